@@ -1,0 +1,3 @@
+module github.com/heddle-cl/heddle
+
+go 1.26

@@ -1,0 +1,94 @@
+package abi
+
+// ISA is an x86-64 instruction set level.
+type ISA uint8
+
+// The levels, in rising order.
+const (
+	SSE4   ISA = iota // x86-64-v2
+	AVX2              // x86-64-v3
+	AVX512            // x86-64-v4
+)
+
+// Lanes is the number of 32-bit lanes in a vector register.
+func (i ISA) Lanes() int { return 4 << i }
+
+func (i ISA) String() string { return [...]string{"sse4", "avx2", "avx512"}[i] }
+
+// CPUTarget is all that generated code depends on besides the program and the
+// variant.
+type CPUTarget struct {
+	ISA ISA
+	// Scalar selects the reference lowering, which runs one work-item at a time.
+	Scalar bool
+	// SlowGather says that single loads beat the processor's gather instruction.
+	SlowGather bool
+}
+
+// Variant lists what one compilation of a kernel may assume about its launches.
+// The zero value assumes nothing and runs every launch.
+type Variant struct {
+	// LocalSize, when not zero, is the size of every work-group.
+	LocalSize [3]uint32
+	// Shape is a typical work-group size. It guides the choice of the vector
+	// dimension and promises nothing.
+	Shape [3]uint32
+	// Small says that every global id and the size of every memory object that
+	// the kernel can reach are below 2^31.
+	Small bool
+	// Disjoint says that no two pointer arguments reach the same memory.
+	Disjoint bool
+	// Quick asks for a short compilation in preference to the fastest code.
+	Quick bool
+}
+
+// CPUEntry is the symbol that a kernel object defines:
+//
+//	void heddle_entry(const struct launch *, void *scratch, uint64_t first, uint64_t count);
+//
+// It runs count work-groups, from the one with linear index first (x varies
+// fastest). Scratch is the calling thread's own, aligned to ArgBlockAlign, and
+// holds CPULaunch.ArgLocalBytes + CPUCode.ScratchBytes +
+// CPUCode.ScratchItemBytes for each work-item of a group, counted with the
+// group's width rounded up to a multiple of CPUCode.Bundle in each dimension.
+// The argument-sized local memory comes first.
+const CPUEntry = "heddle_entry"
+
+// CPULaunch is the launch record that generated code reads. Unused dimensions
+// have sizes of 1 and an offset of 0.
+type CPULaunch struct {
+	GlobalSize   [3]uint64
+	GlobalOffset [3]uint64
+	// LocalSize is the enqueued size; the last group of a dimension may be smaller.
+	LocalSize [3]uint64
+	Groups    [3]uint64
+	WorkDim   uint64
+	// Args is the address of the argument block.
+	Args uint64
+	// ArgLocalBytes is the size of the argument-sized local memory, a multiple
+	// of ArgBlockAlign.
+	ArgLocalBytes uint64
+	// Printf is the address of the printf buffer, or 0.
+	Printf uint64
+}
+
+// CPUCode is one compiled variant of a kernel.
+type CPUCode struct {
+	// Object is a position-independent ELF relocatable. It may import C library
+	// and compiler support functions (memcpy, fmaf, __truncsfhf2), SLEEF
+	// functions, and the program's global variables.
+	Object []byte
+	// Bundle is the number of work-items per dimension that one pass through
+	// the kernel runs. Groups whose size is a multiple of it run fastest.
+	Bundle [3]uint32
+	// Lanes is the number of work-items in a vector; 1 for the scalar lowering.
+	Lanes            uint32
+	ScratchBytes     uint64
+	ScratchItemBytes uint64
+	// Strings holds the string literals that printf records refer to by index.
+	Strings []string
+}
+
+// CPUStackBytes is the stack that generated code may count on. Private memory
+// that does not fit there is part of the scratch.
+const CPUStackBytes = 8 << 20

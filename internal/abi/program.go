@@ -1,0 +1,102 @@
+// Package abi is what the compiler and the runtime agree on: how a program's
+// kernels are described, how their arguments are laid out, and how generated
+// code is asked for and called. It imports neither side.
+package abi
+
+// Program describes a linked executable. It is known at build time, before any
+// machine code exists.
+type Program struct {
+	Kernels []Kernel
+	// VariableBytes is the total size of the program-scope variables in the
+	// global address space.
+	VariableBytes uint64
+}
+
+// Kernel describes one entry point.
+type Kernel struct {
+	Name string
+	Args []Arg
+	// ArgBytes is the size of the argument block, which starts on an
+	// ArgBlockAlign boundary.
+	ArgBytes uint32
+	// RequiredLocalSize is zero without a reqd_work_group_size attribute.
+	RequiredLocalSize [3]uint64
+	// Attributes is the kernel's attribute list as the source spells it.
+	Attributes string
+	// LocalBytes is the size of the local variables that the kernel declares.
+	LocalBytes uint64
+	// PrivateBytes estimates the private memory of one work-item.
+	PrivateBytes uint64
+	// UniformGroups says that the local size must divide the global size.
+	UniformGroups bool
+	Uses          Uses
+}
+
+// ArgBlockAlign is the alignment of the widest OpenCL C type. Buffers and local
+// memory have it too.
+const ArgBlockAlign = 128
+
+// Arg describes one kernel argument and its place in the argument block.
+type Arg struct {
+	Name       string
+	TypeName   string
+	Kind       ArgKind
+	Access     Access
+	Qualifiers Qualifiers
+	Offset     uint32
+	Size       uint32
+}
+
+// ArgKind says what an argument's slot in the argument block holds.
+type ArgKind uint8
+
+// Every kind but ArgValue takes an 8-byte slot.
+const (
+	ArgValue    ArgKind = iota // the bytes of a scalar, vector or struct
+	ArgGlobal                  // a device address
+	ArgConstant                // a device address
+	ArgLocal                   // an offset into the group's argument-sized local memory
+	ArgImage                   // the device address of an image descriptor
+	ArgSampler                 // the bits of a sampler_t literal
+	ArgPipe                    // a device address
+	ArgQueue                   // a device address
+)
+
+// Access is the access qualifier of an image or pipe.
+type Access uint8
+
+// The access qualifiers.
+const (
+	AccessNone Access = iota
+	AccessRead
+	AccessWrite
+	AccessReadWrite
+)
+
+// Qualifiers is a set of type qualifiers.
+type Qualifiers uint8
+
+// The type qualifiers.
+const (
+	Const Qualifiers = 1 << iota
+	Restrict
+	Volatile
+)
+
+// Uses is the set of features that a kernel or its callees may use. It may
+// claim too much, never too little.
+type Uses uint32
+
+const (
+	// UsesGroups says that the kernel can tell how its range is cut into
+	// work-groups: it has local memory or barriers, or asks for local or group
+	// ids or sizes. Without it a device may cut the range as it likes.
+	UsesGroups Uses = 1 << iota
+	// UsesSubGroups implies UsesGroups.
+	UsesSubGroups
+	// UsesPrintf says that a launch needs a printf buffer.
+	UsesPrintf
+)
+
+// Has reports whether any of the given features is used.
+func (u Uses) Has(features Uses) bool { return u&features != 0 }
