@@ -1,0 +1,27 @@
+// Package settings holds the HEDDLE_* environment variables: one table that yields their
+// values, their help and docs/settings.md.
+//
+// To add one, add a row below and run `go test ./internal/settings -update`.
+package settings
+
+// The settings, in the order of their documentation.
+var (
+	Cache = boolean("HEDDLE_CACHE", true,
+		"Keep compiled programs on disk.")
+	CacheDir = text("HEDDLE_CACHE_DIR", "folder", "$XDG_CACHE_HOME/heddle, else ~/.cache/heddle",
+		"Where the cache lives.")
+	CacheSize = size("HEDDLE_CACHE_SIZE", "1G",
+		"Bound on the cache's size. The entries used longest ago go first.")
+	CacheReset = boolean("HEDDLE_CACHE_RESET", false,
+		"Empty the cache when a process first uses it.")
+
+	CPUWidth = choice("HEDDLE_CPU_WIDTH", []string{"auto", "avx512", "avx2", "sse4", "scalar"},
+		"Instruction set for CPU kernels. auto is the widest that the processor has; scalar is the unvectorised reference.")
+	CPUThreads = integer("HEDDLE_CPU_THREADS", 0, 0, 4096,
+		"Threads that run CPU kernels. 0 is one for each core that the process may use.")
+
+	Log = boolean("HEDDLE_LOG", false,
+		"Print each failed call to stderr, with its error code and the reason.")
+	PerfMap = boolean("HEDDLE_PERF_MAP", false,
+		"Name CPU kernels for perf, in /tmp/perf-PID.map.")
+)
