@@ -1,0 +1,71 @@
+package llvm
+
+// #include <llvm-c/Core.h>
+import "C"
+
+// Linkage says how a global links.
+type Linkage int
+
+// The linkages.
+const (
+	External            Linkage = C.LLVMExternalLinkage
+	AvailableExternally Linkage = C.LLVMAvailableExternallyLinkage
+	LinkOnceODR         Linkage = C.LLVMLinkOnceODRLinkage
+	Internal            Linkage = C.LLVMInternalLinkage
+	Private             Linkage = C.LLVMPrivateLinkage
+)
+
+// Linkage is that of a function or variable.
+func (v Value) Linkage() Linkage { return Linkage(C.LLVMGetLinkage(v.ref)) }
+
+// SetLinkage sets it.
+func (v Value) SetLinkage(linkage Linkage) { C.LLVMSetLinkage(v.ref, C.LLVMLinkage(linkage)) }
+
+// IsDeclaration reports whether a function or variable is defined elsewhere.
+func (v Value) IsDeclaration() bool { return C.LLVMIsDeclaration(v.ref) != 0 }
+
+// ValueType is a function's signature, or the type that a variable holds.
+func (v Value) ValueType() Type { return Type{C.LLVMGlobalGetValueType(v.ref)} }
+
+// Initializer is a variable's first value, or nil.
+func (v Value) Initializer() Value { return Value{C.LLVMGetInitializer(v.ref)} }
+
+// SetInitializer sets it; a nil Value makes the variable a declaration.
+func (v Value) SetInitializer(value Value) { C.LLVMSetInitializer(v.ref, value.ref) }
+
+// IsReadOnly reports whether a variable is constant.
+func (v Value) IsReadOnly() bool { return C.LLVMIsGlobalConstant(v.ref) != 0 }
+
+// DeleteGlobal removes an unused variable.
+func (v Value) DeleteGlobal() { C.LLVMDeleteGlobal(v.ref) }
+
+// DeleteFunction removes an unused function.
+func (v Value) DeleteFunction() { C.LLVMDeleteFunction(v.ref) }
+
+// Params lists a function's parameters.
+func (v Value) Params() []Value {
+	params := make([]Value, C.LLVMCountParams(v.ref))
+	values, _ := valueRefs(params)
+	C.LLVMGetParams(v.ref, values)
+	return params
+}
+
+// Blocks lists a function's blocks, the entry first.
+func (v Value) Blocks() []Block {
+	var blocks []Block
+	for b := C.LLVMGetFirstBasicBlock(v.ref); b != nil; b = C.LLVMGetNextBasicBlock(b) {
+		blocks = append(blocks, Block{b})
+	}
+	return blocks
+}
+
+// IntrinsicName is an intrinsic's name without its type suffixes, or "".
+func (v Value) IntrinsicName() string {
+	id := C.LLVMGetIntrinsicID(v.ref)
+	if id == 0 {
+		return ""
+	}
+	var length C.size_t
+	text := C.LLVMIntrinsicGetName(id, &length)
+	return C.GoStringN(text, C.int(length))
+}

@@ -1,0 +1,91 @@
+package llvm
+
+/*
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+static void initializeTargets(void) {
+	LLVMInitializeX86TargetInfo();
+	LLVMInitializeX86Target();
+	LLVMInitializeX86TargetMC();
+	LLVMInitializeX86AsmPrinter();
+	LLVMInitializeNVPTXTargetInfo();
+	LLVMInitializeNVPTXTarget();
+	LLVMInitializeNVPTXTargetMC();
+	LLVMInitializeNVPTXAsmPrinter();
+}
+*/
+import "C"
+
+import (
+	"errors"
+	"sync"
+)
+
+// Machine generates position-independent code for one processor. It serves one
+// goroutine at a time. The zero Machine runs passes with no target in mind.
+type Machine struct{ ref C.LLVMTargetMachineRef }
+
+// Effort is how hard the code generator tries.
+type Effort int
+
+// The efforts.
+const (
+	NoEffort      Effort = C.LLVMCodeGenLevelNone
+	LessEffort    Effort = C.LLVMCodeGenLevelLess
+	DefaultEffort Effort = C.LLVMCodeGenLevelDefault
+)
+
+var initializeTargets = sync.OnceFunc(func() { C.initializeTargets() })
+
+// NewMachine returns a machine for an x86-64 or NVPTX triple.
+func NewMachine(triple, cpu, features string, effort Effort) (Machine, error) {
+	initializeTargets()
+	var target C.LLVMTargetRef
+	var message *C.char
+	if C.LLVMGetTargetFromTriple(cString(triple), &target, &message) != 0 {
+		return Machine{}, errors.New(takeMessage(message))
+	}
+	return Machine{C.LLVMCreateTargetMachine(target, cString(triple), cString(cpu), cString(features),
+		C.LLVMCodeGenOptLevel(effort), C.LLVMRelocPIC, C.LLVMCodeModelSmall)}, nil
+}
+
+// Dispose frees the machine.
+func (t Machine) Dispose() { C.LLVMDisposeTargetMachine(t.ref) }
+
+// Adopt gives a module the machine's triple and data layout.
+func (t Machine) Adopt(m Module) {
+	triple := C.LLVMGetTargetMachineTriple(t.ref)
+	defer C.LLVMDisposeMessage(triple)
+	C.LLVMSetTarget(m.ref, triple)
+	layout := C.LLVMCreateTargetDataLayout(t.ref)
+	defer C.LLVMDisposeTargetData(layout)
+	C.LLVMSetModuleDataLayout(m.ref, layout)
+}
+
+// RunPasses runs a pipeline, written as for opt's -passes.
+func (t Machine) RunPasses(m Module, pipeline string) error {
+	options := C.LLVMCreatePassBuilderOptions()
+	defer C.LLVMDisposePassBuilderOptions(options)
+	if err := takeError(C.LLVMRunPasses(m.ref, cString(pipeline), t.ref, options)); err != nil {
+		return err
+	}
+	return m.Context().takeDiagnostic()
+}
+
+// Object compiles a module to an object file.
+func (t Machine) Object(m Module) ([]byte, error) { return t.emit(m, C.LLVMObjectFile) }
+
+// Assembly compiles a module to assembly text, or to PTX.
+func (t Machine) Assembly(m Module) ([]byte, error) { return t.emit(m, C.LLVMAssemblyFile) }
+
+func (t Machine) emit(m Module, kind C.LLVMCodeGenFileType) ([]byte, error) {
+	var message *C.char
+	var buffer C.LLVMMemoryBufferRef
+	if C.LLVMTargetMachineEmitToMemoryBuffer(t.ref, m.ref, kind, &message, &buffer) != 0 {
+		return nil, errors.New(takeMessage(message))
+	}
+	return takeBuffer(buffer), m.Context().takeDiagnostic()
+}
