@@ -1,0 +1,84 @@
+package loader
+
+import (
+	"debug/elf"
+	"fmt"
+	"strings"
+)
+
+const (
+	pageBytes = 4096
+	slotBytes = 8 // of an entry in the GOT, and of a stub in the PLT
+	// maxImageBytes keeps every part of an image within reach of a 32-bit displacement.
+	maxImageBytes = 1<<31 - pageBytes
+)
+
+// layout gives each part of an object its offset in the image. Code, constants, the PLT
+// and the GOT share the sealed pages at the start, so that a kernel costs one mapping.
+type layout struct {
+	sections    []uint64          // by section index
+	commons     map[int]uint64    // by symbol index
+	slots       map[uint32]uint64 // by symbol index: its offset in both the GOT and the PLT
+	plt, got    uint64
+	sealedBytes uint64
+	size        uint64
+	align       uint64
+
+	err error // the first failure of place
+}
+
+func alignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
+
+func layOut(f *file) (*layout, error) {
+	l := &layout{
+		sections: make([]uint64, len(f.sections)),
+		commons:  map[int]uint64{},
+		slots:    map[uint32]uint64{},
+		align:    pageBytes,
+	}
+	for _, r := range f.relocations {
+		if _, ok := l.slots[r.symbol]; !ok && ruleFor(r.kind).needsSlot(f.symbols[r.symbol]) {
+			l.slots[r.symbol] = uint64(len(l.slots)) * slotBytes
+		}
+	}
+
+	l.placeSections(f, false)
+	l.plt = l.place(uint64(len(l.slots))*slotBytes, slotBytes)
+	l.got = l.place(uint64(len(l.slots))*slotBytes, slotBytes)
+	l.sealedBytes = l.place(0, pageBytes)
+
+	l.placeSections(f, true)
+	for i, sym := range f.symbols {
+		if sym.Section == elf.SHN_COMMON {
+			l.commons[i] = l.place(sym.Size, sym.Value)
+		}
+	}
+	l.size = max(l.place(0, pageBytes), pageBytes)
+	return l, l.err
+}
+
+func (l *layout) placeSections(f *file, writable bool) {
+	for i, s := range f.sections {
+		// Constants that hold addresses are marked writable only for the relocations' sake.
+		staysWritable := s.Flags&elf.SHF_WRITE != 0 && !strings.HasPrefix(s.Name, ".data.rel.ro")
+		if isLoaded(s) && staysWritable == writable {
+			l.sections[i] = l.place(s.Size, s.Addralign)
+		}
+	}
+}
+
+func (l *layout) place(size, align uint64) (offset uint64) {
+	align = max(align, 1)
+	switch {
+	case l.err != nil:
+	case align&(align-1) != 0 || align > maxImageBytes:
+		l.err = fmt.Errorf("bad alignment %d", align)
+	case size > maxImageBytes || alignUp(l.size, align)+size > maxImageBytes:
+		l.err = fmt.Errorf("code and data exceed the limit of %d bytes", maxImageBytes)
+	default:
+		offset = alignUp(l.size, align)
+		l.size = offset + size
+		l.align = max(l.align, align)
+	}
+	return offset
+}
