@@ -1,6 +1,6 @@
 package loader
 
-// #cgo CFLAGS: -Wall -Wextra -Werror -Wno-unused-parameter
+// #cgo CFLAGS: -Wall -Wextra -Werror
 // #include <stdlib.h>
 // #include "host.h"
 import "C"
