@@ -15,6 +15,11 @@ var (
 	CacheReset = boolean("HEDDLE_CACHE_RESET", false,
 		"Empty the cache when a process first uses it.")
 
+	CompileSeconds = integer("HEDDLE_COMPILE_SECONDS", 300, 1, 86400,
+		"Time after which one compilation fails.")
+	CompileMemory = size("HEDDLE_COMPILE_MEMORY", "4G",
+		"Memory past which one compilation fails.")
+
 	CPUWidth = choice("HEDDLE_CPU_WIDTH", []string{"auto", "avx512", "avx2", "sse4", "scalar"},
 		"Instruction set for CPU kernels. auto is the widest that the processor has; scalar is the unvectorised reference.")
 	CPUThreads = integer("HEDDLE_CPU_THREADS", 0, 0, 4096,

@@ -1,0 +1,130 @@
+// Package build turns sources into programs and programs into machine code. It runs inside the
+// application and holds no compiler: results come from the disk cache or from heddle-compiler,
+// a process that it starts on demand. Every function may be called from many threads at once.
+package build
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/build/protocol"
+)
+
+// The types that callers share with the compiler.
+type (
+	// Input is a program's source and headers, or its SPIR-V module.
+	Input = protocol.Input
+	// Header is a file that #include finds by name.
+	Header = protocol.Header
+	// SpecConstant is the value of a SPIR-V specialisation constant.
+	SpecConstant = protocol.SpecConstant
+	// Language is what a device offers to programs.
+	Language = protocol.Language
+	// Options are parsed compiler options.
+	Options = protocol.Options
+	// LinkOptions are parsed linker options.
+	LinkOptions = protocol.LinkOptions
+)
+
+// Every error of this package wraps one of these.
+var (
+	// ErrOptions reports an option that is unknown or malformed.
+	ErrOptions = errors.New("invalid options")
+	// ErrFailed reports a program that is wrong, or that took the compiler down or past a limit.
+	ErrFailed = errors.New("compilation failed")
+	// ErrInvalidBinary reports bytes that are not an intact program binary.
+	ErrInvalidBinary = errors.New("invalid program binary")
+	// ErrNoCompiler reports that heddle-compiler cannot be started.
+	ErrNoCompiler = errors.New("the compiler is not available")
+)
+
+// Build makes an executable. The log is meant for the program's author, with or without an error.
+func Build(in Input, options Options, language Language) (binary *Binary, log string, err error) {
+	return compile(Executable, &protocol.Compile{Input: in, Options: options, Language: language, Executable: true})
+}
+
+// Compile makes an object.
+func Compile(in Input, options Options, language Language) (binary *Binary, log string, err error) {
+	return compile(Object, &protocol.Compile{Input: in, Options: options, Language: language})
+}
+
+func compile(kind Kind, job *protocol.Compile) (*Binary, string, error) {
+	size := len(job.Input.Source) + len(job.Input.IL)
+	for _, header := range job.Input.Headers {
+		size += len(header.Source)
+	}
+	if err := checkSize(size); err != nil {
+		return nil, "error: " + err.Error() + "\n", err
+	}
+	return makeBinary(kind, request(protocol.Request{Compile: job}))
+}
+
+// Link joins binaries of any kind into an executable or a library.
+func Link(inputs []*Binary, options LinkOptions) (binary *Binary, log string, err error) {
+	kind := Executable
+	if options.Library {
+		kind = Library
+	}
+	return makeBinary(kind, request(protocol.Request{Link: &options}, inputs...))
+}
+
+func makeBinary(kind Kind, j job) (*Binary, string, error) {
+	r, err := j.run()
+	if err != nil {
+		return nil, r.Log, err
+	}
+	return &Binary{Kind: kind, Program: r.Program, bitcode: r.Bitcode, digest: r.BitcodeDigest}, r.Log, nil
+}
+
+// InspectIL validates a SPIR-V module, and returns its specialisation constants with their defaults.
+func InspectIL(il []byte) ([]SpecConstant, error) {
+	if err := checkSize(len(il)); err != nil {
+		return nil, err
+	}
+	r, err := request(protocol.Request{InspectIL: &protocol.InspectIL{IL: il}}).run()
+	return r.SpecConstants, err
+}
+
+// CPUCode generates one variant of one of an executable's kernels.
+func (b *Binary) CPUCode(kernel *abi.Kernel, target abi.CPUTarget, variant abi.Variant) (abi.CPUCode, error) {
+	r, err := b.cpuJob(kernel, target, variant).run()
+	return r.CPU, err
+}
+
+// CachedCPUCode is CPUCode for a variant that the disk cache holds. It never starts the compiler.
+func (b *Binary) CachedCPUCode(kernel *abi.Kernel, target abi.CPUTarget, variant abi.Variant) (abi.CPUCode, bool) {
+	r, ok := b.cpuJob(kernel, target, variant).cached()
+	return r.CPU, ok
+}
+
+func (b *Binary) cpuJob(kernel *abi.Kernel, target abi.CPUTarget, variant abi.Variant) job {
+	return request(protocol.Request{CPUKernel: &protocol.CPUKernel{Kernel: *kernel, Target: target, Variant: variant}}, b)
+}
+
+// CPUVariables generates the ELF object that defines an executable's program-scope variables.
+// It is needed only when Program.VariableBytes is not zero.
+func (b *Binary) CPUVariables() ([]byte, error) {
+	r, err := request(protocol.Request{CPUVariables: &struct{}{}}, b).run()
+	return r.CPU.Object, err
+}
+
+func checkSize(size int) error {
+	if size > protocol.MaxSourceBytes {
+		return fmt.Errorf("%w: the program has %d bytes, over the limit of %d MiB",
+			ErrFailed, size, protocol.MaxSourceBytes>>20)
+	}
+	return nil
+}
+
+// failure sums a log up by its first error.
+func failure(log string) error {
+	for line := range strings.Lines(log) {
+		if strings.Contains(line, "error: ") {
+			log = line
+			break
+		}
+	}
+	return fmt.Errorf("%w: %s", ErrFailed, strings.TrimSpace(log))
+}

@@ -1,0 +1,65 @@
+package build
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/heddle-cl/heddle/internal/build/process"
+	"github.com/heddle-cl/heddle/internal/build/protocol"
+)
+
+const compilerName = "heddle-compiler"
+
+var home string
+
+// SetHome names the folder that holds heddle-compiler. It must precede every other call.
+// Without it, the compiler is looked for beside the file that holds this code, and then in
+// ../lib/heddle from there.
+func SetHome(folder string) { home = folder }
+
+// Compiler returns the path of heddle-compiler, with an error if it is not there.
+func Compiler() (string, error) {
+	path := installed().compiler
+	if _, err := os.Stat(path); err != nil {
+		return path, fmt.Errorf("%w: %w", ErrNoCompiler, err)
+	}
+	return path, nil
+}
+
+type installation struct {
+	compiler string
+	// identity changes whenever the compiler or the built-in library beside it does.
+	identity protocol.Digest
+}
+
+var installed = sync.OnceValue(func() installation {
+	folder := findHome()
+	stamps := []byte(folder)
+	_ = filepath.WalkDir(folder+"/", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || filepath.Ext(path) == ".so" {
+			return nil //nolint:nilerr // What cannot be read does not shape the code.
+		}
+		if info, err := os.Stat(path); err == nil {
+			stamps = append(stamps, entry.Name()...)
+			stamps = binary.AppendVarint(binary.AppendVarint(stamps, info.Size()), info.ModTime().UnixNano())
+		}
+		return nil
+	})
+	return installation{compiler: filepath.Join(folder, compilerName), identity: sha256.Sum256(stamps)}
+})
+
+func findHome() string {
+	if home != "" {
+		return home
+	}
+	folder := filepath.Dir(process.OwnFile())
+	if _, err := os.Stat(filepath.Join(folder, compilerName)); err == nil {
+		return folder
+	}
+	return filepath.Join(folder, "../lib/heddle")
+}

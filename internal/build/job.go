@@ -1,0 +1,103 @@
+package build
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"syscall"
+
+	"github.com/heddle-cl/heddle/internal/build/cache"
+	"github.com/heddle-cl/heddle/internal/build/process"
+	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/settings"
+)
+
+var compilers process.Pool
+
+// Unload ends the compiler processes that are idle. The next request starts one again.
+func Unload() { compilers.Drain() }
+
+// job is a request with its place in the cache.
+type job struct {
+	request protocol.Request
+	key     cache.Key
+}
+
+// request makes a job. Its key covers the compiler, the modules and all that r holds; the files
+// that the compiler reads are known only afterwards, and are checked on every hit.
+func request(r protocol.Request, modules ...*Binary) job {
+	identity := installed().identity
+	keyed := protocol.Append(identity[:], &r)
+	for _, module := range modules {
+		keyed = append(keyed, module.digest[:]...)
+		r.Modules = append(r.Modules, module.bitcode)
+	}
+	if r.Compile != nil {
+		r.Directory, _ = syscall.Getwd() // Without one, relative paths lead nowhere.
+		if r.Directory == "" {
+			r.Directory = "/dev/null"
+		}
+	}
+	return job{request: r, key: sha256.Sum256(keyed)}
+}
+
+func (j job) cached() (protocol.Response, bool) {
+	store, err := cache.Open()
+	if err != nil {
+		return protocol.Response{}, false
+	}
+	defer store.Close()
+	return j.lookup(store)
+}
+
+func (j job) lookup(store *cache.Cache) (protocol.Response, bool) {
+	var r protocol.Response
+	if data, ok := store.Get(j.key); !ok || protocol.Decode(data, &r) != nil {
+		return protocol.Response{}, false
+	}
+	for _, then := range r.Files {
+		if now, _ := protocol.ReadFile(j.request.Directory, then.Path); now != then {
+			return protocol.Response{}, false
+		}
+	}
+	return r, true
+}
+
+// run returns the job's result. After an error, the response holds a log that explains it.
+func (j job) run() (protocol.Response, error) {
+	store, err := cache.Open()
+	if err != nil {
+		return j.ask()
+	}
+	defer store.Close()
+	if r, ok := j.lookup(store); ok {
+		return r, nil
+	}
+	store.Claim(j.key)
+	if r, ok := j.lookup(store); ok {
+		return r, nil
+	}
+	r, err := j.ask()
+	if err == nil && !r.Volatile {
+		store.Put(j.key, protocol.Append(nil, &r))
+	}
+	return r, err
+}
+
+func (j job) ask() (protocol.Response, error) {
+	j.request.Limits = protocol.Limits{
+		Seconds:     uint32(settings.CompileSeconds.Get()),
+		MemoryBytes: uint64(settings.CompileMemory.Get()),
+	}
+	r, err := compilers.Ask(installed().compiler, &j.request)
+	if err != nil {
+		r = protocol.Response{Failed: true, Log: "error: " + err.Error() + "\n"}
+	}
+	switch {
+	case errors.Is(err, process.ErrStart):
+		return r, fmt.Errorf("%w: %w", ErrNoCompiler, err)
+	case r.Failed:
+		return r, failure(r.Log)
+	}
+	return r, nil
+}

@@ -1,0 +1,138 @@
+// Package protocol is what the application and heddle-compiler say to each other.
+// The application sends a Request and waits for its Response; no state outlives that exchange.
+package protocol
+
+import (
+	"crypto/sha256"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+)
+
+// Digest identifies content.
+type Digest = [sha256.Size]byte
+
+// Request asks for one job: exactly one of its pointers is set.
+type Request struct {
+	// Modules is the front-end bitcode that the job works on.
+	Modules [][]byte
+	// Directory is the application's working directory, for relative paths.
+	Directory string
+	Limits    Limits
+
+	Compile      *Compile
+	Link         *LinkOptions
+	InspectIL    *InspectIL
+	CPUKernel    *CPUKernel
+	CPUVariables *struct{}
+}
+
+// Limits bounds one request.
+type Limits struct {
+	Seconds     uint32
+	MemoryBytes uint64
+}
+
+// Compile asks for the front end.
+type Compile struct {
+	Input    Input
+	Options  Options
+	Language Language
+	// Executable asks for the result to be checked and described as a whole program.
+	Executable bool
+}
+
+// Input is a program's text or, when IL is not empty, its SPIR-V module.
+type Input struct {
+	Source        string
+	Headers       []Header
+	IL            []byte
+	SpecConstants []SpecConstant
+}
+
+// Header is a file that #include finds by name, before any on disk.
+type Header struct {
+	Name   string
+	Source string
+}
+
+// SpecConstant is the value of a SPIR-V specialisation constant.
+type SpecConstant struct {
+	ID    uint32
+	Value []byte
+}
+
+// Language is what a device offers to programs.
+type Language struct {
+	// Version is the value of __OPENCL_VERSION__, such as 310.
+	Version uint32
+	// Extensions names the device's extensions; each becomes a macro.
+	Extensions []string
+	// Features names the OpenCL C features, such as __opencl_c_images.
+	Features []string
+}
+
+// Options are parsed compiler options.
+type Options struct {
+	// Standard is the value of -cl-std in upper case; empty means CL1.2.
+	Standard string
+	// Macros holds -DNAME=VALUE and -UNAME, in order.
+	Macros      []string
+	IncludeDirs []string
+	// Warnings holds -w and the -W options, in order.
+	Warnings                []string
+	Math                    Math
+	SinglePrecisionConstant bool
+	CorrectlyRounded        bool
+	OptDisable              bool
+	UniformGroups           bool
+	ArgInfo                 bool
+	Debug                   bool
+}
+
+// Math is the set of liberties that a program allows with floating-point arithmetic.
+type Math uint8
+
+// The liberties.
+const (
+	DenormsAreZero Math = 1 << iota
+	MadEnable
+	NoSignedZeros
+	UnsafeMath
+	FiniteMath
+	FastRelaxedMath
+)
+
+// LinkOptions are parsed linker options.
+type LinkOptions struct {
+	Library bool
+}
+
+// InspectIL asks whether a SPIR-V module is valid, and what it declares.
+type InspectIL struct {
+	IL []byte
+}
+
+// CPUKernel asks for machine code.
+type CPUKernel struct {
+	Kernel  abi.Kernel
+	Target  abi.CPUTarget
+	Variant abi.Variant
+}
+
+// Response is a job's result. Each job fills the fields that concern it.
+type Response struct {
+	Failed bool
+	Log    string
+	// Files lists every path that the job looked at, found or not.
+	Files []File
+	// Volatile says that the same request may have another result, so that it must not be cached.
+	Volatile bool
+
+	Bitcode []byte
+	// BitcodeDigest saves a warm start from hashing Bitcode.
+	BitcodeDigest Digest
+	Program       abi.Program
+	// SpecConstants holds each constant's default value.
+	SpecConstants []SpecConstant
+	CPU           abi.CPUCode
+}
