@@ -1,0 +1,86 @@
+#include "calls.h"
+
+#include <stddef.h>
+#include <time.h>
+
+enum { NOT_READY = 600, ATTRIBUTE_PROGRAMMATIC_SERIALIZATION = 6 };
+
+struct heddle_cu_functions heddle_cu;
+
+typedef int (*function)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+
+static int enter(uintptr_t context) { return context ? ((int (*)(uintptr_t))heddle_cu.push)(context) : 0; }
+
+static int leave(uintptr_t context, int result) {
+    uintptr_t popped;
+    if (context)
+        ((int (*)(uintptr_t *))heddle_cu.pop)(&popped);
+    return result;
+}
+
+int heddle_cu_call(uintptr_t context, uintptr_t address, struct heddle_cu_args args) {
+    int result = enter(context);
+    if (result)
+        return result;
+    const uintptr_t *w = args.word;
+    return leave(context, ((function)address)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]));
+}
+
+// CUlaunchAttribute.
+struct attribute {
+    uint64_t id;
+    int32_t value[16];
+};
+
+// CUlaunchConfig.
+struct config {
+    uint32_t groups[3], size[3];
+    uint32_t shared_bytes;
+    uintptr_t stream;
+    struct attribute *attributes;
+    uint32_t attribute_count;
+};
+
+int heddle_cu_launch(uintptr_t context, uintptr_t stream, const struct heddle_cu_grid *grid, void *header,
+                     void *block, const uint32_t *offsets, uint32_t count) {
+    void *parameters[count + 1];
+    parameters[0] = header;
+    for (uint32_t i = 0; i < count; i++)
+        parameters[i + 1] = (char *)block + offsets[i];
+
+    struct attribute overlap = {.id = ATTRIBUTE_PROGRAMMATIC_SERIALIZATION, .value = {1}};
+    struct config config = {
+        .groups = {grid->groups[0], grid->groups[1], grid->groups[2]},
+        .size = {grid->size[0], grid->size[1], grid->size[2]},
+        .shared_bytes = grid->shared_bytes,
+        .stream = stream,
+        .attributes = &overlap,
+        .attribute_count = grid->overlap,
+    };
+    int result = enter(context);
+    if (result)
+        return result;
+    int (*launch)(const struct config *, uintptr_t, void **, void **) =
+        (int (*)(const struct config *, uintptr_t, void **, void **))heddle_cu.launch;
+    return leave(context, launch(&config, grid->function, parameters, NULL));
+}
+
+static int64_t now(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return t.tv_sec * 1000000000 + t.tv_nsec;
+}
+
+int heddle_cu_poll(uintptr_t context, uintptr_t event, int64_t nanoseconds) {
+    int (*query)(uintptr_t) = (int (*)(uintptr_t))heddle_cu.query;
+    int result = enter(context);
+    if (result)
+        return result;
+    result = query(event);
+    if (result == NOT_READY && nanoseconds > 0) {
+        int64_t deadline = now() + nanoseconds;
+        while ((result = query(event)) == NOT_READY && now() < deadline)
+            __builtin_ia32_pause();
+    }
+    return leave(context, result);
+}
