@@ -1,0 +1,23 @@
+// What every source of the built-in library starts from.
+#pragma once
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+#include "primitives.h"
+
+#define OVERLOAD __attribute__((overloadable))
+#define HELPER static inline __attribute__((always_inline, unused))
+
+// Guards a slow path, which a vector skips when none of its lanes takes it.
+#define RARELY(condition) __builtin_expect((condition), 0)
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+#define AS(type, value) __builtin_astype((value), type)
+
+#define EACH_WIDTH(define) define(2) define(3) define(4) define(8) define(16)
+
+// The linker makes this a constant: whether fused multiply-add is one instruction.
+bool __attribute__((const)) __heddle_has_fma(void);

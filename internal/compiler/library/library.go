@@ -1,0 +1,137 @@
+// Package library links the built-in functions that a module calls.
+package library
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"syscall"
+
+	"github.com/heddle-cl/heddle/internal/compiler/library/archive"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// FileName is the name of the library's file, which lies beside the compiler.
+const FileName = "builtins.lib"
+
+// Target is what the choice of built-ins depends on.
+type Target struct {
+	// Overlay names the modules that override the common ones: "nvptx", or none.
+	Overlay string
+	// FMA says that fused multiply-add is a single instruction.
+	FMA bool
+}
+
+// Library is safe for concurrent use, and stays mapped until the process ends.
+type Library struct{ archive archive.Archive }
+
+// Open maps the library's file.
+func Open(path string) (*Library, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the built-in library: %w", err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data, err := syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
+	if err != nil {
+		return nil, fmt.Errorf("cannot map the built-in library %s: %w", path, err)
+	}
+	parsed, err := archive.Parse(data)
+	if err != nil {
+		_ = syscall.Munmap(data) // the parse error is the one that matters
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &Library{parsed}, nil
+}
+
+// Has reports whether Link would supply the function with this symbol.
+func (l *Library) Has(symbol string) bool {
+	_, found := l.archive.Resolve(symbol, "")
+	return found || symbol == "printf"
+}
+
+// Link defines, with internal linkage, every built-in that m calls, and leaves
+// other declarations alone. It lowers printf, and returns the string table that
+// the records refer to.
+func (l *Library) Link(m llvm.Module, target Target) ([]string, error) {
+	builder := m.Context().NewBuilder()
+	defer builder.Dispose()
+	for _, f := range m.Functions() {
+		// A program's own function must not capture calls between built-ins.
+		if !f.IsDeclaration() && isMangled(f.Name()) && l.Has(f.Name()) {
+			f.SetLinkage(llvm.Internal)
+		}
+	}
+	table := lowerPrintf(m, builder)
+	for progress := true; progress; {
+		var err error
+		if progress, err = l.linkRound(m, builder, target.Overlay); err != nil {
+			return nil, err
+		}
+	}
+	if f := m.Function("__heddle_has_fma"); !f.IsNil() && f.IsDeclaration() {
+		answer := llvm.Zero(f.ValueType().Result())
+		if target.FMA {
+			answer = llvm.AllOnes(answer.Type())
+		}
+		builder.AtEnd(f.AddBlock())
+		builder.Ret(answer)
+		f.SetLinkage(llvm.Internal)
+	}
+	for _, f := range m.Functions() {
+		if f.Linkage() == llvm.LinkOnceODR {
+			f.SetLinkage(llvm.Internal)
+		}
+	}
+	return table, nil
+}
+
+func isMangled(name string) bool { return len(name) > 2 && name[:2] == "_Z" }
+
+// linkRound defines the built-ins that m lacks now, which may call others. The
+// modules' functions are linkonce, so the linker reads only those that m declares.
+func (l *Library) linkRound(m llvm.Module, builder llvm.Builder, overlay string) (progress bool, err error) {
+	opened := map[int]llvm.Module{}
+	defer func() {
+		for _, unlinked := range opened {
+			unlinked.Dispose()
+		}
+	}()
+	for _, f := range m.Functions() {
+		if !f.IsDeclaration() {
+			continue
+		}
+		definition, found := l.archive.Resolve(f.Name(), overlay)
+		if !found || len(f.Users()) == 0 {
+			continue
+		}
+		source, isOpen := opened[definition.Module]
+		if !isOpen {
+			if source, err = m.Context().OpenBitcode(definition.Bitcode); err != nil {
+				return false, fmt.Errorf("the built-in library is damaged: %w", err)
+			}
+			opened[definition.Module] = source
+		}
+		callee := source.Function(definition.Symbol)
+		if callee.IsNil() || callee.IsDeclaration() {
+			return false, fmt.Errorf("the built-in library is damaged: it lacks %s", definition.Symbol)
+		}
+		if err := adapt(m, builder, f, definition, callee.ValueType()); err != nil {
+			return false, err
+		}
+		progress = true
+	}
+	for _, id := range slices.Sorted(maps.Keys(opened)) {
+		source := opened[id]
+		delete(opened, id)
+		if err := m.Link(source); err != nil {
+			return false, err
+		}
+	}
+	return progress, nil
+}
