@@ -25,6 +25,11 @@ var (
 	CPUThreads = integer("HEDDLE_CPU_THREADS", 0, 0, 4096,
 		"Threads that run CPU kernels. 0 is one for each core that the process may use.")
 
+	RankCores = boolean("HEDDLE_RANK_CORES", true,
+		"Under MPI, divide the cores among the ranks that share them.")
+	RankGPU = boolean("HEDDLE_RANK_GPU", false,
+		"Under MPI, show each rank one GPU, chosen by its rank on the machine.")
+
 	Log = boolean("HEDDLE_LOG", false,
 		"Print each failed call to stderr, with its error code and the reason.")
 	PerfMap = boolean("HEDDLE_PERF_MAP", false,
