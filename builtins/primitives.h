@@ -30,3 +30,37 @@ global void *PRIMITIVE_QUERY __heddle_printf_buffer(void);
 // name and of the vector's width. It takes one to three arguments of its result
 // type. The float form is spelt with SLEEF's f (sinf_u35), and a function that
 // has no accuracy suffix in SLEEF has none here (__heddle_sleef_fmodf).
+
+// Sub-groups are consecutive runs of the linear local id. These functions work
+// on the lanes that reach them together, the active ones.
+#define PRIMITIVE_COLLECTIVE __attribute__((convergent))
+
+// A power of two, at most 32.
+uint PRIMITIVE_QUERY __heddle_sub_group_max_size(void);
+
+// Has a bit set for each active lane whose predicate is not 0.
+uint PRIMITIVE_COLLECTIVE __heddle_sub_group_ballot(int predicate);
+
+// Returns that lane's value; any value if the lane is not active or does not exist.
+uint PRIMITIVE_COLLECTIVE __heddle_sub_group_shuffle(uint value, uint lane);
+
+// Waits for the sub-group, and orders local and global memory within it.
+void PRIMITIVE_COLLECTIVE __heddle_sub_group_barrier(void);
+
+// Scans are inclusive. Floating-point min and max are fmin and fmax.
+#define PRIMITIVE_FOLD(operation, suffix, type)                                   \
+    type PRIMITIVE_COLLECTIVE __heddle_sub_group_reduce_##operation##_##suffix(type); \
+    type PRIMITIVE_COLLECTIVE __heddle_sub_group_scan_##operation##_##suffix(type);
+#define PRIMITIVE_ARITHMETIC(suffix, type)                            \
+    PRIMITIVE_FOLD(add, suffix, type) PRIMITIVE_FOLD(mul, suffix, type) \
+    PRIMITIVE_FOLD(min, suffix, type) PRIMITIVE_FOLD(max, suffix, type)
+#define PRIMITIVE_INTEGER(suffix, type)                               \
+    PRIMITIVE_ARITHMETIC(suffix, type) PRIMITIVE_FOLD(and, suffix, type) \
+    PRIMITIVE_FOLD(or, suffix, type) PRIMITIVE_FOLD(xor, suffix, type)
+
+PRIMITIVE_INTEGER(i32, int)
+PRIMITIVE_INTEGER(u32, uint)
+PRIMITIVE_INTEGER(i64, long)
+PRIMITIVE_INTEGER(u64, ulong)
+PRIMITIVE_ARITHMETIC(f32, float)
+PRIMITIVE_ARITHMETIC(f64, double)

@@ -1,0 +1,277 @@
+package spirv
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/spv"
+)
+
+// A function is an OpFunction. Kernels are wrappers that call one.
+type function struct {
+	id        uint32
+	link      linkage
+	signature *typ
+	// params holds the parameters' ids once the definition has been read.
+	params []uint32
+}
+
+// A body collects the text of one function. Every SPIR-V block becomes exactly
+// one LLVM block, so phis keep their labels.
+type body struct {
+	function *function
+	prologue []string
+	lines    []string
+	temps    int
+	// computed holds the module-level values that the prologue has made.
+	computed map[string]bool
+	block    uint32
+	// edges counts the branches from one block to another; an LLVM phi lists each.
+	edges map[[2]uint32]int
+	// phis are written last, as they may name later values. The key is a line.
+	phis map[int]phi
+}
+
+type phi struct {
+	in    instruction
+	block uint32
+}
+
+func newBody(f *function) *body {
+	return &body{function: f, computed: map[string]bool{}, edges: map[[2]uint32]int{}, phis: map[int]phi{}}
+}
+
+// An expression translates an instruction that has a result; a statement, one that has none.
+type (
+	expression func(t *translator, in instruction) value
+	statement  func(t *translator, in instruction)
+)
+
+var (
+	expressions = merge(controlExpressions, memoryExpressions, compositeExpressions, arithmeticExpressions,
+		conversionExpressions, atomicExpressions, groupExpressions, imageExpressions, pipeExpressions, enqueueExpressions)
+	statements = merge(controlStatements, memoryStatements, atomicStatements, groupStatements, imageStatements,
+		pipeStatements, enqueueStatements)
+)
+
+func merge[T any](tables ...map[spv.Op]T) map[spv.Op]T {
+	all := map[spv.Op]T{}
+	for _, table := range tables {
+		maps.Copy(all, table)
+	}
+	return all
+}
+
+var controlExpressions = map[spv.Op]expression{
+	spv.OpFunctionParameter: (*translator).parameter,
+	spv.OpFunctionCall:      (*translator).functionCall,
+	spv.OpExtInst:           (*translator).extendedInstruction,
+	spv.OpUndef:             func(_ *translator, in instruction) value { return undefined(in.result) },
+	spv.OpExpectKHR:         func(t *translator, in instruction) value { return t.operand(in, 0) },
+	spv.OpPhi: func(t *translator, in instruction) value {
+		t.body.phis[len(t.body.lines)] = phi{in, t.body.block}
+		t.body.lines = append(t.body.lines, "")
+		return value{typ: in.result, text: fmt.Sprintf("%%phi%d", in.id)}
+	},
+}
+
+var controlStatements = map[spv.Op]statement{
+	spv.OpLabel: func(t *translator, in instruction) {
+		t.body.block = in.word(0)
+		t.body.lines = append(t.body.lines, fmt.Sprintf("block%d:", in.word(0)))
+	},
+	spv.OpBranch: func(t *translator, in instruction) { t.emitf("br %s", t.edge(in.word(0))) },
+	spv.OpBranchConditional: func(t *translator, in instruction) {
+		t.emitf("br %s, %s, %s", t.operand(in, 0), t.edge(in.word(1)), t.edge(in.word(2)))
+	},
+	spv.OpSwitch:        (*translator).switchBranch,
+	spv.OpReturn:        func(t *translator, _ instruction) { t.emitf("ret void") },
+	spv.OpReturnValue:   func(t *translator, in instruction) { t.emitf("ret %s", t.operand(in, 0)) },
+	spv.OpUnreachable:   func(t *translator, _ instruction) { t.emitf("unreachable") },
+	spv.OpFunctionEnd:   (*translator).endFunction,
+	spv.OpAssumeTrueKHR: func(t *translator, in instruction) { t.call(voidType, "llvm.assume", intrinsic, t.operand(in, 0)) },
+}
+
+func (t *translator) declareFunction(in instruction) {
+	f := &function{id: in.id, link: t.linkageOf(in.id), signature: t.typeOf(in.word(1))}
+	if f.signature.kind != kindFunction {
+		panic(fail("%s is not a function type", f.signature))
+	}
+	t.functions[in.id] = f
+}
+
+func (t *translator) functionOf(id uint32) *function {
+	f, ok := t.functions[id]
+	if !ok {
+		panic(fail("id %d is not a function", id))
+	}
+	return f
+}
+
+func (t *translator) functionInstruction(in instruction) {
+	switch in.op {
+	case spv.OpNop, spv.OpLine, spv.OpNoLine, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop:
+		return
+	case spv.OpFunction:
+		t.body = newBody(t.functionOf(in.word(1)))
+		return
+	case spv.OpExtInst:
+		if !t.standardSet[in.word(2)] {
+			return // debug information
+		}
+	}
+	if t.body == nil {
+		panic(fail("this instruction is outside a function"))
+	}
+	if translate, ok := statements[in.op]; ok {
+		translate(t, in)
+		return
+	}
+	translate, ok := expressions[in.op]
+	if !ok {
+		panic(fail("this instruction is not supported"))
+	}
+	in = t.withResult(in)
+	v := translate(t, in)
+	if v.typ.llvm != in.result.llvm {
+		panic(fail("the result type must be %s, not %s", v.typ, in.result))
+	}
+	v.typ = in.result
+	t.values[in.id] = v
+}
+
+func (t *translator) parameter(in instruction) value {
+	t.body.function.params = append(t.body.function.params, in.id)
+	return value{typ: in.result, text: fmt.Sprintf("%%param%d", in.id)}
+}
+
+// parameterText spells a parameter or an argument with its attributes.
+func (t *translator) parameterText(id uint32, v value) string {
+	if v.typ.kind == kindPointer && t.decorations[id].hasParam(paramByVal) {
+		return fmt.Sprintf("%s byval(%s) %s", v.typ, v.typ.pointee(), v.text)
+	}
+	return v.String()
+}
+
+func (t *translator) functionCall(in instruction) value {
+	f := t.functionOf(in.word(0))
+	// LLVM takes byval from the callee where the call does not repeat it.
+	return t.emit(in.result, "call spir_func %s %s(%s)", in.result, f.link.symbol, join(t.valuesOf(in.from(1)), value.String))
+}
+
+func (t *translator) edge(to uint32) string {
+	t.body.edges[[2]uint32{t.body.block, to}]++
+	return fmt.Sprintf("label %%block%d", to)
+}
+
+func (t *translator) switchBranch(in instruction) {
+	selector := t.operand(in, 0)
+	words := 1 + selector.typ.bits/64
+	var cases strings.Builder
+	for i := 2; i < len(in.args); i += words + 1 {
+		fmt.Fprintf(&cases, " %s, %s", literal(selector.typ, wideWord(in, i, selector.typ)), t.edge(in.word(i+words)))
+	}
+	t.emitf("switch %s, %s [%s ]", selector, t.edge(in.word(1)), cases.String())
+}
+
+func (t *translator) phiText(p phi) string {
+	var incoming []string
+	for i := 0; i < len(p.in.args); i += 2 {
+		from := p.in.word(i + 1)
+		for range t.body.edges[[2]uint32{from, p.block}] {
+			incoming = append(incoming, t.spend(fmt.Sprintf("[ %s, %%block%d ]", t.operand(p.in, i).text, from)))
+		}
+	}
+	return fmt.Sprintf("  %%phi%d = phi %s %s", p.in.id, p.in.result, strings.Join(incoming, ", "))
+}
+
+func (t *translator) endFunction(instruction) {
+	f := t.body.function
+	params := join(f.params, func(id uint32) string { return t.parameterText(id, t.valueOf(id)) })
+	head := fmt.Sprintf("spir_func %s %s(%s) #0", f.signature.elem, f.link.symbol, params)
+	if f.link.imported {
+		t.declarations[f.link.symbol] = "declare " + head
+		t.body = nil
+		return
+	}
+	for line := range t.body.lines {
+		if p, ok := t.body.phis[line]; ok {
+			text := t.phiText(p)
+			t.body.lines[line] = text
+		}
+	}
+	t.define(f.link.symbol)
+	t.writeBody(f.link.keyword + head)
+}
+
+// writeBody ends the function being written. Its first line is a label.
+func (t *translator) writeBody(head string) {
+	b := t.body
+	if len(b.lines) == 0 {
+		panic(fail("a function that is not imported has no body"))
+	}
+	t.out.WriteString("define " + head + " {\n")
+	for _, lines := range [][]string{b.lines[:1], b.prologue, b.lines[1:], {"}\n"}} {
+		for _, line := range lines {
+			t.out.WriteString(line + "\n")
+		}
+	}
+	t.body = nil
+}
+
+// helper writes a function of the translator's own, unless it has been written.
+// It may be called while another function is being written.
+func (t *translator) helper(name, head string, build func()) {
+	if t.defined[name] {
+		return
+	}
+	t.define(name)
+	outer := t.body
+	t.body = newBody(nil)
+	t.body.lines = []string{"entry:"}
+	build()
+	t.writeBody(head)
+	t.body = outer
+}
+
+// inPrologue sends what build emits to the start of the function.
+func (t *translator) inPrologue(build func()) {
+	b := t.body
+	lines := b.lines
+	b.lines = nil
+	build()
+	b.prologue, b.lines = append(b.prologue, b.lines...), lines
+}
+
+// use makes a module-level value available in the function being written.
+func (t *translator) use(v value) value {
+	if v.prologue != nil && t.body != nil && !t.body.computed[v.text] {
+		t.body.computed[v.text] = true
+		t.inPrologue(v.prologue)
+	}
+	return v
+}
+
+func (t *translator) emitf(format string, args ...any) {
+	t.body.lines = append(t.body.lines, t.spend("  "+fmt.Sprintf(format, args...)))
+}
+
+// emit appends an instruction that yields a value of the given type.
+func (t *translator) emit(result *typ, format string, args ...any) value {
+	text := fmt.Sprintf(format, args...)
+	if result.kind == kindVoid {
+		t.emitf("%s", text)
+		return undefined(result)
+	}
+	t.body.temps++
+	v := value{typ: result, text: fmt.Sprintf("%%t%d", t.body.temps)}
+	t.emitf("%s = %s", v.text, text)
+	return v
+}
+
+// temporary returns a pointer to private memory of the given type.
+func (t *translator) temporary(ty *typ) (pointer value) {
+	t.inPrologue(func() { pointer = t.emit(pointerType(ty, storagePrivate), "alloca %s", ty) })
+	return pointer
+}

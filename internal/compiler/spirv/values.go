@@ -1,0 +1,163 @@
+package spirv
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/heddle-cl/heddle/internal/spv"
+)
+
+// A value is an LLVM operand.
+type value struct {
+	typ  *typ
+	text string
+	// literal says that bits is this scalar's value.
+	literal bool
+	bits    uint64
+	// parts holds a composite constant's parts, unless it is null or undefined.
+	parts []value
+	// packed says that this pointer leads into a packed struct.
+	packed bool
+	// prologue, if set, computes this module-level value in a function's entry block.
+	prologue func()
+}
+
+const nullText = "zeroinitializer"
+
+// String gives the operand with its type.
+func (v value) String() string { return v.typ.llvm + " " + v.text }
+
+// known returns the value of a constant integer.
+func (v value) known() uint64 {
+	if !v.literal {
+		panic(fail("an operand must be a constant scalar"))
+	}
+	return v.bits
+}
+
+func (v value) signed() int64 {
+	shift := 64 - v.typ.bits
+	return int64(v.known()<<shift) >> shift
+}
+
+// literal returns the constant of a scalar or vector type whose every lane has the given bits.
+func literal(ty *typ, bits uint64) value {
+	if ty.kind == kindVector {
+		lane := literal(ty.elem, bits)
+		return value{typ: ty, text: fmt.Sprintf("splat (%s)", lane), parts: slices.Repeat([]value{lane}, int(ty.count))}
+	}
+	if ty.bits == 0 {
+		panic(fail("%s is not a scalar type", ty))
+	}
+	bits &= 1<<ty.bits - 1
+	text := strconv.FormatUint(bits, 10)
+	if ty.kind == kindFloat {
+		text = fmt.Sprintf("bitcast (i%d %s to %s)", ty.bits, text, ty)
+	}
+	return value{typ: ty, text: text, literal: true, bits: bits}
+}
+
+func int32Literal(n uint64) value { return literal(int32Type, n) }
+
+func null(ty *typ) value {
+	if ty.bits != 0 {
+		return literal(ty, 0)
+	}
+	return value{typ: ty, text: nullText}
+}
+
+func undefined(ty *typ) value { return value{typ: ty, text: "undef"} }
+
+// part returns the i-th part of a composite constant.
+func (v value) part(i uint64) value {
+	ty := v.typ.part(i)
+	switch {
+	case i < uint64(len(v.parts)):
+		return v.parts[i]
+	case v.text == nullText:
+		return null(ty)
+	}
+	return undefined(ty)
+}
+
+func (t *translator) composite(ty *typ, parts []value) value {
+	if uint64(len(parts)) != ty.length() {
+		panic(fail("%s does not have %d parts", ty, len(parts)))
+	}
+	return value{typ: ty, text: t.spend(ty.bracket(join(parts, value.String))), parts: parts}
+}
+
+func (t *translator) valueOf(id uint32) value {
+	v, ok := t.values[id]
+	if !ok {
+		panic(fail("id %d is not a value here", id))
+	}
+	return t.use(v)
+}
+
+func (t *translator) valuesOf(ids []uint32) []value {
+	values := make([]value, len(ids))
+	for i, id := range ids {
+		values[i] = t.valueOf(id)
+	}
+	return values
+}
+
+// operand returns the value that an instruction's i-th operand names.
+func (t *translator) operand(in instruction, i int) value { return t.valueOf(in.word(i)) }
+
+func (t *translator) constant(in instruction) value {
+	if id, ok := t.decorations[in.id].word(spv.DecorationSpecID); ok {
+		if bits, ok := t.options.Constants[id]; ok {
+			if in.result.kind == kindBool {
+				bits = truth(bits != 0)
+			}
+			return literal(in.result, bits)
+		}
+	}
+	switch in.op {
+	case spv.OpUndef:
+		return undefined(in.result)
+	case spv.OpConstantNull:
+		return null(in.result)
+	case spv.OpConstantTrue, spv.OpSpecConstantTrue:
+		return literal(in.result, 1)
+	case spv.OpConstantFalse, spv.OpSpecConstantFalse:
+		return literal(in.result, 0)
+	case spv.OpConstant, spv.OpSpecConstant:
+		return literal(in.result, wideWord(in, 0, in.result))
+	case spv.OpConstantComposite, spv.OpSpecConstantComposite:
+		return t.composite(in.result, t.valuesOf(in.args))
+	case spv.OpConstantSampler:
+		const nearest = 0x10
+		return t.sampler(uint64(in.word(0)<<1 | in.word(1)&1 | nearest<<(in.word(2)&1)))
+	case spv.OpSpecConstantOp:
+		return t.fold(instruction{op: spv.Op(in.word(0) & 0xffff), result: in.result, id: in.id, args: in.from(1)})
+	default:
+		panic(fail("this instruction is not supported"))
+	}
+}
+
+// wideWord reads a literal of the given type, which starts at operand i.
+func wideWord(in instruction, i int, ty *typ) uint64 {
+	if ty.bits > 32 {
+		return uint64(in.word(i)) | uint64(in.word(i+1))<<32
+	}
+	return uint64(in.word(i))
+}
+
+// sampler returns the sampler that has the bits of an OpenCL C literal.
+func (t *translator) sampler(bits uint64) value {
+	name := fmt.Sprintf("%%sampler%d", bits)
+	return value{typ: samplerType, text: name, prologue: func() {
+		t.emitf("%s = %s", name, t.callText(samplerType, "__translate_sampler_initializer", impure, int32Literal(bits)))
+	}}
+}
+
+func truth(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}
