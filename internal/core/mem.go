@@ -1,0 +1,212 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+)
+
+// promptFreeBytes is the size from which memory that commands still use is freed
+// as soon as they end. Smaller objects wait for the queue's next look at its
+// executor, which saves waking a thread.
+const promptFreeBytes = 16 << 20
+
+// Mem is a memory object: a buffer, or a view of a part of one.
+type Mem struct {
+	Owner any
+
+	context      *Context
+	parent       *Mem
+	storage      *storage
+	offset, size uint64      // within storage
+	kind         abi.ArgKind // of the kernel arguments that take it; ArgGlobal for a buffer
+	readOnly     bool
+	refs         atomic.Int64
+	destructors  destructors
+	orphan       bool // counted in Context.orphans; guarded by Context.mu
+
+	mu       sync.Mutex
+	mappings []mapping
+}
+
+// BufferOptions describes a buffer.
+type BufferOptions struct {
+	Size uint64
+	// ReadOnly says that kernels do not write the buffer.
+	ReadOnly bool
+	// Use, if not nil, is host memory that serves as the buffer's storage.
+	Use unsafe.Pointer
+	// Copy, if not nil, is the initial content.
+	Copy unsafe.Pointer
+	// HostAccess says that the buffer will be mapped.
+	HostAccess bool
+}
+
+// NewBuffer makes a buffer.
+func (c *Context) NewBuffer(options BufferOptions) (*Mem, error) {
+	if options.Size == 0 {
+		return nil, fmt.Errorf("%w: a buffer cannot be empty", ErrValue)
+	}
+	s, err := newStorage(c, options)
+	if err != nil {
+		return nil, err
+	}
+	c.Retain()
+	m := &Mem{context: c, kind: abi.ArgGlobal, storage: s, size: options.Size, readOnly: options.ReadOnly}
+	m.refs.Store(1)
+	return m, nil
+}
+
+// NewSubBuffer makes a view of a part of the buffer.
+func (m *Mem) NewSubBuffer(offset, size uint64, readOnly bool) (*Mem, error) {
+	if size == 0 {
+		return nil, fmt.Errorf("%w: a sub-buffer cannot be empty", ErrValue)
+	}
+	if err := m.checkRange(offset, size); err != nil {
+		return nil, err
+	}
+	m.Retain()
+	view := &Mem{context: m.context, kind: abi.ArgGlobal, parent: m, storage: m.storage, offset: m.offset + offset, size: size, readOnly: readOnly}
+	view.refs.Store(1)
+	return view, nil
+}
+
+// Context returns the object's context.
+func (m *Mem) Context() *Context { return m.context }
+
+// Size returns the object's size in bytes.
+func (m *Mem) Size() uint64 { return m.size }
+
+// Parent returns the object that this is a view of, or nil.
+func (m *Mem) Parent() *Mem { return m.parent }
+
+// Offset returns where the object starts within its outermost parent.
+func (m *Mem) Offset() uint64 { return m.offset }
+
+// OnDestroy registers a function to run when the last reference is gone. The
+// functions run in the reverse of their order of registration.
+func (m *Mem) OnDestroy(f func()) { m.destructors.add(f) }
+
+// Retain adds a reference.
+func (m *Mem) Retain() { m.refs.Add(1) }
+
+// Release drops a reference. The object lives on while commands use it.
+func (m *Mem) Release() {
+	if m.refs.Load() > 1 && (m.size >= promptFreeBytes || m.hasDestructors()) {
+		m.hurry()
+	}
+	m.release()
+}
+
+func (m *Mem) hasDestructors() bool {
+	return m.destructors.any() || m.parent != nil && m.parent.hasDestructors()
+}
+
+// hurry has the commands that use the object retired as soon as they end.
+func (m *Mem) hurry() {
+	c := m.context
+	c.mu.Lock()
+	defer c.unlock()
+	blocked := false
+	for q := range c.queues {
+		q.poll()
+		q.watch(q.last)
+		blocked = blocked || q.gate != nil || len(q.held) > 0
+	}
+	if blocked && !m.orphan {
+		m.orphan = true
+		c.orphans++
+	}
+}
+
+// tryRetain adds a reference, unless the object has ended. A kernel holds no
+// references to its arguments, so it may name one that has.
+func (m *Mem) tryRetain() bool {
+	for {
+		n := m.refs.Load()
+		if n == 0 {
+			return false
+		}
+		if m.refs.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+}
+
+func (m *Mem) releaseLocked() {
+	if releaseUnlessLast(&m.refs) {
+		return
+	}
+	if m.hasDestructors() {
+		m.context.callbacks.post(m.release)
+	} else {
+		m.context.destroyLater(m.release)
+	}
+}
+
+func (m *Mem) release() {
+	if m.refs.Add(-1) != 0 {
+		return
+	}
+	if m.orphan {
+		m.context.mu.Lock()
+		m.context.orphans--
+		m.context.unlock()
+	}
+	if m.parent != nil {
+		m.destructors.run()
+		m.parent.Release()
+		return
+	}
+	m.storage.free()
+	m.destructors.run()
+	m.context.Release()
+}
+
+func (m *Mem) checkRange(offset, size uint64) error {
+	if offset > m.size || size > m.size-offset {
+		return fmt.Errorf("%w: %d bytes at offset %d do not fit in %d bytes", ErrValue, size, offset, m.size)
+	}
+	return nil
+}
+
+// addressIn returns the object's address in a domain where it has storage.
+func (m *Mem) addressIn(domain int) uint64 {
+	return m.storage.copies[domain].address.Load() + m.offset
+}
+
+// mapping is a range that the host has mapped.
+type mapping struct {
+	address      uint64
+	offset, size uint64
+	written      bool
+}
+
+// MapCount returns the number of mappings that are not yet unmapped.
+func (m *Mem) MapCount() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.mappings)
+}
+
+func (m *Mem) addMapping(added mapping) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.mappings = append(m.mappings, added)
+}
+
+func (m *Mem) takeMapping(address uint64) (mapping, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i, found := range slices.Backward(m.mappings) {
+		if found.address == address {
+			m.mappings = slices.Delete(m.mappings, i, i+1)
+			return found, true
+		}
+	}
+	return mapping{}, false
+}

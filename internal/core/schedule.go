@@ -1,0 +1,200 @@
+package core
+
+import (
+	"fmt"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// A command's life: enqueue, advance (again each time that it is unparked),
+// submit, retire, end. Every command passes through its executor, a failed one
+// as a marker, so that it keeps its place in the queue's order.
+
+func (c *Command) enqueue(awaited bool) {
+	q := c.queue
+	q.context.mu.Lock()
+	defer q.context.unlock()
+	q.pending++
+	if q.options.Profiling && c.event != nil {
+		c.work.Profile = true
+		c.event.times.Queued = device.Now()
+	}
+	if c.joins && len(c.after) == 0 {
+		for _, e := range q.held {
+			c.follow(e)
+		}
+		clear(q.held)
+		q.held = q.held[:0]
+	}
+	if q.gate != nil && q.gate.precedes(q.device) {
+		q.gate = nil
+	}
+	c.follow(q.gate)
+	if c.onHost != nil {
+		c.ensureEvent()
+	}
+
+	c.work.Awaited = awaited
+	c.advance()
+	if c.ticket == 0 {
+		c.work.Awaited = false
+	}
+	if c.ticket == 0 || c.onHost != nil {
+		q.hold(c.ensureEvent(), c.barrier)
+	}
+	if c.ticket != 0 && c.ticket%pollEvery == 0 {
+		q.poll()
+	}
+}
+
+// The methods below need Context.mu.
+
+// follow orders the command after an event, which may be nil.
+func (c *Command) follow(e *Event) {
+	if e != nil && !e.ended() {
+		c.after = append(c.after, dependency{event: e, orderOnly: true})
+	}
+}
+
+// advance submits the command, or parks it on the first event that holds it back.
+func (c *Command) advance() {
+	q := c.queue
+	for ; c.resolved < len(c.after); c.resolved++ {
+		d := c.after[c.resolved]
+		if !d.event.precedes(q.device) {
+			d.event.listen().parked = append(d.event.listen().parked, c)
+			d.event.watch()
+			return
+		}
+		c.inherit(d)
+	}
+	if c.err == nil && q.fault != nil && !q.options.OutOfOrder {
+		c.err = ErrDependency
+	}
+	if len(q.context.domains) > 1 && !c.placed && c.err == nil {
+		c.placed = true
+		c.place()
+		c.advance()
+		return
+	}
+	c.submit()
+}
+
+func (c *Command) inherit(d dependency) {
+	if d.event.err != nil && !d.orderOnly && c.err == nil {
+		c.err = ErrDependency
+	}
+}
+
+func (c *Command) submit() {
+	q := c.queue
+	for _, d := range c.after {
+		c.inherit(d)
+		if e := d.event; !e.ended() && e.queue != q {
+			c.work.After = append(c.work.After, device.Fence{Executor: e.queue.executor, Ticket: e.ticket})
+		}
+	}
+	if c.err != nil {
+		c.work.Op = device.OpMarker
+	}
+	if c.work.Profile {
+		c.event.times.Submitted = device.Now()
+	}
+	var err error
+	if c.ticket, err = q.executor.Submit(&c.work); err != nil {
+		c.err = err
+		q.noteFault(c)
+		c.work = device.Command{Op: device.OpMarker}
+		c.ticket, _ = q.executor.Submit(&c.work) // a plain marker cannot fail
+	}
+
+	q.last = c.ticket
+	if q.head == nil {
+		q.head = c
+	} else {
+		q.tail.next = c
+	}
+	q.tail = c
+	if c.prompt || q.closed || c.err != nil || q.context.orphans > 0 {
+		q.watch(c.ticket)
+	}
+	if e := c.event; e != nil {
+		e.ticket, e.err = c.ticket, c.err
+		e.setStatus(Submitted)
+	}
+}
+
+// retire takes an ended command off its executor.
+func (c *Command) retire() {
+	q := c.queue
+	outcome := q.executor.Retire(c.ticket)
+	for _, d := range c.after {
+		if e := d.event; e.ticket != 0 && e.queue != q && len(c.work.After) > 0 {
+			e.queue.retireThrough(e.ticket)
+		}
+		c.inherit(d)
+	}
+	switch {
+	case c.ticket <= q.skipped:
+		if c.err == nil {
+			c.err = ErrDependency
+		}
+	case outcome.Err != nil:
+		q.skipped = q.last
+		if c.err == nil {
+			c.err = outcome.Err
+			q.noteFault(c)
+		}
+	}
+	if c.onHost != nil && c.err == nil {
+		c.event.ticket = 0
+		c.event.setStatus(Running)
+		go c.runOnHost()
+		return
+	}
+	c.end(outcome.Start, outcome.End)
+}
+
+func (c *Command) runOnHost() {
+	start := device.Now()
+	err := guarded(c.onHost)
+	context := c.queue.context
+	context.mu.Lock()
+	defer context.unlock()
+	c.err = err
+	c.end(start, device.Now())
+}
+
+func (c *Command) end(start, end int64) {
+	q := c.queue
+	// References go first: whoever sees the event end may release the objects
+	// and expect them to be gone.
+	for _, u := range c.uses {
+		u.mem.releaseLocked()
+	}
+	if c.program != nil && !releaseUnlessLast(&c.program.refs) {
+		q.context.cleanups = append(q.context.cleanups, c.program.release)
+	}
+	if e := c.event; e != nil {
+		e.times.Started = max(start, e.times.Submitted)
+		e.times.Ended = max(end, e.times.Started)
+		e.end(c.err)
+	}
+	q.pending--
+	q.destroyIfDone()
+	c.recycle()
+}
+
+// noteFault records that a device failed a command, and tells the application.
+func (q *Queue) noteFault(c *Command) {
+	if c.kernel != nil {
+		c.err = fmt.Errorf("kernel %s: %w%s", c.kernel.Name, c.err, c.describeFault())
+	}
+	if !q.internal {
+		q.fault = c.err
+	}
+	if notify := q.context.notify; notify != nil {
+		message := c.err.Error()
+		q.context.callbacks.post(func() { notify(message) })
+	}
+}

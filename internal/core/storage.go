@@ -1,0 +1,110 @@
+package core
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// storage is the bytes of a buffer and its views, with a copy in each domain
+// that has needed one.
+type storage struct {
+	context *Context
+	size    uint64
+	mu      sync.Mutex // held to allocate
+	copies  []storageCopy
+	// spans says where each range is current, in a context of several domains.
+	// It is guarded by Context.mu.
+	spans []span
+}
+
+type storageCopy struct {
+	address atomic.Uint64 // zero until allocated
+	memory  device.Memory // nil for the application's own memory
+}
+
+func newStorage(c *Context, options BufferOptions) (*storage, error) {
+	s := &storage{context: c, size: options.Size, copies: make([]storageCopy, len(c.domains))}
+	s.copies[hostDomain].address.Store(addressOf(options.Use))
+	home := c.domainOf(c.devices[0])
+	if options.Use != nil || options.HostAccess || len(c.devices) > 1 {
+		home = hostDomain
+	}
+	if len(c.domains) > 1 {
+		s.spans = []span{{end: s.size}}
+		if options.Use == nil && options.Copy == nil && !options.HostAccess && len(c.devices) > 1 {
+			return s, nil // no telling yet which device will use it
+		}
+		if options.Use != nil || options.Copy != nil {
+			s.spans[0].current = 1 << home
+		}
+	}
+	address, err := s.allocate(home)
+	if err == nil && options.Copy != nil {
+		err = c.copyNow(home, device.Copy{
+			To:     device.Place{Address: address, Host: home == hostDomain},
+			From:   device.Place{Address: addressOf(options.Copy), Host: true},
+			Extent: device.Extent{s.size, 1, 1},
+		})
+	}
+	if err != nil {
+		s.free()
+		return nil, err
+	}
+	return s, nil
+}
+
+// copyNow runs a copy into a domain, outside any queue.
+func (c *Context) copyNow(domain int, work device.Copy) error {
+	const threadedBytes = 1 << 20
+	size := work.Extent[0]
+	if domain == hostDomain && (size < threadedBytes || !c.domains[hostDomain].Info().HostMemory) && work.Extent[1]*work.Extent[2] == 1 {
+		copy(bytesAt(pointerTo(work.To.Address), size), bytesAt(pointerTo(work.From.Address), size))
+		return nil
+	}
+	executor, err := c.domains[domain].NewExecutor(device.ExecutorOptions{})
+	if err != nil {
+		return err
+	}
+	defer executor.Close()
+	ticket, err := executor.Submit(&device.Command{Op: device.OpCopy, Copy: work, Awaited: true})
+	if err != nil {
+		return err
+	}
+	executor.Wait(ticket, device.Eager)
+	return executor.Retire(ticket).Err
+}
+
+// allocate returns the address of a domain's copy, making it if need be.
+func (s *storage) allocate(domain int) (uint64, error) {
+	own := &s.copies[domain]
+	if address := own.address.Load(); address != 0 {
+		return address, nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if address := own.address.Load(); address != 0 {
+		return address, nil
+	}
+	d := s.context.domains[domain]
+	alloc := d.Alloc
+	if domain == hostDomain {
+		alloc = d.AllocHost
+	}
+	memory, err := alloc(s.size)
+	if err != nil {
+		return 0, err
+	}
+	own.memory = memory
+	own.address.Store(memory.Address())
+	return memory.Address(), nil
+}
+
+func (s *storage) free() {
+	for i := range s.copies {
+		if memory := s.copies[i].memory; memory != nil {
+			memory.Free()
+		}
+	}
+}

@@ -1,0 +1,95 @@
+// Package device is the seam between the runtime's core and the hardware.
+//
+// A Device owns memory and programs. An Executor runs the commands of one
+// queue in order. The core owns the graph of commands, decides when each may be
+// submitted, and moves data between devices.
+package device
+
+import (
+	"errors"
+
+	"github.com/heddle-cl/heddle/internal/build"
+)
+
+// A device wraps these, so that the core's callers can tell the kinds apart.
+var (
+	// ErrOutOfMemory is a failed allocation.
+	ErrOutOfMemory = errors.New("out of memory")
+	// ErrResources is a launch or queue that needs more than the device has.
+	ErrResources = errors.New("out of resources")
+)
+
+// Device is a processor that runs kernels. Its methods are safe for concurrent
+// use.
+type Device interface {
+	Info() *Info
+	// Alloc returns memory that kernels can use, aligned to abi.ArgBlockAlign.
+	Alloc(size uint64) (Memory, error)
+	// AllocHost returns host memory that the device transfers quickly.
+	AllocHost(size uint64) (Memory, error)
+	// Load makes one instance of a program, with variables of its own. It should
+	// be cheap: code is generated when a kernel is first prepared.
+	Load(executable *build.Binary) (Program, error)
+	NewExecutor(options ExecutorOptions) (Executor, error)
+}
+
+// Memory is one allocation.
+type Memory interface {
+	Address() uint64
+	// Free is called once, when no command uses the memory.
+	Free()
+}
+
+// Program is an executable on one device.
+type Program interface {
+	// Kernel returns the kernel at an index of abi.Program.Kernels. It generates
+	// no code, and may be called for the same index many times.
+	Kernel(index int) Kernel
+	// Close is called once, when no command uses the program.
+	Close()
+}
+
+// Kernel is an entry point on one device.
+type Kernel interface {
+	Limits() KernelLimits
+	// SuggestLocalSize returns the local size that Prepare would choose.
+	SuggestLocalSize(r *Range) [3]uint64
+	// SubGroupSize is the size of the largest sub-group in a group of that size.
+	SubGroupSize(localSize [3]uint64) uint64
+	// Prepare readies a launch for Executor.Submit: it generates code if need be,
+	// sets launch.Code, and may rewrite launch.Local. It runs on the enqueuing
+	// thread with no lock held. A prepared launch may be submitted many times or
+	// never.
+	Prepare(launch *Launch) error
+}
+
+// KernelLimits is what one kernel can do on one device.
+type KernelLimits struct {
+	MaxGroupSize      uint64
+	PreferredMultiple uint64
+}
+
+// Range is an index space. Unused dimensions have sizes of 1 and an offset of 0.
+type Range struct {
+	Dims   uint32
+	Offset [3]uint64
+	Global [3]uint64
+	// Local is all zero when the device is to choose.
+	Local [3]uint64
+}
+
+// Launch is one run of a kernel over a range that is not empty.
+type Launch struct {
+	Range
+	// Args is the argument block, with device addresses in place.
+	Args []byte
+	// ArgLocalBytes is the size of the argument-sized local memory, a multiple of
+	// abi.ArgBlockAlign.
+	ArgLocalBytes uint64
+	// LargestMemory is the size of the largest object that the arguments reach.
+	LargestMemory uint64
+	// Disjoint says that no two arguments reach the same memory.
+	Disjoint bool
+	// Code is the device's own; Kernel.Prepare sets it.
+	Code any
+}

@@ -1,0 +1,152 @@
+package device
+
+import "fmt"
+
+// Ticket names a command by its place on an executor. Tickets are above zero
+// and rise by one with each command.
+type Ticket uint64
+
+// Executor runs commands in the order of their submission. It never calls the
+// core: the core asks how far it has come, and has a goroutine call Wait when
+// somebody must hear promptly.
+//
+// Submit, Ended and Retire are called one at a time, under a lock that the
+// whole context shares, so they must not wait for the device. Wait is called
+// from any number of threads at any time.
+type Executor interface {
+	// Submit queues a command, which then starts without any further call. The
+	// command and all that it refers to stay unchanged until it is retired. After
+	// an error the command has no ticket. Submitting a Marker without fences
+	// cannot fail: a lost device reports that from Retire.
+	Submit(command *Command) (Ticket, error)
+	// Ended returns the last ticket up to which all commands have ended. It is at
+	// least any ticket for which Wait has returned, or that an ended command of
+	// another executor had as a fence.
+	Ended() Ticket
+	// Wait returns when the command has ended, which may be long ago.
+	Wait(ticket Ticket, mode WaitMode)
+	// Retire is called once for each ended command, in order. It writes out what
+	// the command printed. When a command fails, those submitted before it is
+	// retired, and those with a fence on any of these, need not run.
+	Retire(ticket Ticket) Outcome
+	// Close is called once, when every command is retired. Calls to Wait may still
+	// be in progress or begin late, and must return.
+	Close()
+}
+
+// ExecutorOptions describes the queue that an executor serves.
+type ExecutorOptions struct {
+	Priority Level
+	// Throttle says how hard a waiting thread may poll.
+	Throttle Level
+}
+
+// Level is the strength of a hint.
+type Level int8
+
+// The levels.
+const (
+	Low Level = iota - 1
+	Medium
+	High
+)
+
+// WaitMode says what a waiting thread is good for.
+type WaitMode uint8
+
+const (
+	// Eager is an application's thread: it may poll briefly, or run the commands.
+	Eager WaitMode = iota
+	// Idle is a watcher: it should sleep.
+	Idle
+)
+
+// Outcome is how a command ended.
+type Outcome struct {
+	Err error
+	// Start and End are on the clock of Now, for a command that set Profile.
+	Start, End int64
+}
+
+// Fence is a command on another executor of the same device. That executor
+// stays open until Submit returns.
+type Fence struct {
+	Executor Executor
+	Ticket   Ticket
+}
+
+// Op says what a command does.
+type Op uint8
+
+// The operations. Each reads the field of Command that has its name.
+const (
+	OpMarker Op = iota
+	OpCopy
+	OpFill
+	OpLaunch
+)
+
+// Command is one piece of work.
+type Command struct {
+	Op      Op
+	Profile bool
+	// Awaited says that the submitting thread will call Wait at once.
+	Awaited bool
+	// After lists commands that must end before this one starts.
+	After []Fence
+
+	Launch Launch
+	Copy   Copy
+	Fill   Fill
+}
+
+// Place is the first byte of a box of memory, and the box's layout.
+type Place struct {
+	Address uint64
+	// Host says that Address is in host memory and not in the device's.
+	Host                 bool
+	RowPitch, SlicePitch uint64
+}
+
+// Extent is the size of a box: bytes in a row, rows in a slice, and slices.
+// None is zero. A pitch matters only where the extent that it steps is above 1.
+type Extent [3]uint64
+
+// Copy moves a box of bytes. Either end, or both, may be host memory.
+type Copy struct {
+	To, From Place
+	Extent   Extent
+}
+
+// MaxPattern is the size of the longest fill pattern.
+const MaxPattern = 128
+
+// Fill repeats a pattern over a box. The pattern's size divides Extent[0], and
+// is a power of two except for the pixels of three-channel images.
+type Fill struct {
+	To      Place
+	Extent  Extent
+	Pattern []byte
+}
+
+// Fault is the error of a command that the hardware stopped.
+type Fault struct {
+	// Cause is a few words, such as "invalid memory access".
+	Cause string
+	// Address is the address that was accessed, if HasAddress.
+	Address    uint64
+	HasAddress bool
+	// FirstItem and LastItem bound the global ids that were running, if HasItems.
+	FirstItem, LastItem [3]uint64
+	HasItems            bool
+	// Group is the work-group that was running, if HasGroup.
+	Group    [3]uint64
+	HasGroup bool
+}
+
+func (f *Fault) Error() string {
+	if f.HasAddress {
+		return fmt.Sprintf("%s at address %#x", f.Cause, f.Address)
+	}
+	return f.Cause
+}

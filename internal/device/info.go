@@ -1,0 +1,50 @@
+package device
+
+import "github.com/heddle-cl/heddle/internal/build"
+
+// Type is a kind of device. Types combine as a set.
+type Type uint8
+
+// The types.
+const (
+	CPU Type = 1 << iota
+	GPU
+)
+
+// Info describes a device. It never changes.
+type Info struct {
+	Type     Type
+	Name     string
+	Vendor   string
+	VendorID uint32
+	UUID     [16]byte
+	// Language lists the extensions and features that programs can use. Devices
+	// that share the pointer share their builds.
+	Language *build.Language
+
+	ComputeUnits uint32
+	ClockMHz     uint32
+	// VectorBytes is the width of a work-item's native vectors; 4 on a GPU.
+	VectorBytes  uint32
+	MaxGroupSize uint64
+	MaxItemSizes [3]uint64
+	// PreferredMultiple is the usual best divisor of a work-group's size.
+	PreferredMultiple uint64
+	// MaxSubGroups is the most sub-groups in a work-group; 0 without sub-groups.
+	MaxSubGroups uint32
+
+	// HostMemory says that kernels can use any host address.
+	HostMemory      bool
+	GlobalBytes     uint64
+	MaxAllocBytes   uint64
+	CacheBytes      uint64
+	CacheLineBytes  uint32
+	LocalBytes      uint64
+	DedicatedLocal  bool
+	ConstantBytes   uint64
+	MaxArgBytes     uint64
+	PrintfBytes     uint64
+	ErrorCorrection bool
+
+	TimerResolutionNanos uint64
+}
