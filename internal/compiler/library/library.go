@@ -74,6 +74,7 @@ func (l *Library) Link(m llvm.Module, target Target) ([]string, error) {
 			return nil, err
 		}
 	}
+	defineGroupSlots(m, builder, target)
 	if f := m.Function("__heddle_has_fma"); !f.IsNil() && f.IsDeclaration() {
 		answer := llvm.Zero(f.ValueType().Result())
 		if target.FMA {

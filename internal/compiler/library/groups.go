@@ -1,0 +1,30 @@
+package library
+
+import "github.com/heddle-cl/heddle/internal/compiler/llvm"
+
+// The most sub-groups that a work-group can have.
+const (
+	maxCPUSubGroups = 2048
+	maxWarps        = 32
+)
+
+// defineGroupSlots supplies the local memory of the work-group functions, which
+// OpenCL C can declare only inside a kernel.
+func defineGroupSlots(m llvm.Module, builder llvm.Builder, target Target) {
+	f := m.Function("__heddle_group_slots")
+	if f.IsNil() || !f.IsDeclaration() {
+		return
+	}
+	const localSpace, wordsPerSlot = 3, 2
+	slots := uint64(maxCPUSubGroups)
+	if target.Overlay == "nvptx" {
+		slots = maxWarps
+	}
+	array := llvm.ArrayOf(m.Context().Int(64), slots*wordsPerSlot)
+	memory := m.AddGlobal("heddle.group.slots", array, localSpace).SetAlignment(8)
+	memory.SetInitializer(llvm.Undef(array))
+	memory.SetLinkage(llvm.Internal)
+	builder.AtEnd(f.AddBlock())
+	builder.Ret(memory)
+	f.SetLinkage(llvm.Internal)
+}
