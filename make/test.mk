@@ -1,10 +1,14 @@
 # Tests and linters.
 
-.PHONY: test lint
+.PHONY: test test-clients lint
 
 # Go cannot see that a test depends on build/, so it must not reuse results.
 test: all test-packages
 	$(GO) test -count=1 ./...
+
+# The full forms of the third-party programs that `make test` samples.
+test-clients: all test-packages
+	$(GO) test -count=1 -timeout 2h -v ./test/clients -full
 
 lint: build-packages
 	$(GO) vet ./...

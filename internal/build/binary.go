@@ -42,6 +42,14 @@ const (
 	bitcodeAt     = 24
 )
 
+// IsBinary reports whether data starts as a program binary does.
+func IsBinary(data []byte) bool { return bytes.HasPrefix(data, []byte(binaryMagic)) }
+
+// IsIL reports whether data starts as a SPIR-V module does, in either byte order.
+func IsIL(data []byte) bool {
+	return bytes.HasPrefix(data, []byte{3, 2, 0x23, 7}) || bytes.HasPrefix(data, []byte{7, 0x23, 2, 3})
+}
+
 // Encode returns the program binary that applications store.
 func (b *Binary) Encode() []byte {
 	out := append(make([]byte, 0, len(b.bitcode)+1024), binaryMagic...)
@@ -77,7 +85,7 @@ func Decode(data []byte) (*Binary, error) {
 }
 
 func unpack(data []byte) (b *Binary, shortcut []byte, err error) {
-	if !bytes.HasPrefix(data, []byte(binaryMagic)) {
+	if !IsBinary(data) {
 		return nil, nil, errors.New("it was not written by Heddle")
 	}
 	end := len(data) - sha256.Size

@@ -1,16 +1,19 @@
 package build
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/build/process"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 const compilerName = "heddle-compiler"
@@ -18,15 +21,16 @@ const compilerName = "heddle-compiler"
 var home string
 
 // SetHome names the folder that holds heddle-compiler. It must precede every other call.
-// Without it, the compiler is looked for beside the file that holds this code, and then in
-// ../lib/heddle from there.
+// Without it, the compiler is looked for in HEDDLE_COMPILER_DIR, beside the file that holds this
+// code, in ../lib/heddle from there and from the heddle on PATH, and in the system's folders.
 func SetHome(folder string) { home = folder }
 
 // Compiler returns the path of heddle-compiler, with an error if it is not there.
 func Compiler() (string, error) {
 	path := installed().compiler
 	if _, err := os.Stat(path); err != nil {
-		return path, fmt.Errorf("%w: %w", ErrNoCompiler, err)
+		return path, fmt.Errorf("%w: %w; install Heddle (`make install` in its source), or set %s to the lib/heddle of a build",
+			ErrNoCompiler, err, settings.CompilerDir.Name)
 	}
 	return path, nil
 }
@@ -54,12 +58,21 @@ var installed = sync.OnceValue(func() installation {
 })
 
 func findHome() string {
-	if home != "" {
-		return home
+	if named := cmp.Or(home, settings.CompilerDir.Get()); named != "" {
+		named, _ = filepath.Abs(named)
+		return named
 	}
-	folder := filepath.Dir(process.OwnFile())
-	if _, err := os.Stat(filepath.Join(folder, compilerName)); err == nil {
-		return folder
+	own := filepath.Dir(process.OwnFile())
+	folders := []string{own, filepath.Join(own, "../lib/heddle")}
+	if tool, err := exec.LookPath("heddle"); err == nil {
+		tool, _ = filepath.EvalSymlinks(tool)
+		folders = append(folders, filepath.Join(tool, "../../lib/heddle"))
 	}
-	return filepath.Join(folder, "../lib/heddle")
+	const last = "/usr/lib/heddle"
+	for _, folder := range append(folders, "/usr/local/lib/heddle") {
+		if _, err := os.Stat(filepath.Join(folder, compilerName)); err == nil {
+			return folder
+		}
+	}
+	return last
 }

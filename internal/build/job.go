@@ -89,7 +89,11 @@ func (j job) ask() (protocol.Response, error) {
 		Seconds:     uint32(settings.CompileSeconds.Get()),
 		MemoryBytes: uint64(settings.CompileMemory.Get()),
 	}
-	r, err := compilers.Ask(installed().compiler, &j.request)
+	compiler, err := Compiler()
+	if err != nil {
+		return protocol.Response{Failed: true, Log: "error: " + err.Error() + "\n"}, err
+	}
+	r, err := compilers.Ask(compiler, &j.request)
 	if err != nil {
 		r = protocol.Response{Failed: true, Log: "error: " + err.Error() + "\n"}
 	}

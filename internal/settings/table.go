@@ -15,6 +15,8 @@ var (
 	CacheReset = boolean("HEDDLE_CACHE_RESET", false,
 		"Empty the cache when a process first uses it.")
 
+	CompilerDir = text("HEDDLE_COMPILER_DIR", "folder", "lib/heddle of the nearest installation",
+		"Where programs that import the Go package find heddle-compiler.")
 	CompileSeconds = integer("HEDDLE_COMPILE_SECONDS", 300, 1, 86400,
 		"Time after which one compilation fails.")
 	CompileMemory = size("HEDDLE_COMPILE_MEMORY", "4G",

@@ -80,6 +80,26 @@ func (c *Cache) Usage() (entries int, bytes int64) {
 	return len(all), bytes
 }
 
+// Trim removes the entries used longest ago, until at most that many bytes are left.
+func (c *Cache) Trim(bytes int64) { c.evict(bytes) }
+
+// Entry describes a stored result.
+type Entry struct {
+	Name  string    `json:"name"`
+	Bytes int64     `json:"bytes"`
+	Used  time.Time `json:"used"`
+}
+
+// Entries lists the entries, the latest used first.
+func (c *Cache) Entries() []Entry {
+	var all []Entry
+	for _, e := range c.list() {
+		all = append(all, Entry{e.name, e.size, time.Unix(0, e.used)})
+	}
+	slices.SortFunc(all, func(a, b Entry) int { return b.Used.Compare(a.Used) })
+	return all
+}
+
 // evict removes the entries used longest ago until at most target bytes are left, and returns
 // what is left. The remains of interrupted writes age and go like entries.
 func (c *Cache) evict(target int64) int64 {

@@ -44,9 +44,3 @@ uintptr_t heddle_loader_symbol(void *library, const char *name)
 			return (uintptr_t)support[i].function;
 	return 0;
 }
-
-const char *heddle_loader_own_path(void)
-{
-	Dl_info info;
-	return dladdr(support, &info) ? info.dli_fname : "";
-}

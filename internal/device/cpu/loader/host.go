@@ -8,12 +8,13 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/build"
 )
 
 // SleefLibrary is the file name of the vector math library.
@@ -64,15 +65,8 @@ func hostSymbol(name string) (uintptr, error) {
 
 // openSleef prefers the copy that a relocatable installation carries to the system's.
 func openSleef() (unsafe.Pointer, error) {
-	folders := []string{filepath.Dir(C.GoString(C.heddle_loader_own_path()))}
-	if program, err := os.Executable(); err == nil {
-		folders = append(folders, filepath.Join(filepath.Dir(program), "../lib/heddle"))
-	}
-	for _, folder := range folders {
-		if !filepath.IsAbs(folder) {
-			continue
-		}
-		if library, err := openLibrary(filepath.Join(folder, SleefLibrary)); err == nil {
+	if compiler, err := build.Compiler(); err == nil {
+		if library, err := openLibrary(filepath.Join(filepath.Dir(compiler), SleefLibrary)); err == nil {
 			return library, nil
 		}
 	}

@@ -11,7 +11,4 @@ void *heddle_loader_open(const char *path, char *reason, size_t reason_size);
 // Finds a function in library or, when that is NULL, among the support functions. 0 if absent.
 uintptr_t heddle_loader_symbol(void *library, const char *name);
 
-// The path of the shared library or program that holds this code, as it was loaded.
-const char *heddle_loader_own_path(void);
-
 #endif
