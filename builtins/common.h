@@ -18,6 +18,17 @@
 #define AS(type, value) __builtin_astype((value), type)
 
 #define EACH_WIDTH(define) define(2) define(3) define(4) define(8) define(16)
+#define UNROLLED_FOR(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+
+// Defining an overload hides clang's own declarations of that name from the rest
+// of the source, which must not make a call narrow its argument unnoticed.
+#define FORBID_NARROWING _Pragma("clang diagnostic error \"-Wimplicit-float-conversion\"")
+
+// These never become a call, and so serve any floating-point type.
+#define ABS __builtin_elementwise_abs
+#define COPYSIGN __builtin_elementwise_copysign
+#define IS_NAN __builtin_isnan
+#define SQRT __builtin_elementwise_sqrt
 
 // The linker makes this a constant: whether fused multiply-add is one instruction.
 bool __attribute__((const)) __heddle_has_fma(void);

@@ -25,6 +25,10 @@ void __attribute__((convergent)) __heddle_barrier(void);
 
 global void *PRIMITIVE_QUERY __heddle_printf_buffer(void);
 
+// Where a generic pointer points. Any other memory is global.
+bool PRIMITIVE_QUERY __heddle_is_local(const generic void *);
+bool PRIMITIVE_QUERY __heddle_is_private(const generic void *);
+
 // On the CPU, a const function named __heddle_sleef_<function>_<accuracy>, such
 // as double __heddle_sleef_sin_u35(double), becomes the SLEEF function of that
 // name and of the vector's width. It takes one to three arguments of its result

@@ -39,4 +39,23 @@
 #if FRACTION_BITS == 0
 #define T_MAX ((T)(IS_SIGNED ? SIGN_BIT - 1 : (U)-1))
 #define T_MIN ((T)(IS_SIGNED ? SIGN_BIT : 0))
+#else
+#define BIAS ((1 << (BITS - FRACTION_BITS - 2)) - 1)
+#define FRACTION_MASK (((U)1 << FRACTION_BITS) - 1)
+#define T_INFINITY ((T)INFINITY)
+#define T_NAN ((T)NAN)
+#define SMALLEST_NORMAL two_to(1 - BIAS)
+
+// W is the type in which to compute results of type T.
+#if BITS == 16
+#define W float
+#else
+#define W T
+#endif
+
+HELPER U bits_of(T x) { return AS(U, x); }
+HELPER T from_bits(U bits) { return AS(T, bits); }
+
+// The exponent must be that of a normal number.
+HELPER T two_to(int exponent) { return from_bits((U)(exponent + BIAS) << FRACTION_BITS); }
 #endif
