@@ -78,7 +78,8 @@ func makeBinary(kind Kind, j job) (*Binary, string, error) {
 	return &Binary{Kind: kind, Program: r.Program, bitcode: r.Bitcode, digest: r.BitcodeDigest}, r.Log, nil
 }
 
-// InspectIL validates a SPIR-V module, and returns its specialisation constants with their defaults.
+// InspectIL validates a SPIR-V module, and lists its specialisation constants, each with a zero
+// value of its size.
 func InspectIL(il []byte) ([]SpecConstant, error) {
 	if err := checkSize(len(il)); err != nil {
 		return nil, err

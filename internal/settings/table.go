@@ -21,6 +21,8 @@ var (
 		"Time after which one compilation fails.")
 	CompileMemory = size("HEDDLE_COMPILE_MEMORY", "4G",
 		"Memory past which one compilation fails.")
+	CompilerIdleSeconds = integer("HEDDLE_COMPILER_IDLE_SECONDS", 60, 1, 86400,
+		"Time after which an idle compiler process ends. The next build starts one again.")
 
 	CPUWidth = choice("HEDDLE_CPU_WIDTH", []string{"auto", "avx512", "avx2", "sse4", "scalar"},
 		"Instruction set for CPU kernels. auto is the widest that the processor has; scalar is the unvectorised reference.")

@@ -132,7 +132,7 @@ type Response struct {
 	// BitcodeDigest saves a warm start from hashing Bitcode.
 	BitcodeDigest Digest
 	Program       abi.Program
-	// SpecConstants holds each constant's default value.
+	// SpecConstants lists the constants, each with a zero value of its size.
 	SpecConstants []SpecConstant
 	CPU           abi.CPUCode
 }

@@ -1,0 +1,98 @@
+package compiler
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/compiler/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/library"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+const (
+	// primitivePrefix starts the functions that back ends supply.
+	primitivePrefix = "__heddle_"
+	maxProblems     = 50
+)
+
+// checker finds what would make code generation fail, so that the build can fail instead.
+type checker struct {
+	*graph
+	library  *library.Library
+	problems []string
+	reported map[llvm.Value]bool
+	// running is true for the functions on the current chain of calls, and false for finished ones.
+	running map[llvm.Value]bool
+}
+
+// check returns a log of the errors in what the kernels can reach.
+func check(g *graph, builtIns *library.Library) string {
+	c := checker{graph: g, library: builtIns, reported: map[llvm.Value]bool{}, running: map[llvm.Value]bool{}}
+	for _, symbol := range g.reach(g.kernels...) {
+		for _, e := range g.edges[symbol] {
+			c.checkReference(symbol, e)
+		}
+		c.checkRecursion(symbol)
+	}
+	return strings.Join(c.problems[:min(len(c.problems), maxProblems)], "")
+}
+
+func (c *checker) checkReference(from llvm.Value, e edge) {
+	isFunction := e.to.Kind() == llvm.FunctionValue
+	switch {
+	case !e.to.IsDeclaration():
+		if isFunction && e.at.Opcode() == llvm.Call && e.isCall && e.at.CallType() != e.to.ValueType() {
+			c.report(from, e, "the call of '%s' does not match its definition")
+		}
+	case !isFunction:
+		c.report(from, e, "undefined variable '%s'")
+	case !c.isBuiltIn(e.to.Name()):
+		c.report(from, e, "undefined function '%s'")
+	}
+}
+
+func (c *checker) checkRecursion(f llvm.Value) {
+	if _, visited := c.running[f]; visited {
+		return
+	}
+	c.running[f] = true
+	for _, e := range c.edges[f] {
+		switch {
+		case !e.isCall:
+		case c.running[e.to]:
+			c.report(f, e, "recursive call of '%s': OpenCL does not allow recursion")
+		default:
+			c.checkRecursion(e.to)
+		}
+	}
+	c.running[f] = false
+}
+
+// report notes the first problem with a symbol; format takes its name.
+func (c *checker) report(from llvm.Value, e edge, format string) {
+	if c.reported[e.to] {
+		return
+	}
+	c.reported[e.to] = true
+	problem := "error: " + fmt.Sprintf(format, sourceName(e.to))
+	var file string
+	var line, column int
+	if e.at.Kind() == llvm.InstructionValue {
+		file, line, column = e.at.Position()
+	}
+	if line == 0 {
+		problem = fmt.Sprintf("%s, in '%s'", problem, sourceName(from))
+	} else {
+		problem = fmt.Sprintf("%s:%d:%d: %s", strings.TrimPrefix(file, sourceFolder), line, column, problem)
+	}
+	c.problems = append(c.problems, problem+"\n")
+}
+
+func sourceName(symbol llvm.Value) string {
+	// Clang puts each kernel's body in a function of this name.
+	return clang.Demangle(strings.TrimPrefix(symbol.Name(), "__clang_ocl_kern_imp_"))
+}
+
+func (c *checker) isBuiltIn(symbol string) bool {
+	return c.library.Has(symbol) || symbol == samplerLiteral || strings.HasPrefix(symbol, primitivePrefix)
+}

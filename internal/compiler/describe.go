@@ -1,0 +1,123 @@
+package compiler
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// describe answers all that the runtime can be asked about a program, without generating code.
+func describe(g *graph) (abi.Program, error) {
+	var program abi.Program
+	for _, global := range g.module.Globals() {
+		if isProgramVariable(global) {
+			program.VariableBytes = place(program.VariableBytes, g.module, global)
+		}
+	}
+	for _, f := range g.kernels {
+		kernel := abi.Kernel{Name: f.Name(), UniformGroups: f.Option("uniform-work-group-size") == "true"}
+		if err := describeArgs(&kernel, g.module, f); err != nil {
+			return abi.Program{}, fmt.Errorf("kernel '%s': %w", kernel.Name, err)
+		}
+		describeAttributes(&kernel, f)
+		describeUses(&kernel, g, f)
+		program.Kernels = append(program.Kernels, kernel)
+	}
+	return program, nil
+}
+
+// place returns the end of a variable that is put at or after offset.
+func place(offset uint64, m llvm.Module, variable llvm.Value) uint64 {
+	return roundUp(offset, max(variable.Alignment(), 1)) + m.SizeOf(variable.ValueType())
+}
+
+func roundUp(n uint64, multiple int) uint64 {
+	return (n + uint64(multiple) - 1) / uint64(multiple) * uint64(multiple)
+}
+
+func describeAttributes(kernel *abi.Kernel, f llvm.Value) {
+	var attributes []string
+	for _, name := range []string{"reqd_work_group_size", "work_group_size_hint"} {
+		operands, _ := f.Attachment(name)
+		if len(operands) != 3 {
+			continue
+		}
+		size := [3]uint64{operands[0].Uint(), operands[1].Uint(), operands[2].Uint()}
+		attributes = append(attributes, fmt.Sprintf("%s(%d,%d,%d)", name, size[0], size[1], size[2]))
+		if name == "reqd_work_group_size" {
+			kernel.RequiredLocalSize = size
+		}
+	}
+	if operands, _ := f.Attachment("vec_type_hint"); len(operands) == 2 {
+		attributes = append(attributes, "vec_type_hint("+typeName(operands[0].Type(), operands[1].Uint() != 0)+")")
+	}
+	kernel.Attributes = strings.Join(attributes, " ")
+}
+
+func typeName(t llvm.Type, signed bool) string {
+	switch t.Kind() {
+	case llvm.VectorKind:
+		return typeName(t.Element(), signed) + strconv.Itoa(t.Len())
+	case llvm.IntegerKind:
+		name := map[int]string{8: "char", 16: "short", 32: "int", 64: "long"}[t.Bits()]
+		if signed {
+			return name
+		}
+		return "u" + name
+	default:
+		return t.String()
+	}
+}
+
+func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value) {
+	for _, symbol := range g.reach(f) {
+		switch kind := symbol.Kind(); {
+		case kind == llvm.GlobalValue && symbol.Type().AddressSpace() == localSpace:
+			kernel.LocalBytes = place(kernel.LocalBytes, g.module, symbol)
+			kernel.Uses |= abi.UsesGroups
+		case kind != llvm.FunctionValue:
+		case symbol.IsDeclaration():
+			kernel.Uses |= usesOfBuiltIn(symbol.Name())
+		default:
+			kernel.PrivateBytes += privateBytes(g.module, symbol)
+		}
+	}
+}
+
+// builtInUses gives the features of the built-ins and primitives whose symbols hold a word.
+var builtInUses = []struct {
+	word string
+	uses abi.Uses
+}{
+	{"group", abi.UsesGroups},
+	{"barrier", abi.UsesGroups},
+	{"local_", abi.UsesGroups},
+	{"sub_group", abi.UsesSubGroups},
+	{"printf", abi.UsesPrintf},
+}
+
+func usesOfBuiltIn(symbol string) (uses abi.Uses) {
+	for _, row := range builtInUses {
+		if strings.Contains(symbol, row.word) {
+			uses |= row.uses
+		}
+	}
+	// Work-group collectives are made of sub-group ones.
+	if strings.Contains(symbol, "work_group_") && !strings.Contains(symbol, "barrier") && !strings.Contains(symbol, "async_") {
+		uses |= abi.UsesSubGroups
+	}
+	return uses
+}
+
+// privateBytes counts a function's arrays and structs; scalars and vectors will live in registers.
+func privateBytes(m llvm.Module, f llvm.Value) (size uint64) {
+	for i := f.EntryBlock().First(); i.Opcode() == llvm.Alloca; i = i.Next() {
+		if t := i.AllocatedType(); t.Kind() == llvm.ArrayKind || t.Kind() == llvm.StructKind {
+			size += m.SizeOf(t)
+		}
+	}
+	return size
+}

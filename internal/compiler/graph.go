@@ -1,0 +1,96 @@
+package compiler
+
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// The address spaces of spir64.
+const (
+	privateSpace = iota
+	globalSpace
+	constantSpace
+	localSpace
+)
+
+// graph says which functions and variables each function and variable refers to.
+type graph struct {
+	module  llvm.Module
+	kernels []llvm.Value
+	edges   map[llvm.Value][]edge
+}
+
+type edge struct {
+	to llvm.Value
+	// at is the instruction or variable that holds the reference.
+	at     llvm.Value
+	isCall bool
+}
+
+// newGraph follows use lists, which are far shorter than the functions' bodies.
+func newGraph(m llvm.Module) *graph {
+	g := &graph{module: m, edges: map[llvm.Value][]edge{}}
+	for _, symbol := range slices.Concat(m.Functions(), m.Globals(), m.Aliases()) {
+		isFunction := symbol.Kind() == llvm.FunctionValue
+		if isFunction && symbol.IntrinsicName() != "" {
+			continue
+		}
+		g.addUsers(symbol, symbol, map[llvm.Value]bool{})
+		if isFunction && isEntryPoint(symbol) {
+			g.kernels = append(g.kernels, symbol)
+		}
+	}
+	return g
+}
+
+// isEntryPoint leaves out the kernels that a front end makes for blocks and constructors.
+func isEntryPoint(f llvm.Value) bool {
+	if !f.IsKernel() || f.IsDeclaration() {
+		return false
+	}
+	_, described := f.Attachment("kernel_arg_addr_space")
+	return described
+}
+
+func (g *graph) addUsers(symbol, used llvm.Value, visited map[llvm.Value]bool) {
+	for _, user := range slices.Backward(used.Users()) {
+		switch user.Kind() {
+		case llvm.InstructionValue:
+			from := user.Block().Function()
+			isCall := user.Opcode() == llvm.Call && user.Callee() == symbol
+			g.edges[from] = append(g.edges[from], edge{to: symbol, at: user, isCall: isCall})
+		case llvm.GlobalValue, llvm.AliasValue, llvm.FunctionValue:
+			g.edges[user] = append(g.edges[user], edge{to: symbol, at: user, isCall: user.Kind() == llvm.AliasValue})
+		default:
+			if !visited[user] {
+				visited[user] = true
+				g.addUsers(symbol, user, visited)
+			}
+		}
+	}
+}
+
+// reach lists the roots and all that they refer to, directly or not.
+func (g *graph) reach(roots ...llvm.Value) []llvm.Value {
+	reached := slices.Clone(roots)
+	seen := map[llvm.Value]bool{}
+	for _, root := range roots {
+		seen[root] = true
+	}
+	for i := 0; i < len(reached); i++ {
+		for _, e := range g.edges[reached[i]] {
+			if !seen[e.to] {
+				seen[e.to] = true
+				reached = append(reached, e.to)
+			}
+		}
+	}
+	return reached
+}
+
+// isProgramVariable reports whether a global is state that all kernels of a program share.
+func isProgramVariable(global llvm.Value) bool {
+	return global.Type().AddressSpace() == globalSpace && !global.IsReadOnly() && !global.IsDeclaration() &&
+		global.Name() != constructorList
+}

@@ -1,0 +1,54 @@
+package compiler
+
+import (
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/spirv"
+	"github.com/heddle-cl/heddle/internal/spv"
+)
+
+// fromIL translates SPIR-V.
+func (j *job) fromIL() (llvm.Module, error) {
+	options := spirv.Options{Constants: map[uint32]uint64{}, UniformGroups: j.Compile.Options.UniformGroups}
+	for _, constant := range j.Compile.Input.SpecConstants {
+		var bits [8]byte
+		copy(bits[:], constant.Value)
+		options.Constants[constant.ID] = binary.LittleEndian.Uint64(bits[:])
+	}
+	return j.translate(j.Compile.Input.IL, options)
+}
+
+func (j *job) translate(il []byte, options spirv.Options) (llvm.Module, error) {
+	text, err := spirv.Translate(il, options)
+	if err != nil {
+		return llvm.Module{}, err
+	}
+	m, err := j.context.ParseText(text)
+	if err == nil {
+		err = m.Verify()
+	}
+	if err != nil {
+		return llvm.Module{}, fmt.Errorf("cannot use this SPIR-V: %w", err)
+	}
+	return m, nil
+}
+
+func (j *job) inspectIL() error {
+	if _, err := j.translate(j.InspectIL.IL, spirv.Options{}); err != nil {
+		return err
+	}
+	module, err := spv.Parse(j.InspectIL.IL)
+	if err != nil {
+		return err
+	}
+	sizes := module.SpecConstants()
+	for _, id := range slices.Sorted(maps.Keys(sizes)) {
+		j.response.SpecConstants = append(j.response.SpecConstants, protocol.SpecConstant{ID: id, Value: make([]byte, sizes[id])})
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package compiler
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/compiler/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// maxLogBytes bounds a log. Clang quotes whole lines, and a line may be a whole program.
+const maxLogBytes = 1 << 20
+
+// fromSource runs clang.
+func (j *job) fromSource() (llvm.Module, error) {
+	files := newFiles(j.Directory, &j.Compile.Input, prelude(j.Compile))
+	handle, log := clang.Compile(j.context.Handle(), clangArguments(j.Compile), files.lookUp)
+	if len(log) > maxLogBytes {
+		log = log[:maxLogBytes] + "\nnote: the rest of the log is left out\n"
+	}
+	j.response.Log = strings.ReplaceAll(log, sourceFolder, "")
+	j.response.Files = files.seen
+	j.response.Volatile = files.tellTime || slices.ContainsFunc(j.Compile.Options.Macros, tellsTime)
+	if handle == nil {
+		return llvm.Module{}, errLogged
+	}
+	m := llvm.ModuleOf(handle)
+	for _, f := range m.Functions() {
+		// C99 wants an external definition beside an inline one; OpenCL programs do without.
+		if f.Linkage() == llvm.AvailableExternally {
+			f.SetLinkage(llvm.Internal)
+		}
+	}
+	return m, nil
+}
+
+var fixedArguments = []string{
+	"-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
+	"-fdeclare-opencl-builtins", "-include", preludePath,
+	"-fmacro-prefix-map=" + sourceFolder + "=",
+	// -O2 shapes the output for an optimiser, and runs none.
+	"-O2", "-ffp-contract=on", "-cl-kernel-arg-info", "-discard-value-names",
+	// Lines serve the errors that only linking finds.
+	"-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=.",
+	// Kernels pun types and read unset variables, and GPU compilers let them.
+	"-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-strict-return", "-fno-finite-loops",
+	"-fno-gnu-inline-asm", "-fno-threadsafe-statics", "-fno-use-cxa-atexit", "-fc++-static-destructors=none",
+	"-ferror-limit", "50", "-fno-spell-checking",
+	// Older compilers only warned of these, and programs rely on that.
+	"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+	"-Wno-error=return-mismatch",
+}
+
+var mathArguments = []struct {
+	liberty  protocol.Math
+	argument string
+}{
+	{protocol.MadEnable, "-cl-mad-enable"},
+	{protocol.NoSignedZeros, "-cl-no-signed-zeros"},
+	{protocol.UnsafeMath, "-cl-unsafe-math-optimizations"},
+	{protocol.FiniteMath, "-cl-finite-math-only"},
+	{protocol.FastRelaxedMath, "-cl-fast-relaxed-math"},
+}
+
+func clangArguments(c *protocol.Compile) []string {
+	o := &c.Options
+	arguments := slices.Concat(fixedArguments, languageArguments(c))
+	add := func(wanted bool, argument string) {
+		if wanted {
+			arguments = append(arguments, argument)
+		}
+	}
+	for _, math := range mathArguments {
+		add(o.Math&math.liberty != 0, math.argument)
+	}
+	add(o.SinglePrecisionConstant, "-cl-single-precision-constant")
+	add(o.CorrectlyRounded, "-cl-fp32-correctly-rounded-divide-sqrt")
+	add(o.UniformGroups, "-cl-uniform-work-group-size")
+	arguments = append(append(arguments, o.Macros...), o.Warnings...)
+	for _, folder := range slices.Concat([]string{strings.TrimSuffix(sourceFolder, "/")}, o.IncludeDirs, []string{"."}) {
+		arguments = append(arguments, "-I", folder)
+	}
+	// The last warning option wins: -Werror must not fail a pragma that the shim keeps quiet.
+	return append(arguments, "-Wno-error=ignored-pragmas", sourcePath)
+}
+
+func languageArguments(c *protocol.Compile) []string {
+	arguments := []string{
+		"-cl-ext=" + strings.Join(slices.Concat([]string{"-all"}, c.Language.Extensions, c.Language.Features), ",+"),
+		fmt.Sprintf("-D__OPENCL_VERSION__=%d", c.Language.Version),
+		"-DCL_VERSION_3_1=310",
+	}
+	switch standard := c.Options.Standard; {
+	case standard == "":
+		return append(arguments, "-xcl", "-cl-std=CL1.2")
+	case standard == "CL3.1": // Clang lacks it. What it adds to 3.0 are built-ins that extensions declare.
+		return append(arguments, "-xcl", "-cl-std=CL3.0", "-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=310")
+	case strings.HasPrefix(standard, "CLC++"):
+		return append(arguments, "-xclcpp", "-cl-std="+standard)
+	default:
+		return append(arguments, "-xcl", "-cl-std="+standard)
+	}
+}
+
+// extensionFeatures start the features that belong to an extension, in any version of the language.
+var extensionFeatures = []string{"__opencl_c_ext_", "__opencl_c_integer_dot_product_", "__opencl_c_kernel_clock_"}
+
+// prelude is read before the program. It defines the device's macros that clang does not know, or
+// knows only in later versions of the language.
+func prelude(c *protocol.Compile) string {
+	var text strings.Builder
+	define := func(name string) { fmt.Fprintf(&text, "#ifndef %s\n#define %[1]s 1\n#endif\n", name) }
+	text.WriteString("#pragma clang system_header\n")
+	for _, extension := range c.Language.Extensions {
+		define(extension)
+	}
+	hasFeatures := slices.Contains([]string{"CL3.0", "CL3.1", "CLC++2021"}, c.Options.Standard)
+	for _, feature := range c.Language.Features {
+		if hasFeatures || slices.ContainsFunc(extensionFeatures, func(start string) bool { return strings.HasPrefix(feature, start) }) {
+			define(feature)
+		}
+	}
+	if !slices.Contains(c.Language.Features, "__opencl_c_images") {
+		text.WriteString("#undef __IMAGE_SUPPORT__\n")
+	}
+	text.WriteString("#include \"" + baseHeaderName + "\"\n")
+	return text.String()
+}
