@@ -18,7 +18,7 @@ struct ring {
 typedef global struct ring *pipe_t;
 
 // A reservation has its first slot in the low half and its length in the high half.
-#define NO_RESERVATION ULONG_MAX
+#define NO_RESERVATION 0
 
 #define ORDER __ATOMIC_SEQ_CST
 #define SCOPE __MEMORY_SCOPE_DEVICE
@@ -39,7 +39,7 @@ HELPER bool take_credit(global struct end *end, uint count) {
 }
 
 HELPER ulong reserve(pipe_t p, global struct end *end, uint count) {
-    if (!take_credit(end, count))
+    if (count == 0 || !take_credit(end, count))
         return NO_RESERVATION;
     return (ulong)count << 32 | __scoped_atomic_fetch_add(&end->reserved, count, ORDER, SCOPE) % p->capacity;
 }
@@ -57,7 +57,7 @@ HELPER void commit(global struct end *end, global struct end *other, ulong reser
 }
 
 HELPER bool is_reserved(pipe_t p, ulong reservation, uint index, uint bytes) {
-    return reservation != NO_RESERVATION && index < reservation >> 32 && bytes <= p->packet_bytes;
+    return index < reservation >> 32 && bytes <= p->packet_bytes;
 }
 
 HELPER global char *packet(pipe_t p, ulong reservation, uint index) {
@@ -117,6 +117,8 @@ END_FUNCTIONS(write, read)
 
 QUERIES(ro)
 QUERIES(wo)
+
+ulong __null_reserve_id(void) { return NO_RESERVATION; }
 
 struct ocl_reserveid;
 bool OVERLOAD is_valid_reserve_id(struct ocl_reserveid *reservation) { return (ulong)reservation != NO_RESERVATION; }

@@ -25,6 +25,9 @@ void __attribute__((convergent)) __heddle_barrier(void);
 
 global void *PRIMITIVE_QUERY __heddle_printf_buffer(void);
 
+// The launch's abi.Family, on a device that has device-side queues.
+global void *PRIMITIVE_QUERY __heddle_family(void);
+
 // Where a generic pointer points. Any other memory is global.
 bool PRIMITIVE_QUERY __heddle_is_local(const generic void *);
 bool PRIMITIVE_QUERY __heddle_is_private(const generic void *);

@@ -70,6 +70,8 @@ type CPULaunch struct {
 	ArgLocalBytes uint64
 	// Printf is the address of the printf buffer, or 0.
 	Printf uint64
+	// Family is the address of the Family, for a kernel with UsesEnqueue.
+	Family uint64
 }
 
 // CPUCode is one compiled variant of a kernel.

@@ -12,6 +12,15 @@ type Program struct {
 	VariableBytes uint64
 }
 
+// FirstBlock counts the kernels that the host can launch.
+func (p *Program) FirstBlock() int {
+	n := len(p.Kernels)
+	for n > 0 && p.Kernels[n-1].Block {
+		n--
+	}
+	return n
+}
+
 // Kernel describes one entry point.
 type Kernel struct {
 	Name string
@@ -30,6 +39,9 @@ type Kernel struct {
 	// UniformGroups says that the local size must divide the global size.
 	UniformGroups bool
 	Uses          Uses
+	// Block says that only other kernels launch this one. Blocks follow all other
+	// kernels, and take the address of their captures, then local memory.
+	Block bool
 }
 
 // ArgBlockAlign is the alignment of the widest OpenCL C type. Buffers and local
@@ -96,6 +108,8 @@ const (
 	UsesSubGroups
 	// UsesPrintf says that a launch needs a printf buffer.
 	UsesPrintf
+	// UsesEnqueue says that a launch needs a Family.
+	UsesEnqueue
 )
 
 // Has reports whether any of the given features is used.

@@ -45,6 +45,8 @@ type Context struct {
 	unparked  []*Command // to advance before mu is released
 	orphans   int        // released memory objects whose end must not wait for a query
 	cleanups  []func()   // to run after mu is released
+
+	defaultQueues map[device.Device]DeviceQueue
 }
 
 // NewContext makes a context. Notify, which may be nil, hears of faults.

@@ -84,7 +84,7 @@ func (p *Program) NewKernel(name string) (*Kernel, error) {
 }
 
 func (i *instance) index(name string) int {
-	for index := range i.description.Kernels {
+	for index := range i.description.FirstBlock() {
 		if i.description.Kernels[index].Name == name {
 			return index
 		}

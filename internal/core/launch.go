@@ -73,6 +73,10 @@ func (c *Command) prepareLaunch(k *Kernel, t *kernelTarget) error {
 	t.loaded.refs.Add(1)
 	c.program, c.kernel = t.loaded, t.description
 	c.prompt = t.description.Uses.Has(abi.UsesPrintf)
+	if t.description.Uses.Has(abi.UsesEnqueue) {
+		c.runAsFamily(t)
+		return nil
+	}
 	return t.Prepare(launch)
 }
 

@@ -195,7 +195,7 @@ func (p *Program) KernelNames() ([]string, error) {
 		if b.loaded == nil {
 			continue
 		}
-		names := make([]string, len(b.loaded.description.Kernels))
+		names := make([]string, b.loaded.description.FirstBlock())
 		for i := range names {
 			names[i] = b.loaded.description.Kernels[i].Name
 		}

@@ -161,7 +161,9 @@ func (c *Command) runOnHost() {
 	context := c.queue.context
 	context.mu.Lock()
 	defer context.unlock()
-	c.err = err
+	if c.err = err; err != nil && c.kernel != nil {
+		c.queue.noteFault(c)
+	}
 	c.end(start, device.Now())
 }
 

@@ -90,6 +90,8 @@ type Launch struct {
 	LargestMemory uint64
 	// Disjoint says that no two arguments reach the same memory.
 	Disjoint bool
+	// Family is the address of an abi.Family, for a kernel with UsesEnqueue.
+	Family uint64
 	// Code is the device's own; Kernel.Prepare sets it.
 	Code any
 }

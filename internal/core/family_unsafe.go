@@ -1,0 +1,67 @@
+package core
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+var errDamaged = errors.New("a kernel has overwritten the memory of its device-side queue")
+
+// mapFamily returns zeroed memory that costs only the pages that are touched.
+func mapFamily() (shared *abi.Family, unmap func(), err error) {
+	memory, err := syscall.Mmap(-1, 0, int(unsafe.Sizeof(*shared)), syscall.PROT_READ|syscall.PROT_WRITE,
+		syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_NORESERVE)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: for a device-side queue: %w", device.ErrOutOfMemory, err)
+	}
+	// Unmapping a whole mapping cannot fail.
+	return (*abi.Family)(unsafe.Pointer(&memory[0])), func() { _ = syscall.Munmap(memory) }, nil
+}
+
+func (f *family) address() uint64        { return addressOf(unsafe.Pointer(f.shared)) }
+func (f *family) recordsAddress() uint64 { return addressOf(unsafe.Pointer(&f.shared.Records)) }
+
+// A record is a copy of an abi.Record and of what follows it.
+type record struct {
+	abi.Record
+	waits, locals []uint64
+	captures      []byte // padded
+}
+
+const recordHeadBytes = uint64(unsafe.Sizeof(abi.Record{}))
+
+func (r *record) bytes() uint64 {
+	return recordHeadBytes + 8*(uint64(r.Waits)+uint64(r.Locals)+(uint64(r.CaptureBytes)+7)/8)
+}
+
+// eachRecord reads the records from an offset on. A kernel can write anywhere, so it trusts none.
+func (f *family) eachRecord(first uint64, visit func(record)) error {
+	if f.shared.Used < first || f.shared.Used > abi.FamilyRecordBytes {
+		return errDamaged
+	}
+	for rest := f.shared.Records[first:f.shared.Used]; len(rest) > 0; {
+		if uint64(len(rest)) < recordHeadBytes {
+			return errDamaged
+		}
+		r := record{Record: *(*abi.Record)(unsafe.Pointer(&rest[0]))}
+		if uint64(len(rest)) < r.bytes() || r.Event > abi.FamilyEvents {
+			return errDamaged
+		}
+		tail := bytes.Clone(rest[recordHeadBytes:r.bytes()])
+		words := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(tail))), r.Waits+r.Locals)
+		r.waits, r.locals, r.captures = words[:r.Waits], words[r.Waits:], tail[8*len(words):]
+		if slices.ContainsFunc(r.waits, func(index uint64) bool { return index >= abi.FamilyEvents }) {
+			return errDamaged
+		}
+		visit(r)
+		rest = rest[r.bytes():]
+	}
+	return nil
+}
