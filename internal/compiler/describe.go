@@ -26,6 +26,7 @@ func describe(g *graph) (abi.Program, error) {
 		describeUses(&kernel, g, f)
 		program.Kernels = append(program.Kernels, kernel)
 	}
+	program.Kernels = append(program.Kernels, describeBlocks(g)...)
 	return program, nil
 }
 
@@ -97,6 +98,11 @@ var builtInUses = []struct {
 	{"local_", abi.UsesGroups},
 	{"sub_group", abi.UsesSubGroups},
 	{"printf", abi.UsesPrintf},
+	{"enqueue_", abi.UsesEnqueue},
+	{"__get_kernel_", abi.UsesEnqueue},
+	{"get_default_queue", abi.UsesEnqueue},
+	{"user_event", abi.UsesEnqueue},
+	{"clkevent", abi.UsesEnqueue},
 }
 
 func usesOfBuiltIn(symbol string) (uses abi.Uses) {

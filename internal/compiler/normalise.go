@@ -32,6 +32,9 @@ func (j *job) kernelModule(name string, target library.Target) (llvm.Module, []s
 	if err != nil {
 		return llvm.Module{}, nil, err
 	}
+	if err := lowerBlocks(m); err != nil {
+		return llvm.Module{}, nil, err
+	}
 	normalise(m)
 	// The library must not take a kernel that is named like a built-in for that built-in.
 	kernel = m.Function(name)

@@ -29,10 +29,12 @@ func (j *job) fromSource() (llvm.Module, error) {
 	m := llvm.ModuleOf(handle)
 	for _, f := range m.Functions() {
 		// C99 wants an external definition beside an inline one; OpenCL programs do without.
-		if f.Linkage() == llvm.AvailableExternally {
+		// Clang exports the kernels of blocks, whose names may clash when modules are linked.
+		if f.Linkage() == llvm.AvailableExternally || isBlock(f) {
 			f.SetLinkage(llvm.Internal)
 		}
 	}
+	repairHandles(m)
 	return m, nil
 }
 
@@ -125,6 +127,6 @@ func prelude(c *protocol.Compile) string {
 	if !slices.Contains(c.Language.Features, "__opencl_c_images") {
 		text.WriteString("#undef __IMAGE_SUPPORT__\n")
 	}
-	text.WriteString("#include \"" + baseHeaderName + "\"\n")
+	text.WriteString("#include \"" + baseHeaderName + "\"\n" + nullHandles)
 	return text.String()
 }

@@ -31,6 +31,10 @@ func (t *translator) addEntryPoint(in instruction) {
 // writeKernel wraps an entry point's function in a kernel as clang writes them.
 func (t *translator) writeKernel(entry entryPoint) {
 	f := t.functionOf(entry.function)
+	if members := f.signature.members; len(members) > 0 && members[0].kind == kindPointer && members[0].storage == storageGeneric &&
+		strings.Contains(entry.name, "_block_invoke") {
+		return // the Khronos translator lists enqueued blocks, which only blockKernel makes kernels of
+	}
 	params := make([]string, len(f.params))
 	args := t.valuesOf(f.params)
 	for i, arg := range args {
