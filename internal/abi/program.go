@@ -110,6 +110,9 @@ const (
 	UsesPrintf
 	// UsesEnqueue says that a launch needs a Family.
 	UsesEnqueue
+	// UsesAtomics says that the kernel has atomic or volatile accesses, so that one
+	// work-group may wait for an earlier one.
+	UsesAtomics
 )
 
 // Has reports whether any of the given features is used.

@@ -66,6 +66,15 @@ type Outcome struct {
 	Err error
 	// Start and End are on the clock of Now, for a command that set Profile.
 	Start, End int64
+	Spans      []Span
+}
+
+// Span is a run of work-groups, by linear index, on one thread. Threads below
+// Info.ComputeUnits are the device's own; the others are the application's.
+type Span struct {
+	First, Count uint64
+	Thread       int
+	Start, End   int64
 }
 
 // Fence is a command on another executor of the same device. That executor
@@ -90,6 +99,8 @@ const (
 type Command struct {
 	Op      Op
 	Profile bool
+	// Spans is how many spans to record with Profile, on a device that has them.
+	Spans int
 	// Awaited says that the submitting thread will call Wait at once.
 	Awaited bool
 	// After lists commands that must end before this one starts.

@@ -1,0 +1,161 @@
+// Package cpu is the device that runs kernels on the host's processors.
+package cpu
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	features "golang.org/x/sys/cpu"
+	"golang.org/x/sys/unix"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/cpu/memory"
+	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
+	"github.com/heddle-cl/heddle/internal/printf"
+	"github.com/heddle-cl/heddle/internal/ranks"
+	"github.com/heddle-cl/heddle/internal/settings"
+)
+
+const (
+	maxGroupSize = 4096
+	// vendorID is outside the range of PCI vendors, as Khronos's own are.
+	vendorID = 0x1_4844
+)
+
+// Device is the processors that the process may use, or some of them.
+type Device struct {
+	info   device.Info
+	target abi.CPUTarget
+	system system
+	// processors has an entry for each compute unit, with the units of a NUMA node together.
+	processors []int
+	pool       *pool.Pool
+}
+
+// Open returns the device. Its threads start with its first executor.
+func Open() (device.Device, error) { return open() }
+
+var open = sync.OnceValues(func() (device.Device, error) {
+	d, err := newDevice(system{os.DirFS("/")})
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+})
+
+func newDevice(s system) (*Device, error) {
+	target, err := chooseTarget(settings.CPUWidth.Get())
+	if err != nil {
+		return nil, err
+	}
+	allowed, err := allowedProcessors()
+	if err != nil {
+		return nil, err
+	}
+	allowed = ranks.Cores(allowed)
+	var host unix.Sysinfo_t
+	if err := unix.Sysinfo(&host); err != nil {
+		return nil, fmt.Errorf("asking for the size of memory: %w", err)
+	}
+	facts := s.processorFacts()
+	target.SlowGather = s.slowGather(facts)
+	quota, memoryBytes := s.limits()
+	memoryBytes = min(memoryBytes, host.Totalram*uint64(host.Unit))
+	threads := cmp.Or(settings.CPUThreads.Get(), min(len(allowed), quota))
+
+	d := &Device{target: target, system: s}
+	var masks [][]int
+	d.processors, masks = spread(threads, s.nodes(allowed))
+	name := "Heddle CPU"
+	if model := facts["model name"]; model != "" {
+		name += " (" + model + ")"
+	}
+	identity := sha256.Sum256([]byte(name))
+	lanes := uint32(target.ISA.Lanes())
+	d.info = device.Info{
+		Type: device.CPU, Name: name, Vendor: "Heddle", VendorID: vendorID, UUID: [16]byte(identity[:]),
+		Language:     language(),
+		ComputeUnits: uint32(threads), ClockMHz: s.clockMHz(facts), VectorBytes: 4 * lanes,
+		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
+		PreferredMultiple: uint64(lanes), MaxSubGroups: maxGroupSize / lanes,
+		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
+		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: 64,
+		LocalBytes: 256 << 10, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
+		TimerResolutionNanos: 1,
+	}
+	d.pool = pool.New(pool.Config{Threads: masks, Guests: true, StreamBytes: d.info.CacheBytes / 2})
+	return d, nil
+}
+
+// chooseTarget returns the widest instruction set that both the processor and the setting allow.
+func chooseTarget(width string) (abi.CPUTarget, error) {
+	x := &features.X86
+	var isa abi.ISA
+	switch v3 := x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2; {
+	case v3 && x.HasAVX512F && x.HasAVX512BW && x.HasAVX512CD && x.HasAVX512DQ && x.HasAVX512VL:
+		isa = abi.AVX512
+	case v3:
+		isa = abi.AVX2
+	case !x.HasSSE42 || !x.HasPOPCNT:
+		return abi.CPUTarget{}, errors.New("the processor lacks SSE4.2")
+	}
+	for narrower := abi.SSE4; narrower < isa; narrower++ {
+		if width == narrower.String() {
+			isa = narrower
+		}
+	}
+	return abi.CPUTarget{ISA: isa, Scalar: width == "scalar"}, nil
+}
+
+// allowedProcessors reads the affinity of the process's first thread: the caller's
+// own may have been narrowed to one processor.
+func allowedProcessors() ([]int, error) {
+	const most = 8192
+	set := unix.NewCPUSet(most)
+	if err := unix.SchedGetaffinityDynamic(os.Getpid(), set); err != nil {
+		return nil, fmt.Errorf("asking which processors the process may use: %w", err)
+	}
+	var allowed []int
+	for processor := range most {
+		if set.IsSet(processor) {
+			allowed = append(allowed, processor)
+		}
+	}
+	return allowed, nil
+}
+
+// spread shares threads evenly among processors. Each may run anywhere on its
+// NUMA node, so the memory that it touches first stays near it.
+func spread(threads int, nodes [][]int) (homes []int, masks [][]int) {
+	all := slices.Concat(nodes...)
+	for i := range threads {
+		home := all[i*len(all)/threads]
+		node := slices.IndexFunc(nodes, func(members []int) bool { return slices.Contains(members, home) })
+		homes, masks = append(homes, home), append(masks, nodes[node])
+	}
+	return homes, masks
+}
+
+// Info describes the device.
+func (d *Device) Info() *device.Info { return &d.info }
+
+// Target says what the device's kernels are compiled for.
+func (d *Device) Target() abi.CPUTarget { return d.target }
+
+// Alloc returns host memory.
+func (d *Device) Alloc(size uint64) (device.Memory, error) {
+	block, err := memory.Alloc(size)
+	if err != nil {
+		return nil, err
+	}
+	return block, nil
+}
+
+// AllocHost is Alloc.
+func (d *Device) AllocHost(size uint64) (device.Memory, error) { return d.Alloc(size) }

@@ -1,0 +1,71 @@
+package cpu
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// kernel holds the variants of one entry point.
+type kernel struct {
+	program     *program
+	description *abi.Kernel
+	// latest spares a run of like launches all planning.
+	latest atomic.Pointer[plan]
+
+	mu       sync.Mutex
+	variants []*variant
+	demand   map[abi.Variant]*demand
+}
+
+// variant is machine code that is ready to run.
+type variant struct {
+	assumes abi.Variant
+	abi.CPUCode
+	entry uintptr
+}
+
+func (k *kernel) Limits() device.KernelLimits {
+	return device.KernelLimits{MaxGroupSize: maxGroupSize, PreferredMultiple: k.program.device.info.PreferredMultiple}
+}
+
+func (k *kernel) SubGroupSize([3]uint64) uint64 { return uint64(k.program.device.target.ISA.Lanes()) }
+
+func (k *kernel) Prepare(launch *device.Launch) error {
+	asked := requestOf(launch)
+	p := k.latest.Load()
+	if p == nil || p.request != asked {
+		var err error
+		if p, err = k.newPlan(asked); err != nil {
+			return fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Name, err.Error())
+		}
+		if p.final {
+			k.latest.Store(p)
+		}
+	}
+	launch.Local, launch.Code = p.local, p
+	return nil
+}
+
+func (k *kernel) compile(assumes abi.Variant) (*variant, error) {
+	code, err := k.program.binary.CPUCode(k.description, k.program.device.target, assumes)
+	if err != nil {
+		return nil, err
+	}
+	return k.install(assumes, code)
+}
+
+func (k *kernel) install(assumes abi.Variant, code abi.CPUCode) (*variant, error) {
+	entry, err := k.program.install(code.Object)
+	if err != nil {
+		return nil, err
+	}
+	code.Object = nil
+	for i, size := range code.Bundle {
+		code.Bundle[i] = max(size, 1)
+	}
+	return &variant{assumes: assumes, CPUCode: code, entry: entry}, nil
+}

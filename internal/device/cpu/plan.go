@@ -1,0 +1,155 @@
+package cpu
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
+)
+
+const (
+	smallLimit = 1 << 31
+	// usualGroupSize bounds the groups that the device chooses.
+	usualGroupSize = 256
+	// groupsPerThread leaves enough groups to even out their differences.
+	groupsPerThread = 16
+	// tileScratchBytes keeps the private memory of a tile in the cache.
+	tileScratchBytes = 128 << 10
+)
+
+// request is all that a plan depends on.
+type request struct {
+	global, local   [3]uint64
+	argLocalBytes   uint64
+	small, disjoint bool
+}
+
+// plan says how to run a launch. It never changes.
+type plan struct {
+	request       request
+	final         bool // no better code will come
+	local, groups [3]uint64
+	kernel        pool.Kernel
+	variant       *variant
+	uses          abi.Uses
+}
+
+func requestOf(launch *device.Launch) request {
+	small := launch.LargestMemory < smallLimit
+	for i, size := range launch.Global {
+		// The margin is for the idle lanes beyond the end of the range.
+		small = small && launch.Offset[i]+size < smallLimit-maxGroupSize
+	}
+	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint}
+}
+
+func (k *kernel) newPlan(r request) (*plan, error) {
+	d, uses := k.program.device, k.description.Uses
+	p := &plan{request: r, local: r.local, uses: uses}
+	wanted := abi.Variant{Small: r.small, Disjoint: r.disjoint, Shape: shapeOf(r.global)}
+	if uses.Has(abi.UsesGroups) {
+		if p.local[0] == 0 {
+			p.local = k.SuggestLocalSize(&device.Range{Global: r.global})
+		}
+		wanted.Shape = shapeOf(p.local)
+		if r.global[0]%p.local[0] == 0 && r.global[1]%p.local[1] == 0 && r.global[2]%p.local[2] == 0 {
+			wanted.LocalSize = [3]uint32{uint32(p.local[0]), uint32(p.local[1]), uint32(p.local[2])}
+		}
+	}
+	var err error
+	if p.variant, p.final, err = k.variantFor(wanted, r.global[0]*r.global[1]*r.global[2]); err != nil {
+		return nil, err
+	}
+	if !uses.Has(abi.UsesGroups) {
+		p.local = tile(r.global, &p.variant.CPUCode, uint64(d.info.ComputeUnits))
+	}
+	padded := uint64(1)
+	for i, size := range p.local {
+		p.groups[i] = divideUp(r.global[i], size)
+		padded *= roundUp(size, uint64(p.variant.Bundle[i]))
+	}
+	over, itemBytes := bits.Mul64(padded, p.variant.ScratchItemBytes)
+	threads := min(uint64(d.info.ComputeUnits), p.groups[0]*p.groups[1]*p.groups[2])
+	if most := d.info.MaxAllocBytes / threads; over != 0 || itemBytes > most || p.variant.ScratchBytes > most-itemBytes {
+		return nil, fmt.Errorf("a work-group's private memory is over the limit of %d MiB for each thread", most>>20)
+	}
+	p.kernel = pool.Kernel{
+		Entry:        p.variant.entry,
+		ScratchBytes: r.argLocalBytes + p.variant.ScratchBytes + itemBytes,
+		Ordered:      uses.Has(abi.UsesAtomics),
+	}
+	return p, nil
+}
+
+// shapeOf rounds sizes coarsely, so that few variants serve all.
+func shapeOf(sizes [3]uint64) (shape [3]uint32) {
+	for i, size := range sizes {
+		switch {
+		case size == 1:
+			shape[i] = 1
+		case size < 12:
+			shape[i] = 4
+		case size < 64:
+			shape[i] = 16
+		default:
+			shape[i] = 256
+		}
+	}
+	return shape
+}
+
+// tile cuts up the range of a kernel that cannot tell. Long rows come first,
+// because they suit the prefetcher.
+func tile(global [3]uint64, code *abi.CPUCode, threads uint64) (local [3]uint64) {
+	items := min(global[0]*global[1]*global[2]/(threads*groupsPerThread), maxGroupSize)
+	if code.ScratchItemBytes > 0 {
+		items = min(items, tileScratchBytes/code.ScratchItemBytes)
+	}
+	bundles := max(items/uint64(code.Bundle[0]*code.Bundle[1]*code.Bundle[2]), 1)
+	for i, size := range global {
+		step := uint64(code.Bundle[i])
+		across := divideUp(size, step)
+		taken := divideUp(across, divideUp(across, bundles)) // as even as can be
+		local[i] = min(taken*step, size)
+		bundles /= taken
+	}
+	return local
+}
+
+// SuggestLocalSize fills whole vectors first, and then leaves each thread several groups.
+func (k *kernel) SuggestLocalSize(r *device.Range) (local [3]uint64) {
+	info := &k.program.device.info
+	lanes := info.PreferredMultiple
+	items := r.Global[0] * r.Global[1] * r.Global[2]
+	room := min(max(items/(uint64(info.ComputeUnits)*groupsPerThread), lanes), usualGroupSize)
+	for i, size := range r.Global {
+		local[i] = bestDivisor(size, room, lanes)
+		if i == 0 && local[i] < lanes && size > lanes {
+			if wider := bestDivisor(size, usualGroupSize, lanes); wider >= lanes {
+				local[i] = wider
+			} else if !k.description.UniformGroups {
+				local[i] = room / lanes * lanes
+			}
+		}
+		room = max(room/local[i], 1)
+	}
+	return local
+}
+
+// bestDivisor returns the divisor of size, up to most, that keeps the largest share
+// of vector lanes busy; the largest of equals.
+func bestDivisor(size, most, lanes uint64) uint64 {
+	best := uint64(1)
+	for n := uint64(2); n <= min(most, size); n++ {
+		if size%n == 0 && n*roundUp(best, lanes) >= best*roundUp(n, lanes) {
+			best = n
+		}
+	}
+	return best
+}
+
+func divideUp(n, divisor uint64) uint64 { return (n-1)/divisor + 1 }
+
+func roundUp(n, multiple uint64) uint64 { return divideUp(n, multiple) * multiple }

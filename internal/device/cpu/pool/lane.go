@@ -1,0 +1,178 @@
+package pool
+
+// #cgo nocallback heddle_lane_submit
+// #cgo nocallback heddle_lane_wait
+// #include "pool.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// Lane runs tasks in order. A task is described by one of Marker, Copy, Fill and
+// Launch, then by any calls to After and Observe, and goes out with Submit. Only
+// Wait may be called while another method runs.
+type Lane struct {
+	pool     *Pool
+	c        *C.struct_heddle_lane
+	progress *C.struct_heddle_progress
+
+	arena  arena
+	last   device.Ticket
+	next   *C.struct_heddle_task // the task being described
+	oldest *C.struct_heddle_task // the first that is not retired
+	fences []fence
+}
+
+// fence is struct heddle_fence without a pointer, which the arena cannot hold.
+type fence struct{ lane, ticket C.uint64_t }
+
+// Kernel is machine code and the way to run it.
+type Kernel struct {
+	// Entry is the address of abi.CPUEntry.
+	Entry        uintptr
+	ScratchBytes uint64
+	// Ordered has the groups start in rising order.
+	Ordered bool
+	// Concurrent says that the groups wait for each other.
+	Concurrent bool
+}
+
+func (l *Lane) newTask() *C.struct_heddle_task {
+	return &place[C.struct_heddle_task](l, 1, cacheLine)[0]
+}
+
+// Marker describes a task that does nothing.
+func (l *Lane) Marker() { *l.next = C.struct_heddle_task{op: C.HEDDLE_MARKER, brief: true} }
+
+// Launch describes a run of a kernel. It fills in record.Args with a copy of args.
+func (l *Lane) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
+	placed := &place[abi.CPULaunch](l, 1, cacheLine)[0]
+	*placed = *record
+	if len(args) > 0 {
+		block := place[byte](l, len(args), abi.ArgBlockAlign)
+		copy(block, args)
+		placed.Args = uint64(addressOf(&block[0]))
+	}
+	*l.next = C.struct_heddle_task{
+		op:            C.HEDDLE_LAUNCH,
+		units:         C.uint64_t(record.Groups[0] * record.Groups[1] * record.Groups[2]),
+		work:          addressOf(placed),
+		entry:         C.uint64_t(kernel.Entry),
+		scratch_bytes: C.uint64_t(kernel.ScratchBytes),
+		ordered:       C.bool(kernel.Ordered || kernel.Concurrent),
+		concurrent:    C.bool(kernel.Concurrent),
+	}
+}
+
+// After has the task wait for one on another lane of the pool.
+func (l *Lane) After(other *Lane, ticket device.Ticket) {
+	l.fences = append(l.fences, fence{C.uint64_t(uintptr(unsafe.Pointer(other.c))), C.uint64_t(ticket)})
+}
+
+// Observe has the task's times recorded, and up to so many of its spans.
+func (l *Lane) Observe(spans int) {
+	observer := &place[C.struct_heddle_observer](l, 1, cacheLine)[0]
+	*observer = C.struct_heddle_observer{span_capacity: C.uint64_t(spans)}
+	if spans > 0 {
+		observer.spans = addressOf(&place[C.struct_heddle_span](l, spans, cacheLine)[0])
+	}
+	l.next.observer = addressOf(observer)
+}
+
+// Submit starts the task. If awaited, the caller must call Wait at once.
+func (l *Lane) Submit(awaited bool) device.Ticket {
+	task := l.next
+	if len(l.fences) > 0 {
+		fences := place[fence](l, len(l.fences), 8)
+		task.fences, task.fence_count = addressOf(&fences[0]), C.uint32_t(copy(fences, l.fences))
+		l.fences = l.fences[:0]
+	}
+	l.last++
+	l.next = l.newTask()
+	task.next = addressOf(l.next)
+	C.heddle_lane_submit(l.c, task.brief, C.bool(awaited))
+	return l.last
+}
+
+// Ended returns the ticket of the last task that has ended.
+func (l *Lane) Ended() device.Ticket {
+	return device.Ticket(atomic.LoadUint64(word(&l.progress.ended)))
+}
+
+// Wait returns when a task has ended.
+func (l *Lane) Wait(ticket device.Ticket, mode device.WaitMode) {
+	if l.Ended() < ticket {
+		C.heddle_lane_wait(l.c, C.uint64_t(ticket), mode == device.Eager)
+	}
+}
+
+// Retire forgets the oldest task, which has ended. The tasks that were submitted
+// before a failed one is retired do not run.
+func (l *Lane) Retire(ticket device.Ticket) (outcome device.Outcome) {
+	task := l.oldest
+	if task.observer != 0 {
+		observer := at[C.struct_heddle_observer](task.observer)
+		outcome.Start, outcome.End = int64(observer.start), int64(observer.end)
+		for i := range min(observer.span_count, observer.span_capacity) {
+			s := at[C.struct_heddle_span](observer.spans + i*C.sizeof_struct_heddle_span)
+			outcome.Spans = append(outcome.Spans, device.Span{
+				First: uint64(s.first), Count: uint64(s.count), Thread: int(s.thread), Start: int64(s.start), End: int64(s.end),
+			})
+		}
+	}
+	if atomic.LoadUint64(word(&l.progress.failed_at)) == uint64(ticket) {
+		outcome.Err = describe(C.heddle_lane_failure(l.c), task)
+		atomic.StoreUint64(word(&l.progress.skip_through), uint64(l.last))
+	}
+	l.oldest = at[C.struct_heddle_task](task.next)
+	l.arena.retire(ticket)
+	return outcome
+}
+
+var errFence = errors.New("a command that it waited for failed")
+
+func describe(failure *C.struct_heddle_failure, task *C.struct_heddle_task) error {
+	fault := &device.Fault{Cause: "invalid memory access"}
+	switch failure.cause {
+	case C.HEDDLE_FENCE_FAILED:
+		return errFence
+	case C.HEDDLE_NO_SCRATCH:
+		return fmt.Errorf("%w: no room for %d bytes of private and local memory", device.ErrResources, task.scratch_bytes)
+	case C.HEDDLE_BAD_ADDRESS:
+		fault.Address, fault.HasAddress = uint64(failure.address), true
+	case C.HEDDLE_WILD_ACCESS:
+		fault.Cause = "misaligned access, or access outside the address space"
+	case C.HEDDLE_STACK_OVERFLOW:
+		fault.Cause = "stack overflow"
+	case C.HEDDLE_TRAP:
+		fault.Cause = "trap or unreachable code"
+	case C.HEDDLE_ARITHMETIC:
+		fault.Cause = "arithmetic exception"
+	}
+	if task.op == C.HEDDLE_LAUNCH {
+		locate(fault, at[abi.CPULaunch](task.work), uint64(failure.first), uint64(failure.count))
+	}
+	return fault
+}
+
+// locate bounds the work-items of a run of groups.
+func locate(fault *device.Fault, launch *abi.CPULaunch, first, count uint64) {
+	fault.HasItems, fault.HasGroup = true, count == 1
+	last := first + count - 1
+	for i, groups := range launch.Groups {
+		low, high := first%groups, last%groups
+		if first, last = first/groups, last/groups; first != last {
+			low, high = 0, groups-1
+		}
+		fault.Group[i] = low
+		fault.FirstItem[i] = launch.GlobalOffset[i] + low*launch.LocalSize[i]
+		fault.LastItem[i] = launch.GlobalOffset[i] + min((high+1)*launch.LocalSize[i], launch.GlobalSize[i]) - 1
+	}
+}

@@ -1,0 +1,113 @@
+// Package pool runs kernels, copies and fills on threads of its own and on the
+// threads that wait for them. It is C where it must be: nothing between a task's
+// submission and its end enters Go, and a fault in a task becomes its error.
+package pool
+
+// #cgo CFLAGS: -D_GNU_SOURCE -O2 -Wall -Wextra -Werror
+// #cgo noescape heddle_pool_new
+// #cgo nocallback heddle_pool_new
+// #include "pool.h"
+import "C"
+
+import (
+	"fmt"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// maskWords is the size of a set of processors: room for 8192, Linux's limit.
+const maskWords = 128
+
+// Config describes a pool.
+type Config struct {
+	// Threads lists, for each thread, the processors that it may run on.
+	Threads [][]int
+	// Guests lets a waiting thread run tasks in place of the first thread.
+	Guests bool
+	// StreamBytes is the size from which transfers write past the cache.
+	StreamBytes uint64
+}
+
+// Pool is a set of threads. They start with its first lane, and never end.
+type Pool struct {
+	config Config
+
+	mu    sync.Mutex
+	c     *C.struct_heddle_pool
+	spare []*C.struct_heddle_lane
+	ready bool
+}
+
+// New makes a pool.
+func New(config Config) *Pool { return &Pool{config: config} }
+
+// start needs mu.
+func (p *Pool) start() error {
+	if p.c == nil {
+		masks := make([][maskWords]uint64, len(p.config.Threads))
+		for i, processors := range p.config.Threads {
+			for _, processor := range processors {
+				masks[i][processor/64] |= 1 << (processor % 64)
+			}
+		}
+		p.c = C.heddle_pool_new(C.uint(len(masks)), unsafe.Pointer(&masks[0]), maskWords*8, C.bool(p.config.Guests))
+		if p.c == nil {
+			return fmt.Errorf("%w: for the worker pool", device.ErrOutOfMemory)
+		}
+	}
+	if !p.ready {
+		if code := C.heddle_pool_start(p.c); code != 0 {
+			return fmt.Errorf("%w: starting a worker thread: %w", device.ErrResources, syscall.Errno(code))
+		}
+		p.ready = true
+	}
+	return nil
+}
+
+// NewLane makes a lane.
+func (p *Pool) NewLane(options device.ExecutorOptions) (*Lane, error) {
+	CatchFaults()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.start(); err != nil {
+		return nil, err
+	}
+	l := &Lane{pool: p}
+	if n := len(p.spare) - 1; n >= 0 {
+		l.c, p.spare = p.spare[n], p.spare[:n]
+	} else if l.c = C.heddle_lane_new(p.c); l.c == nil {
+		return nil, fmt.Errorf("%w: for a queue", device.ErrOutOfMemory)
+	}
+	l.progress = C.heddle_lane_progress(l.c)
+	l.last = l.Ended()
+	l.next = l.newTask()
+	l.oldest = l.next
+	spin := map[device.Level]C.uint{device.Low: 0, device.Medium: 400, device.High: 2500}[options.Throttle]
+	C.heddle_lane_configure(l.c, addressOf(l.next), C.int(options.Priority), spin)
+	return l, nil
+}
+
+// Close ends a lane whose tasks are all retired. Calls to Wait may follow.
+func (l *Lane) Close() {
+	p := l.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	C.heddle_lane_configure(l.c, 0, C.int(device.High), 0)
+	p.spare = append(p.spare, l.c)
+	l.arena.free()
+}
+
+var handlers sync.Mutex
+
+// CatchFaults puts the pool's fault handlers in front of those that the host has
+// installed since the last call. Faults outside tasks still reach those.
+func CatchFaults() {
+	handlers.Lock()
+	defer handlers.Unlock()
+	for _, signal := range [...]syscall.Signal{syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL} {
+		C.heddle_catch_fault(C.int(signal))
+	}
+}

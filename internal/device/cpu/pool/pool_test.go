@@ -1,0 +1,321 @@
+package pool_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/cpu/memory"
+	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
+	"github.com/heddle-cl/heddle/internal/device/cpu/pool/pooltest"
+)
+
+func newPool(threads int, guests bool) *pool.Pool {
+	anywhere := make([]int, 1024)
+	for i := range anywhere {
+		anywhere[i] = i
+	}
+	config := pool.Config{Guests: guests, StreamBytes: 1 << 20}
+	for range threads {
+		config.Threads = append(config.Threads, anywhere)
+	}
+	return pool.New(config)
+}
+
+func forEachPool(t *testing.T, test func(t *testing.T, p *pool.Pool, threads uint64)) {
+	for _, threads := range []int{1, 2, 5} {
+		for _, guests := range []bool{true, false} {
+			t.Run(fmt.Sprintf("threads=%d,guests=%v", threads, guests), func(t *testing.T) {
+				test(t, newPool(threads, guests), uint64(threads))
+			})
+		}
+	}
+}
+
+type lane struct {
+	*pool.Lane
+	retired device.Ticket
+}
+
+func newLane(t testing.TB, p *pool.Pool, options device.ExecutorOptions) *lane {
+	l, err := p.NewLane(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(l.Close)
+	return &lane{l, l.Ended()}
+}
+
+func (l *lane) launch(kernel pool.Kernel, groups, words, value uint64) {
+	size := [3]uint64{groups, 1, 1}
+	l.Launch(kernel, &abi.CPULaunch{GlobalSize: size, LocalSize: [3]uint64{1, 1, 1}, Groups: size}, pooltest.Args(words, value))
+}
+
+// finish retires all tasks up to a ticket, and returns the first error.
+func (l *lane) finish(ticket device.Ticket, mode device.WaitMode) (err error) {
+	l.Wait(ticket, mode)
+	for l.retired < ticket {
+		l.retired++
+		if outcome := l.Retire(l.retired); err == nil {
+			err = outcome.Err
+		}
+	}
+	return err
+}
+
+func zeroed[T any](t testing.TB, count int) (uint64, []T) {
+	block, err := memory.Alloc(uint64(8 * count))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(block.Free)
+	values := pooltest.At[T](block.Address(), count)
+	clear(values)
+	return block.Address(), values
+}
+
+func eventually(t *testing.T, what string, condition func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(200 * time.Microsecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting until", what)
+		}
+	}
+}
+
+// Step does not commute, so any group that runs twice, never or out of turn shows.
+func TestTasksRunOnceAndInOrderAcrossLanes(t *testing.T) {
+	forEachPool(t, func(t *testing.T, p *pool.Pool, _ uint64) {
+		var hosts sync.WaitGroup
+		for seed := range uint64(3) {
+			lanes := []*lane{newLane(t, p, device.ExecutorOptions{}), newLane(t, p, device.ExecutorOptions{Throttle: device.Low}),
+				newLane(t, p, device.ExecutorOptions{Priority: device.High})}
+			address, words := zeroed[uint64](t, 5000)
+			hosts.Go(func() {
+				random, want := rand.New(rand.NewPCG(seed, 0)), make([]uint64, len(words))
+				var previous *lane
+				var ticket device.Ticket
+				for i := range uint64(1500) {
+					l, groups := lanes[random.IntN(len(lanes))], []uint64{1, 2, 7, 5000}[random.IntN(4)]
+					for g := range groups {
+						want[g] = want[g]*3 + i
+					}
+					l.launch(pool.Kernel{Entry: pooltest.Step, Ordered: i%3 == 0}, groups, address, i)
+					if previous != nil && previous != l {
+						l.After(previous.Lane, ticket)
+					}
+					wait := random.IntN(40)
+					previous, ticket = l, l.Submit(wait == 0)
+					if wait < 3 || i == 1499 {
+						if err := l.finish(ticket, device.WaitMode(wait/2%2)); err != nil {
+							t.Error(err)
+						}
+					}
+				}
+				for g := range want {
+					if words[g] != want[g] {
+						t.Errorf("seed %d: word %d is %d, want %d", seed, g, words[g], want[g])
+						return
+					}
+				}
+			})
+		}
+		hosts.Wait()
+	})
+}
+
+func TestEveryThreadWorksWithNobodyWaiting(t *testing.T) {
+	forEachPool(t, func(t *testing.T, p *pool.Pool, threads uint64) {
+		l := newLane(t, p, device.ExecutorOptions{})
+		for range 3 {
+			address, _ := zeroed[uint64](t, 1)
+			l.launch(pool.Kernel{Entry: pooltest.Meet}, threads, address, threads)
+			ticket := l.Submit(false)
+			eventually(t, "all groups meet", func() bool { return l.Ended() == ticket })
+			time.Sleep(5 * time.Millisecond) // so that the workers sleep
+		}
+	})
+}
+
+func TestConcurrentTasksTakeTurns(t *testing.T) {
+	p := newPool(2, true)
+	var hosts sync.WaitGroup
+	for host := range 3 {
+		l := newLane(t, p, device.ExecutorOptions{})
+		address, words := zeroed[uint64](t, 1)
+		hosts.Go(func() {
+			var ticket device.Ticket
+			for i := range uint64(20) {
+				l.launch(pool.Kernel{Entry: pooltest.Meet, Concurrent: true}, 2, address, 2*(i+1))
+				ticket = l.Submit(false)
+			}
+			if err := l.finish(ticket, device.WaitMode(min(host, 1))); err != nil || words[0] != 40 {
+				t.Errorf("%d groups ran, with error %v", words[0], err)
+			}
+		})
+	}
+	hosts.Wait()
+}
+
+func TestHighPriorityOvertakesARunningTask(t *testing.T) {
+	p := newPool(1, false)
+	slow, urgent := newLane(t, p, device.ExecutorOptions{}), newLane(t, p, device.ExecutorOptions{Priority: device.High})
+	address, words := zeroed[uint64](t, 1)
+	slow.launch(pool.Kernel{Entry: pooltest.Meet}, 1000, address, 2)
+	slowTicket := slow.Submit(false)
+	eventually(t, "the first group runs", func() bool { return atomic.LoadUint64(&words[0]) == 1 })
+	seen, count := zeroed[uint64](t, 1)
+	urgent.Copy(&device.Copy{To: device.Place{Address: seen}, From: device.Place{Address: address}, Extent: device.Extent{8, 1, 1}})
+	urgentTicket := urgent.Submit(false)
+	atomic.AddUint64(&words[0], 1)
+	if err := errors.Join(slow.finish(slowTicket, device.Idle), urgent.finish(urgentTicket, device.Idle)); err != nil {
+		t.Fatal(err)
+	}
+	if count[0] != 2 || words[0] != 1001 {
+		t.Errorf("the urgent task saw a count of %d, want 2; the last count is %d, want 1001", count[0], words[0])
+	}
+}
+
+func TestFaultFailsItsTaskAndSkipsWhatFollows(t *testing.T) {
+	forEachPool(t, func(t *testing.T, p *pool.Pool, _ uint64) {
+		l, other := newLane(t, p, device.ExecutorOptions{}), newLane(t, p, device.ExecutorOptions{})
+		address, words := zeroed[uint64](t, 2)
+		for _, test := range []struct {
+			entry        uintptr
+			words, value uint64
+			want         string
+		}{
+			{pooltest.Store, 16, 37, "invalid memory access at address 0x10"},
+			{pooltest.Store, 1 << 62, 37, "outside the address space"},
+			{pooltest.Trap, address, 37, "trap"},
+			{pooltest.Recurse, address + 8, 1 << 20, "stack overflow"},
+		} {
+			for _, mode := range []device.WaitMode{device.Eager, device.Idle} {
+				words[0] = 0
+				l.launch(pool.Kernel{Entry: test.entry}, 100, test.words, test.value)
+				l.Submit(false)
+				l.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 1)
+				ticket := l.Submit(false)
+				other.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 1)
+				other.After(l.Lane, ticket)
+				if other.finish(other.Submit(false), mode) == nil {
+					t.Error("a task with a fence on a skipped one succeeded")
+				}
+				var fault *device.Fault
+				if err := l.finish(ticket, mode); !errors.As(err, &fault) || !strings.Contains(err.Error(), test.want) {
+					t.Fatalf("got %v, want %q", err, test.want)
+				}
+				if !fault.HasGroup || test.value == 37 && fault.Group[0] != 37 {
+					t.Errorf("%s is placed at %+v", test.want, *fault)
+				}
+				l.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 5)
+				if err := l.finish(l.Submit(false), mode); err != nil || words[0] != 5 {
+					t.Errorf("after %s the word is %d, want 5; error %v", test.want, words[0], err)
+				}
+			}
+		}
+	})
+}
+
+func TestGoStillSeesItsOwnFaults(t *testing.T) {
+	pool.CatchFaults()
+	defer func() {
+		if _, ok := recover().(runtime.Error); !ok {
+			t.Error("a nil dereference did not panic")
+		}
+	}()
+	var missing []*int
+	missing = append(missing, nil)
+	t.Log(*missing[0])
+}
+
+func TestScratchThatCannotBeHadIsAnError(t *testing.T) {
+	l := newLane(t, newPool(1, true), device.ExecutorOptions{})
+	l.launch(pool.Kernel{Entry: pooltest.Step, ScratchBytes: 1 << 50}, 1, 0, 0)
+	if err := l.finish(l.Submit(true), device.Eager); !errors.Is(err, device.ErrResources) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSpansCoverEveryGroup(t *testing.T) {
+	l := newLane(t, newPool(2, true), device.ExecutorOptions{})
+	address, _ := zeroed[uint64](t, 999)
+	before := device.Now()
+	l.launch(pool.Kernel{Entry: pooltest.Step}, 999, address, 1)
+	l.Observe(999)
+	ticket := l.Submit(true)
+	l.Wait(ticket, device.Eager)
+	outcome, groups := l.Retire(ticket), uint64(0)
+	for _, span := range outcome.Spans {
+		groups += span.Count
+		if span.Start < outcome.Start || span.End < span.Start || span.End > outcome.End {
+			t.Errorf("span %+v is outside %d to %d", span, outcome.Start, outcome.End)
+		}
+	}
+	if groups != 999 || outcome.Start < before || outcome.End > device.Now() {
+		t.Errorf("%d groups from %d to %d; submitted at %d", groups, outcome.Start, outcome.End, before)
+	}
+}
+
+func TestCopyAndFillMatchPlainLoops(t *testing.T) {
+	const size = 6 << 20
+	l, random := newLane(t, newPool(3, true), device.ExecutorOptions{}), rand.New(rand.NewPCG(1, 2))
+	toAddress, to := zeroed[byte](t, size)
+	fromAddress, from := zeroed[byte](t, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(from)
+	want := make([]byte, size)
+	for i := range 150 {
+		pattern := from[i:][:[]int{1, 2, 3, 4, 12, 16, 128}[random.IntN(7)]]
+		extent := []device.Extent{{9, 1, 1}, {700, 1, 1}, {70_000, 1, 1}, {2 << 20, 1, 1}, {130, 40, 3}, {1500, 300, 3}, {200_000, 3, 2}, {500, 1, 7}}[i%8]
+		extent[0] = (extent[0]/uint64(len(pattern)) + random.Uint64N(3) + 1) * uint64(len(pattern))
+		box := func(base uint64) device.Place {
+			row := extent[0] + random.Uint64N(2)*7
+			return device.Place{Address: base + random.Uint64N(99), RowPitch: row, SlicePitch: row*extent[1] + random.Uint64N(2)*5}
+		}
+		target, source, fill := box(toAddress), box(fromAddress), random.IntN(2) == 0
+		for row := range extent[1] * extent[2] {
+			y, z := row%extent[1], row/extent[1]
+			content := from[source.Address-fromAddress+y*source.RowPitch+z*source.SlicePitch:]
+			if fill {
+				content = bytes.Repeat(pattern, int(extent[0])/len(pattern))
+			}
+			copy(want[target.Address-toAddress+y*target.RowPitch+z*target.SlicePitch:], content[:extent[0]])
+		}
+		if fill {
+			l.Fill(&device.Fill{To: target, Extent: extent, Pattern: pattern})
+		} else {
+			l.Copy(&device.Copy{To: target, From: source, Extent: extent})
+		}
+		if err := l.finish(l.Submit(true), device.Eager); err != nil || !bytes.Equal(to, want) {
+			t.Fatalf("transfer %d (fill %v) of %v to %+v is wrong; error %v", i, fill, extent, target, err)
+		}
+	}
+}
+
+func BenchmarkTinyLaunches(b *testing.B) {
+	for _, batch := range []int{1, 1000} {
+		b.Run(fmt.Sprint("batch=", batch), func(b *testing.B) {
+			l := newLane(b, newPool(runtime.NumCPU(), true), device.ExecutorOptions{})
+			address, _ := zeroed[uint64](b, 4)
+			for i := 1; b.Loop(); i++ {
+				l.launch(pool.Kernel{Entry: pooltest.Step}, 4, address, 1)
+				if ticket := l.Submit(false); i%batch == 0 || i == b.N {
+					_ = l.finish(ticket, device.Eager)
+				}
+			}
+			l.Marker()
+			if err := l.finish(l.Submit(true), device.Eager); err != nil {
+				b.Fatal(err)
+			}
+		})
+	}
+}

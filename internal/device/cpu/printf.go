@@ -1,0 +1,52 @@
+package cpu
+
+// #include <stdio.h>
+// static size_t print(const void *text, size_t size) {
+//     size = fwrite(text, 1, size, stdout);
+//     fflush(stdout);
+//     return size;
+// }
+import "C"
+
+import (
+	"fmt"
+	"io"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/printf"
+)
+
+// printBuffer takes the printf records of one launch.
+type printBuffer struct{ bytes []byte }
+
+func newPrintBuffer() (*printBuffer, error) {
+	bytes, err := unix.Mmap(-1, 0, printf.BufferBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	if err != nil {
+		return nil, fmt.Errorf("%w: for a printf buffer: %w", device.ErrOutOfMemory, err)
+	}
+	_ = unix.Madvise(bytes, unix.MADV_NOHUGEPAGE) // most launches fill less than a page
+	printf.Reset(bytes, len(bytes))
+	return &printBuffer{bytes}, nil
+}
+
+func (b *printBuffer) address() uint64 { return uint64(uintptr(unsafe.Pointer(&b.bytes[0]))) }
+
+// flush prints the records and frees the buffer. Lost output does not fail the
+// launch: the kernel's own calls have reported it.
+func (b *printBuffer) flush(strings []string) {
+	_ = printf.Write(stdout{}, b.bytes, strings)
+	_ = unix.Munmap(b.bytes)
+}
+
+// stdout goes through the C library, to keep its place among the host's own output.
+type stdout struct{}
+
+func (stdout) Write(text []byte) (int, error) {
+	if n := int(C.print(unsafe.Pointer(unsafe.SliceData(text)), C.size_t(len(text)))); n < len(text) {
+		return n, io.ErrShortWrite
+	}
+	return len(text), nil
+}

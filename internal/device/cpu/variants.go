@@ -1,0 +1,124 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+)
+
+const (
+	// A kernel's first few local sizes get code of their own at once; later ones
+	// share a generic variant until they prove hot.
+	eagerVariants = 3
+	maxVariants   = 24
+	// maxDemands bounds the record of variants that are not compiled.
+	maxDemands = 256
+	// A variant is compiled in the background after so many launches or work-items,
+	hotLaunches = 16
+	hotItems    = 1 << 22
+	// and at once for a launch that probably takes longer than the compiler.
+	urgentItems = 1 << 24
+)
+
+// demand counts the launches that made do without a variant.
+type demand struct {
+	launches, items uint64
+	compiling       bool // or failed to
+}
+
+// background admits one compilation at a time, to leave the cores to kernels.
+var background = make(chan struct{}, 1)
+
+// variantFor returns code for a launch that allows the wanted assumptions, and
+// whether that is the best that such a launch will ever get.
+func (k *kernel) variantFor(wanted abi.Variant, items uint64) (v *variant, final bool, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	v = k.closest(wanted)
+	if v != nil && (v.assumes == wanted || len(k.variants) >= maxVariants) {
+		return v, true, nil
+	}
+	if v != nil && items < urgentItems {
+		if better := k.noteDemand(wanted, items); better != nil {
+			return better, true, nil
+		}
+		return v, false, nil
+	}
+	assumes := wanted
+	if len(k.variants) >= eagerVariants && v == nil {
+		assumes.LocalSize = [3]uint32{}
+	}
+	if v, err = k.compile(assumes); err != nil {
+		return nil, false, err
+	}
+	k.variants = append(k.variants, v)
+	return v, assumes == wanted, nil
+}
+
+// The methods below need kernel.mu.
+
+// closest returns the variant that assumes the most of what is wanted and nothing else.
+func (k *kernel) closest(wanted abi.Variant) (best *variant) {
+	bestScore := -1
+	for _, v := range k.variants {
+		has := v.assumes
+		sized := has.LocalSize != [3]uint32{}
+		if sized && has.LocalSize != wanted.LocalSize || has.Small && !wanted.Small || has.Disjoint && !wanted.Disjoint {
+			continue
+		}
+		score := 0
+		for _, merit := range [...]bool{sized, has.Shape == wanted.Shape, has.Small, has.Disjoint} {
+			if score *= 2; merit {
+				score++
+			}
+		}
+		if score > bestScore {
+			best, bestScore = v, score
+		}
+	}
+	return best
+}
+
+// noteDemand returns the wanted variant if the disk cache has it, and otherwise
+// starts its compilation when it has become hot.
+func (k *kernel) noteDemand(wanted abi.Variant, items uint64) *variant {
+	d := k.demand[wanted]
+	if d == nil {
+		if k.demand == nil || len(k.demand) >= maxDemands {
+			k.demand = map[abi.Variant]*demand{}
+		}
+		d = new(demand)
+		k.demand[wanted] = d
+		if code, ok := k.program.binary.CachedCPUCode(k.description, k.program.device.target, wanted); ok {
+			if v, err := k.install(wanted, code); err == nil {
+				k.variants = append(k.variants, v)
+				return v
+			}
+		}
+	}
+	d.launches++
+	d.items += items
+	if !d.compiling && (d.launches >= hotLaunches || d.items >= hotItems) {
+		select {
+		case background <- struct{}{}:
+			d.compiling = true
+			go k.compileInBackground(wanted)
+		default:
+		}
+	}
+	return nil
+}
+
+// compileInBackground drops any failure: launches go on with the code that they have.
+func (k *kernel) compileInBackground(wanted abi.Variant) {
+	defer func() {
+		_ = recover()
+		<-background
+	}()
+	v, err := k.compile(wanted)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if err == nil && !slices.ContainsFunc(k.variants, func(v *variant) bool { return v.assumes == wanted }) {
+		k.variants = append(k.variants, v)
+	}
+}
