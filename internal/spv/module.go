@@ -92,6 +92,9 @@ func (m *Module) checkFraming() error {
 	return nil
 }
 
+// Header returns the words before the first instruction.
+func (m *Module) Header() []uint32 { return m.Words[:headerWords] }
+
 // Instructions yields the instructions in order.
 func (m *Module) Instructions() iter.Seq[Instruction] {
 	return func(yield func(Instruction) bool) {

@@ -182,12 +182,10 @@ func (t *translator) alignmentOf(id uint32) string {
 	return ""
 }
 
+// alignClause keeps only the lowest bit: clang writes an alignment of 128 as -128.
 func alignClause(bytes uint64) string {
 	if bytes == 0 {
 		return ""
 	}
-	if bytes&(bytes-1) != 0 || bytes > 1<<31 {
-		panic(fail("alignment %d is not a power of two of 32 bits", bytes))
-	}
-	return fmt.Sprintf(", align %d", bytes)
+	return fmt.Sprintf(", align %d", min(bytes&-bytes, 1<<31))
 }

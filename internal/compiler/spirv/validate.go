@@ -9,6 +9,7 @@ import "C"
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/spv"
@@ -20,7 +21,8 @@ func validate(m *spv.Module) error {
 	context := C.spvContextCreate(C.SPV_ENV_UNIVERSAL_1_6)
 	defer C.spvContextDestroy(context)
 	var diagnostic C.spv_diagnostic
-	result := C.spvValidateBinary(C.spv_const_context(context), (*C.uint32_t)(&m.Words[0]), C.size_t(len(m.Words)), &diagnostic)
+	words := forValidator(m)
+	result := C.spvValidateBinary(C.spv_const_context(context), (*C.uint32_t)(&words[0]), C.size_t(len(words)), &diagnostic)
 	defer C.spvDiagnosticDestroy(diagnostic)
 	switch {
 	case result == C.SPV_SUCCESS:
@@ -29,4 +31,33 @@ func validate(m *spv.Module) error {
 		return fmt.Errorf("invalid SPIR-V: validator error %d", int(result))
 	}
 	return fmt.Errorf("invalid SPIR-V: %s", strings.TrimSpace(C.GoString(diagnostic.error)))
+}
+
+// forValidator returns the module less what common producers write, the
+// translator takes, and the validator would refuse.
+func forValidator(m *spv.Module) []uint32 {
+	const lod = 2
+	lodMaskAt := map[spv.Op]int{spv.OpImageWrite: 3, spv.OpImageRead: 4}
+	isWord := map[uint32]bool{}
+	words := append(make([]uint32, 0, len(m.Words)), m.Header()...)
+	for in := range m.Instructions() {
+		switch w := in.Operands; in.Op {
+		case spv.OpLoopMerge, spv.OpSelectionMerge:
+			continue // only hints in a kernel, and the Khronos translator misplaces them
+		case spv.OpTypeInt:
+			if len(w) > 1 {
+				isWord[w[0]] = w[1] == 32
+			}
+		case spv.OpConstantNull:
+			if len(w) == 2 && isWord[w[0]] { // clang indexes structs with it
+				in.Op, in.Operands = spv.OpConstant, []uint32{w[0], w[1], 0}
+			}
+		case spv.OpImageRead, spv.OpImageWrite:
+			if at := lodMaskAt[in.Op]; len(w) > at+1 && w[at]&lod != 0 { // allowed by cl_khr_mipmap_image
+				in.Operands = slices.Concat(w[:at], []uint32{w[at] &^ lod}, w[at+2:])
+			}
+		}
+		words = append(append(words, uint32(len(in.Operands)+1)<<16|uint32(in.Op)), in.Operands...)
+	}
+	return words
 }
