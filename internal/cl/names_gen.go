@@ -78,6 +78,15 @@ var deviceTypeBitsNames = []named[DeviceTypeBits]{
 }
 
 var enumNames = []named[Enum]{
+	{QueuePriorityKHR, "CL_QUEUE_PRIORITY_KHR"},
+	{QueueThrottleKHR, "CL_QUEUE_THROTTLE_KHR"},
+	{DeviceKernelClockCapabilitiesKHR, "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR"},
+	{DeviceSingleFPAtomicCapabilitiesEXT, "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT"},
+	{DeviceDoubleFPAtomicCapabilitiesEXT, "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT"},
+	{DeviceHalfFPAtomicCapabilitiesEXT, "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT"},
+	{DeviceCxxForOpenCLNumericVersionEXT, "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT"},
+	{DeviceOpenCLCNumericVersionKHR, "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR"},
+	{DeviceMaxAtomicCountersEXT, "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT"},
 	{PlatformProfile, "CL_PLATFORM_PROFILE"},
 	{PlatformVersion, "CL_PLATFORM_VERSION"},
 	{PlatformName, "CL_PLATFORM_NAME"},

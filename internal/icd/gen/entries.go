@@ -74,7 +74,8 @@ func snakeCase(name string) string {
 // tableSource makes the table of entry points and the function that shows their arguments.
 func tableSource(entries []entry) []byte {
 	var out text
-	out.printf("%spackage icd\n\nimport (\n\"unsafe\"\n\n\"github.com/heddle-cl/heddle/internal/cl\"\n)\n\n", banner)
+	const internal = "github.com/heddle-cl/heddle/internal/"
+	out.printf("%spackage icd\n\nimport (\n%q\n%q\n)\n\n", banner, internal+"cl", internal+"image")
 	out.printf("var entries = [...]entry{\n")
 	for _, e := range entries {
 		var args, shown []string
@@ -118,9 +119,9 @@ func stubSource(entries []entry) []byte {
 		}
 		out.printf(");\n}\n")
 	}
-	out.printf("\nstatic const struct function functions[] = {\n")
+	out.printf("\nstatic void *const functions[] = {\n")
 	for _, e := range entries {
-		out.printf("\t{%q, (void *)entry_%s},\n", e.name, e.name)
+		out.printf("\t(void *)entry_%s,\n", e.name)
 	}
 	out.printf("};\n\nstatic void *const dispatch_table[] = {\n")
 	for slot := range strings.FieldsSeq(dispatchSlots) {

@@ -1,0 +1,30 @@
+// Command libheddle-core is the runtime as a shared library. The stub in stub/
+// loads it and is its only caller.
+package main
+
+// #include <stdint.h>
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/icd"
+)
+
+//export heddle_core_start
+func heddle_core_start(host unsafe.Pointer) C.int {
+	if icd.Start((*icd.Host)(host)) {
+		return 1
+	}
+	return 0
+}
+
+//export heddle_core_prepare_thread
+func heddle_core_prepare_thread() { icd.PrepareThread() }
+
+//export heddle_core_call
+func heddle_core_call(entry C.uintptr_t, args unsafe.Pointer) C.uintptr_t {
+	return C.uintptr_t(icd.Call(uintptr(entry), (*icd.Frame)(args)))
+}
+
+func main() {}

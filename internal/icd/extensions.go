@@ -1,0 +1,76 @@
+package icd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/cl"
+)
+
+// apiExtensions lists those that this package provides, each with what it needs
+// of a device. Those of the kernel language come from the device itself.
+var apiExtensions = []struct {
+	name  string
+	needs func(*computeDevice) bool
+}{
+	{"cl_khr_icd", always},
+	{"cl_khr_create_command_queue", always},
+	{"cl_khr_device_uuid", always},
+	{"cl_khr_extended_versioning", always},
+	{"cl_khr_suggested_local_work_size", always},
+	{"cl_khr_spirv_queries", (*computeDevice).hasIL},
+}
+
+func always(*computeDevice) bool { return true }
+
+func extensionVersion(name string) uint32 {
+	switch name {
+	case "cl_khr_integer_dot_product":
+		return cl.Version(2, 0, 0)
+	}
+	return cl.Version(1, 0, 0)
+}
+
+func extensionsOf(d *computeDevice) []versioned {
+	names := slices.Clone(d.info.Language.Extensions)
+	for _, e := range apiExtensions {
+		if e.needs(d) {
+			names = append(names, e.name)
+		}
+	}
+	slices.Sort(names)
+	var extensions []versioned
+	for _, name := range slices.Compact(names) {
+		extensions = append(extensions, versioned{name, extensionVersion(name)})
+	}
+	return extensions
+}
+
+// platformExtensions lists those that every device has.
+func platformExtensions() []versioned {
+	devices := roots()
+	if len(devices) == 0 {
+		return []versioned{{"cl_khr_icd", cl.Version(1, 0, 0)}}
+	}
+	shared := slices.Clone(devices[0].extensions)
+	for _, d := range devices[1:] {
+		shared = slices.DeleteFunc(shared, func(e versioned) bool { return !slices.Contains(d.extensions, e) })
+	}
+	return shared
+}
+
+// has reports whether the device offers an extension or an OpenCL C feature.
+func (d *computeDevice) has(name string) bool {
+	if strings.HasPrefix(name, "__") {
+		return slices.Contains(d.info.Language.Features, name)
+	}
+	return slices.Contains(d.info.Language.Extensions, name) ||
+		slices.ContainsFunc(d.extensions, func(e versioned) bool { return e.name == name })
+}
+
+func (d *computeDevice) hasImages() bool       { return d.has("__opencl_c_images") }
+func (d *computeDevice) hasIL() bool           { return d.has("cl_khr_il_program") }
+func (d *computeDevice) hasPipes() bool        { return d.has("__opencl_c_pipes") }
+func (d *computeDevice) hasDeviceQueues() bool { return d.has("__opencl_c_device_enqueue") }
+func (d *computeDevice) hasDoubles() bool      { return d.has("cl_khr_fp64") }
+func (d *computeDevice) hasHalves() bool       { return d.has("cl_khr_fp16") }

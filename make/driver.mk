@@ -1,0 +1,30 @@
+# The driver: the C stub that the loader opens, the Go core that the stub opens, and the
+# file that tells the loader where the stub is.
+
+STUB := $(BUILD)/lib/libheddle.so
+CORE := $(BUILD)/lib/heddle/libheddle-core.so
+
+.PHONY: driver driver-always
+
+all: driver
+
+driver: $(STUB) $(CORE) $(BUILD)/vendors/heddle.icd
+
+# Neither library can be unloaded: the core's threads and the stub's fork handler live on.
+$(STUB): $(wildcard stub/*) | build-packages
+	@mkdir -p $(@D)
+	$(CC) -O2 -g -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread \
+		-Wl,-z,nodelete -Wl,-Bsymbolic $(filter %.c,$^) -ldl -lm -o $@
+
+# Go knows when the core is out of date, and otherwise leaves it alone.
+$(CORE): driver-always | build-packages
+	$(GO) build -buildmode=c-shared -trimpath -buildvcs=false \
+		-ldflags=-extldflags=-Wl,--version-script=$(CURDIR)/cmd/libheddle-core/exports.map \
+		-o $(BUILD)/obj/libheddle-core.so ./cmd/libheddle-core
+	@mkdir -p $(@D)
+	@cmp -s $(BUILD)/obj/libheddle-core.so $@ || install -m 644 $(BUILD)/obj/libheddle-core.so $@
+
+# It holds an absolute path, so it is written anew if the checkout has moved.
+$(BUILD)/vendors/heddle.icd: driver-always
+	@mkdir -p $(@D)
+	@echo $(STUB) | cmp -s - $@ || echo $(STUB) > $@
