@@ -1,0 +1,14 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+// The values of job.Pace.
+enum pace { PACE_STREAM, PACE_ROUND_TRIP, PACE_CHAIN };
+
+// Finds the first device of a type on the first platform.
+cl_int find_device(cl_device_type type, cl_device_id *device);
+
+// Launches a kernel count times. It is C so that no cost of cgo is timed.
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *global,
+              const size_t *local, int count, enum pace pace);

@@ -1,0 +1,89 @@
+package client
+
+/*
+#include <stdlib.h>
+#include "client.h"
+*/
+import "C"
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/bench/job"
+)
+
+// build builds the job's program, and makes a kernel for each launch.
+func (t *Task) build() error {
+	text := t.job.Source
+	if text == "" {
+		return nil
+	}
+	if t.job.Rebuild {
+		text = fmt.Sprintf("#define SALT %d\n%s", 1<<30+rand.IntN(1<<30), text)
+	}
+	source := C.CString(text)
+	defer C.free(unsafe.Pointer(source))
+	var code C.cl_int
+	program := C.clCreateProgramWithSource(t.device.context, 1, &source, nil, &code)
+	if code != 0 {
+		return check("clCreateProgramWithSource", code)
+	}
+	defer C.clReleaseProgram(program)
+	if err := check("clBuildProgram", C.clBuildProgram(program, 0, nil, nil, nil, nil)); err != nil {
+		log := make([]byte, 1<<20)
+		C.clGetProgramBuildInfo(program, t.device.id, C.CL_PROGRAM_BUILD_LOG, C.size_t(len(log)), address(log), nil)
+		return fmt.Errorf("%w\n%s", err, bytes.TrimRight(log, "\x00"))
+	}
+	t.releaseKernels()
+	for _, step := range t.job.Steps {
+		if step.Op == job.Launch {
+			if err := t.makeKernel(program, step); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Task) makeKernel(program C.cl_program, step job.Step) error {
+	name := C.CString(step.Kernel)
+	defer C.free(unsafe.Pointer(name))
+	var code C.cl_int
+	kernel := C.clCreateKernel(program, name, &code)
+	if code != 0 {
+		return check("clCreateKernel", code)
+	}
+	t.kernels = append(t.kernels, kernel)
+	for i, arg := range step.Args {
+		switch {
+		case arg.Value != nil:
+			code = C.clSetKernelArg(kernel, C.cl_uint(i), C.size_t(len(arg.Value)), address(arg.Value))
+		case arg.Local != 0:
+			code = C.clSetKernelArg(kernel, C.cl_uint(i), C.size_t(arg.Local), nil)
+		default:
+			object := t.memory[arg.Buffer].object
+			code = C.clSetKernelArg(kernel, C.cl_uint(i), C.sizeof_cl_mem, unsafe.Pointer(&object))
+		}
+		if code != 0 {
+			return check(fmt.Sprintf("clSetKernelArg %d", i), code)
+		}
+	}
+	return nil
+}
+
+func (t *Task) releaseKernels() {
+	for _, kernel := range t.kernels {
+		C.clReleaseKernel(kernel)
+	}
+	t.kernels = nil
+}
+
+func (t *Task) launch(kernel C.cl_kernel, step job.Step) error {
+	return check("launching "+step.Kernel, C.launch(t.queue, kernel, C.cl_uint(len(step.Global)),
+		sizes(step.Global), sizes(step.Local), C.int(step.Count), C.enum_pace(step.Pace)))
+}
+
+func sizes(values []int) *C.size_t { return (*C.size_t)(unsafe.Pointer(unsafe.SliceData(values))) }

@@ -1,0 +1,9 @@
+# `make bench` compares Heddle with other runtimes; ARGS go to heddle-bench.
+
+.PHONY: bench $(BUILD)/bin/heddle-bench
+
+bench: all $(BUILD)/bin/heddle-bench
+	$(BUILD)/bin/heddle-bench $(ARGS)
+
+$(BUILD)/bin/heddle-bench: | build-packages
+	$(GO) build -o $@ ./bench
