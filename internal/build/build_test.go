@@ -96,12 +96,17 @@ func TestDescription(t *testing.T) {
 }
 
 func TestUsesFollowCalls(t *testing.T) {
-	want := map[string]abi.Uses{"plain": 0, "grouped": abi.UsesGroups, "caller": abi.UsesGroups, "printer": abi.UsesPrintf}
+	want := map[string]abi.Uses{
+		"plain": 0, "grouped": abi.UsesGroups, "caller": abi.UsesGroups, "printer": abi.UsesPrintf,
+		"counter": abi.UsesAtomics, "poller": abi.UsesAtomics,
+	}
 	program := mustBuild(t, `
 		size_t lane(void) { return get_local_id(0); }
 		kernel void plain(global int *a) { a[get_global_id(0)] = get_global_size(0); }
 		kernel void grouped(global int *a) { a[lane()] = 1; }
 		kernel void caller(global int *a) { grouped(a); }
+		kernel void counter(global int *a) { atomic_inc(a); }
+		kernel void poller(volatile global int *a) { while (*a) {} }
 		kernel void printer(void) { printf("x"); }`, "").Program
 	if len(program.Kernels) != len(want) {
 		t.Fatalf("%d kernels, want %d", len(program.Kernels), len(want))

@@ -17,13 +17,19 @@ func describe(g *graph) (abi.Program, error) {
 			program.VariableBytes = place(program.VariableBytes, g.module, global)
 		}
 	}
+	bodies := map[llvm.Value]body{}
+	for _, f := range g.module.Functions() {
+		if !f.IsDeclaration() {
+			bodies[f] = describeBody(g.module, f)
+		}
+	}
 	for _, f := range g.kernels {
 		kernel := abi.Kernel{Name: f.Name(), UniformGroups: f.Option("uniform-work-group-size") == "true"}
 		if err := describeArgs(&kernel, g.module, f); err != nil {
 			return abi.Program{}, fmt.Errorf("kernel '%s': %w", kernel.Name, err)
 		}
 		describeAttributes(&kernel, f)
-		describeUses(&kernel, g, f)
+		describeUses(&kernel, g, f, bodies)
 		program.Kernels = append(program.Kernels, kernel)
 	}
 	program.Kernels = append(program.Kernels, describeBlocks(g)...)
@@ -73,7 +79,7 @@ func typeName(t llvm.Type, signed bool) string {
 	}
 }
 
-func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value) {
+func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value, bodies map[llvm.Value]body) {
 	for _, symbol := range g.reach(f) {
 		switch kind := symbol.Kind(); {
 		case kind == llvm.GlobalValue && symbol.Type().AddressSpace() == localSpace:
@@ -83,7 +89,9 @@ func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value) {
 		case symbol.IsDeclaration():
 			kernel.Uses |= usesOfBuiltIn(symbol.Name())
 		default:
-			kernel.PrivateBytes += privateBytes(g.module, symbol)
+			body := bodies[symbol]
+			kernel.PrivateBytes += body.privateBytes
+			kernel.Uses |= body.uses
 		}
 	}
 }
@@ -103,6 +111,8 @@ var builtInUses = []struct {
 	{"get_default_queue", abi.UsesEnqueue},
 	{"user_event", abi.UsesEnqueue},
 	{"clkevent", abi.UsesEnqueue},
+	{"atom", abi.UsesAtomics},
+	{"pipe", abi.UsesAtomics},
 }
 
 func usesOfBuiltIn(symbol string) (uses abi.Uses) {
@@ -118,12 +128,21 @@ func usesOfBuiltIn(symbol string) (uses abi.Uses) {
 	return uses
 }
 
-// privateBytes counts a function's arrays and structs; scalars and vectors will live in registers.
-func privateBytes(m llvm.Module, f llvm.Value) (size uint64) {
+// body is what a function needs, apart from its callees.
+type body struct {
+	// privateBytes counts arrays and structs; scalars and vectors will live in registers.
+	privateBytes uint64
+	uses         abi.Uses
+}
+
+func describeBody(m llvm.Module, f llvm.Value) (b body) {
 	for i := f.EntryBlock().First(); i.Opcode() == llvm.Alloca; i = i.Next() {
 		if t := i.AllocatedType(); t.Kind() == llvm.ArrayKind || t.Kind() == llvm.StructKind {
-			size += m.SizeOf(t)
+			b.privateBytes += m.SizeOf(t)
 		}
 	}
-	return size
+	if f.HasOrderedAccess() {
+		b.uses = abi.UsesAtomics
+	}
+	return b
 }

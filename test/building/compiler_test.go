@@ -1,0 +1,137 @@
+package building
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/heddle-cl/heddle/internal/cl"
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+// doubling defines M0 as first, and each further macro up to M<levels> as twice the one before.
+func doubling(first string, levels int) string {
+	source := "#define M0 " + first + "\n"
+	for i := range levels {
+		source += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
+	}
+	return source
+}
+
+var endless = doubling("", 60) + "M60"
+
+func TestCompilerFailureCostsOneBuild(t *testing.T) {
+	for name, c := range map[string]struct{ source, setting, want string }{
+		"parentheses": {source: storing(strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000)), want: "nesting level"},
+		"negations":   {source: storing(strings.Repeat("!", 1_000_000) + "1"), want: "error: the compiler crashed"},
+		"crash":       {source: "#pragma clang __debug crash\n", want: "error: the compiler crashed"},
+		"fatal":       {source: "#pragma clang __debug llvm_fatal_error\n", want: "llvm_fatal_error"},
+		"inclusion":   {source: "#include __FILE__\n", want: "nested too deeply"},
+		"time":        {endless, "HEDDLE_COMPILE_SECONDS=1", "more than 1 s; HEDDLE_COMPILE_SECONDS"},
+		"memory":      {doubling("1,", 40) + "constant int a[] = {M40};", "HEDDLE_COMPILE_MEMORY=48M", "more than 48 MiB of memory"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			alone(t, []string{"HEDDLE_CACHE=off", c.setting}, func(e *cltest.Env) {
+				code, log := e.TryBuild(e.Source(c.source), "")
+				if code != cl.BuildProgramFailure || !strings.Contains(log, c.want) {
+					e.T.Errorf("%v, want a failure with %q\n%.1000s", code, c.want, log)
+				}
+				buildCleanly(e, e.Source(storing("42")), "")
+			})
+		})
+	}
+}
+
+func TestLongExpressionBuilds(t *testing.T) {
+	e := cltest.New(t)
+	expect(e, buildCleanly(e, e.Source(storing("*out"+strings.Repeat(" - *out", 5000))), ""), 4999)
+}
+
+func TestOversizedSourceIsRefused(t *testing.T) {
+	alone(t, nil, func(e *cltest.Env) {
+		const pieces = 257
+		piece := append(bytes.Repeat([]byte{' '}, 1<<20), 0)
+		texts := make([]*byte, pieces)
+		for i := range texts {
+			texts[i] = &piece[0]
+		}
+		program, code := cltest.Create("clCreateProgramWithSource", e.Context, pieces, texts, nil)
+		if code == cl.OutOfHostMemory {
+			return
+		}
+		if code, log := e.TryBuild(program, ""); code != cl.BuildProgramFailure || !strings.Contains(log, "limit of 256 MiB") {
+			e.T.Errorf("%v\n%s", code, log)
+		}
+	})
+}
+
+func TestMissingCompilerIsExplained(t *testing.T) {
+	alone(t, []string{"HEDDLE_COMPILER_DIR=" + t.TempDir()}, func(e *cltest.Env) {
+		if code, log := e.TryBuild(e.Source(storing("42")), ""); code != cl.CompilerNotAvailable || !strings.Contains(log, "no such file") {
+			e.T.Errorf("%v\n%s", code, log)
+		}
+	})
+}
+
+// compilers lists the living compilers of the applications that were given this cache folder.
+func compilers(cache string) (pids []int) {
+	environments, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, path := range environments {
+		folder := filepath.Dir(path)
+		if program, _ := os.Readlink(folder + "/exe"); filepath.Base(program) != "heddle-compiler" {
+			continue
+		}
+		if environment, _ := os.ReadFile(path); bytes.Contains(environment, []byte("HEDDLE_CACHE_DIR="+cache+"\x00")) {
+			pid, _ := strconv.Atoi(filepath.Base(folder))
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func awaitCompilers(t testing.TB, cache string, want int) {
+	t.Helper()
+	for deadline := time.Now().Add(45 * time.Second); len(compilers(cache)) != want; time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d compilers run, want %d", len(compilers(cache)), want)
+		}
+	}
+}
+
+func TestCompilerEndsWithItsApplication(t *testing.T) {
+	for _, state := range []string{"idle", "busy"} {
+		t.Run(state, func(t *testing.T) {
+			cache := t.TempDir()
+			alone(t, []string{"HEDDLE_CACHE_DIR=" + cache}, func(e *cltest.Env) {
+				if state == "idle" {
+					e.Build(storing("42"), "")
+				} else {
+					program := cltest.MustCreate(e.T, "clCreateProgramWithSource", e.Context, 1, []*byte{&[]byte(endless + "\x00")[0]}, nil)
+					go cltest.Call("clBuildProgram", program, 0, nil, "", nil, nil)
+				}
+				awaitCompilers(e.T, os.Getenv("HEDDLE_CACHE_DIR"), 1)
+			})
+			awaitCompilers(t, cache, 0)
+		})
+	}
+}
+
+func TestCompilerComesBack(t *testing.T) {
+	alone(t, []string{"HEDDLE_CACHE_DIR=" + t.TempDir(), "HEDDLE_COMPILER_IDLE_SECONDS=1"}, func(e *cltest.Env) {
+		cache := os.Getenv("HEDDLE_CACHE_DIR")
+		first := e.Build(storing("1"), "")
+		awaitCompilers(e.T, cache, 0)
+		second := e.Build(storing("2"), "")
+		for _, pid := range compilers(cache) {
+			_ = syscall.Kill(pid, syscall.SIGKILL) // It may have left already.
+		}
+		expect(e, first, 1)
+		expect(e, second, 2)
+	})
+}

@@ -1,0 +1,148 @@
+package building
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/heddle-cl/heddle/internal/cl"
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+func TestUntidySourceBuildsInSilence(t *testing.T) {
+	alone(t, []string{"HEDDLE_CACHE=off"}, func(e *cltest.Env) {
+		// One array holds the pieces, so only their lengths end them.
+		text := []byte("\xef\xbb\xbf// caf\xe9\r\n#define ANSWER \\\r\n 42\r\n/* \xff\xfe */" + storing("ANSWER") + " // no newline\x00junk")
+		lengths := []uint64{2, 20, uint64(len(text) - 22 - len("junk"))}
+		pieces := []*byte{&text[0], &text[2], &text[22]}
+		program := cltest.MustCreate(e.T, "clCreateProgramWithSource", e.Context, len(pieces), pieces, lengths)
+		expect(e, buildCleanly(e, e.Own("clReleaseProgram", program), ""), 42)
+	})
+}
+
+func TestOptions(t *testing.T) {
+	root := t.TempDir()
+	for _, folder := range []string{"a  b", "quoted", "with-g -g"} {
+		writeFile(t, filepath.Join(root, folder, "value.h"), "#define VALUE 42\n")
+	}
+	included := "#include \"value.h\"\n" + storing("VALUE")
+	e := cltest.New(t)
+	for options, source := range map[string]string{
+		`-I "` + root + `/a  b"`:                 included,
+		`-I"` + root + `/quoted"`:                included,
+		`-I "` + root + `/with-g -g"`:            included,
+		`-D FOLDER="` + root + `/quoted"`:        "#define Q(x) #x\n#define S(x) Q(x)\n#include S(FOLDER/value.h)\n" + storing("VALUE"),
+		"-D H=<value.h> -I" + root + "/a\\ \\ b": "#include H\n" + storing("VALUE"),
+		"-D T={{1,2},{3,42}}":                    "constant int t[2][2] = T;" + storing("t[1][1]"),
+		"-D S(x)=#x":                             storing("S(*)[0]"),
+		"-D C=F(1)F(2)":                          "#define F(x) +14*x\n" + storing("C"),
+		"-w":                                     "#warning unheard\n" + storing("42"),
+		"-DA=1 -UA -DA=42":                       storing("A"),
+		"-cl-fast-relaxed-math":                  storing("41 + __FAST_RELAXED_MATH__"),
+		"-cl-single-precision-constant":          storing("38 + sizeof(1.0)"),
+		"-cl-opt-disable -g":                     "inline int f(int x) { return x + 1; }" + storing("f(41)"),
+	} {
+		expect(e, buildCleanly(e, e.Source(source), options), 42)
+	}
+	if code, _ := e.TryBuild(e.Source(storing("1")), "-cl-quick"); code != cl.InvalidBuildOptions {
+		t.Errorf("an unknown option: %v", code)
+	}
+}
+
+func TestPointerMismatchIsAWarning(t *testing.T) {
+	e := cltest.New(t)
+	const source = "kernel void k(global int2 *in) { global int4 *out = in; *out = 42; }"
+	for range 2 { // The cache keeps the log too.
+		program := e.Build(source, "")
+		if log := e.Log(program); !strings.HasPrefix(log, "program.cl:1:47: warning: incompatible pointer types") {
+			t.Errorf("the log is %q", log)
+		}
+		expect(e, program, 42)
+	}
+	if code, _ := e.TryBuild(e.Source("#warning heard\n"), "-Werror"); code != cl.BuildProgramFailure {
+		t.Errorf("a warning under -Werror: %v", code)
+	}
+}
+
+func TestImageBuiltInsInOpenCLC12(t *testing.T) {
+	e := cltest.New(t)
+	buildCleanly(e, e.Source(`
+		constant sampler_t nearest = CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP;
+		kernel void k(read_only image2d_t in, write_only image2d_t out) {
+			write_imagef(out, get_image_dim(in) - 1, read_imagef(in, nearest, (int2)0) + read_imagef(in, (int2)0));
+		}`), "-cl-std=CL1.2")
+}
+
+func TestNamesOfTheCLibraryAreFree(t *testing.T) {
+	e := cltest.New(t)
+	program := buildCleanly(e, e.Source(`
+		global int memcpy = 40;
+		float sinf(float x) { return x + 1; }
+		kernel void memset(global int *out) {
+			int big[300] = {0};
+			big[out[0]] = (int)sinf(1);
+			out[0] = big[out[1]] + big[out[2]] + memcpy;
+		}`), "-cl-std=CL3.0")
+	out := cltest.Buffer(e, []int32{7, 7, 8})
+	e.Run(e.KernelOf(program, "memset"), []uint64{1}, nil, out)
+	if got := cltest.Read[int32](e, out)[0]; got != 42 {
+		t.Errorf("got %d", got)
+	}
+}
+
+func TestCxxForOpenCL(t *testing.T) {
+	e := cltest.New(t)
+	for _, standard := range []string{"-cl-std=CLC++", "-cl-std=CLC++2021"} {
+		expect(e, buildCleanly(e, e.Source(`
+			template <typename T> struct Sum {
+				T total;
+				Sum(T first) : total(first) {}
+				Sum &operator+=(const T &x) { total += x; return *this; }
+			};
+			struct Counted : Sum<int> { Counted() : Sum<int>(10) { total *= 2; } };
+			Counted shared;
+			namespace n { constexpr int square(int x) { return x * x; } }
+			kernel void k(global int *out) {
+				Sum<float> sum(2);
+				auto add = [&](float x) { sum += max(x, 0.0f); };
+				int terms[] = {n::square(4), 4, -3};
+				for (int x : terms) add(x);
+				shared += sum.total;
+				*out = shared.total;
+			}`), standard), 42)
+	}
+}
+
+func compile(e *cltest.Env, source string, headers map[string]string) cltest.Handle {
+	e.T.Helper()
+	var programs []cltest.Handle
+	var names []*byte
+	for name, text := range headers {
+		programs, names = append(programs, e.Source(text)), append(names, &[]byte(name + "\x00")[0])
+	}
+	object := e.Source(source)
+	if code := cltest.Call("clCompileProgram", object, 0, nil, "", len(names), programs, names, nil, nil); code != cl.Success {
+		e.T.Fatalf("clCompileProgram: %v\n%s", code, e.Log(object))
+	}
+	return object
+}
+
+func link(e *cltest.Env, options string, inputs ...cltest.Handle) cltest.Handle {
+	e.T.Helper()
+	return e.Own("clReleaseProgram",
+		cltest.MustCreate(e.T, "clLinkProgram", e.Context, 0, nil, options, len(inputs), inputs, nil, nil))
+}
+
+func TestCompileAndLink(t *testing.T) {
+	e := cltest.New(t)
+	headers := map[string]string{
+		"lib/api.h":    "#pragma once\n#include \"../lib/detail.h\"\nstatic int own(void) { return OWN; }\nint theirs(void);",
+		"lib/detail.h": "extern constant int base;",
+	}
+	caller := compile(e, "#define OWN 2\n#include <lib/api.h>\n#include \"./lib/api.h\"\n"+storing("own() + theirs() + base"), headers)
+	callee := compile(e, "#define OWN 10\n#include \"lib/api.h\"\nconstant int base = 30;\nint theirs(void) { return own(); }", headers)
+	expect(e, link(e, "", caller, callee), 42)
+
+	library := fromBinary(e, binaryOf(e, link(e, "-create-library", callee)))
+	expect(e, link(e, "", fromBinary(e, binaryOf(e, caller)), library), 42)
+}
