@@ -21,7 +21,7 @@ const compilerName = "heddle-compiler"
 var home string
 
 // SetHome names the folder that holds heddle-compiler. It must precede every other call.
-// Without it, the compiler is looked for in HEDDLE_COMPILER_DIR, beside the file that holds this
+// HEDDLE_COMPILER_DIR overrides it. With neither, the compiler is looked for beside the file that holds this
 // code, in ../lib/heddle from there and from the heddle on PATH, and in the system's folders.
 func SetHome(folder string) { home = folder }
 
@@ -58,7 +58,7 @@ var installed = sync.OnceValue(func() installation {
 })
 
 func findHome() string {
-	if named := cmp.Or(home, settings.CompilerDir.Get()); named != "" {
+	if named := cmp.Or(settings.CompilerDir.Get(), home); named != "" {
 		named, _ = filepath.Abs(named)
 		return named
 	}

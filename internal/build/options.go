@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 var standards = []string{
@@ -32,28 +33,39 @@ func mathOption(word string) protocol.Math {
 	return 0
 }
 
-// ParseOptions reads the options of a build or a compilation. Its errors wrap ErrOptions.
+// ParseOptions reads the options of a build or a compilation, and then those that the user's
+// settings add. Its errors wrap ErrOptions.
 func ParseOptions(text string) (Options, error) {
-	words, err := splitWords(text)
-	if err != nil {
+	var o Options
+	if err := addOptions(&o, text); err != nil {
 		return Options{}, err
 	}
-	var o Options
+	if err := addOptions(&o, settings.BuildOptions.Get()); err != nil {
+		return Options{}, fmt.Errorf("%s: %w", settings.BuildOptions.Name, err)
+	}
+	return o, nil
+}
+
+func addOptions(o *Options, text string) error {
+	words, err := splitWords(text)
+	if err != nil {
+		return err
+	}
 	for i := 0; i < len(words); i++ {
 		word := words[i]
 		if word == "-D" || word == "-U" || word == "-I" {
 			if i++; i == len(words) {
-				return Options{}, fmt.Errorf("%w: %s needs a value", ErrOptions, word)
+				return fmt.Errorf("%w: %s needs a value", ErrOptions, word)
 			}
 			word += words[i]
 		}
-		if !setFlag(&o, word) {
-			if err := setValue(&o, word); err != nil {
-				return Options{}, err
+		if !setFlag(o, word) {
+			if err := setValue(o, word); err != nil {
+				return err
 			}
 		}
 	}
-	return o, nil
+	return nil
 }
 
 func setFlag(o *Options, word string) bool {

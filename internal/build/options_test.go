@@ -49,6 +49,17 @@ func TestParseOptions(t *testing.T) {
 	}
 }
 
+func TestSettingAddsOptions(t *testing.T) {
+	t.Setenv("HEDDLE_BUILD_OPTIONS", "-DB -cl-std=CL3.0")
+	if got := mustParse(t, "-DA -cl-std=CL1.1"); !reflect.DeepEqual(got, Options{Standard: "CL3.0", Macros: []string{"-DA", "-DB"}}) {
+		t.Errorf("got %+v", got)
+	}
+	t.Setenv("HEDDLE_BUILD_OPTIONS", "-cl-quick")
+	if _, err := ParseOptions(""); !errors.Is(err, ErrOptions) || !strings.HasPrefix(err.Error(), "HEDDLE_BUILD_OPTIONS: ") {
+		t.Errorf("a bad setting: %v", err)
+	}
+}
+
 func TestParseLinkOptions(t *testing.T) {
 	if got, err := ParseLinkOptions("-enable-link-options -create-library -cl-finite-math-only"); err != nil || !got.Library {
 		t.Errorf("got %+v, %v", got, err)

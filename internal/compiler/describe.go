@@ -17,19 +17,13 @@ func describe(g *graph) (abi.Program, error) {
 			program.VariableBytes = place(program.VariableBytes, g.module, global)
 		}
 	}
-	bodies := map[llvm.Value]body{}
-	for _, f := range g.module.Functions() {
-		if !f.IsDeclaration() {
-			bodies[f] = describeBody(g.module, f)
-		}
-	}
 	for _, f := range g.kernels {
 		kernel := abi.Kernel{Name: f.Name(), UniformGroups: f.Option("uniform-work-group-size") == "true"}
 		if err := describeArgs(&kernel, g.module, f); err != nil {
 			return abi.Program{}, fmt.Errorf("kernel '%s': %w", kernel.Name, err)
 		}
 		describeAttributes(&kernel, f)
-		describeUses(&kernel, g, f, bodies)
+		describeUses(&kernel, g, f)
 		program.Kernels = append(program.Kernels, kernel)
 	}
 	program.Kernels = append(program.Kernels, describeBlocks(g)...)
@@ -79,7 +73,7 @@ func typeName(t llvm.Type, signed bool) string {
 	}
 }
 
-func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value, bodies map[llvm.Value]body) {
+func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value) {
 	for _, symbol := range g.reach(f) {
 		switch kind := symbol.Kind(); {
 		case kind == llvm.GlobalValue && symbol.Type().AddressSpace() == localSpace:
@@ -89,7 +83,7 @@ func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value, bodies map[llvm.Va
 		case symbol.IsDeclaration():
 			kernel.Uses |= usesOfBuiltIn(symbol.Name())
 		default:
-			body := bodies[symbol]
+			body := g.bodyOf(symbol)
 			kernel.PrivateBytes += body.privateBytes
 			kernel.Uses |= body.uses
 		}
@@ -135,14 +129,19 @@ type body struct {
 	uses         abi.Uses
 }
 
-func describeBody(m llvm.Module, f llvm.Value) (b body) {
+func (g *graph) bodyOf(f llvm.Value) body {
+	b, known := g.bodies[f]
+	if known {
+		return b
+	}
 	for i := f.EntryBlock().First(); i.Opcode() == llvm.Alloca; i = i.Next() {
 		if t := i.AllocatedType(); t.Kind() == llvm.ArrayKind || t.Kind() == llvm.StructKind {
-			b.privateBytes += m.SizeOf(t)
+			b.privateBytes += g.module.SizeOf(t)
 		}
 	}
 	if f.HasOrderedAccess() {
 		b.uses = abi.UsesAtomics
 	}
+	g.bodies[f] = b
 	return b
 }

@@ -19,6 +19,7 @@ type graph struct {
 	module  llvm.Module
 	kernels []llvm.Value
 	edges   map[llvm.Value][]edge
+	bodies  map[llvm.Value]body // filled on demand
 }
 
 type edge struct {
@@ -30,7 +31,7 @@ type edge struct {
 
 // newGraph follows use lists, which are far shorter than the functions' bodies.
 func newGraph(m llvm.Module) *graph {
-	g := &graph{module: m, edges: map[llvm.Value][]edge{}}
+	g := &graph{module: m, edges: map[llvm.Value][]edge{}, bodies: map[llvm.Value]body{}}
 	for _, symbol := range slices.Concat(m.Functions(), m.Globals(), m.Aliases()) {
 		isFunction := symbol.Kind() == llvm.FunctionValue
 		if isFunction && symbol.IntrinsicName() != "" {

@@ -17,6 +17,8 @@ var (
 
 	CompilerDir = text("HEDDLE_COMPILER_DIR", "folder", "lib/heddle of the nearest installation",
 		"Where programs that import the Go package find heddle-compiler.")
+	BuildOptions = text("HEDDLE_BUILD_OPTIONS", "compiler options", "none",
+		"Added after the application's options in every build and compilation.")
 	CompileSeconds = integer("HEDDLE_COMPILE_SECONDS", 300, 1, 86400,
 		"Time after which one compilation fails.")
 	CompileMemory = size("HEDDLE_COMPILE_MEMORY", "4G",
