@@ -5,14 +5,12 @@ import (
 	"os"
 
 	"github.com/heddle-cl/heddle/internal/device"
-	"github.com/heddle-cl/heddle/internal/device/cpu"
+	"github.com/heddle-cl/heddle/internal/device/roots"
 )
 
 func discover() []device.Device {
-	processor, err := cpu.Open()
-	if err != nil {
+	if err := roots.CPU().Err; err != nil && logFailures {
 		fmt.Fprintf(os.Stderr, "heddle: no CPU device: %v\n", err)
-		return nil
 	}
-	return []device.Device{processor}
+	return roots.All()
 }
