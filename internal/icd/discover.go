@@ -5,12 +5,12 @@ import (
 	"os"
 
 	"github.com/heddle-cl/heddle/internal/device"
-	"github.com/heddle-cl/heddle/internal/device/roots"
+	hardware "github.com/heddle-cl/heddle/internal/device/roots"
 )
 
 func discover() []device.Device {
-	if err := roots.CPU().Err; err != nil && logFailures {
+	if err := hardware.CPU().Err; err != nil && logFailures {
 		fmt.Fprintf(os.Stderr, "heddle: no CPU device: %v\n", err)
 	}
-	return roots.All()
+	return hardware.All()
 }
