@@ -10,6 +10,7 @@ func sample(t testing.TB) []byte {
 		{Bitcode: []byte("common"), Symbols: []string{
 			"_Z3sinf", "_Z3dotDv4_fS_", "_Z5frexpfPU3AS4i", "_Z5isnanf", "_Z12__lane_isnanf", "_Z5clampfff", "plain",
 			"_Z15convert_int_rtzf", "_Z15convert_int_satl", "_Z17convert_float_rtei", "_Z10atomic_incPU3AS3i", "_Z10atomic_incPU3AS4i",
+			"_Z4swapPU3AS4i5orderS1_",
 		}},
 		{Overlay: "gpu", Bitcode: []byte("overlay"), Symbols: []string{"_Z3sinf"}},
 	})
@@ -40,6 +41,7 @@ func TestResolve(t *testing.T) {
 		{"_Z13convert_floati", "_Z17convert_float_rtei", 0},
 		{"_Z10atomic_incPU3AS3Vi", "_Z10atomic_incPU3AS3i", 0},
 		{"_Z10atomic_incPU3AS1VU7_Atomici", "_Z10atomic_incPU3AS4i", 0},
+		{"_Z4swapPi5orderS1_", "_Z4swapPU3AS4i5orderS1_", 0},
 		{"_Z3sind", "", 0},
 		{"_Z5clampDv3_fDv2_ff", "", 0},
 		{"_Z3dotDv4_fS0_", "", 0},

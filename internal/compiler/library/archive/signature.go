@@ -117,6 +117,10 @@ func (d *demangler) identifier() string {
 	return name
 }
 
+func (d *demangler) atQualifiers() bool {
+	return strings.HasPrefix(d.rest, "U3AS") || strings.IndexAny(d.rest, "rVK") == 0
+}
+
 func (d *demangler) param() Param {
 	var p Param
 	switch {
@@ -132,11 +136,15 @@ func (d *demangler) param() Param {
 		p = d.param()
 		p.Lanes = lanes
 	case d.take("P"):
+		unqualified := !d.atQualifiers()
 		p = d.param()
+		if unqualified { // The private address space has no spelling, yet counts as a qualifier.
+			d.substitutions = append(d.substitutions, p)
+		}
 		p.Pointer = true
 	case d.take("U7_Atomic"):
 		p = d.param()
-	case strings.HasPrefix(d.rest, "U3AS"), strings.IndexByte("rVK", d.rest[0]) >= 0:
+	case d.atQualifiers():
 		space := 0
 		if d.take("U3AS") && d.rest != "" {
 			space, d.rest = int(d.rest[0]-'0'), d.rest[1:]
