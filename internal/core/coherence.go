@@ -104,7 +104,7 @@ func (c *Command) place() {
 	waits := len(c.after)
 	for _, pass := range [...]access{reads, writes} {
 		for _, u := range c.uses {
-			if u.access&pass == 0 || u.size == 0 || c.err != nil {
+			if u.access&pass == 0 || u.size == 0 || c.err != nil || !u.mem.storage.tracked {
 				continue
 			}
 			s, start := u.mem.storage, u.mem.offset+u.offset

@@ -17,6 +17,7 @@ type Command struct {
 	program    *instance    // of a launch; holds a reference
 	kernel     *abi.Kernel  // of a launch
 	localBytes uint64       // of a launch's arguments, without padding
+	take       *take        // of a replay; holds a reference
 	onHost     func() error // runs on a goroutine in place of device work
 	bytes      []byte       // the argument block or the fill pattern
 	joins      bool         // without a wait list, follows all earlier commands
@@ -72,21 +73,13 @@ func (q *Queue) Barrier() *Command {
 	return c
 }
 
-// Call readies a command that runs f on a goroutine.
-func (q *Queue) Call(f func() error) *Command {
-	c := q.newCommand(device.OpMarker)
-	c.onHost, c.prompt = f, true
-	return c
-}
-
 // Enqueue hands the command to its queue. The event is nil unless it was asked
 // for; a blocking command that failed returns both its event and its error.
 func (c *Command) Enqueue(s Submission) (*Event, error) {
+	if _, err := c.discardIf(c.queue.checkWaitList(s.After)); err != nil {
+		return nil, err
+	}
 	for _, e := range s.After {
-		if e.context != c.queue.context {
-			c.Discard()
-			return nil, fmt.Errorf("%w: an event of the wait list and the queue", ErrContext)
-		}
 		c.after = append(c.after, dependency{event: e})
 	}
 	if s.Event || s.Blocking {
@@ -104,6 +97,15 @@ func (c *Command) Enqueue(s Submission) (*Event, error) {
 	return event, err
 }
 
+func (q *Queue) checkWaitList(events []*Event) error {
+	for _, e := range events {
+		if e.context != q.context {
+			return fmt.Errorf("%w: an event of the wait list and the queue", ErrContext)
+		}
+	}
+	return nil
+}
+
 // Discard drops a command that will not be enqueued.
 func (c *Command) Discard() {
 	for _, u := range c.uses {
@@ -111,6 +113,9 @@ func (c *Command) Discard() {
 	}
 	if c.program != nil {
 		c.program.release()
+	}
+	if c.take != nil {
+		c.take.release()
 	}
 	c.recycle()
 }

@@ -37,6 +37,7 @@ type Context struct {
 	refs        atomic.Int64
 	destructors destructors
 	callbacks   callbackRunner
+	directory   directory
 
 	// mu guards the state of all the context's queues, commands and events.
 	mu        sync.Mutex
@@ -95,6 +96,11 @@ func (c *Context) Release() {
 		}
 	}
 	c.unlock()
+	for _, m := range c.directory.all() {
+		if m.shared {
+			m.release()
+		}
+	}
 	c.destructors.run()
 }
 

@@ -13,13 +13,14 @@ var (
 	ErrOutOfMemory = device.ErrOutOfMemory
 	ErrResources   = device.ErrResources
 
-	ErrValue       = errors.New("invalid value")
-	ErrContext     = errors.New("objects of different contexts")
-	ErrDevice      = errors.New("invalid device")
-	ErrUnsupported = errors.New("not supported by the device")
-	ErrReleased    = errors.New("memory object already released")
-	ErrOverlap     = errors.New("source and destination overlap")
-	ErrNotMapped   = errors.New("pointer is not mapped")
+	ErrValue          = errors.New("invalid value")
+	ErrContext        = errors.New("objects of different contexts")
+	ErrDevice         = errors.New("invalid device")
+	ErrUnsupported    = errors.New("not supported by the device")
+	ErrReleased       = errors.New("memory object already released")
+	ErrOverlap        = errors.New("source and destination overlap")
+	ErrPartitionCount = errors.New("invalid number of compute units")
+	ErrNotMapped      = errors.New("pointer is not mapped")
 
 	// ErrDependency is the error of a command that waited for one that failed.
 	ErrDependency = errors.New("an earlier command failed")

@@ -8,10 +8,18 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
+// explain adds what the command knows to a device's error.
+func (c *Command) explain(err error) error {
+	if c.kernel == nil {
+		return err
+	}
+	return fmt.Errorf("kernel %s: %w%s", c.kernel.Name, err, c.describeFault(err))
+}
+
 // describeFault says where in the range and near which buffer a launch faulted.
-func (c *Command) describeFault() string {
+func (c *Command) describeFault(err error) string {
 	var fault *device.Fault
-	if !errors.As(c.err, &fault) {
+	if !errors.As(err, &fault) {
 		return ""
 	}
 	var text strings.Builder

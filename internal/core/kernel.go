@@ -22,11 +22,12 @@ type Kernel struct {
 	// slots lists the arguments that a launch resolves: memory and local memory.
 	slots []int
 
-	mu       sync.Mutex
-	block    []byte
-	args     []argument
-	unset    int
-	indirect bool // it may reach memory through pointers that are not arguments
+	mu         sync.Mutex
+	block      []byte
+	args       []argument
+	unset      int
+	concurrent bool
+	indirect   bool // it may reach memory through pointers that are not arguments
 }
 
 type kernelTarget struct {
@@ -107,7 +108,7 @@ func (k *Kernel) Clone() *Kernel {
 	p.kernels++
 	return &Kernel{
 		program: p, description: k.description, targets: k.targets, slots: k.slots,
-		block: slices.Clone(k.block), args: slices.Clone(k.args), unset: k.unset, indirect: k.indirect,
+		block: slices.Clone(k.block), args: slices.Clone(k.args), unset: k.unset, indirect: k.indirect, concurrent: k.concurrent,
 	}
 }
 
@@ -137,9 +138,12 @@ func (k *Kernel) On(d device.Device) (device.Kernel, *abi.Kernel, error) {
 }
 
 func (k *Kernel) target(d device.Device) (*kernelTarget, error) {
-	for i := range k.targets {
-		if k.targets[i].device == d {
-			return &k.targets[i], nil
+	// A sub-device without an executable of its own uses its parent's.
+	for owner := d; owner != nil; owner = owner.Info().Parent {
+		for i := range k.targets {
+			if k.targets[i].device == owner {
+				return &k.targets[i], nil
+			}
 		}
 	}
 	return nil, fmt.Errorf("%w for %s", ErrNotBuilt, d.Info().Name)
@@ -238,11 +242,11 @@ func (k *Kernel) SetLocal(index int, size uint64) error {
 	return err
 }
 
-// SetSampler sets a sampler, given as the bits of a sampler_t literal.
-func (k *Kernel) SetSampler(index int, bits uint32) error {
+// SetSampler sets a sampler, given as its image.Sampler.Argument.
+func (k *Kernel) SetSampler(index int, bits uint64) error {
 	_, err := k.argOfKind(index, "a sampler", abi.ArgSampler)
 	if err == nil {
-		k.setWord(index, argument{}, uint64(bits))
+		k.setWord(index, argument{}, bits)
 	}
 	return err
 }
@@ -252,4 +256,11 @@ func (k *Kernel) SetIndirect(indirect bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.indirect = indirect
+}
+
+// SetConcurrent says whether all work-groups of a launch must run at once.
+func (k *Kernel) SetConcurrent(concurrent bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.concurrent = concurrent
 }

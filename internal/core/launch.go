@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -48,6 +49,34 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r Range) ([3]uint64, error) {
 	return t.SuggestLocalSize(&r), nil
 }
 
+// ConcurrentGroups returns the most work-groups of the kernel that can run at once on the queue.
+func (q *Queue) ConcurrentGroups(k *Kernel) (uint64, error) {
+	t, err := q.targetOf(k)
+	if err != nil {
+		return 0, err
+	}
+	return q.concurrentGroups(t), nil
+}
+
+func (q *Queue) concurrentGroups(t *kernelTarget) uint64 {
+	units := cmp.Or(q.Options().ReservedUnits, q.device.Info().ComputeUnits)
+	return t.Limits().ConcurrentGroups * uint64(units) / uint64(t.device.Info().ComputeUnits)
+}
+
+func (q *Queue) checkConcurrent(t *kernelTarget, r *Range) error {
+	if r.Local[0] == 0 {
+		r.Local = t.SuggestLocalSize(r)
+	}
+	groups := uint64(1)
+	for i, size := range r.Local {
+		groups *= (r.Global[i]-1)/size + 1
+	}
+	if most := q.concurrentGroups(t); groups > most {
+		return fmt.Errorf("%w: %d work-groups cannot run at once, only %d", ErrGlobalSize, groups, most)
+	}
+	return nil
+}
+
 func (q *Queue) targetOf(k *Kernel) (*kernelTarget, error) {
 	if k.program.context != q.context {
 		return nil, fmt.Errorf("%w: the kernel and the queue", ErrContext)
@@ -69,6 +98,11 @@ func (c *Command) prepareLaunch(k *Kernel, t *kernelTarget) error {
 	if isEmpty(launch.Global) {
 		c.work.Op = device.OpMarker
 		return nil
+	}
+	if launch.Concurrent {
+		if err := c.queue.checkConcurrent(t, &launch.Range); err != nil {
+			return err
+		}
 	}
 	t.loaded.refs.Add(1)
 	c.program, c.kernel = t.loaded, t.description
@@ -152,7 +186,7 @@ func (c *Command) bindArgs(k *Kernel) error {
 	}
 	c.bytes = append(c.bytes, k.block...)
 	launch := &c.work.Launch
-	launch.Args = c.bytes
+	launch.Args, launch.Concurrent = c.bytes, k.concurrent
 	unbounded := k.indirect
 	for _, i := range k.slots {
 		arg, slot := &k.args[i], &k.description.Args[i]
@@ -168,9 +202,16 @@ func (c *Command) bindArgs(k *Kernel) error {
 			}
 			binary.LittleEndian.PutUint64(c.bytes[slot.Offset:], address)
 			launch.LargestMemory = max(launch.LargestMemory, arg.mem.size)
+			unbounded = unbounded || arg.mem.root().shared
 		case arg.isPointer:
 			unbounded = true
+			if err := c.usePointer(binary.LittleEndian.Uint64(c.bytes[slot.Offset:]), i, slot); err != nil {
+				return fmt.Errorf("argument %d of kernel %s: %w", i, k.description.Name, err)
+			}
 		}
+	}
+	if k.indirect && len(c.queue.context.domains) > 1 {
+		c.useAllListed()
 	}
 	if unbounded {
 		launch.LargestMemory = math.MaxUint64
@@ -184,7 +225,11 @@ func (c *Command) bindMem(m *Mem, index int, slot *abi.Arg) (uint64, error) {
 	if m.readOnly || slot.Kind == abi.ArgConstant || slot.Kind == abi.ArgImage && slot.Access == abi.AccessRead {
 		how = reads
 	}
-	return c.use(use{mem: m, size: m.size, domain: c.queue.domain, argument: index, access: how})
+	address, err := c.use(use{mem: m, size: m.size, domain: c.queue.domain, argument: index, access: how})
+	if err == nil && slot.Kind == abi.ArgImage {
+		return m.imageArgument(c.queue.domain, address)
+	}
+	return address, err
 }
 
 // disjoint reports whether no two of the objects share a byte. It gives up on

@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/image"
 )
 
 // promptFreeBytes is the size from which memory that commands still use is freed
@@ -25,12 +27,16 @@ type Mem struct {
 	offset, size uint64      // within storage
 	kind         abi.ArgKind // of the kernel arguments that take it; ArgGlobal for a buffer
 	readOnly     bool
+	shared       bool          // it is shared virtual memory, and holds no reference to the context
+	layout       *image.Layout // of an image
+	listed       atomic.Bool   // DeviceAddress has put it in the directory
 	refs         atomic.Int64
 	destructors  destructors
 	orphan       bool // counted in Context.orphans; guarded by Context.mu
 
-	mu       sync.Mutex
-	mappings []mapping
+	mu          sync.Mutex
+	mappings    []mapping
+	descriptors []device.Memory // of an image, by domain, made on demand
 }
 
 // BufferOptions describes a buffer.
@@ -48,10 +54,19 @@ type BufferOptions struct {
 
 // NewBuffer makes a buffer.
 func (c *Context) NewBuffer(options BufferOptions) (*Mem, error) {
+	return c.newBuffer(options, device.Copy{Extent: Linear(options.Size)})
+}
+
+// newBuffer takes the shape of the initial content, without addresses.
+func (c *Context) newBuffer(options BufferOptions, content device.Copy) (*Mem, error) {
 	if options.Size == 0 {
 		return nil, fmt.Errorf("%w: a buffer cannot be empty", ErrValue)
 	}
-	s, err := newStorage(c, options)
+	if shared, offset := c.FindShared(options.Use); shared != nil && options.Size <= shared.size-offset {
+		c.Retain()
+		return shared.NewSubBuffer(offset, options.Size, options.ReadOnly)
+	}
+	s, err := newStorage(c, options, content)
 	if err != nil {
 		return nil, err
 	}
@@ -82,10 +97,27 @@ func (m *Mem) Context() *Context { return m.context }
 func (m *Mem) Size() uint64 { return m.size }
 
 // Parent returns the object that this is a view of, or nil.
-func (m *Mem) Parent() *Mem { return m.parent }
+func (m *Mem) Parent() *Mem {
+	if m.parent != nil && m.parent.shared {
+		return nil
+	}
+	return m.parent
+}
 
-// Offset returns where the object starts within its outermost parent.
-func (m *Mem) Offset() uint64 { return m.offset }
+// Offset returns where the object starts within its parent.
+func (m *Mem) Offset() uint64 {
+	if m.Parent() == nil {
+		return 0
+	}
+	return m.offset - m.parent.offset
+}
+
+func (m *Mem) root() *Mem {
+	for m.parent != nil {
+		m = m.parent
+	}
+	return m
+}
 
 // OnDestroy registers a function to run when the last reference is gone. The
 // functions run in the reverse of their order of registration.
@@ -157,14 +189,26 @@ func (m *Mem) release() {
 		m.context.orphans--
 		m.context.unlock()
 	}
-	if m.parent != nil {
-		m.destructors.run()
-		m.parent.Release()
-		return
+	for _, descriptor := range m.descriptors {
+		if descriptor != nil {
+			descriptor.Free()
+		}
 	}
-	m.storage.free()
+	if m.listed.Load() {
+		for domain := range m.storage.copies {
+			m.context.directory.remove(m.addressIn(domain), m)
+		}
+	}
+	if m.parent == nil {
+		m.storage.free()
+	}
 	m.destructors.run()
-	m.context.Release()
+	if m.parent != nil {
+		m.parent.Release()
+	}
+	if m.Parent() == nil && !m.shared {
+		m.context.Release()
+	}
 }
 
 func (m *Mem) checkRange(offset, size uint64) error {

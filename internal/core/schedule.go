@@ -1,8 +1,6 @@
 package core
 
 import (
-	"fmt"
-
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
@@ -143,6 +141,9 @@ func (c *Command) retire() {
 		q.skipped = q.last
 		if c.err == nil {
 			c.err = outcome.Err
+			if c.take != nil && outcome.HasPart {
+				c.err = c.take.steps[outcome.Part].explain(c.err)
+			}
 			q.noteFault(c)
 		}
 	}
@@ -177,6 +178,9 @@ func (c *Command) end(start, end int64) {
 	if c.program != nil && !releaseUnlessLast(&c.program.refs) {
 		q.context.cleanups = append(q.context.cleanups, c.program.release)
 	}
+	if c.take != nil && !releaseUnlessLast(&c.take.refs) {
+		q.context.callbacks.post(c.take.release) // it may end objects that have destructors
+	}
 	if e := c.event; e != nil {
 		e.times.Started = max(start, e.times.Submitted)
 		e.times.Ended = max(end, e.times.Started)
@@ -189,9 +193,7 @@ func (c *Command) end(start, end int64) {
 
 // noteFault records that a device failed a command, and tells the application.
 func (q *Queue) noteFault(c *Command) {
-	if c.kernel != nil {
-		c.err = fmt.Errorf("kernel %s: %w%s", c.kernel.Name, c.err, c.describeFault())
-	}
+	c.err = c.explain(c.err)
 	if !q.internal {
 		q.fault = c.err
 	}

@@ -1,8 +1,11 @@
 package core
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/device"
 )
@@ -14,9 +17,11 @@ type storage struct {
 	size    uint64
 	mu      sync.Mutex // held to allocate
 	copies  []storageCopy
-	// spans says where each range is current, in a context of several domains.
-	// It is guarded by Context.mu.
-	spans []span
+	locked  atomic.Bool // the host's copy is locked in RAM
+	// tracked says that the domains have separate copies. Then spans, which
+	// Context.mu guards, says where each range is current.
+	tracked bool
+	spans   []span
 }
 
 type storageCopy struct {
@@ -24,7 +29,7 @@ type storageCopy struct {
 	memory  device.Memory // nil for the application's own memory
 }
 
-func newStorage(c *Context, options BufferOptions) (*storage, error) {
+func newStorage(c *Context, options BufferOptions, content device.Copy) (*storage, error) {
 	s := &storage{context: c, size: options.Size, copies: make([]storageCopy, len(c.domains))}
 	s.copies[hostDomain].address.Store(addressOf(options.Use))
 	home := c.domainOf(c.devices[0])
@@ -32,7 +37,7 @@ func newStorage(c *Context, options BufferOptions) (*storage, error) {
 		home = hostDomain
 	}
 	if len(c.domains) > 1 {
-		s.spans = []span{{end: s.size}}
+		s.tracked, s.spans = true, []span{{end: s.size}}
 		if options.Use == nil && options.Copy == nil && !options.HostAccess && len(c.devices) > 1 {
 			return s, nil // no telling yet which device will use it
 		}
@@ -42,11 +47,9 @@ func newStorage(c *Context, options BufferOptions) (*storage, error) {
 	}
 	address, err := s.allocate(home)
 	if err == nil && options.Copy != nil {
-		err = c.copyNow(home, device.Copy{
-			To:     device.Place{Address: address, Host: home == hostDomain},
-			From:   device.Place{Address: addressOf(options.Copy), Host: true},
-			Extent: device.Extent{s.size, 1, 1},
-		})
+		content.To.Address, content.To.Host = address, home == hostDomain
+		content.From.Address, content.From.Host = addressOf(options.Copy), true
+		err = c.copyNow(home, content)
 	}
 	if err != nil {
 		s.free()
@@ -101,7 +104,22 @@ func (s *storage) allocate(domain int) (uint64, error) {
 	return memory.Address(), nil
 }
 
+func (s *storage) hostBytes() []byte {
+	return bytesAt(pointerTo(s.copies[hostDomain].address.Load()), s.size)
+}
+
+func (s *storage) lock() error {
+	if err := unix.Mlock(s.hostBytes()); err != nil {
+		return fmt.Errorf("%w: locking %d bytes in RAM (ulimit -l is the limit): %w", ErrResources, s.size, err)
+	}
+	s.locked.Store(true)
+	return nil
+}
+
 func (s *storage) free() {
+	if s.locked.Load() {
+		_ = unix.Munlock(s.hostBytes()) // the application may have unmapped its own memory
+	}
 	for i := range s.copies {
 		if memory := s.copies[i].memory; memory != nil {
 			memory.Free()

@@ -33,6 +33,32 @@ type Device interface {
 	NewExecutor(options ExecutorOptions) (Executor, error)
 }
 
+// Mirroring is a device with memory of its own that can give it the address of host memory.
+type Mirroring interface {
+	// AllocShared returns one address that names two copies: on the host and on the device.
+	AllocShared(size uint64) (Memory, error)
+}
+
+// Divisible is a device whose compute units, numbered from 0, can form sub-devices.
+type Divisible interface {
+	// Part returns a new sub-device.
+	Part(units []int) Device
+	// Neighbours groups the units by what they share.
+	Neighbours(way Affinity) [][]int
+}
+
+// Affinity is something that compute units can share.
+type Affinity uint8
+
+// The affinities, coarsest first.
+const (
+	SameNode Affinity = iota
+	SameL4
+	SameL3
+	SameL2
+	SameL1
+)
+
 // Memory is one allocation.
 type Memory interface {
 	Address() uint64
@@ -67,6 +93,8 @@ type Kernel interface {
 type KernelLimits struct {
 	MaxGroupSize      uint64
 	PreferredMultiple uint64
+	// ConcurrentGroups is how many work-groups can wait for each other; 0 if none can.
+	ConcurrentGroups uint64
 }
 
 // Range is an index space. Unused dimensions have sizes of 1 and an offset of 0.
@@ -90,6 +118,8 @@ type Launch struct {
 	LargestMemory uint64
 	// Disjoint says that no two arguments reach the same memory.
 	Disjoint bool
+	// Concurrent says that all work-groups must run at once.
+	Concurrent bool
 	// Family is the address of an abi.Family, for a kernel with UsesEnqueue.
 	Family uint64
 	// Code is the device's own; Kernel.Prepare sets it.

@@ -39,6 +39,8 @@ type ExecutorOptions struct {
 	Priority Level
 	// Throttle says how hard a waiting thread may poll.
 	Throttle Level
+	// ReservedUnits, if not 0, is how many compute units serve this executor alone.
+	ReservedUnits uint32
 }
 
 // Level is the strength of a hint.
@@ -64,6 +66,9 @@ const (
 // Outcome is how a command ended.
 type Outcome struct {
 	Err error
+	// Part is the index within a batch of the command that failed, if HasPart.
+	Part    int
+	HasPart bool
 	// Start and End are on the clock of Now, for a command that set Profile.
 	Start, End int64
 	Spans      []Span
@@ -93,6 +98,7 @@ const (
 	OpCopy
 	OpFill
 	OpLaunch
+	OpBatch
 )
 
 // Command is one piece of work.
@@ -109,6 +115,17 @@ type Command struct {
 	Launch Launch
 	Copy   Copy
 	Fill   Fill
+	Batch  *Batch
+}
+
+// Batch is one or more copies, fills and launches that run in order as one command.
+// It may be submitted many times, to any executor of one device in one context.
+type Batch struct {
+	Commands []Command
+	// Code and Free are the device's own, and Submit may set them. Free is called
+	// once, when no command uses the batch.
+	Code any
+	Free func()
 }
 
 // Place is the first byte of a box of memory, and the box's layout.

@@ -22,8 +22,13 @@ type Info struct {
 	// that share the pointer share their builds.
 	Language *build.Language
 
+	// Parent is nil for a root device.
+	Parent Device
+
 	ComputeUnits uint32
-	ClockMHz     uint32
+	// ReservableUnits bounds the sum of ExecutorOptions.ReservedUnits.
+	ReservableUnits uint32
+	ClockMHz        uint32
 	// VectorBytes is the width of a work-item's native vectors; 4 on a GPU.
 	VectorBytes  uint32
 	MaxGroupSize uint64

@@ -36,6 +36,9 @@ type Device struct {
 	// processors has an entry for each compute unit, with the units of a NUMA node together.
 	processors []int
 	pool       *pool.Pool
+
+	mu       sync.Mutex
+	reserved []int // the compute units that executors have to themselves
 }
 
 // Open returns the device. Its threads start with its first executor.
@@ -81,7 +84,7 @@ func newDevice(s system) (*Device, error) {
 	d.info = device.Info{
 		Type: device.CPU, Name: name, Vendor: "Heddle", VendorID: vendorID, UUID: [16]byte(identity[:]),
 		Language:     language(),
-		ComputeUnits: uint32(threads), ClockMHz: s.clockMHz(facts), VectorBytes: 4 * lanes,
+		ComputeUnits: uint32(threads), ReservableUnits: uint32(threads - 1), ClockMHz: s.clockMHz(facts), VectorBytes: 4 * lanes,
 		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
 		PreferredMultiple: uint64(lanes), MaxSubGroups: maxGroupSize / lanes,
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
@@ -89,9 +92,12 @@ func newDevice(s system) (*Device, error) {
 		LocalBytes: 256 << 10, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
 		TimerResolutionNanos: 1,
 	}
-	d.pool = pool.New(pool.Config{Threads: masks, Guests: true, StreamBytes: d.info.CacheBytes / 2})
+	d.pool = pool.New(pool.Config{Threads: masks, Guests: true, StreamBytes: d.streamBytes()})
 	return d, nil
 }
+
+// streamBytes is the size from which the two ends of a copy no longer fit the cache.
+func (d *Device) streamBytes() uint64 { return d.info.CacheBytes / 2 }
 
 // chooseTarget returns the widest instruction set that both the processor and the setting allow.
 func chooseTarget(width string) (abi.CPUTarget, error) {
@@ -136,10 +142,13 @@ func spread(threads int, nodes [][]int) (homes []int, masks [][]int) {
 	all := slices.Concat(nodes...)
 	for i := range threads {
 		home := all[i*len(all)/threads]
-		node := slices.IndexFunc(nodes, func(members []int) bool { return slices.Contains(members, home) })
-		homes, masks = append(homes, home), append(masks, nodes[node])
+		homes, masks = append(homes, home), append(masks, nodes[nodeOf(nodes, home)])
 	}
 	return homes, masks
+}
+
+func nodeOf(nodes [][]int, processor int) int {
+	return slices.IndexFunc(nodes, func(members []int) bool { return slices.Contains(members, processor) })
 }
 
 // Info describes the device.

@@ -1,48 +1,62 @@
 package cpu
 
 import (
+	"fmt"
+
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
 )
 
-// executor runs a queue's commands on a lane of the device's pool.
+// executor runs a queue's commands on a lane of a pool.
 type executor struct {
 	*pool.Lane
-	// notes has an entry for each unretired launch that needs one, in order.
-	notes []note
+	threads   uint64
+	unreserve func() // nil unless it has compute units of its own
+	// outputs has an entry for each unretired launch that prints, in order.
+	outputs []output
 }
 
-// note is what Retire must know about a launch.
-type note struct {
-	ticket device.Ticket
-	plan   *plan
-	output *printBuffer
+type output struct {
+	ticket  device.Ticket
+	buffer  *printBuffer
+	strings []string
 }
 
 // NewExecutor makes an executor.
 func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, error) {
-	lane, err := d.pool.NewLane(options)
-	if err != nil {
+	e, workers := &executor{threads: uint64(d.info.ComputeUnits)}, d.pool
+	var err error
+	if options.ReservedUnits > 0 {
+		if workers, e.unreserve, err = d.reserve(options.ReservedUnits); err != nil {
+			return nil, err
+		}
+		e.threads = uint64(options.ReservedUnits)
+	}
+	if e.Lane, err = workers.NewLane(options); err != nil {
+		if e.unreserve != nil {
+			e.unreserve()
+		}
 		return nil, err
 	}
-	return &executor{Lane: lane}, nil
+	return e, nil
+}
+
+func (e *executor) Close() {
+	e.Lane.Close()
+	if e.unreserve != nil {
+		e.unreserve()
+	}
 }
 
 func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
-	var output *printBuffer
-	switch command.Op {
-	case device.OpMarker:
-		e.Marker()
-	case device.OpCopy:
-		e.Copy(&command.Copy)
-	case device.OpFill:
-		e.Fill(&command.Fill)
-	case device.OpLaunch:
-		var err error
-		if output, err = e.launch(&command.Launch); err != nil {
-			return 0, err
+	first := len(e.outputs)
+	if err := e.provide(command); err != nil {
+		for _, o := range e.outputs[first:] {
+			o.buffer.flush(nil)
 		}
+		e.outputs = e.outputs[:first]
+		return 0, err
 	}
 	for _, fence := range command.After {
 		e.After(fence.Executor.(*executor).Lane, fence.Ticket)
@@ -50,35 +64,71 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	if command.Profile {
 		e.Observe(command.Spans)
 	}
-	ticket := e.Lane.Submit(command.Awaited)
-	if output != nil {
-		e.notes = append(e.notes, note{ticket, command.Launch.Code.(*plan), output})
-	}
-	return ticket, nil
+	e.describe(command, e.outputs[first:])
+	return e.Lane.Submit(command.Awaited), nil
 }
 
-func (e *executor) launch(launch *device.Launch) (output *printBuffer, err error) {
-	p := launch.Code.(*plan)
-	record := abi.CPULaunch{
-		GlobalSize: launch.Global, GlobalOffset: launch.Offset, LocalSize: p.local, Groups: p.groups,
-		WorkDim: uint64(launch.Dims), ArgLocalBytes: launch.ArgLocalBytes, Family: launch.Family,
+// provide does all that can fail, before the lane sees any part of the command.
+func (e *executor) provide(command *device.Command) error {
+	if command.Op == device.OpBatch {
+		for i := range command.Batch.Commands {
+			if err := e.provide(&command.Batch.Commands[i]); err != nil {
+				return err
+			}
+		}
+	}
+	if command.Op != device.OpLaunch {
+		return nil
+	}
+	p := command.Launch.Code.(*plan)
+	if groups := p.groups[0] * p.groups[1] * p.groups[2]; p.kernel.Concurrent && groups > e.threads {
+		return fmt.Errorf("%w: %d work-groups cannot run at once on %d compute units", device.ErrResources, groups, e.threads)
 	}
 	if p.uses.Has(abi.UsesPrintf) {
-		if output, err = newPrintBuffer(); err != nil {
-			return nil, err
+		buffer, err := newPrintBuffer()
+		if err != nil {
+			return err
 		}
-		record.Printf = output.address()
+		e.outputs = append(e.outputs, output{e.Last() + 1, buffer, p.variant.Strings})
 	}
-	e.Launch(p.kernel, &record, launch.Args)
-	return output, nil
+	return nil
+}
+
+// describe puts a command on the lane, and returns the outputs that it did not take.
+func (e *executor) describe(command *device.Command, outputs []output) []output {
+	switch command.Op {
+	case device.OpMarker:
+		e.Marker()
+	case device.OpCopy:
+		e.Copy(&command.Copy)
+	case device.OpFill:
+		e.Fill(&command.Fill)
+	case device.OpBatch:
+		for i := range command.Batch.Commands {
+			if i > 0 {
+				e.Then()
+			}
+			outputs = e.describe(&command.Batch.Commands[i], outputs)
+		}
+	case device.OpLaunch:
+		launch := &command.Launch
+		p := launch.Code.(*plan)
+		record := abi.CPULaunch{
+			GlobalSize: launch.Global, GlobalOffset: launch.Offset, LocalSize: p.local, Groups: p.groups,
+			WorkDim: uint64(launch.Dims), ArgLocalBytes: launch.ArgLocalBytes, Family: launch.Family,
+		}
+		if p.uses.Has(abi.UsesPrintf) {
+			record.Printf, outputs = outputs[0].buffer.address(), outputs[1:]
+		}
+		e.Launch(p.kernel, &record, launch.Args)
+	}
+	return outputs
 }
 
 func (e *executor) Retire(ticket device.Ticket) device.Outcome {
-	outcome := e.Lane.Retire(ticket)
-	if len(e.notes) > 0 && e.notes[0].ticket == ticket {
-		n := e.notes[0]
-		e.notes[0], e.notes = note{}, e.notes[1:]
-		n.output.flush(n.plan.variant.Strings)
+	for len(e.outputs) > 0 && e.outputs[0].ticket == ticket {
+		e.outputs[0].buffer.flush(e.outputs[0].strings)
+		e.outputs[0], e.outputs = output{}, e.outputs[1:]
 	}
-	return outcome
+	return e.Lane.Retire(ticket)
 }

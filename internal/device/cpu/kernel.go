@@ -29,7 +29,8 @@ type variant struct {
 }
 
 func (k *kernel) Limits() device.KernelLimits {
-	return device.KernelLimits{MaxGroupSize: maxGroupSize, PreferredMultiple: k.program.device.info.PreferredMultiple}
+	info := &k.program.device.info
+	return device.KernelLimits{MaxGroupSize: maxGroupSize, PreferredMultiple: info.PreferredMultiple, ConcurrentGroups: uint64(info.ComputeUnits)}
 }
 
 func (k *kernel) SubGroupSize([3]uint64) uint64 { return uint64(k.program.device.target.ISA.Lanes()) }

@@ -21,9 +21,9 @@ const (
 
 // request is all that a plan depends on.
 type request struct {
-	global, local   [3]uint64
-	argLocalBytes   uint64
-	small, disjoint bool
+	global, local               [3]uint64
+	argLocalBytes               uint64
+	small, disjoint, concurrent bool
 }
 
 // plan says how to run a launch. It never changes.
@@ -42,7 +42,7 @@ func requestOf(launch *device.Launch) request {
 		// The margin is for the idle lanes beyond the end of the range.
 		small = small && launch.Offset[i]+size < smallLimit-maxGroupSize
 	}
-	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint}
+	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint, launch.Concurrent}
 }
 
 func (k *kernel) newPlan(r request) (*plan, error) {
@@ -62,7 +62,7 @@ func (k *kernel) newPlan(r request) (*plan, error) {
 	if p.variant, p.final, err = k.variantFor(wanted, r.global[0]*r.global[1]*r.global[2]); err != nil {
 		return nil, err
 	}
-	if !uses.Has(abi.UsesGroups) {
+	if !uses.Has(abi.UsesGroups) && !r.concurrent {
 		p.local = tile(r.global, &p.variant.CPUCode, uint64(d.info.ComputeUnits))
 	}
 	padded := uint64(1)
@@ -79,6 +79,7 @@ func (k *kernel) newPlan(r request) (*plan, error) {
 		Entry:        p.variant.entry,
 		ScratchBytes: r.argLocalBytes + p.variant.ScratchBytes + itemBytes,
 		Ordered:      uses.Has(abi.UsesAtomics),
+		Concurrent:   r.concurrent,
 	}
 	return p, nil
 }

@@ -57,6 +57,9 @@ func (a *arena) grow(size uintptr) {
 	a.blocks, a.next = append(a.blocks, b), 0
 }
 
+// extend hands the latest allocation on to a later task.
+func (a *arena) extend(user device.Ticket) { a.blocks[len(a.blocks)-1].user = user }
+
 // retire frees the blocks that no task after the ticket uses.
 func (a *arena) retire(ticket device.Ticket) {
 	for len(a.blocks) > 1 && a.blocks[0].user <= ticket {

@@ -29,7 +29,7 @@ static inline uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 // Round to nearest, denormals kept, every exception masked.
 enum { DEFAULT_MXCSR = 0x1f80 };
 
-enum role { WORKER, RESERVE, GUEST };
+enum role { WORKER, STAND_IN, GUEST };
 enum seat { VACANT, AWAKE, ASLEEP };
 
 // What a thread needs to run tasks. A guest borrows one.
@@ -47,6 +47,8 @@ struct OWN_LINE runner {
     unsigned place; // the slice of each task that it starts with
     uint32_t seat;  // of a guest
     int cpu;        // of a guest
+    bool reserved;  // its core belongs to another pool
+    sem_t recall;
     uint32_t urgency;
     uint64_t turn_start;
 };
@@ -90,6 +92,7 @@ struct heddle_lane {
 };
 
 struct heddle_pool {
+    struct heddle_pool *next;
     unsigned threads;
     struct runner *workers, *guests; // guests is null if waiting threads stay off
     char *masks;
@@ -99,12 +102,12 @@ struct heddle_pool {
     uint32_t urgency; // rises when a task arrives that may outrank a running one
 
     OWN_LINE uint64_t idle; // spinning workers in the low half, sleeping ones in the high
-    uint32_t reserve_asleep;
+    uint32_t stand_in_asleep;
 
     OWN_LINE uint32_t rush; // rises when spinning workers should look at once
     int guest_cpu;
 
-    OWN_LINE sem_t wake_worker, wake_reserve;
+    OWN_LINE sem_t wake_worker, wake_stand_in;
     struct heddle_lane *concurrent; // the lane that runs a concurrent task
 };
 
@@ -127,8 +130,10 @@ void lane_ask_announcement(struct heddle_lane *lane, uint64_t ticket);
 bool lane_drive(struct heddle_lane *lane, struct runner *runner, uint64_t limit);
 
 // pool.c
+extern struct heddle_pool *pools;
+void pool_recall_reserved(struct heddle_pool *pool);
 void pool_wake(struct heddle_pool *pool, unsigned spinners);
-void pool_rouse_reserve(struct heddle_pool *pool, bool at_once);
+void pool_rouse_stand_in(struct heddle_pool *pool, bool at_once);
 bool pool_needs_waking(struct heddle_pool *pool);
 bool pool_wants_back(struct runner *runner, struct heddle_lane *lane);
 

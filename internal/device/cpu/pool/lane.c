@@ -44,14 +44,17 @@ static void announce(struct heddle_lane *lane) {
     STORE(lane->announce_at, UINT64_MAX);
     ADD(lane->announcements, 1);
     if (LOAD(lane->sleepers) > 0) syscall(SYS_futex, &lane->announcements, FUTEX_WAKE_PRIVATE, INT_MAX);
-    for (struct heddle_lane *other = LOAD(lane->pool->lanes); other; other = other->next) {
-        if (LOAD(other->blocker) != lane) continue;
-        lane_ask_announcement(lane, lane_blocked(other) ? LOAD(other->blocked_until) : UINT64_MAX);
-        if (!lane_blocked(other)) pool_wake(lane->pool, 1);
+    for (struct heddle_pool *pool = LOAD(pools); pool; pool = pool->next) {
+        for (struct heddle_lane *other = LOAD(pool->lanes); other; other = other->next) {
+            if (LOAD(other->blocker) != lane) continue;
+            if (lane_blocked(other)) lane_ask_announcement(lane, LOAD(other->blocked_until));
+            if (!lane_blocked(other)) pool_wake(pool, 1);
+        }
     }
 }
 
 static void fail(struct heddle_lane *lane, struct heddle_failure failure) {
+    failure.task = (uintptr_t)lane->task;
     if (!EXCHANGE(lane->failing, 1)) lane->failure = failure;
 }
 
@@ -72,7 +75,10 @@ static bool block_on(struct heddle_lane *lane, struct heddle_lane *other, uint64
 static bool await_turn(struct heddle_lane *lane) {
     for (;;) {
         struct heddle_lane *holder = NULL;
-        if (CAS(lane->pool->concurrent, holder, lane)) return false;
+        if (CAS(lane->pool->concurrent, holder, lane)) {
+            pool_recall_reserved(lane->pool);
+            return false;
+        }
         uint64_t ticket = LOAD(holder->progress.ended) + 1;
         if (LOAD(lane->pool->concurrent) == holder && block_on(lane, holder, ticket)) return true;
     }
@@ -179,14 +185,15 @@ static void end_task(struct heddle_lane *lane) {
     const struct heddle_task *task = lane->task;
     uint64_t ticket = lane->progress.ended + 1;
     if (task->units > 1) *history_of(lane) = ticks() - lane->opened_at < SHORT_TICKS;
-    if (task->observer) ((struct heddle_observer *)task->observer)->end = now();
     if (task->concurrent) STORE(lane->pool->concurrent, NULL);
+    lane->task = (struct heddle_task *)task->next;
+    if (task->continues) return;
+    if (task->observer) ((struct heddle_observer *)task->observer)->end = now();
     if (lane->failing) {
         lane->failing = 0;
         STORE(lane->progress.failed_at, ticket);
         STORE(lane->progress.skip_through, UINT64_MAX);
     }
-    lane->task = (struct heddle_task *)task->next;
     STORE(lane->progress.ended, ticket);
     if (ticket >= LOAD(lane->announce_at)) announce(lane);
 }
@@ -196,7 +203,8 @@ static bool start_task(struct heddle_lane *lane, struct runner *runner) {
     const struct heddle_task *task = lane->task;
     __builtin_prefetch((void *)task->work);
     __builtin_prefetch((char *)task->work + 64);
-    if (task->observer) ((struct heddle_observer *)task->observer)->start = now();
+    struct heddle_observer *observer = (void *)task->observer;
+    if (observer && observer->start == 0) observer->start = now();
     if (must_skip(lane, task) || task->units == 0) return true;
     if (task->units == 1 || task->brief) {
         run(lane, runner, 0, task->units);

@@ -15,19 +15,21 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// Lane runs tasks in order. A task is described by one of Marker, Copy, Fill and
-// Launch, then by any calls to After and Observe, and goes out with Submit. Only
+// Lane runs tasks in order. A task is described by any calls to After and Observe,
+// then by one of Marker, Copy, Fill and Launch, and goes out with Submit. Only
 // Wait may be called while another method runs.
 type Lane struct {
 	pool     *Pool
 	c        *C.struct_heddle_lane
 	progress *C.struct_heddle_progress
 
-	arena  arena
-	last   device.Ticket
-	next   *C.struct_heddle_task // the task being described
-	oldest *C.struct_heddle_task // the first that is not retired
-	fences []fence
+	arena    arena
+	last     device.Ticket
+	next     *C.struct_heddle_task // the task being described
+	oldest   *C.struct_heddle_task // the first that is not retired
+	fences   []fence
+	observer C.uint64_t
+	chained  bool
 }
 
 // fence is struct heddle_fence without a pointer, which the arena cannot hold.
@@ -71,7 +73,7 @@ func (l *Lane) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
 	}
 }
 
-// After has the task wait for one on another lane of the pool.
+// After has the task wait for one on another lane.
 func (l *Lane) After(other *Lane, ticket device.Ticket) {
 	l.fences = append(l.fences, fence{C.uint64_t(uintptr(unsafe.Pointer(other.c))), C.uint64_t(ticket)})
 }
@@ -83,23 +85,40 @@ func (l *Lane) Observe(spans int) {
 	if spans > 0 {
 		observer.spans = addressOf(&place[C.struct_heddle_span](l, spans, cacheLine)[0])
 	}
-	l.next.observer = addressOf(observer)
+	l.observer = addressOf(observer)
+}
+
+// Then gives the task another part, which is described next.
+func (l *Lane) Then() {
+	l.next.continues, l.chained = true, true
+	l.seal()
 }
 
 // Submit starts the task. If awaited, the caller must call Wait at once.
 func (l *Lane) Submit(awaited bool) device.Ticket {
+	brief := l.next.brief && C.bool(!l.chained)
+	l.seal()
+	l.last++
+	l.arena.extend(l.last + 1)
+	l.observer, l.chained = 0, false
+	C.heddle_lane_submit(l.c, brief, C.bool(awaited))
+	return l.last
+}
+
+// seal completes the description, and makes room for the next.
+func (l *Lane) seal() {
 	task := l.next
 	if len(l.fences) > 0 {
 		fences := place[fence](l, len(l.fences), 8)
 		task.fences, task.fence_count = addressOf(&fences[0]), C.uint32_t(copy(fences, l.fences))
 		l.fences = l.fences[:0]
 	}
-	l.last++
 	l.next = l.newTask()
-	task.next = addressOf(l.next)
-	C.heddle_lane_submit(l.c, task.brief, C.bool(awaited))
-	return l.last
+	task.next, task.observer = addressOf(l.next), l.observer
 }
+
+// Last returns the ticket of the last task that was submitted.
+func (l *Lane) Last() device.Ticket { return l.last }
 
 // Ended returns the ticket of the last task that has ended.
 func (l *Lane) Ended() device.Ticket {
@@ -127,9 +146,20 @@ func (l *Lane) Retire(ticket device.Ticket) (outcome device.Outcome) {
 			})
 		}
 	}
+	var failure *C.struct_heddle_failure
 	if atomic.LoadUint64(word(&l.progress.failed_at)) == uint64(ticket) {
-		outcome.Err = describe(C.heddle_lane_failure(l.c), task)
-		atomic.StoreUint64(word(&l.progress.skip_through), uint64(l.last))
+		failure = C.heddle_lane_failure(l.c)
+	}
+	for part := 0; ; part++ {
+		if failure != nil && failure.task == addressOf(task) {
+			outcome.Err, outcome.Part, outcome.HasPart = describe(failure, task), part, true
+			atomic.StoreUint64(word(&l.progress.skip_through), uint64(l.last))
+			failure = nil
+		}
+		if !task.continues {
+			break
+		}
+		task = at[C.struct_heddle_task](task.next)
 	}
 	l.oldest = at[C.struct_heddle_task](task.next)
 	l.arena.retire(ticket)

@@ -1,6 +1,6 @@
 // The worker threads: how they find work, spin, sleep and wake.
 //
-// Where waiting threads may help, the first worker is a reserve. It leaves its core to the
+// Where waiting threads may help, the first worker is a stand-in. It leaves its core to the
 // application's thread, and steps in only when it finds work that nobody has taken.
 #include <errno.h>
 #include <signal.h>
@@ -23,17 +23,19 @@ enum {
     DOZE_NANOSECONDS = 1000 * 1000,
 };
 
+struct heddle_pool *pools;
+
 static unsigned spinners_of(uint64_t idle) { return (uint32_t)idle; }
 static unsigned sleepers_of(uint64_t idle) { return idle >> 32; }
 
-void pool_rouse_reserve(struct heddle_pool *pool, bool at_once) {
+void pool_rouse_stand_in(struct heddle_pool *pool, bool at_once) {
     if (!pool->guests) return;
-    if ((LOAD(pool->reserve_asleep) && EXCHANGE(pool->reserve_asleep, 0)) || at_once) sem_post(&pool->wake_reserve);
+    if ((LOAD(pool->stand_in_asleep) && EXCHANGE(pool->stand_in_asleep, 0)) || at_once) sem_post(&pool->wake_stand_in);
 }
 
 bool pool_needs_waking(struct heddle_pool *pool) {
     uint64_t idle = LOAD(pool->idle);
-    return spinners_of(idle) == 0 && (sleepers_of(idle) > 0 || LOAD(pool->reserve_asleep));
+    return spinners_of(idle) == 0 && (sleepers_of(idle) > 0 || LOAD(pool->stand_in_asleep));
 }
 
 // Wakes workers until so many are looking for work. They count as spinning from now, which spares
@@ -44,7 +46,7 @@ void pool_wake(struct heddle_pool *pool, unsigned spinners) {
         if (spinners_of(idle) >= spinners) return;
         count = smaller(spinners - spinners_of(idle), sleepers_of(idle));
         if (count == 0) {
-            pool_rouse_reserve(pool, false);
+            pool_rouse_stand_in(pool, false);
             return;
         }
     } while (!CAS(pool->idle, idle, idle + count * (SPINNER - SLEEPER)));
@@ -52,8 +54,21 @@ void pool_wake(struct heddle_pool *pool, unsigned spinners) {
     while (count-- > 0) sem_post(&pool->wake_worker);
 }
 
+// A concurrent task needs every thread.
+static bool is_on_leave(struct runner *runner) { return LOAD(runner->reserved) && !LOAD(runner->pool->concurrent); }
+
+void heddle_pool_reserve(struct heddle_pool *pool, unsigned thread, bool reserved) {
+    if (EXCHANGE(pool->workers[thread].reserved, reserved) && !reserved) sem_post(&pool->workers[thread].recall);
+}
+
+void pool_recall_reserved(struct heddle_pool *pool) {
+    for (unsigned i = 0; i < pool->threads; i++) {
+        if (LOAD(pool->workers[i].reserved)) sem_post(&pool->workers[i].recall);
+    }
+}
+
 static bool is_displaced(struct runner *runner) {
-    return runner->role == RESERVE && LOAD(runner->pool->guests[0].seat) == AWAKE;
+    return runner->role == STAND_IN ? LOAD(runner->pool->guests[0].seat) == AWAKE : is_on_leave(runner);
 }
 
 // Says whether a thread should leave its lane, between two chunks or tasks.
@@ -139,9 +154,9 @@ static struct survey spin(struct runner *runner, struct heddle_lane *last) {
         if (is_displaced(runner)) return (struct survey){0};
         if (found.best) return found;
         uint64_t now = ticks();
-        if (found.activity != activity && (runner->role != RESERVE || activity == 0)) active_at = now;
+        if (found.activity != activity && (runner->role != STAND_IN || activity == 0)) active_at = now;
         activity = found.activity;
-        bool tired = now - active_at >= found.spin_ticks || (runner->role == RESERVE && !found.unfinished);
+        bool tired = now - active_at >= found.spin_ticks || (runner->role == STAND_IN && !found.unfinished);
         if (tired && found.with_work == 0) return found;
         if (now - yielded_at > YIELD_TICKS) {
             sched_yield();
@@ -171,11 +186,13 @@ static void run_worker(struct runner *runner) {
             ADD(pool->idle, SPINNER);
             continue;
         }
-        ADD(pool->idle, SLEEPER - SPINNER);
+        bool on_leave = is_on_leave(runner);
+        ADD(pool->idle, (on_leave ? 0 : SLEEPER) - SPINNER);
         if (survey(pool, NULL, false).with_work > 0) pool_wake(pool, 1);
-        while (sem_wait(&pool->wake_worker) != 0) continue;
+        while (sem_wait(on_leave ? &runner->recall : &pool->wake_worker) != 0) continue;
+        if (on_leave) ADD(pool->idle, SPINNER);
         avoid_guest(runner);
-        pool_rouse_reserve(pool, false);
+        pool_rouse_stand_in(pool, false);
     }
 }
 
@@ -185,15 +202,15 @@ static void doze(struct heddle_pool *pool) {
     until.tv_nsec += DOZE_NANOSECONDS;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
-    sem_clockwait(&pool->wake_reserve, CLOCK_MONOTONIC, &until);
+    sem_clockwait(&pool->wake_stand_in, CLOCK_MONOTONIC, &until);
 }
 
 static bool is_quiet(struct heddle_pool *pool) {
     return spinners_of(LOAD(pool->idle)) == 0 && !survey(pool, NULL, false).unfinished;
 }
 
-// While the pool is in use the reserve dozes, so that nobody has to pay for waking it.
-static void run_reserve(struct runner *runner) {
+// While the pool is in use the stand-in dozes, so that nobody has to pay for waking it.
+static void run_stand_in(struct runner *runner) {
     struct heddle_pool *pool = runner->pool;
     for (uint64_t activity = 0;;) {
         doze(pool);
@@ -201,10 +218,10 @@ static void run_reserve(struct runner *runner) {
         if (found.with_work > 0) {
             for (struct heddle_lane *last = NULL; (last = spin(runner, last).best);) work(runner, last);
         } else if (found.activity == activity && is_quiet(pool)) {
-            STORE(pool->reserve_asleep, 1);
-            if (!is_quiet(pool)) pool_rouse_reserve(pool, false);
-            while (sem_wait(&pool->wake_reserve) != 0) continue;
-            STORE(pool->reserve_asleep, 0);
+            STORE(pool->stand_in_asleep, 1);
+            if (!is_quiet(pool)) pool_rouse_stand_in(pool, false);
+            while (sem_wait(&pool->wake_stand_in) != 0) continue;
+            STORE(pool->stand_in_asleep, 0);
         }
         activity = found.activity;
     }
@@ -237,8 +254,8 @@ static void *run_thread(void *argument) {
     // Starting the others from here keeps that off the application's time. The pool works with
     // fewer threads if some cannot start.
     for (unsigned i = 1; runner->place == 0 && i < pool->threads; i++) start_thread(&pool->workers[i]);
-    if (runner->role == RESERVE) {
-        run_reserve(runner);
+    if (runner->role == STAND_IN) {
+        run_stand_in(runner);
     } else {
         run_worker(runner);
     }
@@ -261,10 +278,13 @@ struct heddle_pool *heddle_pool_new(unsigned threads, const void *masks, size_t 
     pool->lowest_priority = INT32_MAX;
     pool->guest_cpu = -1;
     sem_init(&pool->wake_worker, 0, 0);
-    sem_init(&pool->wake_reserve, 0, 0);
+    sem_init(&pool->wake_stand_in, 0, 0);
     for (unsigned i = 0; i < threads; i++) {
-        runners[i] = (struct runner){.pool = pool, .place = i, .role = guests && i == 0 ? RESERVE : WORKER};
+        runners[i] = (struct runner){.pool = pool, .place = i, .role = guests && i == 0 ? STAND_IN : WORKER};
         runners[threads + i] = (struct runner){.pool = pool, .place = i, .role = GUEST};
+        sem_init(&runners[i].recall, 0, 0);
     }
+    pool->next = LOAD(pools);
+    while (!CAS(pools, pool->next, pool)) continue;
     return pool;
 }

@@ -11,6 +11,7 @@ import "C"
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -63,6 +64,19 @@ func (p *Pool) start() error {
 			return fmt.Errorf("%w: starting a worker thread: %w", device.ErrResources, syscall.Errno(code))
 		}
 		p.ready = true
+	}
+	return nil
+}
+
+// Reserve has some threads, not the first, take no tasks, and all the others take them.
+func (p *Pool) Reserve(threads []int) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.start(); err != nil {
+		return err
+	}
+	for thread := range p.config.Threads {
+		C.heddle_pool_reserve(p.c, C.uint(thread), C.bool(slices.Contains(threads, thread)))
 	}
 	return nil
 }

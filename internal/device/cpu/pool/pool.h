@@ -43,6 +43,7 @@ struct heddle_task {
     uint8_t op;
     bool ordered;    // units start in rising order
     bool concurrent; // all units must run at once
+    bool continues;  // the next task belongs to the same ticket
     bool brief;      // known to take less time than waking a worker
 };
 
@@ -71,7 +72,7 @@ enum heddle_cause {
 
 struct heddle_failure {
     enum heddle_cause cause;
-    uint64_t address;
+    uint64_t task, address;
     uint64_t first, count; // the units among which it happened
 };
 
@@ -89,6 +90,9 @@ struct heddle_pool *heddle_pool_new(unsigned threads, const void *masks, size_t 
 
 // Returns 0 or an errno value. It is called once, before the first task.
 int heddle_pool_start(struct heddle_pool *pool);
+
+// Has a worker, not the first, stop taking tasks or take them again.
+void heddle_pool_reserve(struct heddle_pool *pool, unsigned thread, bool reserved);
 
 // A lane is never freed, so that late waits and fences stay valid. Calls for one pool are made
 // one at a time, and heddle_lane_configure only while the lane has no task.

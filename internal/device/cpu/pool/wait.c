@@ -112,7 +112,7 @@ static void help(struct heddle_lane *lane, uint64_t ticket, struct runner *guest
     uint64_t idle_since = 0, yielded_at = 0, seen = 0;
     while (LOAD(lane->progress.ended) < ticket) {
         struct heddle_fence first = first_obstacle((struct heddle_fence){lane, ticket});
-        if (lane_has_work(first.lane) && drive_as_guest(first.lane, guest, first.ticket)) {
+        if (first.lane->pool == lane->pool && lane_has_work(first.lane) && drive_as_guest(first.lane, guest, first.ticket)) {
             idle_since = 0;
             continue;
         }
@@ -142,7 +142,7 @@ void heddle_lane_wait(struct heddle_lane *lane, uint64_t ticket, bool eager) {
         return;
     }
     pool_wake(pool, 1);
-    if (pool->threads == 1) pool_rouse_reserve(pool, true);
+    if (pool->threads == 1) pool_rouse_stand_in(pool, true);
     uint64_t patience = eager ? smaller(LOAD(lane->spin_ticks), ONLOOKER_SPIN_TICKS) : 0;
     for (uint64_t start = ticks(); LOAD(lane->progress.ended) < ticket && ticks() - start < patience;) _mm_pause();
     sleep_until(lane, ticket);

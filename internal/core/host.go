@@ -1,0 +1,106 @@
+package core
+
+import (
+	"fmt"
+	"math"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// Call readies a command that runs f on a goroutine.
+func (q *Queue) Call(f func() error) *Command {
+	c := q.newCommand(device.OpMarker)
+	c.onHost, c.prompt = f, true
+	return c
+}
+
+// CallWith is Call for a function that reads and writes buffers. It returns their
+// addresses in host memory; nil for a nil buffer.
+func (q *Queue) CallWith(buffers []*Mem, f func() error) (*Command, []unsafe.Pointer, error) {
+	c, pointers := q.Call(f), make([]unsafe.Pointer, len(buffers))
+	for i, m := range buffers {
+		if m == nil {
+			continue
+		}
+		address, err := c.use(use{mem: m, size: m.size, domain: hostDomain, argument: -1, access: reads | writes})
+		if err != nil {
+			c.Discard()
+			return nil, nil, err
+		}
+		pointers[i] = pointerTo(address)
+	}
+	return c, pointers, nil
+}
+
+// MakeResident readies a command that puts objects in the memory of the queue's
+// device. Host memory is locked in RAM until the object ends.
+func (q *Queue) MakeResident(objects []*Mem) (*Command, error) {
+	c, err := q.Migrate(objects, false, false)
+	if err != nil || q.domain != hostDomain {
+		return c, err
+	}
+	c.prompt = true
+	c.onHost = func() error {
+		for _, u := range c.uses {
+			if err := u.mem.storage.lock(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return c, nil
+}
+
+// The operations of futex(2) that work between processes.
+const (
+	futexWait = 0
+	futexWake = 1
+)
+
+// WriteMarker readies a command that stores a 32-bit value in a buffer's host
+// memory, and wakes those who wait for it, in any process that shares the memory.
+func (q *Queue) WriteMarker(m *Mem, offset uint64, value uint32) (*Command, error) {
+	return q.callOnWord(m, offset, writes, func(word *uint32) {
+		atomic.StoreUint32(word, value)
+		_, _, _ = unix.Syscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, math.MaxInt32) // waiters also poll
+	})
+}
+
+// AwaitMarker readies a command that ends when a 32-bit value in a buffer's host
+// memory is at least the given one.
+func (q *Queue) AwaitMarker(m *Mem, offset uint64, least uint32) (*Command, error) {
+	return q.callOnWord(m, offset, reads, func(word *uint32) {
+		// A plain store wakes nobody, so the wait is cut into growing spells.
+		const shortest, longest = 50 * time.Microsecond, 10 * time.Millisecond
+		for spell := shortest; ; spell = min(2*spell, longest) {
+			seen := atomic.LoadUint32(word)
+			if seen >= least {
+				return
+			}
+			timeout := unix.NsecToTimespec(int64(spell))
+			_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(seen), uintptr(unsafe.Pointer(&timeout)), 0, 0)
+		}
+	})
+}
+
+func (q *Queue) callOnWord(m *Mem, offset uint64, how access, f func(word *uint32)) (*Command, error) {
+	const wordBytes = 4
+	if err := m.checkRange(offset, wordBytes); err != nil {
+		return nil, err
+	}
+	var address uint64
+	c := q.Call(func() error {
+		f((*uint32)(pointerTo(address)))
+		return nil
+	})
+	address, err := c.use(use{mem: m, offset: offset, size: wordBytes, domain: hostDomain, argument: -1, access: how})
+	if address += offset; err == nil && address%wordBytes != 0 {
+		err = fmt.Errorf("%w: a marker's address must be a multiple of %d", ErrValue, wordBytes)
+	}
+	return c.discardIf(err)
+}

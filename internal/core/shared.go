@@ -1,0 +1,175 @@
+package core
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/tidwall/btree"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// SharedOptions describes memory that has one address on the host and on every
+// device of a context.
+type SharedOptions struct {
+	Size uint64
+	// Alignment is a power of two, or 0 for abi.ArgBlockAlign.
+	Alignment uint64
+	// Coherent lets the host use the memory without mapping it.
+	Coherent bool
+	// Owner becomes the Owner of the memory object.
+	Owner any
+}
+
+// directory finds memory objects by any address within them.
+type directory struct {
+	mu      sync.RWMutex
+	objects btree.Map[uint64, *Mem] // by first address; holds no references
+}
+
+func (d *directory) add(address uint64, m *Mem) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.objects.Set(address, m)
+}
+
+// remove reports whether the object was listed at the address.
+func (d *directory) remove(address uint64, m *Mem) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	listed, _ := d.objects.Get(address)
+	if listed == m {
+		d.objects.Delete(address)
+	}
+	return listed == m
+}
+
+func (d *directory) find(address uint64) (found *Mem, offset uint64) {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	d.objects.Descend(address, func(start uint64, m *Mem) bool {
+		if address-start < m.size {
+			found, offset = m, address-start
+		}
+		return false
+	})
+	return found, offset
+}
+
+func (d *directory) all() []*Mem {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return d.objects.Values()
+}
+
+// NewShared allocates shared virtual memory. FreeShared ends it. It does not keep
+// the context alive, and is freed with the context at the latest.
+func (c *Context) NewShared(options SharedOptions) (*Mem, error) {
+	align := max(options.Alignment, abi.ArgBlockAlign)
+	padded := options.Size + align - abi.ArgBlockAlign
+	if options.Size == 0 || padded < options.Size || options.Alignment&(options.Alignment-1) != 0 {
+		return nil, fmt.Errorf("%w: %d bytes aligned to %d", ErrValue, options.Size, options.Alignment)
+	}
+	s := &storage{context: c, size: options.Size, copies: make([]storageCopy, len(c.domains))}
+	// What a device with memory of its own allocates on the host, every device reaches.
+	last := c.domains[len(c.domains)-1]
+	alloc := last.AllocHost
+	if mirror, ok := last.(device.Mirroring); ok && len(c.domains) == 2 && !options.Coherent {
+		alloc, s.tracked, s.spans = mirror.AllocShared, true, []span{{end: s.size}}
+	}
+	memory, err := alloc(padded)
+	if err != nil {
+		return nil, err
+	}
+	address := (memory.Address() + align - 1) &^ (align - 1)
+	s.copies[hostDomain].memory = memory
+	for i := range s.copies {
+		s.copies[i].address.Store(address)
+	}
+	m := &Mem{Owner: options.Owner, context: c, kind: abi.ArgGlobal, storage: s, size: options.Size, shared: true}
+	m.refs.Store(1)
+	c.directory.add(address, m)
+	return m, nil
+}
+
+// Pointer returns the address of shared memory.
+func (m *Mem) Pointer() unsafe.Pointer { return pointerTo(m.addressIn(hostDomain)) }
+
+// FindShared returns the shared memory that a pointer is in, and the offset there;
+// or nil. It takes no reference.
+func (c *Context) FindShared(pointer unsafe.Pointer) (m *Mem, offset uint64) {
+	if m, offset = c.directory.find(addressOf(pointer)); m == nil || !m.shared {
+		return nil, 0
+	}
+	return m, offset
+}
+
+// FreeShared frees the shared memory that starts at a pointer, once the commands
+// that name it have ended.
+func (c *Context) FreeShared(pointer unsafe.Pointer) error {
+	m, _ := c.FindShared(pointer)
+	if m == nil || !c.directory.remove(addressOf(pointer), m) {
+		return fmt.Errorf("%w: %p is not the start of shared memory", ErrValue, pointer)
+	}
+	m.Release()
+	return nil
+}
+
+// PlaceOf returns the place of a pointer, in shared memory or else in the host's.
+func (c *Context) PlaceOf(pointer unsafe.Pointer) Place {
+	if m, offset := c.FindShared(pointer); m != nil {
+		return Place{Mem: m, Offset: offset}
+	}
+	return Place{Host: pointer}
+}
+
+// DeviceAddress returns the buffer's address on a device, which never changes.
+// Kernel.SetPointer takes it.
+func (m *Mem) DeviceAddress(d device.Device) (uint64, error) {
+	domain, root := m.context.domainOf(d), m.root()
+	address, err := m.storage.allocate(domain)
+	if err != nil {
+		return 0, err
+	}
+	// The application's own memory may lie within another object.
+	if m.storage.copies[domain].memory != nil && !root.shared {
+		root.listed.Store(true)
+		m.context.directory.add(address, root)
+	}
+	return address + m.offset, nil
+}
+
+// Drain waits for the commands that the context's devices have been given so far.
+func (c *Context) Drain() {
+	c.mu.Lock()
+	tickets := map[*Queue]device.Ticket{}
+	for q := range c.queues {
+		tickets[q] = q.last
+	}
+	c.unlock()
+	for q, ticket := range tickets {
+		_ = q.await(ticket, device.Eager) // the fault is for those who wait on that queue
+	}
+}
+
+// usePointer adds the object that a pointer argument is in, if there is one.
+func (c *Command) usePointer(address uint64, index int, slot *abi.Arg) error {
+	m, _ := c.queue.context.directory.find(address)
+	if m == nil {
+		return nil
+	}
+	_, err := c.bindMem(m, index, slot)
+	return err
+}
+
+// useAllListed adds every object that a pointer in memory could lead to.
+func (c *Command) useAllListed() {
+	for _, m := range c.queue.context.directory.all() {
+		if m.storage.tracked {
+			// One that was freed just now, or has no room on this device, is not the kernel's.
+			_, _ = c.use(use{mem: m, size: m.size, domain: c.queue.domain, argument: -1, access: reads | writes})
+		}
+	}
+}
