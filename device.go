@@ -1,0 +1,81 @@
+package heddle
+
+import (
+	"fmt"
+
+	"github.com/heddle-cl/heddle/internal/core"
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/roots"
+)
+
+// Kind is a kind of device.
+type Kind string
+
+// The kinds.
+const (
+	CPU Kind = "cpu"
+	GPU Kind = "gpu"
+)
+
+// Device describes a processor that runs kernels. Sizes of memory are in bytes.
+type Device struct {
+	Name         string   `json:"name"`
+	Kind         Kind     `json:"kind"`
+	ComputeUnits int      `json:"compute_units"`
+	MaxGroupSize int      `json:"max_group_size"`
+	Memory       int      `json:"memory"`
+	MaxBuffer    int      `json:"max_buffer"`
+	LocalMemory  int      `json:"local_memory"`
+	Extensions   []string `json:"extensions"`
+
+	device device.Device
+}
+
+// Devices lists the machine's devices, the CPU first.
+func Devices() []Device {
+	var all []Device
+	for _, d := range roots.All() {
+		all = append(all, describe(d))
+	}
+	return all
+}
+
+func describe(d device.Device) Device {
+	info := d.Info()
+	kind := CPU
+	if info.Type == device.GPU {
+		kind = GPU
+	}
+	return Device{
+		Name: info.Name, Kind: kind, ComputeUnits: int(info.ComputeUnits), MaxGroupSize: int(info.MaxGroupSize),
+		Memory: int(info.GlobalBytes), MaxBuffer: int(info.MaxAllocBytes), LocalMemory: int(info.LocalBytes),
+		Extensions: append([]string(nil), info.Language.Extensions...), device: d,
+	}
+}
+
+// Open opens a queue on the first device of a kind.
+func Open(kind Kind) (*Queue, error) {
+	for _, d := range Devices() {
+		if d.Kind == kind {
+			return d.Open()
+		}
+	}
+	return nil, fmt.Errorf("%w: found no %s; `heddle doctor` says why", ErrNoDevice, kind)
+}
+
+// Open opens a queue on the device.
+func (d Device) Open() (*Queue, error) {
+	if d.device == nil {
+		return nil, fmt.Errorf("%w: a Device must come from Devices", ErrNoDevice)
+	}
+	context, err := core.NewContext([]device.Device{d.device}, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer context.Release()
+	queue, err := context.NewQueue(d.device, core.QueueOptions{Profiling: true})
+	if err != nil {
+		return nil, err
+	}
+	return &Queue{device: d, queue: queue, resources: map[resource]struct{}{}}, nil
+}

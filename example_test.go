@@ -1,0 +1,73 @@
+package heddle_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"strings"
+
+	"github.com/heddle-cl/heddle"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+// Add two vectors.
+func Example() {
+	ctx := context.Background()
+	queue := must(heddle.Open(heddle.CPU))
+	defer queue.Close()
+
+	program := must(queue.Build(ctx, `
+		kernel void add(global float *a, global const float *b) {
+			a[get_global_id(0)] += b[get_global_id(0)];
+		}`))
+	a := must(heddle.BufferOf(queue, []float32{1, 2, 3}))
+	b := must(heddle.BufferOf(queue, []float32{10, 20, 30}))
+	must(must(program.Kernel("add")).Launch(heddle.Over(a.Len()), a, b))
+	fmt.Println(a.Read(ctx))
+	// Output: [11 22 33] <nil>
+}
+
+// Sum each work-group's part of an array in local memory.
+func ExampleLocal() {
+	ctx := context.Background()
+	queue := must(heddle.Open(heddle.CPU))
+	defer queue.Close()
+
+	program := must(queue.Build(ctx, `
+		kernel void sum(global const int *in, global int *out, local int *partial) {
+			int id = get_local_id(0);
+			partial[id] = in[get_global_id(0)];
+			for (int step = get_local_size(0) / 2; step > 0; step /= 2) {
+				barrier(CLK_LOCAL_MEM_FENCE);
+				if (id < step)
+					partial[id] += partial[id + step];
+			}
+			if (id == 0)
+				out[get_group_id(0)] = partial[0];
+		}`))
+	in := must(heddle.BufferOf(queue, []int32{1, 2, 3, 4, 5, 6, 7, 8}))
+	out := must(heddle.NewBuffer[int32](queue, 2))
+	groups := heddle.Range{Global: []int{8}, Local: []int{4}}
+	must(must(program.Kernel("sum")).Launch(groups, in, out, heddle.Local(4*4)))
+	fmt.Println(out.Read(ctx))
+	// Output: [10 26] <nil>
+}
+
+func ExampleBuildError() {
+	queue := must(heddle.Open(heddle.CPU))
+	defer queue.Close()
+
+	_, err := queue.Build(context.Background(), "#line 1 \"scale.cl\"\nkernel void scale(global int *a) { *a *= k; }")
+	if failure, ok := errors.AsType[*heddle.BuildError](err); ok {
+		first, _, _ := strings.Cut(failure.Log, "\n")
+		fmt.Println(first)
+	}
+	// Output: scale.cl:1:42: error: use of undeclared identifier 'k'
+}
