@@ -47,7 +47,12 @@ func (j job) cached() (protocol.Response, bool) {
 		return protocol.Response{}, false
 	}
 	defer store.Close()
-	return j.lookup(store)
+	span := j.beginSpan()
+	r, ok := j.lookup(store)
+	if ok {
+		finishSpan(span, true, nil)
+	}
+	return r, ok
 }
 
 func (j job) lookup(store *cache.Cache) (protocol.Response, bool) {
@@ -65,23 +70,31 @@ func (j job) lookup(store *cache.Cache) (protocol.Response, bool) {
 
 // run returns the job's result. After an error, the response holds a log that explains it.
 func (j job) run() (protocol.Response, error) {
+	span := j.beginSpan()
+	r, cached, err := j.fetch()
+	finishSpan(span, cached, err)
+	return r, err
+}
+
+func (j job) fetch() (r protocol.Response, cached bool, err error) {
 	store, err := cache.Open()
 	if err != nil {
-		return j.ask()
+		r, err = j.ask()
+		return r, false, err
 	}
 	defer store.Close()
 	if r, ok := j.lookup(store); ok {
-		return r, nil
+		return r, true, nil
 	}
 	store.Claim(j.key)
 	if r, ok := j.lookup(store); ok {
-		return r, nil
+		return r, true, nil
 	}
-	r, err := j.ask()
+	r, err = j.ask()
 	if err == nil && !r.Volatile {
 		store.Put(j.key, protocol.Append(nil, &r))
 	}
-	return r, err
+	return r, false, err
 }
 
 func (j job) ask() (protocol.Response, error) {

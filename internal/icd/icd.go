@@ -50,6 +50,7 @@ func Start(h *Host) bool {
 			functionNames[name] = address
 		}
 	}
+	startObserving()
 	startPlatform()
 	return true
 }
@@ -95,7 +96,13 @@ const (
 // Call runs the entry point at an index of the table.
 func Call(index uintptr, f *Frame) uintptr {
 	e := &entries[index]
-	result, err := e.guarded(f)
+	var result uintptr
+	var err error
+	if observing {
+		result, err = e.observed(f)
+	} else {
+		result, err = e.guarded(f)
+	}
 	code := cl.Success
 	if err != nil {
 		code = codeOf(err)

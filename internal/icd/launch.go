@@ -35,6 +35,9 @@ func (q *queue) launch(id kernelID, dims uint32, offset, global, local *uint64) 
 	if err != nil {
 		return nil, err
 	}
+	if tracing.wants("clEnqueueNDRangeKernel") {
+		traceLaunch(k.core, r)
+	}
 	return q.core.Launch(k.core, r)
 }
 

@@ -38,6 +38,14 @@ var (
 
 	Log = boolean("HEDDLE_LOG", false,
 		"Print each failed call to stderr, with its error code and the reason.")
+	Trace = boolean("HEDDLE_TRACE", false,
+		"Print every call, with its arguments, result and duration.")
+	TraceCalls = text("HEDDLE_TRACE_CALLS", "regular expression", "all",
+		"Trace only the calls whose names match.")
+	TraceFile = text("HEDDLE_TRACE_FILE", "file", "stderr",
+		"Where the trace is appended.")
+	Profile = text("HEDDLE_PROFILE", "file", "none",
+		"Append a timeline of calls, builds and commands, in Chrome's trace format.")
 	PerfMap = boolean("HEDDLE_PERF_MAP", false,
 		"Name CPU kernels for perf, in /tmp/perf-PID.map.")
 )

@@ -1,0 +1,243 @@
+package icd
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/heddle-cl/heddle/internal/cl"
+)
+
+// The trace shows this much of a list, and of a string.
+const (
+	tracedItems = 16
+	tracedBytes = 120
+)
+
+// An input is an argument with a form of its own in the trace.
+type input interface{ traceInput() string }
+
+// An output is an argument that a successful call writes. It may show nothing.
+type output interface{ traceOutput() string }
+
+func traceInputs(arguments []argument) string {
+	parts := make([]string, len(arguments))
+	for i, a := range arguments {
+		parts[i] = a.name + "=" + readable(func() string { return traceArgument(a, arguments) })
+	}
+	return strings.Join(parts, ", ")
+}
+
+func traceOutputs(arguments []argument) string {
+	var text string
+	for _, a := range arguments {
+		if o, ok := a.value.(output); ok {
+			if shown := readable(o.traceOutput); shown != "" {
+				text += " -> " + shown
+			}
+		}
+	}
+	return text
+}
+
+// readable survives a bad pointer, which the call itself will refuse.
+func readable(show func() string) (text string) {
+	defer func() {
+		if recover() != nil {
+			text = "(unreadable)"
+		}
+	}()
+	return show()
+}
+
+// traceArgument follows the pointers whose extent another argument gives.
+func traceArgument(a argument, all []argument) string {
+	switch v := a.value.(type) {
+	case *uint64:
+		dims := sibling[uint32](all, "work_dim")
+		if v != nil && dims >= 1 && dims <= 3 && strings.Contains(a.name, "_work_") && !strings.HasPrefix(a.name, "suggested") {
+			return traceItems(view(v, int(dims)))
+		}
+	case address:
+		if size := sibling[uint64](all, "arg_size") + sibling[uint64](all, "pattern_size"); v != 0 && size > 0 && (a.name == "arg_value" || a.name == "pattern") {
+			return "&" + traceBytes(bytesAt(v, min(size, tracedBytes)))
+		}
+	}
+	return traceValue(a.value)
+}
+
+func sibling[T any](all []argument, name string) (value T) {
+	if i := slices.IndexFunc(all, func(a argument) bool { return a.name == name }); i >= 0 {
+		value, _ = all[i].value.(T)
+	}
+	return value
+}
+
+func traceValue(value any) string {
+	if own, ok := value.(input); ok {
+		return own.traceInput()
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.Kind() == reflect.Uintptr && strings.HasSuffix(v.Type().Name(), "ID"):
+		return handleName(uintptr(v.Uint()))
+	case v.Kind() == reflect.Pointer && !v.IsNil() && (v.Elem().Kind() == reflect.Struct || v.Elem().Kind() == reflect.Array):
+		return fmt.Sprintf("%+v", v.Elem())
+	default:
+		return showValue(v)
+	}
+}
+
+func traceItems[T any](items []T) string {
+	var parts []string
+	for _, item := range items[:min(len(items), tracedItems)] {
+		parts = append(parts, traceValue(item))
+	}
+	if more := len(items) - tracedItems; more > 0 {
+		parts = append(parts, fmt.Sprintf("%d more", more))
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+// traceBytes shows memory of no known type: as a handle or an integer if it has the size of one.
+func traceBytes(data []byte) string {
+	if len(data) > wordSize {
+		return fmt.Sprintf("{% x}", data)
+	}
+	var word [wordSize]byte
+	copy(word[:], data)
+	value := binary.LittleEndian.Uint64(word[:])
+	if find(uintptr(value)) != nil {
+		return handleName(uintptr(value))
+	}
+	return strconv.FormatUint(value, 10)
+}
+
+func traceText(text string) string {
+	if len(text) > tracedBytes {
+		return strconv.Quote(text[:tracedBytes]) + "..."
+	}
+	return strconv.Quote(text)
+}
+
+func (b boolean) traceInput() string {
+	if b == 0 {
+		return "CL_FALSE"
+	}
+	return "CL_TRUE"
+}
+
+func (s cString) traceInput() string {
+	if s.isNull() {
+		return "NULL"
+	}
+	return traceText(s.text())
+}
+
+func (l list[T]) traceInput() string {
+	if !l.consistent() {
+		return showValue(reflect.ValueOf(l))
+	}
+	return traceItems(l.items())
+}
+
+func (p properties) traceInput() string {
+	if p.first == nil {
+		return "NULL"
+	}
+	var parts []string
+	for i := 0; p.at(i) != 0 && len(parts) < tracedItems; i += 2 {
+		name, value := cl.Enum(p.at(i)), traceBytes(bytesOf([]uint64{p.at(i + 1)}))
+		if name == cl.QueueProperties {
+			value = cl.QueueBits(p.at(i + 1)).String()
+		}
+		parts = append(parts, fmt.Sprintf("%v: %s", name, value))
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+func (o ordering) traceInput() string { return o.wait.traceInput() }
+
+func (o ordering) traceOutput() string {
+	if o.event == nil {
+		return ""
+	}
+	return traceValue(*o.event)
+}
+
+func (r results[T]) traceInput() string { return fmt.Sprintf("(room for %d)", r.count) }
+
+func (r results[T]) traceOutput() string {
+	switch {
+	case r.first == nil && r.countRet == nil:
+		return ""
+	case r.first == nil:
+		return fmt.Sprint(*r.countRet)
+	case r.countRet != nil:
+		return traceItems(view(r.first, int(min(r.count, *r.countRet))))
+	}
+	return traceItems(r.items())
+}
+
+func (r reply) traceInput() string { return fmt.Sprintf("(room for %d bytes)", r.size) }
+
+func (r reply) traceOutput() string {
+	size := r.size
+	if r.sizeRet != nil {
+		size = *r.sizeRet
+	}
+	if r.value == nil {
+		return fmt.Sprintf("%d bytes", size)
+	}
+	data := view(r.value, int(min(size, r.size)))
+	text, _, terminated := bytes.Cut(data, []byte{0})
+	isText := !bytes.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsPrint(c) && !unicode.IsSpace(c) })
+	if terminated && isText && (len(text) == len(data)-1 || len(text) > 1 && len(data) > wordSize) {
+		return traceText(string(text))
+	}
+	return traceBytes(data[:min(len(data), tracedItems*2)])
+}
+
+// names holds the last name of each handle, so it is no larger than the ring of handles.
+var names = struct {
+	sync.Mutex
+	byHandle map[uintptr]objectName
+	counts   map[string]int
+}{byHandle: map[uintptr]objectName{}, counts: map[string]int{}}
+
+type objectName struct {
+	object *object
+	name   string
+}
+
+// handleName numbers the objects of each kind in the order of their appearance: queue1, queue2.
+func handleName(handle uintptr) string {
+	names.Lock()
+	defer names.Unlock()
+	o := find(handle)
+	last, known := names.byHandle[handle]
+	switch {
+	case o == nil && known:
+		return last.name + "(released)"
+	case o == nil:
+		return showAddress(handle)
+	case o != last.object:
+		words := strings.FieldsFunc(strings.TrimSuffix(o.self.noun(), "ory object"), func(c rune) bool { return !unicode.IsLetter(c) })
+		kind := words[len(words)-1]
+		if strings.HasSuffix(o.self.noun(), "command-buffer") {
+			kind = "commands"
+		}
+		if m, ok := o.self.(*memory); ok {
+			m.core.Owner = m // for traceLaunch
+		}
+		names.counts[kind]++
+		last = objectName{o, kind + strconv.Itoa(names.counts[kind])}
+		names.byHandle[handle] = last
+	}
+	return last.name
+}

@@ -1,0 +1,104 @@
+package profile
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"time"
+)
+
+// Total sums up the spans of one name.
+type Total struct {
+	Name  string        `json:"name"`
+	Count int           `json:"count"`
+	Time  time.Duration `json:"nanoseconds"`
+	// Share is the part of the category's time, from 0 to 1.
+	Share  float64 `json:"share"`
+	Failed int     `json:"failed,omitempty"`
+	Cached int     `json:"cached,omitempty"`
+	Bytes  uint64  `json:"bytes,omitempty"`
+	Lanes  uint32  `json:"lanes,omitempty"`
+}
+
+// Summary holds each category's totals, the longest first.
+type Summary map[Category][]*Total
+
+// Summarise reads a timeline, closed or not.
+func Summarise(timeline io.Reader) (Summary, error) {
+	type key struct {
+		Category
+		name string
+	}
+	summary, totals := Summary{}, map[key]*Total{}
+	err := readSpans(timeline, func(e *event) {
+		k := key{e.Category, e.Name}
+		if totals[k] == nil {
+			totals[k] = &Total{Name: e.Name}
+			summary[e.Category] = append(summary[e.Category], totals[k])
+		}
+		totals[k].add(e)
+	})
+	for _, rows := range summary {
+		slices.SortStableFunc(rows, func(a, b *Total) int { return cmp.Compare(b.Time, a.Time) })
+		var whole time.Duration
+		for _, row := range rows {
+			whole += row.Time
+		}
+		for _, row := range rows {
+			row.Share = float64(row.Time) / float64(max(whole, 1))
+		}
+	}
+	return summary, err
+}
+
+func (t *Total) add(e *event) {
+	t.Count++
+	t.Time += time.Duration(math.Round(e.Duration * 1000))
+	t.Bytes += e.Args.Bytes
+	t.Lanes = max(t.Lanes, e.Args.Lanes)
+	if e.Args.Cached {
+		t.Cached++
+	}
+	if e.Args.Error != "" {
+		t.Failed++
+	}
+}
+
+func readSpans(timeline io.Reader, visit func(*event)) error {
+	const longestLine = 16 << 20
+	lines := bufio.NewScanner(timeline)
+	lines.Buffer(nil, longestLine)
+	if lines.Scan() && lines.Text() != "[" {
+		return errors.New("not a timeline that Heddle wrote")
+	}
+	for number := 2; lines.Scan() && lines.Text() != "]"; number++ {
+		var e event
+		if err := json.Unmarshal(bytes.TrimSuffix(lines.Bytes(), []byte(",")), &e); err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+		if e.Phase == spanPhase {
+			visit(&e)
+		}
+	}
+	return lines.Err()
+}
+
+// Close makes strict JSON of a timeline whose writers have ended.
+func Close(timeline *os.File) error {
+	end, err := timeline.Seek(0, io.SeekEnd)
+	switch {
+	case err != nil:
+	case end == 0:
+		_, err = timeline.WriteString("[\n]\n")
+	default:
+		_, err = timeline.WriteAt([]byte("\n]\n"), end-int64(len(",\n")))
+	}
+	return err
+}
