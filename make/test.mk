@@ -1,6 +1,6 @@
 # Tests and linters.
 
-.PHONY: test test-clients lint
+.PHONY: test test-clients test-clone lint
 
 # Go cannot see that a test depends on build/, so it must not reuse results.
 test: all test-packages
@@ -9,6 +9,10 @@ test: all test-packages
 # The full forms of the third-party programs that `make test` samples.
 test-clients: all test-packages
 	$(GO) test -count=1 -timeout 2h -v ./test/clients -full
+
+# The packages, made in a fresh clone of the last commit.
+test-clone: test-packages
+	$(GO) test -count=1 -timeout 1h -v ./test/install -clone
 
 lint: build-packages
 	$(GO) vet ./...

@@ -1,6 +1,7 @@
 package cltest
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,9 +39,12 @@ var setEnvironment = sync.OnceFunc(func() {
 	if os.Getenv(childMark) != "" {
 		return
 	}
+	// The go command would follow XDG_CACHE_HOME too, to an empty cache.
+	userCache, _ := os.UserCacheDir()
 	for name, value := range map[string]string{
 		"OCL_ICD_VENDORS": filepath.Join(build, "vendors") + "/",
 		"XDG_CACHE_HOME":  filepath.Join(build, "test-cache"),
+		"GOCACHE":         cmp.Or(os.Getenv("GOCACHE"), filepath.Join(userCache, "go-build")),
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)

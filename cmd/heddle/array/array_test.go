@@ -1,0 +1,107 @@
+package array
+
+import (
+	"bytes"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func parse(t *testing.T, text, typeName string) (*Array, error) {
+	t.Helper()
+	element, ok := ParseType(typeName)
+	if !ok {
+		t.Fatalf("no type %s", typeName)
+	}
+	return Parse(text, element)
+}
+
+func mustParse(t *testing.T, text, typeName string) *Array {
+	t.Helper()
+	a, err := parse(t, text, typeName)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+func TestParse(t *testing.T) {
+	for _, c := range [][3]string{
+		{"-128, 0x7f", "char", "[-128 127]"},
+		{"18446744073709551615", "ulong", "[18446744073709551615]"},
+		{"0.1,inf,nan", "float", "[0.1 +Inf NaN]"},
+		{"1.5", "half2", "[1.5 1.5]"},
+		{"1,2,3,4,5,6", "int3", "[1 2 3 0 4 5 6 0]"},
+		{"ones:2x2", "double", "[1 1 1 1]"},
+		{"range:100", "short", "[0 1 2 3 4 5 6 7 ... 84 more ... 92 93 94 95 96 97 98 99]"},
+	} {
+		if got := mustParse(t, c[0], c[1]).String(); got != c[2] {
+			t.Errorf("%s as %s: got %s, want %s", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range [][3]string{
+		{"256", "uchar", `"256" is not a value of type uchar`},
+		{"1.5", "int", "not a value of type int"},
+		{"1,2,3", "int2", "do not make vectors of 2"},
+		{"twos:4", "int", "unknown generator"},
+		{"zeros:4y4", "int", "not a shape"},
+		{"zeros:0", "int", "empty"},
+		{"zeros:4294967296x4294967296", "int", "exceeds the limit"},
+		{"absent.npy", "int", "no such file"},
+	} {
+		if _, err := parse(t, c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%s as %s: got %v, want %q", c[0], c[1], err, c[2])
+		}
+	}
+}
+
+func TestPicturesSurviveSaving(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "picture.png")
+	for _, typeName := range []string{"uchar", "uchar4", "ushort", "ushort4", "int4"} {
+		want := mustParse(t, "range:5x7", typeName)
+		if err := want.Save(path); err != nil {
+			t.Fatal(err)
+		}
+		if got := mustParse(t, path, typeName); !slices.Equal(got.Shape, want.Shape) || !bytes.Equal(got.Data, want.Data) {
+			t.Errorf("%s: got %v %v, want %v %v", typeName, got.Shape, got, want.Shape, want)
+		}
+	}
+}
+
+func TestNumPyAgrees(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.npy")
+	if err := mustParse(t, "range:3", "half2").Save(path); err != nil {
+		t.Fatal(err)
+	}
+	const transpose = "import numpy, sys; numpy.save(sys.argv[1], numpy.load(sys.argv[1]).T.copy())"
+	if output, err := exec.CommandContext(t.Context(), "/usr/bin/python3", "-c", transpose, path).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if a := mustParse(t, path, "half"); a.String() != "[0 2 4 1 3 5]" || !slices.Equal(a.Shape, []int{2, 3}) {
+		t.Errorf("got %v of shape %v", a, a.Shape)
+	}
+	if _, err := parse(t, path, "float"); err == nil || !strings.Contains(err.Error(), "holds half, not float") {
+		t.Errorf("got %v for the wrong type", err)
+	}
+}
+
+func FuzzNumPy(f *testing.F) {
+	whole := (&Array{Scalar: ushort, Shape: []int{2, 1}, Data: []byte{1, 2, 3, 4}}).encodeNumPy()
+	f.Add(whole)
+	f.Add(whole[:20])
+	f.Add(whole[:len(whole)-1])
+	f.Fuzz(func(t *testing.T, contents []byte) {
+		a, err := decodeNumPy(contents)
+		if err != nil {
+			return
+		}
+		if again, err := decodeNumPy(a.encodeNumPy()); len(a.Shape) < 1000 && (err != nil || !bytes.Equal(again.Data, a.Data)) {
+			t.Errorf("the array does not survive saving: %v", err)
+		}
+	})
+}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func envCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "env",
+		Short: "Print the shell commands that make OpenCL programs use this installation",
+		Long: `Print the shell commands that make OpenCL programs see this installation of Heddle, and no
+other driver. They need no root, and last until the shell ends.`,
+		Example: `  eval "$(heddle env)"`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			variables, err := loaderVariables()
+			for _, variable := range variables {
+				name, value, _ := strings.Cut(variable, "=")
+				fmt.Fprintf(cmd.OutOrStdout(), "export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
+			}
+			return err
+		},
+	}
+}
+
+// driverPath returns where this installation has its driver.
+func driverPath() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(self, "../../lib/libheddle.so")
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("this heddle has no driver beside it: %w", err)
+	}
+	return path, nil
+}
+
+// loaderVariables selects the driver: the first variable in ocl-icd, the second in Khronos' loader.
+func loaderVariables() ([]string, error) {
+	path, err := driverPath()
+	if err != nil {
+		return nil, err
+	}
+	return []string{"OCL_ICD_VENDORS=" + path, "OCL_ICD_FILENAMES=" + path}, nil
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/heddle-cl/heddle/internal/profile"
+	"github.com/heddle-cl/heddle/internal/settings"
+)
+
+type profileFlags struct {
+	output, input string
+	asJSON        bool
+}
+
+func profileCommand() *cobra.Command {
+	var f profileFlags
+	cmd := &cobra.Command{
+		Use:   "profile [flags] -- PROGRAM [ARGUMENT...]",
+		Short: "Show where a program's OpenCL time goes",
+		Long: `Run a program on Heddle, then print to stderr the time of its kernels, transfers, builds and
+calls. The exit status is the program's. The timeline that --output keeps opens in Perfetto.`,
+		Example: `  heddle profile --output timeline.json -- python3 softmax.py
+  heddle profile --read timeline.json --json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if (f.input == "") == (len(args) == 0) {
+				return errors.New("give either a program or --read")
+			}
+			if f.input != "" {
+				return f.summarise(cmd.OutOrStdout(), f.input)
+			}
+			return f.run(cmd.ErrOrStderr(), args)
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "keep the timeline in a `file`")
+	cmd.Flags().StringVar(&f.input, "read", "", "print to stdout the summary of a timeline `file`")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
+	cmd.MarkFlagsMutuallyExclusive("output", "read")
+	return cmd
+}
+
+func (f *profileFlags) run(w io.Writer, command []string) (err error) {
+	var timeline *os.File
+	if f.output != "" {
+		timeline, err = os.Create(f.output)
+	} else if timeline, err = os.CreateTemp("", "heddle-profile-*.json"); err == nil {
+		defer os.Remove(timeline.Name())
+	}
+	if err != nil {
+		return err
+	}
+	defer timeline.Close()
+	path, _ := filepath.Abs(timeline.Name())
+	status, err := runOnHeddle(command, settings.Profile.Name+"="+path)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(profile.Close(timeline), f.summarise(w, path)); err != nil {
+		return err
+	}
+	return status
+}
+
+func (f *profileFlags) summarise(w io.Writer, path string) error {
+	timeline, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer timeline.Close()
+	summary, err := profile.Summarise(timeline)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	delete(summary, profile.Groups)
+	delete(summary, profile.Marker)
+	return show(w, profileReport(summary), f.asJSON)
+}
+
+type profileReport profile.Summary
+
+func (r profileReport) print(w io.Writer) {
+	const mostCalls = 8
+	if len(r) == 0 {
+		fmt.Fprintln(w, "The program made no OpenCL call.")
+	}
+	printTotals(w, "kernel", "lanes", r[profile.Kernel], func(t *profile.Total) any { return t.Lanes })
+	printTotals(w, "transfer", "size", r[profile.Transfer], func(t *profile.Total) any { return byteSize(t.Bytes) })
+	printTotals(w, "build", "cached", r[profile.Build], func(t *profile.Total) any { return t.Cached })
+	calls := r[profile.Call]
+	printTotals(w, "call", "failed", calls[:min(len(calls), mostCalls)], func(t *profile.Total) any { return t.Failed })
+}
+
+func printTotals(w io.Writer, heading, lastHeading string, totals []*profile.Total, last func(*profile.Total) any) {
+	if len(totals) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\n%s\tcount\ttime\tshare\tmean\t%s\n", heading, lastHeading)
+	for _, t := range totals {
+		name := strings.Trim(strconv.QuoteToGraphic(t.Name), `"`)
+		fmt.Fprintf(w, "%s\t%d\t%v\t%.1f%%\t%v\t%v\n", name, t.Count, rounded(t.Time), 100*t.Share, rounded(t.Time/time.Duration(t.Count)), last(t))
+	}
+}
+
+// rounded keeps three digits.
+func rounded(d time.Duration) time.Duration {
+	unit := time.Nanosecond
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	return d.Round(unit)
+}

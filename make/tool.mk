@@ -1,0 +1,8 @@
+# The command-line tool. Go decides whether it is out of date.
+
+.PHONY: tool
+
+all: tool
+
+tool: | build-packages
+	$(GO) build -trimpath -o $(BUILD)/bin/heddle ./cmd/heddle
