@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/profile"
 )
 
 // pollEvery is how many commands are submitted between two looks at the
@@ -45,6 +46,7 @@ type Queue struct {
 	fault      error         // not yet seen by the application
 	skipped    device.Ticket // commands up to this were submitted behind a fault
 	closed     bool
+	track      profile.Track // zero until the profile has a command of the queue
 }
 
 // NewQueue makes a queue.

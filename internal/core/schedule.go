@@ -2,6 +2,7 @@ package core
 
 import (
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/profile"
 )
 
 // A command's life: enqueue, advance (again each time that it is unparked),
@@ -98,6 +99,9 @@ func (c *Command) submit() {
 	if c.work.Profile {
 		c.event.times.Submitted = device.Now()
 	}
+	if profile.On {
+		c.work.Profile, c.work.Spans = true, max(c.work.Spans, profiledSpans)
+	}
 	var err error
 	if c.ticket, err = q.executor.Submit(&c.work); err != nil {
 		c.err = err
@@ -153,6 +157,9 @@ func (c *Command) retire() {
 		go c.runOnHost()
 		return
 	}
+	if profile.On {
+		c.recordGroups(outcome.Spans)
+	}
 	c.end(outcome.Start, outcome.End)
 }
 
@@ -170,6 +177,9 @@ func (c *Command) runOnHost() {
 
 func (c *Command) end(start, end int64) {
 	q := c.queue
+	if profile.On {
+		c.record(start, end)
+	}
 	// References go first: whoever sees the event end may release the objects
 	// and expect them to be gone.
 	for _, u := range c.uses {

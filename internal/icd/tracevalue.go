@@ -232,7 +232,7 @@ func handleName(handle uintptr) string {
 		if strings.HasSuffix(o.self.noun(), "command-buffer") {
 			kind = "commands"
 		}
-		if m, ok := o.self.(*memory); ok {
+		if m, ok := o.self.(*memory); ok && m.core.Owner == nil {
 			m.core.Owner = m // for traceLaunch
 		}
 		names.counts[kind]++

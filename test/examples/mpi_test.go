@@ -41,3 +41,26 @@ func TestRanksKeepToTheirOwnCores(t *testing.T) {
 		t.Errorf("the workers of two ranks have the cores %v of %d", cores, mask.Count())
 	}
 }
+
+func TestEightRanksCompileOnce(t *testing.T) {
+	t.Parallel()
+	timeline := t.TempDir() + "/timeline.json"
+	settings := []string{"HEDDLE_CACHE_DIR=" + t.TempDir() + "/cache", "HEDDLE_PROFILE=" + timeline}
+	mpirun(t, settings, 8, inRoot("build/bin/heddle"), "run", inRoot("examples/kernels/saxpy.cl"), "2", "ones:64", "ones:64")
+	summary := run(t, nil, inRoot("build/bin/heddle"), "profile", "--read", timeline)
+	expect(t, summary, `\nfront end +8 .* 7\n`)
+	expect(t, summary, `\nmachine code +8 .* 7\n`)
+}
+
+// Hosts with different processors may share a home folder.
+func TestOneCacheServesEveryProcessor(t *testing.T) {
+	t.Parallel()
+	cache := "HEDDLE_CACHE_DIR=" + t.TempDir() + "/cache"
+	for i, host := range []struct{ width, cached string }{{"sse4", "0"}, {"scalar", "0"}, {"sse4", "1"}} {
+		summary := run(t, []string{cache, "HEDDLE_CPU_WIDTH=" + host.width}, inRoot("build/bin/heddle"), "profile",
+			inRoot("build/bin/heddle"), "run", inRoot("examples/kernels/saxpy.cl"), "2", "1,2", "1,1")
+		expect(t, summary, `^y = \[3 5\]\n`)
+		expect(t, summary, `\nfront end +1 .* `+strconv.Itoa(min(i, 1))+`\n`)
+		expect(t, summary, `\nmachine code +1 .* `+host.cached+`\n`)
+	}
+}

@@ -36,6 +36,9 @@ type plan struct {
 	uses          abi.Uses
 }
 
+// Lanes tells the profile how many work-items a vector holds.
+func (p *plan) Lanes() uint32 { return p.variant.Lanes }
+
 func requestOf(launch *device.Launch) request {
 	small := launch.LargestMemory < smallLimit
 	for i, size := range launch.Global {

@@ -1,0 +1,94 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/profile"
+)
+
+// profiledSpans bounds the runs of work-groups that the timeline shows for one launch.
+const profiledSpans = 1024
+
+var (
+	profiledQueues atomic.Int64
+	workerTracks   sync.Map // from worker to func() profile.Track
+)
+
+type worker struct {
+	device device.Device
+	thread int
+}
+
+func (w worker) track() profile.Track {
+	track, _ := workerTracks.LoadOrStore(w, sync.OnceValue(func() profile.Track {
+		if own := int(w.device.Info().ComputeUnits); w.thread >= own {
+			return profile.NewTrack(fmt.Sprintf("waiting thread %d", w.thread-own+1))
+		}
+		return profile.NewTrack(fmt.Sprintf("worker %d", w.thread+1))
+	}))
+	return track.(func() profile.Track)()
+}
+
+// recordGroups puts each thread's part of a launch on that thread's row of the timeline.
+func (c *Command) recordGroups(spans []device.Span) {
+	if c.kernel == nil {
+		return
+	}
+	for _, s := range spans {
+		profile.Span{
+			Category: profile.Groups, Name: c.kernel.Name, Track: worker{c.queue.device, s.Thread}.track(),
+			Start: s.Start, End: s.End, Details: profile.Details{Groups: []uint64{s.First, s.First + s.Count - 1}},
+		}.Record(nil)
+	}
+}
+
+// record puts an ended command on its queue's row of the timeline. It needs Context.mu.
+func (c *Command) record(start, end int64) {
+	q := c.queue
+	if q.track == 0 {
+		q.track = profile.NewTrack(fmt.Sprintf("queue %d: %s", profiledQueues.Add(1), q.device.Info().Name))
+	}
+	if start == 0 { // It never ran.
+		start = device.Now()
+	}
+	span := c.describe()
+	span.Track, span.Start, span.End = q.track, start, max(start, end)
+	span.Record(c.err)
+	for _, d := range c.after {
+		if e := d.event; !d.orderOnly && e.queue != nil && e.times.Started != 0 {
+			profile.Arrow(profile.Span{Track: e.queue.track, Start: e.times.Started, End: e.times.Ended}, span)
+		}
+	}
+}
+
+func (c *Command) describe() profile.Span {
+	transfer := func(name string, e Extent) profile.Span {
+		return profile.Span{Category: profile.Transfer, Name: name, Details: profile.Details{Bytes: e[0] * e[1] * e[2]}}
+	}
+	switch work := &c.work; {
+	case c.take != nil:
+		return profile.Span{Category: profile.Kernel, Name: "(command buffer)"}
+	case c.kernel != nil:
+		span := profile.Span{Category: profile.Kernel, Name: c.kernel.Name}
+		span.Details.Global = slices.Clone(work.Launch.Global[:work.Launch.Dims])
+		span.Details.Local = slices.Clone(work.Launch.Local[:work.Launch.Dims])
+		if code, ok := work.Launch.Code.(interface{ Lanes() uint32 }); ok {
+			span.Details.Lanes = code.Lanes()
+		}
+		return span
+	case work.Op == device.OpFill:
+		return transfer("fill", work.Fill.Extent)
+	case work.Op != device.OpCopy:
+		return profile.Span{Category: profile.Marker, Name: "marker"}
+	case len(c.uses) != 1:
+		return transfer("copy", work.Copy.Extent)
+	case c.uses[0].access&writes != 0:
+		return transfer("write", work.Copy.Extent)
+	default:
+		return transfer("read", work.Copy.Extent)
+	}
+}

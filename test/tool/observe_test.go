@@ -1,0 +1,129 @@
+package tool
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+var softmax = []string{"--", "/usr/bin/python3", filepath.Join(cltest.Root(), "examples/python/softmax.py")}
+
+func (s *shell) read(name string) string {
+	s.t.Helper()
+	contents, err := os.ReadFile(filepath.Join(s.folder, name))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return string(contents)
+}
+
+func expectLines(t *testing.T, text string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile("(?m)" + pattern).MatchString(text) {
+			t.Errorf("no line matches %s", pattern)
+		}
+	}
+	if t.Failed() {
+		t.Log(text[max(0, len(text)-8000):])
+	}
+}
+
+func TestTrace(t *testing.T) {
+	s := newShell(t, "OCL_ICD_VENDORS")
+	s.expect("Heddle agrees with NumPy", append([]string{"trace", "-o", "trace.txt"}, softmax...)...)
+	expectLines(t, s.read("trace.txt"),
+		`^\[\d+\] clGetPlatformInfo\(platform=platform1, param_name=CL_PLATFORM_NAME, .* = CL_SUCCESS -> "Heddle" <.+s>$`,
+		`clCreateBuffer\(context=context1, flags=CL_MEM_READ_WRITE, size=2048000, host_ptr=NULL\) = mem2 `,
+		`clSetKernelArg\(kernel=kernel1, arg_index=1, arg_size=8, arg_value=&mem2\)`,
+		`launch softmax\(in=mem1\(2048000 bytes\), out=mem2\(2048000 bytes\), columns=1000, partial=local\(256 bytes\)\) global=\[32768\] local=\[64\]\n`+
+			`.*clEnqueueNDRangeKernel\(command_queue=queue1, .*global_work_size=\[32768\].* -> event\d `,
+		`clEnqueueReadBuffer\(.*blocking_read=CL_TRUE`,
+		`clReleaseMemObject\(memobj=mem1\)`)
+}
+
+func TestTraceOfAFailure(t *testing.T) {
+	s := newShell(t)
+	const script = "import pyopencl as cl; cl.Program(cl.create_some_context(False), 'kernel void k(int a) {}').build().k.set_arg(3, None)"
+	_, trace, status := s.try(tool, "trace", "--calls", "SetKernelArg", "/usr/bin/python3", "-c", script)
+	expectLines(t, trace, `clSetKernelArg\(kernel=kernel1, arg_index=3, .* = CL_INVALID_ARG_INDEX \(.*no index 3`)
+	if status != 1 || strings.Contains(trace, "clCreateContext") || strings.Contains(trace, "\x1b") {
+		t.Errorf("status %d:\n%s", status, trace)
+	}
+	s.refuse("--calls: error parsing regexp", "trace", "--calls", "(", "true")
+	s.refuse("executable file not found", "trace", "no-such-program")
+}
+
+func TestTraceHasColourOnATerminal(t *testing.T) {
+	s := newShell(t)
+	for setting, want := range map[string]bool{"NO_COLOR": true, "NO_COLOR=1": false} {
+		s.settings = []string{"TERM=xterm", setting}
+		output := s.run("/usr/bin/python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])", tool, "trace", "clinfo", "--list")
+		if !strings.Contains(output, "clGetDeviceIDs") || strings.Contains(output, "\x1b[") != want {
+			t.Errorf("with %s:\n%s", setting, output)
+		}
+	}
+}
+
+type totals map[string][]struct {
+	Name                 string
+	Count, Cached, Bytes int
+}
+
+func TestProfile(t *testing.T) {
+	s := newShell(t, "HEDDLE_CACHE_DIR=cache", "HEDDLE_CPU_WIDTH=sse4", "PYOPENCL_NO_CACHE=1")
+	_, summary, _ := s.try(tool, append([]string{"profile", "-o", "timeline.json"}, softmax...)...)
+	expectLines(t, summary, `^softmax +1 .* 100.0% .* 4$`, `^write +1 .* 1.953 MiB$`, `^read +1 `, `^front end +1 .* 0$`, `^clBuildProgram +1 `)
+
+	var events []struct {
+		Ph, Cat, Name string
+		Ts, Dur       float64
+		Args          struct{ Groups []int }
+	}
+	if err := json.Unmarshal([]byte(s.read("timeline.json")), &events); err != nil {
+		t.Fatal(err)
+	}
+	groups, arrows := 0, 0
+	for _, e := range events {
+		if e.Cat == "groups" {
+			groups += e.Args.Groups[1] - e.Args.Groups[0] + 1
+		} else if e.Ph == "f" {
+			arrows++
+		}
+	}
+	if groups != 512 || arrows == 0 {
+		t.Errorf("the timeline has %d work-groups and %d dependencies", groups, arrows)
+	}
+
+	s.settings = append(s.settings, "HEDDLE_PROFILE=again.json")
+	s.run(softmax[1], softmax[2])
+	for _, build := range decode[totals](s, "profile", "--read", "again.json")["build"] {
+		if build.Name == "front end" && build.Cached != 1 {
+			t.Errorf("the second run: %+v", build)
+		}
+	}
+	s.refuse("not a timeline", "profile", "--read", saxpy)
+}
+
+func TestProfileOutlivesACrash(t *testing.T) {
+	s := newShell(t)
+	_, summary, status := s.try(tool, "profile", "sh", "-c", `"$0" run "$1" 1 1 1 && "$0" run "$1" 1 1 1 && kill -9 $$`, tool, saxpy)
+	expectLines(t, summary, `^saxpy +2 `)
+	if status != 128+9 {
+		t.Errorf("status %d", status)
+	}
+}
+
+func TestTraceAndProfileOfClpeak(t *testing.T) {
+	s := newShell(t)
+	s.try(tool, "profile", "-o", "timeline.json", tool, "trace", "-c", "NDRange", "-o", "trace.txt", "clpeak", "--kernel-latency")
+	kernels := decode[totals](s, "profile", "--read", "timeline.json")["kernel"]
+	if launches := strings.Count(s.read("trace.txt"), "] launch "); len(kernels) != 1 || kernels[0].Count != launches {
+		t.Errorf("the trace has %d launches, and the profile %+v", launches, kernels)
+	}
+}
