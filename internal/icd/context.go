@@ -15,6 +15,7 @@ type context struct {
 	core       *core.Context
 	devices    []*computeDevice // each held
 	properties []uint64
+	defaults   defaultQueues
 }
 
 func (*context) noun() string { return "context" }

@@ -22,6 +22,7 @@ type memory struct {
 	offset     uint64  // of a sub-buffer
 	properties []uint64
 	layout     *image.Layout // of an image
+	pipe       pipeShape
 }
 
 // The groups of cl_mem_flags.
