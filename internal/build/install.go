@@ -21,8 +21,8 @@ const compilerName = "heddle-compiler"
 var home string
 
 // SetHome names the folder that holds heddle-compiler. It must precede every other call.
-// HEDDLE_COMPILER_DIR overrides it. With neither, the compiler is looked for beside the file that holds this
-// code, in ../lib/heddle from there and from the heddle on PATH, and in the system's folders.
+// HEDDLE_COMPILER_DIR overrides it. With neither, the compiler is looked for beside the file that
+// holds this code, in ../lib/heddle from there and from the heddle on PATH, and in the system's folders.
 func SetHome(folder string) { home = folder }
 
 // Compiler returns the path of heddle-compiler, with an error if it is not there.

@@ -16,7 +16,7 @@ var (
 		"Empty the cache when a process first uses it.")
 
 	CompilerDir = text("HEDDLE_COMPILER_DIR", "folder", "lib/heddle of the nearest installation",
-		"Where programs that import the Go package find heddle-compiler.")
+		"Where heddle-compiler is. Only programs that import the Go package may need it.")
 	BuildOptions = text("HEDDLE_BUILD_OPTIONS", "compiler options", "none",
 		"Added after the application's options in every build and compilation.")
 	CompileSeconds = integer("HEDDLE_COMPILE_SECONDS", 300, 1, 86400,
