@@ -77,15 +77,20 @@ func serve(c *compiler.Compiler) error {
 		} else if err != nil {
 			return err
 		}
+		start := time.Now()
 		done := watch(request.Limits)
 		response, release := c.Serve(&request)
 		done()
 		if err := protocol.Send(socket, &response); err != nil {
 			return err
 		}
-		release()
-		if residentBytes() > maxIdleBytes {
+		switch {
+		case time.Since(start) < watchPeriod:
+			release()
+		case residentBytes() > maxIdleBytes:
 			return nil
+		default:
+			go release() // Freeing a large program takes long enough to delay the next job.
 		}
 	}
 	return nil

@@ -111,7 +111,10 @@ func TestUsesFollowCalls(t *testing.T) {
 	if len(program.Kernels) != len(want) {
 		t.Fatalf("%d kernels, want %d", len(program.Kernels), len(want))
 	}
-	for _, kernel := range program.Kernels {
+	for i, kernel := range program.Kernels {
+		if order := []string{"plain", "grouped", "caller", "counter", "poller", "printer"}; kernel.Name != order[i] {
+			t.Errorf("kernel %d is %s, want %s", i, kernel.Name, order[i])
+		}
 		if kernel.Uses != want[kernel.Name] || !kernel.UniformGroups {
 			t.Errorf("%s: uses %b, want %b; uniform groups %t", kernel.Name, kernel.Uses, want[kernel.Name], kernel.UniformGroups)
 		}
@@ -158,6 +161,19 @@ func TestLanguageVersions(t *testing.T) {
 	}
 }
 
+func TestExecutableDropsWhatNoKernelReaches(t *testing.T) {
+	source := "void absent(void);\nconstant int never_read = 1;\nvoid never_called(void) { absent(); }\n" + smallSource
+	linked, _, err := Link([]*Binary{mustCompile(t, source)}, LinkOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, b := range []*Binary{linked, mustBuild(t, source, "")} {
+		if strings.Contains(string(b.Encode()), "never_") {
+			t.Error("the binary holds an unused symbol")
+		}
+	}
+}
+
 func TestLink(t *testing.T) {
 	caller := mustCompile(t, "int f(int);\nkernel void k(global int *a) { *a = f(*a); }")
 	callee := mustCompile(t, "int f(int x) { return x; }")
@@ -169,9 +185,9 @@ func TestLink(t *testing.T) {
 		t.Errorf("executable: %v\n%s", err, log)
 	}
 	for want, inputs := range map[string][]*Binary{
-		"program.cl:2:37: error: undefined function 'f'": {caller},
-		"'f': symbol multiply defined":                   {caller, callee, library},
-		"the call of 'f' does not match":                 {caller, mustCompile(t, "float f(float x) { return x; }")},
+		"error: undefined function 'f', in 'k'": {caller},
+		"'f': symbol multiply defined":          {caller, callee, library},
+		"the call of 'f' does not match":        {caller, mustCompile(t, "float f(float x) { return x; }")},
 	} {
 		if _, log, err := Link(inputs, LinkOptions{}); !errors.Is(err, ErrFailed) || !strings.Contains(log, want) {
 			t.Errorf("%v\n%s\nwant %s", err, log, want)

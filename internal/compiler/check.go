@@ -15,18 +15,23 @@ const (
 	maxProblems     = 50
 )
 
+// problems is an error made of whole lines of a build log.
+type problems []string //nolint:errname // It is a list.
+
+func (p problems) Error() string { return strings.Join(p[:min(len(p), maxProblems)], "") }
+
 // checker finds what would make code generation fail, so that the build can fail instead.
 type checker struct {
 	*graph
 	library  *library.Library
-	problems []string
+	problems problems
 	reported map[llvm.Value]bool
 	// running is true for the functions on the current chain of calls, and false for finished ones.
 	running map[llvm.Value]bool
 }
 
-// check returns a log of the errors in what the kernels can reach.
-func check(g *graph, builtIns *library.Library) string {
+// check returns the problems in what the kernels can reach.
+func check(g *graph, builtIns *library.Library) error {
 	c := checker{graph: g, library: builtIns, reported: map[llvm.Value]bool{}, running: map[llvm.Value]bool{}}
 	for _, symbol := range g.reach(g.kernels...) {
 		for _, e := range g.edges[symbol] {
@@ -34,7 +39,10 @@ func check(g *graph, builtIns *library.Library) string {
 		}
 		c.checkRecursion(symbol)
 	}
-	return strings.Join(c.problems[:min(len(c.problems), maxProblems)], "")
+	if c.problems == nil {
+		return nil
+	}
+	return c.problems
 }
 
 func (c *checker) checkReference(from llvm.Value, e edge) {

@@ -54,7 +54,9 @@ func (c *Compiler) Serve(request *protocol.Request) (response protocol.Response,
 		return j.response, j.context.Dispose
 	}
 	log := j.response.Log
-	if !errors.Is(err, errLogged) {
+	if errors.As(err, new(problems)) {
+		log += err.Error()
+	} else if !errors.Is(err, errLogged) {
 		log += "error: " + strings.TrimSpace(err.Error()) + "\n"
 	}
 	return protocol.Response{Failed: true, Log: log}, j.context.Dispose

@@ -4,16 +4,29 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
 func (j *job) compile() error {
-	frontEnd := j.fromSource
 	if len(j.Compile.Input.IL) > 0 {
-		frontEnd = j.fromIL
+		return j.compileWith(j.fromIL)
 	}
+	err := j.compileWith(j.fromSource)
+	// Source lines cost a quarter of a build, so they are fetched only when errors need them.
+	if errors.As(err, new(problems)) && !j.Compile.Options.Debug {
+		j.Compile.Options.Debug = true
+		return j.compileWith(j.fromSource)
+	}
+	return err
+}
+
+func (j *job) compileWith(frontEnd func() (llvm.Module, error)) error {
 	m, err := frontEnd()
+	if err == nil && j.Compile.Executable {
+		m, err = prune(m)
+	}
 	if err != nil {
 		return err
 	}
@@ -24,12 +37,14 @@ func (j *job) link() error {
 	if len(j.Modules) == 0 {
 		return errors.New("there is nothing to link")
 	}
+	executable := !j.Link.Library
+	read := j.context.ParseBitcode
+	if executable && len(j.Modules) == 1 {
+		read = j.context.OpenBitcode // What prune drops need not be read.
+	}
 	var linked llvm.Module
 	for i, bitcode := range j.Modules {
-		m, err := j.context.ParseBitcode(bitcode)
-		if err == nil {
-			err = m.Verify()
-		}
+		m, err := read(bitcode)
 		if err != nil {
 			return fmt.Errorf("cannot read input %d: %w", i+1, err)
 		}
@@ -39,7 +54,31 @@ func (j *job) link() error {
 			return err
 		}
 	}
-	return j.finish(linked, !j.Link.Library)
+	var err error
+	if executable {
+		if linked, err = prune(linked); err != nil {
+			return err
+		}
+	}
+	if err := linked.Verify(); err != nil {
+		return fmt.Errorf("the inputs are malformed: %w", err)
+	}
+	return j.finish(linked, executable)
+}
+
+// prune returns m without the functions and constants that no kernel can reach.
+func prune(m llvm.Module) (llvm.Module, error) {
+	for _, symbol := range slices.Concat(m.Functions(), m.Globals()) {
+		if symbol.IsDeclaration() {
+			continue
+		}
+		symbol.Detach()
+		isFunction := symbol.Kind() == llvm.FunctionValue
+		if isFunction && !symbol.IsKernel() || !isFunction && symbol.IsReadOnly() {
+			symbol.SetLinkage(llvm.Internal)
+		}
+	}
+	return extract(m)
 }
 
 // finish makes m the job's result.
@@ -49,11 +88,10 @@ func (j *job) finish(m llvm.Module, executable bool) error {
 			return err
 		}
 		g := newGraph(m)
-		if problems := check(g, j.library); problems != "" {
-			j.response.Log += problems
-			return errLogged
+		err := check(g, j.library)
+		if err != nil {
+			return err
 		}
-		var err error
 		if j.response.Program, err = describe(g); err != nil {
 			return err
 		}

@@ -41,11 +41,9 @@ func (j *job) fromSource() (llvm.Module, error) {
 var fixedArguments = []string{
 	"-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
 	"-fdeclare-opencl-builtins", "-include", preludePath,
-	"-fmacro-prefix-map=" + sourceFolder + "=",
+	"-fmacro-prefix-map=" + sourceFolder + "=", "-fdebug-compilation-dir=.",
 	// -O2 shapes the output for an optimiser, and runs none.
 	"-O2", "-ffp-contract=on", "-cl-kernel-arg-info", "-discard-value-names",
-	// Lines serve the errors that only linking finds.
-	"-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=.",
 	// Kernels pun types and read unset variables, and GPU compilers let them.
 	"-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-strict-return", "-fno-finite-loops",
 	"-fno-gnu-inline-asm", "-fno-threadsafe-statics", "-fno-use-cxa-atexit", "-fc++-static-destructors=none",
@@ -79,6 +77,7 @@ func clangArguments(c *protocol.Compile) []string {
 	}
 	add(o.SinglePrecisionConstant, "-cl-single-precision-constant")
 	add(o.CorrectlyRounded, "-cl-fp32-correctly-rounded-divide-sqrt")
+	add(o.Debug, "-debug-info-kind=line-tables-only")
 	add(o.UniformGroups, "-cl-uniform-work-group-size")
 	arguments = append(append(arguments, o.Macros...), o.Warnings...)
 	for _, folder := range slices.Concat([]string{strings.TrimSuffix(sourceFolder, "/")}, o.IncludeDirs, []string{"."}) {
