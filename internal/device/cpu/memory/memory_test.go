@@ -12,7 +12,9 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-func bytesAt(address, size uint64) []byte { return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size) }
+func bytesAt(address, size uint64) []byte {
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
+}
 
 func TestBlocksAreAlignedPaddedAndApart(t *testing.T) {
 	type held struct {
@@ -28,7 +30,7 @@ func TestBlocksAreAlignedPaddedAndApart(t *testing.T) {
 		if err != nil || b.Address()%abi.ArgBlockAlign != 0 {
 			t.Fatalf("%d bytes: %+v, %v", size, b, err)
 		}
-		_ = bytes.Clone(bytesAt(b.Address()-Padding, Padding))
+		_ = bytes.Count(bytesAt(b.Address()-Padding, Padding), []byte{0}) // must not fault
 		copy(bytesAt(b.Address(), size+Padding), bytes.Repeat([]byte{byte(i)}, int(size+Padding)))
 		if live = append(live, held{b, size, byte(i)}); len(live) > 40 {
 			n := random.IntN(len(live))

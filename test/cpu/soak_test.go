@@ -1,0 +1,90 @@
+package cpu_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/heddle-cl/heddle/internal/cl"
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+var soakTime = flag.Duration("soak", 0, "how long TestSoak runs, if longer than its fixed number of rounds")
+
+// footprint is what a leak would raise.
+type footprint struct{ residentKiB, threads, files, mappings int }
+
+func measure(t *testing.T) (f footprint) {
+	status, err := os.ReadFile("/proc/self/status")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(status)) {
+		switch fields := strings.Fields(line); fields[0] {
+		case "RssAnon:":
+			f.residentKiB, _ = strconv.Atoi(fields[1])
+		case "Threads:":
+			f.threads, _ = strconv.Atoi(fields[1])
+		}
+	}
+	files, _ := os.ReadDir("/proc/self/fd")
+	maps, _ := os.ReadFile("/proc/self/maps")
+	f.files, f.mappings = len(files), strings.Count(string(maps), "\n")
+	return f
+}
+
+// cleanups lets a round release what it made, without the memory that a subtest keeps.
+type cleanups struct {
+	testing.TB
+	stack []func()
+}
+
+func (c *cleanups) Cleanup(f func()) { c.stack = append(c.stack, f) }
+
+// soakRound makes a context, builds, launches, sometimes faults, and releases everything.
+func soakRound(t *testing.T, random *rand.Rand, factor int) {
+	scope := &cleanups{TB: t}
+	e := cltest.New(scope)
+	e.Queue = e.NewQueue([]cl.QueueBits{0, cl.QueueProfilingEnable, cl.QueueOutOfOrderExecModeEnable}[random.IntN(3)])
+	k := e.Kernel(`kernel void scale(global int *out) { out[get_global_id(0)] = get_global_id(0) * FACTOR; }`, fmt.Sprint("-DFACTOR=", factor), "scale")
+	for range 10 {
+		n := 64 << random.IntN(13)
+		out := cltest.Zeros[int32](e, n)
+		e.Run(k, sizes(uint64(n)), nil, out)
+		wantEach(t, "products", cltest.Read[int32](e, out), func(i int) int32 { return int32(i * factor) })
+	}
+	if random.IntN(4) == 0 {
+		e.SetArgs(k, nil)
+		if code := e.Launch(k, nil, sizes(64), nil); code >= cl.Success {
+			t.Fatalf("a store through a null pointer ended with %v", code)
+		}
+	}
+	// Any order of release is legal.
+	for _, i := range random.Perm(len(scope.stack)) {
+		scope.stack[i]()
+	}
+}
+
+func TestSoak(t *testing.T) {
+	const warmUp, rounds = 200, 600
+	random := rand.New(rand.NewPCG(1, 1))
+	var before footprint
+	start := time.Now()
+	round := 0
+	for ; round < warmUp+rounds || time.Since(start) < *soakTime; round++ {
+		if round == warmUp {
+			before = measure(t)
+		}
+		soakRound(t, random, round/40) // most builds come from the cache
+	}
+	after := measure(t)
+	t.Logf("%d rounds: from %+v to %+v", round, before, after)
+	if after.residentKiB > before.residentKiB+32<<10 || after.threads > before.threads+8 || after.files > before.files+4 || after.mappings > before.mappings+64 {
+		t.Error("the process has grown")
+	}
+}
