@@ -22,6 +22,13 @@ const (
 // Times holds a command's moments on the clock of device.Now.
 type Times struct{ Queued, Submitted, Started, Ended int64 }
 
+// Insight is what a device saw of a command besides its times.
+type Insight struct {
+	// Counters may be nil.
+	Counters *device.Counters
+	Spans    []device.Span
+}
+
 // Event is the state of a command, or a state that the application sets.
 type Event struct {
 	Owner any
@@ -35,6 +42,7 @@ type Event struct {
 	ticket    device.Ticket // zero unless the command is on its executor
 	err       error         // may be known before the command ends
 	times     Times
+	insight   *Insight
 	listeners *listeners
 }
 
@@ -103,6 +111,14 @@ func (e *Event) Times() (times Times, ok bool) {
 		return Times{}, false
 	}
 	return e.times, true
+}
+
+// Insight is Times for a queue with that option.
+func (e *Event) Insight() (insight Insight, ok bool) {
+	if status, _ := e.Status(); status != Complete || e.insight == nil {
+		return Insight{}, false
+	}
+	return *e.insight, true
 }
 
 // OnStatus calls f once, when the status is on or lower, with the cause if the

@@ -57,12 +57,25 @@ func (c *Command) record(start, end int64) {
 	}
 	span := c.describe()
 	span.Track, span.Start, span.End = q.track, start, max(start, end)
+	if c.event != nil && c.event.insight != nil {
+		span.Details.Counters = named(c.event.insight.Counters)
+	}
 	span.Record(c.err)
 	for _, d := range c.after {
 		if e := d.event; !d.orderOnly && e.queue != nil && e.times.Started != 0 {
 			profile.Arrow(profile.Span{Track: e.queue.track, Start: e.times.Started, End: e.times.Ended}, span)
 		}
 	}
+}
+
+func named(counters *device.Counters) map[string]uint64 {
+	byName := map[string]uint64{}
+	for counter := device.Cycles; counter <= device.ThreadNanoseconds; counter++ {
+		if value, ok := counters.Get(counter); ok {
+			byName[counter.String()] = value
+		}
+	}
+	return byName
 }
 
 func (c *Command) describe() profile.Span {

@@ -16,6 +16,8 @@ const pollEvery = 32
 type QueueOptions struct {
 	OutOfOrder bool
 	Profiling  bool
+	// Insight adds counters and spans to the profile of each event.
+	Insight bool
 	device.ExecutorOptions
 }
 

@@ -15,7 +15,10 @@ func (c *Command) enqueue(awaited bool) {
 	defer q.context.unlock()
 	q.pending++
 	if q.options.Profiling && c.event != nil {
-		c.work.Profile = true
+		c.work.Profile, c.work.Count = true, q.options.Insight
+		if q.options.Insight {
+			c.work.Spans = profiledSpans
+		}
 		c.event.times.Queued = device.Now()
 	}
 	if c.joins && len(c.after) == 0 {
@@ -100,7 +103,7 @@ func (c *Command) submit() {
 		c.event.times.Submitted = device.Now()
 	}
 	if profile.On {
-		c.work.Profile, c.work.Spans = true, max(c.work.Spans, profiledSpans)
+		c.work.Profile, c.work.Count, c.work.Spans = true, true, profiledSpans
 	}
 	var err error
 	if c.ticket, err = q.executor.Submit(&c.work); err != nil {
@@ -159,6 +162,9 @@ func (c *Command) retire() {
 	}
 	if profile.On {
 		c.recordGroups(outcome.Spans)
+	}
+	if c.work.Count {
+		c.ensureEvent().insight = &Insight{outcome.Counters, outcome.Spans}
 	}
 	c.end(outcome.Start, outcome.End)
 }

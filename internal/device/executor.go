@@ -72,6 +72,8 @@ type Outcome struct {
 	// Start and End are on the clock of Now, for a command that set Profile.
 	Start, End int64
 	Spans      []Span
+	// Counters is nil unless they were asked for and anything was counted.
+	Counters *Counters
 }
 
 // Span is a run of work-groups, by linear index, on one thread. Threads below
@@ -107,6 +109,8 @@ type Command struct {
 	Profile bool
 	// Spans is how many spans to record with Profile, on a device that has them.
 	Spans int
+	// Count asks for counters with Profile.
+	Count bool
 	// Awaited says that the submitting thread will call Wait at once.
 	Awaited bool
 	// After lists commands that must end before this one starts.

@@ -62,6 +62,8 @@ type Details struct {
 	Lanes uint32 `json:"lanes,omitempty"`
 	// Groups holds the linear ids of the first and the last work-group.
 	Groups []uint64 `json:"groups,omitempty"`
+	// Counters holds the performance counters that the machine offers.
+	Counters map[string]uint64 `json:"counters,omitempty"`
 }
 
 // event is a record of the trace format. Its times are microseconds.

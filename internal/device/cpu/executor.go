@@ -62,7 +62,7 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 		e.After(fence.Executor.(*executor).Lane, fence.Ticket)
 	}
 	if command.Profile {
-		e.Observe(command.Spans)
+		e.Observe(command.Spans, command.Count)
 	}
 	e.describe(command, e.outputs[first:])
 	return e.Lane.Submit(command.Awaited), nil

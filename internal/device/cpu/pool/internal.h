@@ -123,6 +123,9 @@ void runner_signal_stack(void);
 void transfer_copy(const void *work, void *scratch, uint64_t first, uint64_t count);
 void transfer_fill(const void *work, void *scratch, uint64_t first, uint64_t count);
 
+// counters.c
+void counters_tally(struct heddle_observer *observer, int sign);
+
 // lane.c
 bool lane_has_work(struct heddle_lane *lane);
 bool lane_blocked(struct heddle_lane *lane);

@@ -116,6 +116,11 @@ static void run(struct heddle_lane *lane, struct runner *runner, uint64_t first,
     }
 }
 
+static void tally(struct heddle_lane *lane, int sign) {
+    struct heddle_observer *observer = (void *)lane->task->observer;
+    if (observer && LOAD(observer->offered)) counters_tally(observer, sign);
+}
+
 static bool *history_of(struct heddle_lane *lane) {
     return &lane->was_short[((lane->task->entry ^ lane->task->units) * 0x9e3779b97f4a7c15 >> 32) % HISTORY];
 }
@@ -154,8 +159,8 @@ static bool leave(struct heddle_lane *lane, bool exhausted) {
     }
 }
 
-// Runs units of the open task, then leaves it.
-static bool share(struct heddle_lane *lane, struct runner *runner) {
+// Runs units of the open task. Returns false if the thread is wanted elsewhere before they run out.
+static bool run_chunks(struct heddle_lane *lane, struct runner *runner) {
     unsigned count = lane->slice_count, index = runner->place % count;
     // Chunks shrink towards the end of a slice, to leave some for those who finish early.
     uint64_t parts = count == 1 ? 2 * lane->pool->threads : 4;
@@ -176,9 +181,16 @@ static bool share(struct heddle_lane *lane, struct runner *runner) {
         uint64_t after = ticks(), took = after - before;
         before = after;
         chunk = took < CHUNK_TICKS / 4 ? chunk * 4 : took < CHUNK_TICKS ? chunk * 2 : chunk / (took / CHUNK_TICKS);
-        if (pool_wants_back(runner, lane)) return leave(lane, false);
+        if (pool_wants_back(runner, lane)) return false;
     }
-    return leave(lane, true);
+    return true;
+}
+
+static bool share(struct heddle_lane *lane, struct runner *runner) {
+    tally(lane, -1);
+    bool exhausted = run_chunks(lane, runner);
+    tally(lane, 1);
+    return leave(lane, exhausted);
 }
 
 static void end_task(struct heddle_lane *lane) {
@@ -207,7 +219,9 @@ static bool start_task(struct heddle_lane *lane, struct runner *runner) {
     if (observer && observer->start == 0) observer->start = now();
     if (must_skip(lane, task) || task->units == 0) return true;
     if (task->units == 1 || task->brief) {
+        tally(lane, -1);
         run(lane, runner, 0, task->units);
+        tally(lane, 1);
         return true;
     }
     open_task(lane);

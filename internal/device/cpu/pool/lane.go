@@ -78,10 +78,13 @@ func (l *Lane) After(other *Lane, ticket device.Ticket) {
 	l.fences = append(l.fences, fence{C.uint64_t(uintptr(unsafe.Pointer(other.c))), C.uint64_t(ticket)})
 }
 
-// Observe has the task's times recorded, and up to so many of its spans.
-func (l *Lane) Observe(spans int) {
+// Observe has the task's times recorded, up to so many of its spans, and perhaps its counters.
+func (l *Lane) Observe(spans int, count bool) {
 	observer := &place[C.struct_heddle_observer](l, 1, cacheLine)[0]
 	*observer = C.struct_heddle_observer{span_capacity: C.uint64_t(spans)}
+	if count {
+		observer.offered = 1<<C.HEDDLE_COUNTERS - 1
+	}
 	if spans > 0 {
 		observer.spans = addressOf(&place[C.struct_heddle_span](l, spans, cacheLine)[0])
 	}
@@ -137,14 +140,7 @@ func (l *Lane) Wait(ticket device.Ticket, mode device.WaitMode) {
 func (l *Lane) Retire(ticket device.Ticket) (outcome device.Outcome) {
 	task := l.oldest
 	if task.observer != 0 {
-		observer := at[C.struct_heddle_observer](task.observer)
-		outcome.Start, outcome.End = int64(observer.start), int64(observer.end)
-		for i := range min(observer.span_count, observer.span_capacity) {
-			s := at[C.struct_heddle_span](observer.spans + i*C.sizeof_struct_heddle_span)
-			outcome.Spans = append(outcome.Spans, device.Span{
-				First: uint64(s.first), Count: uint64(s.count), Thread: int(s.thread), Start: int64(s.start), End: int64(s.end),
-			})
-		}
+		observed(at[C.struct_heddle_observer](task.observer), &outcome)
 	}
 	var failure *C.struct_heddle_failure
 	if atomic.LoadUint64(word(&l.progress.failed_at)) == uint64(ticket) {
@@ -164,6 +160,22 @@ func (l *Lane) Retire(ticket device.Ticket) (outcome device.Outcome) {
 	l.oldest = at[C.struct_heddle_task](task.next)
 	l.arena.retire(ticket)
 	return outcome
+}
+
+func observed(observer *C.struct_heddle_observer, outcome *device.Outcome) {
+	outcome.Start, outcome.End = int64(observer.start), int64(observer.end)
+	for i := range min(observer.span_count, observer.span_capacity) {
+		s := at[C.struct_heddle_span](observer.spans + i*C.sizeof_struct_heddle_span)
+		outcome.Spans = append(outcome.Spans, device.Span{
+			First: uint64(s.first), Count: uint64(s.count), Thread: int(s.thread), Start: int64(s.start), End: int64(s.end),
+		})
+	}
+	if observer.offered != 0 && observer.counts != [C.HEDDLE_COUNTERS]C.uint64_t{} {
+		outcome.Counters = &device.Counters{Offered: uint32(observer.offered)}
+		for i, count := range observer.counts {
+			outcome.Counters.Values[i] = uint64(count)
+		}
+	}
 }
 
 var errFence = errors.New("a command that it waited for failed")

@@ -15,6 +15,7 @@ enum {
     HEDDLE_PATTERN_BYTES = 384,
     // Long rows are shared out in pieces of this size, a multiple of the pattern and the page.
     HEDDLE_PIECE_BYTES = 48 << 10,
+    HEDDLE_COUNTERS = 6,
 };
 
 struct heddle_fence {
@@ -57,6 +58,8 @@ struct heddle_span {
 struct heddle_observer {
     int64_t start, end;
     uint64_t spans, span_capacity, span_count;
+    uint64_t counts[HEDDLE_COUNTERS];
+    uint32_t offered; // the counts that are wanted, less those that some thread lacked
 };
 
 enum heddle_cause {

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
@@ -250,7 +252,7 @@ func TestSpansCoverEveryGroup(t *testing.T) {
 	l := newLane(t, newPool(2, true), device.ExecutorOptions{})
 	address, _ := zeroed[uint64](t, 999)
 	before := device.Now()
-	l.Observe(999)
+	l.Observe(999, false)
 	l.launch(pool.Kernel{Entry: pooltest.Step}, 900, address, 1)
 	l.Then()
 	l.launch(pool.Kernel{Entry: pooltest.Step}, 99, address, 1)
@@ -265,6 +267,28 @@ func TestSpansCoverEveryGroup(t *testing.T) {
 	}
 	if groups != 999 || outcome.Start < before || outcome.End > device.Now() {
 		t.Errorf("%d groups from %d to %d; submitted at %d", groups, outcome.Start, outcome.End, before)
+	}
+}
+
+func TestCountersSeeEveryThreadsPageFaults(t *testing.T) {
+	const pages = 200
+	l := newLane(t, newPool(3, true), device.ExecutorOptions{})
+	fresh, err := syscall.Mmap(-1, 0, pages<<12, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = syscall.Madvise(fresh, syscall.MADV_NOHUGEPAGE)
+	l.Observe(0, true)
+	l.Fill(&device.Fill{To: device.Place{Address: uint64(uintptr(unsafe.Pointer(&fresh[0])))}, Extent: device.Extent{pages << 12, 1, 1}, Pattern: []byte{1}})
+	ticket := l.Submit(true)
+	l.Wait(ticket, device.Eager)
+	counters := l.Retire(ticket).Counters
+	faults, ok := counters.Get(device.PageFaults)
+	if !ok {
+		t.Skip("the machine forbids perf_event")
+	}
+	if busy, _ := counters.Get(device.ThreadNanoseconds); faults < pages || faults > pages+30 || busy == 0 {
+		t.Errorf("filling %d fresh pages counted %+v", pages, *counters)
 	}
 }
 
