@@ -16,6 +16,11 @@ func manualsCommand() *cobra.Command {
 		Args:   cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			header := &doc.GenManHeader{Section: "1", Source: "Heddle " + release.Version, Manual: "Heddle"}
+			for _, topic := range cmd.Root().Commands() {
+				if topic.IsAdditionalHelpTopicCommand() {
+					topic.Run = topic.HelpFunc() // Only what can run gets a page.
+				}
+			}
 			return doc.GenManTree(cmd.Root(), header, args[0])
 		},
 	}
