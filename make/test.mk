@@ -8,6 +8,7 @@ test: all test-packages
 
 # The full forms of the third-party programs that `make test` samples.
 test-clients: all test-packages
+	@scripts/install-packages scripts/packages/clients.txt
 	$(GO) test -count=1 -timeout 2h -v ./test/clients -full
 
 # The packages, made in a fresh clone of the last commit.

@@ -28,7 +28,7 @@ var endless = doubling("", 60) + "M60"
 
 func TestCompilerFailureCostsOneBuild(t *testing.T) {
 	for name, c := range map[string]struct{ source, setting, want string }{
-		"parentheses": {source: storing(strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000)), want: "nesting level"},
+		"parentheses": {source: storing(strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000)), want: "maximum of 2048"},
 		"negations":   {source: storing(strings.Repeat("!", 1_000_000) + "1"), want: "error: the compiler crashed"},
 		"crash":       {source: "#pragma clang __debug crash\n", want: "error: the compiler crashed"},
 		"fatal":       {source: "#pragma clang __debug llvm_fatal_error\n", want: "llvm_fatal_error"},
