@@ -34,13 +34,16 @@ type Variant struct {
 	// dimension and promises nothing.
 	Shape [3]uint32
 	// Small says that every global id and the size of every memory object that
-	// the kernel can reach are below 2^31.
+	// the kernel can reach are below SmallLimit.
 	Small bool
 	// Disjoint says that no two pointer arguments reach the same memory.
 	Disjoint bool
 	// Quick asks for a short compilation in preference to the fastest code.
 	Quick bool
 }
+
+// SmallLimit leaves a margin below 2^31 for idle lanes and constant offsets.
+const SmallLimit = 1<<31 - 1<<24
 
 // CPUEntry is the symbol that a kernel object defines:
 //
@@ -51,7 +54,8 @@ type Variant struct {
 // holds CPULaunch.ArgLocalBytes + CPUCode.ScratchBytes +
 // CPUCode.ScratchItemBytes for each work-item of a group, counted with the
 // group's width rounded up to a multiple of CPUCode.Bundle in each dimension.
-// The argument-sized local memory comes first.
+// The argument-sized local memory comes first. The eight bytes before the
+// scratch get the index of the running group, for a fault's report.
 const CPUEntry = "heddle_entry"
 
 // CPULaunch is the launch record that generated code reads. Unused dimensions
@@ -72,6 +76,8 @@ type CPULaunch struct {
 	Printf uint64
 	// Family is the address of the Family, for a kernel with UsesEnqueue.
 	Family uint64
+	// ScratchBytes is the size of the whole scratch.
+	ScratchBytes uint64
 }
 
 // CPUCode is one compiled variant of a kernel.

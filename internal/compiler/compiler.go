@@ -70,6 +70,10 @@ func (j *job) run() error {
 		return j.link()
 	case j.InspectIL != nil:
 		return j.inspectIL()
+	case j.CPUKernel != nil:
+		return j.cpuKernel()
+	case j.CPUVariables != nil:
+		return j.cpuVariables()
 	}
 	return errors.New("the request names no job")
 }

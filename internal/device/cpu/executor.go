@@ -116,6 +116,7 @@ func (e *executor) describe(command *device.Command, outputs []output) []output 
 		record := abi.CPULaunch{
 			GlobalSize: launch.Global, GlobalOffset: launch.Offset, LocalSize: p.local, Groups: p.groups,
 			WorkDim: uint64(launch.Dims), ArgLocalBytes: launch.ArgLocalBytes, Family: launch.Family,
+			ScratchBytes: p.kernel.ScratchBytes,
 		}
 		if p.uses.Has(abi.UsesPrintf) {
 			record.Printf, outputs = outputs[0].buffer.address(), outputs[1:]

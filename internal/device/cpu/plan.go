@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	smallLimit = 1 << 31
 	// usualGroupSize bounds the groups that the device chooses.
 	usualGroupSize = 256
 	// groupsPerThread leaves enough groups to even out their differences.
@@ -40,10 +39,9 @@ type plan struct {
 func (p *plan) Lanes() uint32 { return p.variant.Lanes }
 
 func requestOf(launch *device.Launch) request {
-	small := launch.LargestMemory < smallLimit
+	small := launch.LargestMemory < abi.SmallLimit
 	for i, size := range launch.Global {
-		// The margin is for the idle lanes beyond the end of the range.
-		small = small && launch.Offset[i]+size < smallLimit-maxGroupSize
+		small = small && launch.Offset[i]+size < abi.SmallLimit
 	}
 	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint, launch.Concurrent}
 }

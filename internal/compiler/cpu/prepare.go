@@ -1,0 +1,240 @@
+package cpu
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+const (
+	inlinePasses = "globaldce,function(sroa),always-inline,globaldce"
+
+	// scalarPasses is the part of -O2 that helps the vectoriser. Left out are
+	// passes that copy control flow, and those that widen or vectorise values.
+	scalarPasses = "function(sroa,early-cse,simplifycfg," + combine + ",reassociate," +
+		"loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch)," +
+		"simplifycfg," + combine + ",loop(loop-deletion),loop-unroll<O3;no-partial;no-runtime;no-upperbound;no-peeling>," +
+		"sroa,gvn<no-pre>," + combine + ",dse,loop-mssa(licm),adce," +
+		"simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp>," + combine + ")"
+
+	combine = "instcombine<no-verify-fixpoint>"
+
+	// maxGroupSize bounds every local id and size, tiles included.
+	maxGroupSize = 1 << 30
+)
+
+// prepare reduces a module to one optimised function that runs one work-item.
+func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant) (*frame.Job, error) {
+	item := m.Function(kernel.Name)
+	if item.IsNil() || item.IsDeclaration() {
+		return nil, errors.New("the program does not define it")
+	}
+	job := &frame.Job{Module: m, Item: item, Params: item.ValueType().Params(), Kernel: kernel, Target: target, Variant: variant}
+	machine.Adopt(m)
+	defineSpaceTests(m)
+	locals := isolate(job)
+	if err := machine.RunPasses(m, inlinePasses); err != nil {
+		return nil, err
+	}
+	b := m.Context().NewBuilder()
+	defer b.Dispose()
+	copyStructArgs(job, b)
+	specialiseQueries(job, b)
+	fixContraction(job, b)
+	declareAliasing(job)
+	if err := machine.RunPasses(m, scalarPasses); err != nil {
+		return nil, err
+	}
+	placeLocals(job, b, locals)
+	return job, nil
+}
+
+// isolate makes the kernel the module's only root, and returns its local variables.
+func isolate(job *frame.Job) (locals []string) {
+	// A kernel may be named as a C library function that generated code calls.
+	job.Item.SetName("heddle.item")
+	for _, function := range job.Module.Functions() {
+		if function.IsDeclaration() {
+			continue
+		}
+		function.RemoveAttribute(llvm.OnFunction, "optnone")
+		function.RemoveAttribute(llvm.OnFunction, "noinline")
+		function.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
+		function.SetOption("no-builtins", "")
+		function.SetLinkage(llvm.Internal)
+		for _, user := range function.Users() {
+			if user.Opcode() == llvm.Call {
+				user.RemoveCallAttribute(llvm.OnFunction, "noinline")
+			}
+		}
+	}
+	job.Item.SetLinkage(llvm.External)
+	for _, variable := range job.Module.Globals() {
+		switch {
+		case variable.Type().AddressSpace() == localSpace:
+			// As a declaration it is visibly shared with whatever a barrier runs.
+			variable.SetName(fmt.Sprintf("heddle.local.%d", len(locals)))
+			variable.SetInitializer(llvm.Value{})
+			variable.SetLinkage(llvm.External)
+			locals = append(locals, variable.Name())
+		case strings.HasPrefix(variable.Name(), "llvm."):
+			variable.DeleteGlobal()
+		case !variable.IsDeclaration():
+			variable.SetLinkage(llvm.Internal)
+		}
+	}
+	return locals
+}
+
+// copyStructArgs gives each work-item its own copy of a struct argument. The
+// optimiser removes the copy of one that is only read.
+func copyStructArgs(job *frame.Job, b llvm.Builder) {
+	m, c := job.Module, job.Module.Context()
+	job.Structs = make([]bool, len(job.Params))
+	for i, param := range job.Item.Params() {
+		place := llvm.OnParam(i)
+		t := job.Item.TypeAttribute(place, "byval")
+		if t.IsNil() {
+			continue
+		}
+		job.Structs[i] = true
+		size := llvm.ConstInt(c.Int(64), m.SizeOf(t))
+		for _, name := range []string{"byval", "writeonly", "readnone"} {
+			job.Item.RemoveAttribute(place, name)
+		}
+		job.Item.AddAttribute(place, "noalias", 0)
+		job.Item.AddAttribute(place, "readonly", 0)
+		if size.Uint() > 0 {
+			job.Item.AddAttribute(place, "dereferenceable", size.Uint())
+		}
+		b.Before(job.Item.Blocks()[0].First())
+		own := b.Alloca(t).SetAlignment(max(m.AlignOf(t), job.Item.ParamAlignment(i)))
+		param.ReplaceWith(own)
+		b.Call(m.Intrinsic("llvm.memcpy", own.Type(), param.Type(), size.Type()), own, param, size, llvm.Zero(c.Int(1)))
+	}
+}
+
+// specialiseQueries answers the queries that the variant fixes, and asks each
+// of the others once, with the bounds that the variant promises.
+func specialiseQueries(job *frame.Job, b llvm.Builder) {
+	for _, function := range job.Module.Functions() {
+		name, primitive := strings.CutPrefix(function.Name(), frame.Prefix)
+		if strings.HasPrefix(name, "sleef_") {
+			frame.Pure(function)
+			for _, call := range function.Users() {
+				call.RemoveCallAttribute(llvm.OnFunction, "convergent")
+			}
+		}
+		signature := function.ValueType()
+		if !primitive || len(signature.Params()) > 0 || signature.Result().Kind() == llvm.VoidKind {
+			continue
+		}
+		calls := function.Users()
+		frame.Pure(function)
+		b.Before(job.Item.Blocks()[0].First())
+		var answer llvm.Value
+		low, high := queryRange(job, name)
+		if high == low+1 {
+			answer = llvm.ConstInt(signature.Result(), low)
+		} else {
+			if high != 0 {
+				function.SetResultRange(low, high)
+			}
+			function.AddAttribute(llvm.OnResult, "noundef", 0)
+			answer = b.Call(function)
+		}
+		for _, call := range calls {
+			call.ReplaceWith(answer)
+			call.Erase()
+		}
+	}
+}
+
+// queryRange returns the bounds of a query's answer; high is 0 when it has none.
+func queryRange(job *frame.Job, name string) (low, high uint64) {
+	if name == "sub_group_max_size" {
+		lanes := uint64(job.Target.ISA.Lanes())
+		return lanes, lanes + 1
+	}
+	for d, suffix := range frame.Dimensions {
+		query, ok := strings.CutSuffix(name, suffix)
+		if !ok {
+			continue
+		}
+		size := uint64(job.Variant.LocalSize[d])
+		switch {
+		case query == "local_id" && size != 0:
+			return 0, size
+		case query == "local_id":
+			return 0, maxGroupSize
+		case strings.HasSuffix(query, "local_size") && size != 0:
+			return size, size + 1
+		case strings.HasSuffix(query, "local_size"):
+			return 1, maxGroupSize + 1
+		case job.Variant.Small:
+			return 0, 1 << 31
+		}
+	}
+	return 0, 0
+}
+
+// fixContraction settles which operations fuse and drops every other licence to
+// change a result, since each variant would use it differently.
+func fixContraction(job *frame.Job, b llvm.Builder) {
+	for _, block := range job.Item.Blocks() {
+		for _, instruction := range block.Instructions() {
+			if instruction.FastMath() != 0 {
+				instruction.SetFastMath(0)
+			}
+		}
+	}
+	for _, function := range job.Module.Functions() {
+		if function.IntrinsicName() != "llvm.fmuladd" {
+			continue
+		}
+		if job.Target.ISA != abi.SSE4 {
+			function.ReplaceWith(job.Module.Intrinsic("llvm.fma", function.ValueType().Result()))
+			continue
+		}
+		for _, call := range function.Users() {
+			b.Before(call)
+			call.ReplaceWith(b.Binary(llvm.FAdd, b.Binary(llvm.FMul, call.Operand(0), call.Operand(1)), call.Operand(2)))
+			call.Erase()
+		}
+	}
+}
+
+// declareAliasing says which pointer arguments reach memory of their own. LLVM
+// takes that to mean that no other work-item changes the memory either, so a
+// kernel that synchronises loses even its restrict qualifiers.
+func declareAliasing(job *frame.Job) {
+	synchronises := false
+	for _, block := range job.Item.Blocks() {
+		for _, instruction := range block.Instructions() {
+			synchronises = synchronises || ordersMemory(instruction)
+		}
+	}
+	for i, arg := range job.Kernel.Args {
+		switch {
+		case arg.Kind != abi.ArgGlobal && arg.Kind != abi.ArgConstant && arg.Kind != abi.ArgLocal:
+		case synchronises:
+			job.Item.RemoveAttribute(llvm.OnParam(i), "noalias")
+		case job.Variant.Disjoint:
+			job.Item.AddAttribute(llvm.OnParam(i), "noalias", 0)
+		}
+	}
+}
+
+func ordersMemory(instruction llvm.Value) bool {
+	switch instruction.Opcode() {
+	case llvm.Call:
+		return strings.HasSuffix(frame.Primitive(instruction), "barrier")
+	case llvm.Fence, llvm.Load, llvm.Store, llvm.AtomicRMW, llvm.CmpXchg:
+		return instruction.Ordering() > llvm.Monotonic
+	}
+	return false
+}
