@@ -13,7 +13,7 @@ builtin_types_atomic := int uint long ulong $(builtin_types_floating)
 # Contraction is off, because the sources say where an operation may fuse.
 BUILTIN_FLAGS := -cc1 -triple spir64-unknown-unknown -x cl -cl-std=CL3.0 -O2 -emit-llvm \
 	-finclude-default-header -fdeclare-opencl-builtins -internal-isystem $(LLVM)/lib/clang/22/include \
-	-fno-builtin -fno-convergent-functions -relaxed-aliasing -ffp-contract=off -discard-value-names \
+	-fno-builtin -fno-convergent-functions -relaxed-aliasing -ffp-contract=off -discard-value-names -cl-fp32-correctly-rounded-divide-sqrt \
 	-Wall -Wextra -Werror -Wno-c23-extensions -Wno-bitwise-instead-of-logical -Ibuiltins
 
 # The edits give every function the C calling convention and lazy linking.

@@ -66,6 +66,10 @@ func (j *job) run() error {
 	switch {
 	case j.Compile != nil:
 		return j.compile()
+	case j.PTXKernel != nil:
+		return j.ptxKernel()
+	case j.PTXVariables != nil:
+		return j.ptxVariables()
 	case j.Link != nil:
 		return j.link()
 	case j.InspectIL != nil:

@@ -105,6 +105,7 @@ func (c *Command) submit() {
 	if profile.On {
 		c.work.Profile, c.work.Count, c.work.Spans = true, true, profiledSpans
 	}
+	c.work.Observed = c.event != nil
 	var err error
 	if c.ticket, err = q.executor.Submit(&c.work); err != nil {
 		c.err = err

@@ -113,6 +113,9 @@ type Command struct {
 	Count bool
 	// Awaited says that the submitting thread will call Wait at once.
 	Awaited bool
+	// Observed says that the command has an event, so that somebody may wait for
+	// it and not for those after it.
+	Observed bool
 	// After lists commands that must end before this one starts.
 	After []Fence
 

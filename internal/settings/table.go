@@ -31,6 +31,13 @@ var (
 	CPUThreads = integer("HEDDLE_CPU_THREADS", 0, 0, 4096,
 		"Threads that run CPU kernels. 0 is one for each core that the process may use.")
 
+	GPU = boolean("HEDDLE_GPU", true,
+		"Offer NVIDIA GPUs as devices. When off, NVIDIA's driver is never loaded.")
+	GPUWait = choice("HEDDLE_GPU_WAIT", []string{"auto", "spin", "sleep"},
+		"How a thread waits for a GPU. auto polls for 2 ms and then sleeps.")
+	GPUSpecialise = choice("HEDDLE_GPU_SPECIALISE", []string{"auto", "eager", "off"},
+		"When GPU kernels are compiled for their range and integer arguments. auto does it in the background once launches repeat; eager does it before the first.")
+
 	RankCores = boolean("HEDDLE_RANK_CORES", true,
 		"Under MPI, divide the cores among the ranks that share them.")
 	RankGPU = boolean("HEDDLE_RANK_GPU", false,

@@ -24,6 +24,8 @@ type Request struct {
 	InspectIL    *InspectIL
 	CPUKernel    *CPUKernel
 	CPUVariables *struct{}
+	PTXKernel    *PTXKernel
+	PTXVariables *abi.PTXTarget
 }
 
 // Limits bounds one request.
@@ -119,6 +121,14 @@ type CPUKernel struct {
 	Variant abi.Variant
 }
 
+// PTXKernel asks for code for an NVIDIA GPU.
+type PTXKernel struct {
+	Kernel    abi.Kernel
+	Target    abi.PTXTarget
+	Variant   abi.PTXVariant
+	Variables []abi.Variable
+}
+
 // Response is a job's result. Each job fills the fields that concern it.
 type Response struct {
 	Failed bool
@@ -135,4 +145,5 @@ type Response struct {
 	// SpecConstants lists the constants, each with a zero value of its size.
 	SpecConstants []SpecConstant
 	CPU           abi.CPUCode
+	PTX           abi.PTXCode
 }

@@ -1,9 +1,11 @@
 #include "calls.h"
 
-#include <stddef.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
-enum { NOT_READY = 600, ATTRIBUTE_PROGRAMMATIC_SERIALIZATION = 6 };
+enum { NOT_READY = 600 };
 
 struct heddle_cu_functions heddle_cu;
 
@@ -26,18 +28,12 @@ int heddle_cu_call(uintptr_t context, uintptr_t address, struct heddle_cu_args a
     return leave(context, ((function)address)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]));
 }
 
-// CUlaunchAttribute.
-struct attribute {
-    uint64_t id;
-    int32_t value[16];
-};
-
 // CUlaunchConfig.
 struct config {
     uint32_t groups[3], size[3];
     uint32_t shared_bytes;
     uintptr_t stream;
-    struct attribute *attributes;
+    void *attributes;
     uint32_t attribute_count;
 };
 
@@ -48,14 +44,11 @@ int heddle_cu_launch(uintptr_t context, uintptr_t stream, const struct heddle_cu
     for (uint32_t i = 0; i < count; i++)
         parameters[i + 1] = (char *)block + offsets[i];
 
-    struct attribute overlap = {.id = ATTRIBUTE_PROGRAMMATIC_SERIALIZATION, .value = {1}};
     struct config config = {
         .groups = {grid->groups[0], grid->groups[1], grid->groups[2]},
         .size = {grid->size[0], grid->size[1], grid->size[2]},
         .shared_bytes = grid->shared_bytes,
         .stream = stream,
-        .attributes = &overlap,
-        .attribute_count = grid->overlap,
     };
     int result = enter(context);
     if (result)
@@ -84,3 +77,22 @@ int heddle_cu_poll(uintptr_t context, uintptr_t event, int64_t nanoseconds) {
     }
     return leave(context, result);
 }
+
+static atomic_int background_calls, background_process;
+static atomic_bool exiting;
+
+static void await_background(void) {
+    const int64_t deadline = now() + 2000000000;
+    exiting = 1;
+    while (background_calls > 0 && background_process == getpid() && now() < deadline)
+        usleep(500);
+}
+
+int heddle_cu_begin_background(int guard_anew) {
+    if (atomic_exchange(&background_process, getpid()) == 0 || guard_anew)
+        atexit(await_background);
+    background_calls++;
+    return !exiting;
+}
+
+void heddle_cu_end_background(void) { background_calls--; }

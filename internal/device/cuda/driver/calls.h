@@ -24,7 +24,6 @@ struct heddle_cu_grid {
     uintptr_t function;
     uint32_t groups[3], size[3];
     uint32_t shared_bytes;
-    uint32_t overlap;
 };
 
 // Launches a kernel whose first parameter is at header and whose other
@@ -34,3 +33,9 @@ int heddle_cu_launch(uintptr_t context, uintptr_t stream, const struct heddle_cu
 
 // Queries an event until it is no longer pending or the time is up.
 int heddle_cu_poll(uintptr_t context, uintptr_t event, int64_t nanoseconds);
+
+// These bracket calls that the application knows nothing of, so that exit does
+// not take the driver apart under them. The first returns 0 once exit has begun.
+// Exit handlers run latest first: guard_anew puts ours before any added since.
+int heddle_cu_begin_background(int guard_anew);
+void heddle_cu_end_background(void);

@@ -132,9 +132,6 @@ type Grid struct {
 	Groups      [3]uint32
 	Size        [3]uint32
 	SharedBytes uint32
-	// Overlap is 1 if the kernel may be scheduled before its predecessor in the
-	// stream has ended, because it begins by waiting for it.
-	Overlap uint32
 }
 
 // Launch queues a kernel. Its first parameter is header, and the others are at
@@ -153,4 +150,18 @@ func (c Context) Poll(e Event, nanoseconds int64) (bool, error) {
 		return false, nil
 	}
 	return result == 0, check(&cuEventQuery, result)
+}
+
+// UnlessExiting runs calls that nobody waits for, and holds the process's exit
+// back meanwhile. Assembles says that they load a module: the assembler is a
+// library of its own, which adds exit handlers as it goes.
+func UnlessExiting(assembles bool, calls func()) {
+	var anew C.int
+	if assembles {
+		anew = 1
+	}
+	defer C.heddle_cu_end_background()
+	if C.heddle_cu_begin_background(anew) != 0 {
+		calls()
+	}
 }

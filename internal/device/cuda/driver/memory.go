@@ -10,7 +10,7 @@ func (c Context) Alloc(size uint64) (uint64, error) {
 }
 
 // Free releases the result of Alloc. It waits for all work on the GPU.
-func (c Context) Free(address uint64) error { return c.call(&cuMemFree, uintptr(address)) }
+func (c Context) Free(address, _ uint64) error { return c.call(&cuMemFree, uintptr(address)) }
 
 // AllocPinned returns page-locked host memory, which every GPU can reach at the
 // same address.
@@ -22,7 +22,7 @@ func (c Context) AllocPinned(size uint64) (uint64, error) {
 }
 
 // FreePinned releases the result of AllocPinned. It waits for all work on the GPU.
-func (c Context) FreePinned(address uint64) error { return c.call(&cuMemFreeHost, uintptr(address)) }
+func (c Context) FreePinned(address, _ uint64) error { return c.call(&cuMemFreeHost, uintptr(address)) }
 
 // location is a CUmemLocation.
 type location struct{ kind, id int32 }

@@ -1,0 +1,23 @@
+// The primitives that do not depend on the launch. internal/compiler/ptx has the others.
+#include "nvptx.h"
+
+void __heddle_barrier(void) { nv_barrier(0); }
+
+// The back end makes private and generic pointers one kind.
+bool __heddle_is_local(const generic void *p) { return nv_is_shared((const private void *)p); }
+bool __heddle_is_private(const generic void *p) { return nv_is_local((const private void *)p); }
+
+uint __heddle_sub_group_max_size(void) { return 32; }
+uint __heddle_sub_group_ballot(int predicate) { return nv_ballot(nv_active_lanes(), predicate != 0); }
+uint __heddle_sub_group_shuffle(uint value, uint lane) { return nv_shuffle(nv_active_lanes(), value, lane, 31); }
+
+// Lanes that have ended, or never existed, count as arrived.
+void __heddle_sub_group_barrier(void) { nv_warp_barrier(~0u); }
+
+// Each multiprocessor has a cycle counter of its own.
+ulong OVERLOAD clock_read_device(void) { return nv_nanoseconds(); }
+
+uint2 OVERLOAD clock_read_hilo_device(void) {
+    ulong ticks = nv_nanoseconds();
+    return (uint2)((uint)ticks, (uint)(ticks >> 32));
+}

@@ -1,0 +1,70 @@
+// Stand-ins for real/sleef.cl. make/ptx.mk takes the others from libclc.
+#include "common.h"
+
+#pragma OPENCL FP_CONTRACT ON
+
+// The bits of 2/pi, after a word of zeros.
+static constant uint two_over_pi[] = {0, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
+
+// Returns an angle of at least 1 as a fraction of a turn, in 64 bits. Only 96 bits of 2/pi bear on that.
+HELPER ulong turns_of(float x) {
+    uint bits = AS(uint, x), first = (bits >> 23 & 0xff) - 120;
+    ulong digits = (bits & 0x7fffff) | 0x800000;
+    constant uint *words = two_over_pi + first / 32;
+    ulong turns = (digits * __builtin_elementwise_fshl(words[0], words[1], first) << 32) +
+                  digits * __builtin_elementwise_fshl(words[1], words[2], first) +
+                  (digits * __builtin_elementwise_fshl(words[2], words[3], first) >> 32);
+    return x < 0 ? -turns : turns;
+}
+
+// Folds the angle onto a half turn around zero, where Taylor's series serves.
+HELPER float sine_of_turns(ulong turns, float x) {
+    bool beyond = (long)(turns + (1ul << 62)) < 0;
+    float t = (float)(long)(beyond ? (1ul << 63) - turns : turns);
+    float r = t * 0x1.921fb6p-62f + t * -0x1.777a5cp-87f, z = r * r;
+    float p = ((((z * (1 / 6227020800.0f) - 1 / 39916800.0f) * z + 1 / 362880.0f) * z - 1 / 5040.0f) * z + 1 / 120.0f) * z - 1 / 6.0f;
+    return fabs(x) < INFINITY ? p * z * r + r : NAN;
+}
+
+// With fused multiply-add, these see only large arguments.
+float OVERLOAD __sin_anywhere(float x) { return sine_of_turns(turns_of(x), x); }
+float OVERLOAD __cos_anywhere(float x) { return sine_of_turns(turns_of(x) + (1ul << 62), x); }
+
+// Stirling's series, for a z of at least 10, gives gamma(z) as root * rest * root.
+struct stirling {
+    double root, rest;
+};
+
+HELPER struct stirling stirling(double z) {
+    z = fmin(z, 200);
+    double r = 1 / z, q = r * r;
+    double series = ((((((1 / 156.0) * q - 691 / 360360.0) * q + 1 / 1188.0) * q - 1 / 1680.0) * q + 1 / 1260.0) * q - 1 / 360.0) * q + 1 / 12.0;
+    double rest = exp(-z) * 2.5066282746310005;
+    return (struct stirling){pow(z, z / 2 - 0.25), rest * expm1(series * r) + rest};
+}
+
+double OVERLOAD tgamma(double x) {
+    if (x == 0 || x != x)
+        return 1 / x;
+    if (x < 0 && x == trunc(x))
+        return NAN;
+    // gamma(x) = gamma(z + lost) / product, where the product is kept in two parts.
+    double z = fabs(x), lost = 0, product = 1, product_low = 0;
+    if (z < 10) {
+        z = x;
+        for (double k = 1; z < 10; k++) {
+            double next = product * z;
+            product_low = fma(product, z, -next) + (product * lost + product_low * z);
+            product = next;
+            z = x + k;
+            lost = x - (z - k);
+        }
+    }
+    struct stirling s = stirling(z);
+    if (x <= -10)
+        return M_PI / (z * sinpi(x) * s.rest * s.root) / s.root;
+    const double digamma = 2.3; // near enough between 10 and 11
+    return s.root * (s.rest * (lost * digamma) + s.rest) * s.root / (product + product_low);
+}
+
+float OVERLOAD tgamma(float x) { return (float)tgamma((double)x); }

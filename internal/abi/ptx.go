@@ -1,0 +1,94 @@
+package abi
+
+// PTXTarget names the GPUs that PTX is written for.
+type PTXTarget struct {
+	// Arch is a compute capability: 90 for 9.0.
+	Arch uint32
+	// Version is a PTX version: 80 for 8.0.
+	Version uint32
+}
+
+// WarpSize is the number of work-items in a sub-group on a GPU.
+const WarpSize = 32
+
+// MaxBlockSize is the most work-items in a work-group on a GPU.
+const MaxBlockSize = 1024
+
+// PTXShape is what code may assume about a launch's range and buffers. The zero
+// value assumes nothing.
+type PTXShape struct {
+	// Block, when not zero, is the size of every thread block. It promises that
+	// one grid covers the range, that the global offset is zero, that global ids
+	// are below MaxPlainSize, and that the range has Dims dimensions.
+	Block [3]uint32
+	Dims  uint32
+	// Disjoint says that no two pointer arguments reach the same memory.
+	Disjoint bool
+	// Aligned says that every buffer argument is aligned to PTXBufferAlign.
+	Aligned bool
+}
+
+// MaxPlainSize leaves room below 2^31 for the threads that pad a range.
+const MaxPlainSize = 1<<31 - 1<<16
+
+// PTXBufferAlign is the size of the GPU's widest load.
+const PTXBufferAlign = 16
+
+// PTXVariant lists what one compilation of a kernel may assume about its launches.
+type PTXVariant struct {
+	PTXShape
+	// GlobalSize, when not zero, is the size of the range. It needs a Block.
+	GlobalSize [3]uint32
+	// MaxRepeat is the most that PTXCode.Repeat may be, or 0 for 1.
+	MaxRepeat uint32
+	// Values holds the arguments whose value is known.
+	Values []KnownValue
+}
+
+// KnownValue is the value of an integer argument.
+type KnownValue struct {
+	Arg  uint32
+	Bits uint64
+}
+
+// PTXEntry is the kernel that a module defines. Its parameters are a PTXLaunch
+// and then the kernel's arguments. Dynamic shared memory holds
+// PTXCode.SharedBytes and then the argument-sized local memory.
+//
+// A kernel without UsesGroups ignores the threads beyond its range, so any block
+// size suits it.
+const PTXEntry = "heddle_entry"
+
+// PTXLaunch describes the range that a grid is a part of. A range needs several
+// grids when its last groups are smaller, or when it has too many for one.
+type PTXLaunch struct {
+	GlobalSize   [3]uint64
+	GlobalOffset [3]uint64
+	Groups       [3]uint64
+	// FirstGroup is the id of the grid's first block.
+	FirstGroup [3]uint64
+	// Printf is the address of the printf buffer, or 0.
+	Printf uint64
+	// LocalSize is the enqueued size.
+	LocalSize [3]uint32
+	WorkDim   uint32
+}
+
+// PTXCode is one compiled variant of a kernel, or a program's variables.
+type PTXCode struct {
+	Text []byte
+	// Repeat is the number of neighbours in x whose work each block does.
+	Repeat uint32
+	// SharedBytes is the dynamic shared memory that local variables take.
+	SharedBytes uint32
+	// Strings holds the string literals that printf records refer to by index.
+	Strings []string
+	// Variables names the program-scope variables that Text defines.
+	Variables []string
+}
+
+// Variable is a program-scope variable's place in a GPU's memory.
+type Variable struct {
+	Name    string
+	Address uint64
+}

@@ -1,0 +1,54 @@
+package llvm
+
+// #include <llvm-c/Core.h>
+import "C"
+
+// UsePTXKernelConvention makes a function an entry point on NVPTX.
+func (v Value) UsePTXKernelConvention() { C.LLVMSetFunctionCallConv(v.ref, C.LLVMPTXKernelCallConv) }
+
+// PassByValue makes a pointer parameter stand for a copy of a t.
+func (v Value) PassByValue(place Place, t Type) {
+	attribute := C.LLVMCreateTypeAttribute(v.context(), attributeKind("byval"), t.ref)
+	C.LLVMAddAttributeAtIndex(v.ref, C.LLVMAttributeIndex(place), attribute)
+}
+
+// PromiseBelow says that a call's integer result is less than limit.
+func (v Value) PromiseBelow(limit uint64) {
+	low, high := C.uint64_t(0), C.uint64_t(limit)
+	attribute := C.LLVMCreateConstantRangeAttribute(v.context(), attributeKind("range"), C.unsigned(v.Type().Bits()), &low, &high)
+	C.LLVMAddCallSiteAttribute(v.ref, C.LLVMAttributeIndex(OnResult), attribute)
+}
+
+// MayBeInexact reports whether an instruction need not round correctly.
+func (v Value) MayBeInexact() bool {
+	name, length := counted("fpmath")
+	return C.LLVMGetMetadata(v.ref, C.LLVMGetMDKindIDInContext(v.context(), name, C.unsigned(length))) != nil
+}
+
+// Scope is a set of threads that an atomic operation or a fence concerns.
+type Scope uint
+
+// Scope returns the scope of that name; the whole system's is "".
+func (c Context) Scope(name string) Scope {
+	text, length := counted(name)
+	return Scope(C.LLVMGetSyncScopeID(c.ref, text, length))
+}
+
+// IsAtomic reports whether an instruction has an ordering and a scope.
+func (v Value) IsAtomic() bool { return C.LLVMIsAtomic(v.ref) != 0 }
+
+// Scope is that of an atomic instruction.
+func (v Value) Scope() Scope { return Scope(C.LLVMGetAtomicSyncScopeID(v.ref)) }
+
+// SetScope sets it.
+func (v Value) SetScope(scope Scope) { C.LLVMSetAtomicSyncScopeID(v.ref, C.unsigned(scope)) }
+
+// Relax leaves an atomic access with no order beyond its own address.
+func (v Value) Relax() {
+	if v.Opcode() == CmpXchg {
+		C.LLVMSetCmpXchgFailureOrdering(v.ref, C.LLVMAtomicOrderingMonotonic)
+		C.LLVMSetCmpXchgSuccessOrdering(v.ref, C.LLVMAtomicOrderingMonotonic)
+	} else {
+		C.LLVMSetOrdering(v.ref, C.LLVMAtomicOrderingMonotonic)
+	}
+}

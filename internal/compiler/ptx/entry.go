@@ -1,0 +1,123 @@
+package ptx
+
+import (
+	"fmt"
+	"strconv"
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// buildEntry makes the kernel that the driver launches, with all that the variant promises about
+// its parameters.
+func (c *compilation) buildEntry() error {
+	context := c.module.Context()
+	params := []llvm.Type{context.Pointer(genericSpace)}
+	for i, arg := range c.kernel.Args {
+		if isBuffer(arg) {
+			params = append(params, c.argument(i).Type())
+		} else {
+			params = append(params, context.Pointer(genericSpace))
+		}
+	}
+	if other := c.module.Function(abi.PTXEntry); !other.IsNil() {
+		other.SetName("")
+	}
+	entry := c.module.AddFunction(abi.PTXEntry, llvm.FunctionType(context.Void(), params...))
+	entry.UsePTXKernelConvention()
+	if block := c.variant.Block; c.plain() {
+		entry.SetOption("nvvm.reqntid", fmt.Sprintf("%d,%d,%d", block[0], block[1], block[2]))
+	} else {
+		entry.SetOption("nvvm.maxntid", strconv.Itoa(abi.MaxBlockSize))
+	}
+
+	c.AtEnd(entry.AddBlock())
+	facts := survey(c.item)
+	args := []llvm.Value{launchParam: c.passBytes(entry, 0, uint32(unsafe.Sizeof(layout))), blockParam: {}}
+	for i := range c.kernel.Args {
+		args = append(args, c.passArgument(entry, i, facts))
+	}
+	for _, known := range c.variant.Values {
+		if arg := c.argument(int(known.Arg)); arg.Type().Kind() == llvm.IntegerKind && !becomesFloat(arg) {
+			args[firstArgParam+known.Arg] = llvm.ConstInt(arg.Type(), known.Bits)
+		}
+	}
+
+	repeat := c.chooseRepeat(facts)
+	block := c.register("ctaid", 0, (c.blockLimit(0)-1)/repeat+1)
+	first := c.exactly(llvm.Mul, block, llvm.ConstInt(c.i32, uint64(repeat)))
+	for i := range repeat {
+		args[blockParam] = c.exactly(llvm.Add, first, llvm.ConstInt(c.i32, uint64(i)))
+		c.Call(c.item, args...)
+	}
+	c.RetVoid()
+	c.code.Repeat = repeat
+	c.item.SetLinkage(llvm.Internal)
+	c.item.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
+	return c.machine.RunPasses(c.module, "always-inline")
+}
+
+func isBuffer(arg abi.Arg) bool { return arg.Kind == abi.ArgGlobal || arg.Kind == abi.ArgConstant }
+
+// argument returns the item's parameter for one of the kernel's arguments.
+func (c *compilation) argument(i int) llvm.Value { return c.item.Params()[firstArgParam+i] }
+
+// passBytes declares a parameter as so many bytes, and returns their address.
+func (c *compilation) passBytes(entry llvm.Value, index int, size uint32) llvm.Value {
+	place := llvm.OnParam(index)
+	entry.PassByValue(place, llvm.ArrayOf(c.module.Context().Int(8), uint64(max(size, 1))))
+	entry.AddAttribute(place, "align", uint64(byteAlign(size)))
+	entry.AddAttribute(place, "noalias", 0)
+	entry.AddAttribute(place, "readonly", 0)
+	return entry.Params()[index]
+}
+
+// byteAlign is the greatest useful alignment that a value of that size can have.
+func byteAlign(size uint32) int {
+	size |= abi.PTXBufferAlign
+	return int(size & -size)
+}
+
+func (c *compilation) passArgument(entry llvm.Value, i int, facts facts) llvm.Value {
+	arg, t := c.kernel.Args[i], c.argument(i).Type()
+	if isBuffer(arg) {
+		c.describeBuffer(entry, i, facts)
+		return entry.Params()[i+1]
+	}
+	address := c.passBytes(entry, i+1, arg.Size)
+	switch {
+	case arg.Kind == abi.ArgLocal:
+		offset := c.Binary(llvm.And, c.Load(c.i32, address), llvm.ConstInt(c.i32, 1<<20-abi.ArgBlockAlign))
+		return c.dynamicShared(c.Binary(llvm.Add, c.widen(offset), c.size(c.code.SharedBytes)))
+	case arg.Kind == abi.ArgValue && t.Kind() == llvm.PointerKind:
+		return address // of a struct, which inlining has copied if the kernel changes it
+	}
+	return c.Load(t, address).SetAlignment(byteAlign(arg.Size))
+}
+
+// describeBuffer tells LLVM what it may assume of a buffer. One that overlaps no other and is only
+// read goes through the read-only cache, and its loads may move anywhere.
+func (c *compilation) describeBuffer(entry llvm.Value, i int, facts facts) {
+	place, constant := llvm.OnParam(i+1), c.kernel.Args[i].Kind == abi.ArgConstant
+	if c.variant.Aligned {
+		entry.AddAttribute(place, "align", abi.PTXBufferAlign)
+	}
+	readOnly := constant || c.item.HasAttribute(llvm.OnParam(firstArgParam+i), "readonly")
+	if readOnly {
+		entry.AddAttribute(place, "readonly", 0)
+	}
+	if (constant || c.restricted[i] || c.variant.Disjoint) && (readOnly || !facts.synchronises) {
+		entry.AddAttribute(place, "noalias", 0)
+	}
+}
+
+// chooseRepeat gives each thread of a short kernel several work-items. Starting blocks would
+// otherwise take as long as running them, and too few loads would be in flight to fill the bus.
+func (c *compilation) chooseRepeat(facts facts) uint32 {
+	const shortKernel = 160 // instructions
+	if c.kernel.Uses.Has(abi.UsesGroups) || facts.loops || facts.synchronises || facts.size > shortKernel {
+		return 1
+	}
+	return max(c.variant.MaxRepeat, 1)
+}

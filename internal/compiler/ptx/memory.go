@@ -1,0 +1,109 @@
+package ptx
+
+import (
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// maxStaticShared is the most shared memory that a module may declare.
+const maxStaticShared = 48 << 10
+
+// placeVariables gives the program-scope variables their addresses: one module cannot name
+// another's symbols.
+func (c *compilation) placeVariables() error {
+	for _, variable := range c.variables {
+		if global := c.module.Global(variable.Name); !global.IsNil() {
+			global.ReplaceWith(c.Cast(llvm.IntToPtr, llvm.ConstInt(c.i64, variable.Address), global.Type()))
+			global.DeleteGlobal()
+		}
+	}
+	return nil
+}
+
+// placeLocals moves local variables that are too large to declare into dynamic shared memory.
+func (c *compilation) placeLocals() error {
+	var locals []llvm.Value
+	var offsets []uint64
+	var size uint64
+	for _, global := range c.module.Globals() {
+		if global.Type().AddressSpace() != sharedSpace {
+			continue
+		}
+		global.SetInitializer(llvm.Undef(global.ValueType()))
+		if c.module.SizeOf(global.ValueType()) >= abi.PTXBufferAlign {
+			global.SetAlignment(max(global.Alignment(), abi.PTXBufferAlign))
+		}
+		size = roundUp(size, uint64(max(global.Alignment(), c.module.AlignOf(global.ValueType()))))
+		locals, offsets = append(locals, global), append(offsets, size)
+		size += c.module.SizeOf(global.ValueType())
+	}
+	// The assembler may choose an order with more padding.
+	if size+uint64(len(locals))*abi.ArgBlockAlign <= maxStaticShared {
+		return nil
+	}
+	for i, global := range locals {
+		global.ReplaceWith(c.dynamicShared(llvm.ConstInt(c.i64, offsets[i])))
+		global.DeleteGlobal()
+	}
+	c.code.SharedBytes = uint32(roundUp(size, abi.ArgBlockAlign))
+	return nil
+}
+
+// dynamicShared returns an address in the shared memory whose size the launch gives.
+func (c *compilation) dynamicShared(offset llvm.Value) llvm.Value {
+	const name = "__heddle_shared"
+	bytes := c.module.Context().Int(8)
+	global := c.module.Global(name)
+	if global.IsNil() {
+		global = c.module.AddGlobal(name, llvm.ArrayOf(bytes, 0), sharedSpace).SetAlignment(abi.ArgBlockAlign)
+	}
+	return c.GEP(bytes, global, offset)
+}
+
+func roundUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }
+
+// lowerAtomics narrows scopes to those that matter, as nothing outside the GPU shares its memory
+// while a kernel runs. It spells out the order of updates as fences, which the code generator
+// leaves out.
+func (c *compilation) lowerAtomics() error {
+	context := c.module.Context()
+	block, device := context.Scope("block"), context.Scope("device")
+	narrow := map[llvm.Scope]bool{}
+	for _, name := range []string{"singlethread", "subgroup", "workgroup"} {
+		narrow[context.Scope(name)] = true
+	}
+	for _, instruction := range instructions(c.module.Functions()...) {
+		if !instruction.IsAtomic() {
+			continue
+		}
+		op, scope := instruction.Opcode(), device
+		if narrow[instruction.Scope()] || accessesShared(instruction) {
+			scope = block
+		}
+		instruction.SetScope(scope)
+		if op != llvm.AtomicRMW && op != llvm.CmpXchg {
+			continue
+		}
+		order := instruction.Ordering()
+		instruction.Relax()
+		if order != llvm.Monotonic && order != llvm.Acquire {
+			c.Before(instruction)
+			c.Fence(max(order, llvm.AcquireRelease)).SetScope(scope)
+		}
+		if order != llvm.Monotonic && order != llvm.Release {
+			c.Before(instruction.Next())
+			c.Fence(llvm.AcquireRelease).SetScope(scope)
+		}
+	}
+	return nil
+}
+
+func accessesShared(atomic llvm.Value) bool {
+	switch atomic.Opcode() {
+	case llvm.Fence:
+		return false
+	case llvm.Store:
+		return atomic.Operand(1).Type().AddressSpace() == sharedSpace
+	}
+	return atomic.Operand(0).Type().AddressSpace() == sharedSpace
+}

@@ -1,0 +1,150 @@
+// Package ptx is the back end for NVIDIA's GPUs. It turns a normalised spir64 module into PTX,
+// which the driver assembles.
+package ptx
+
+import (
+	"fmt"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// Overlay names the built-in library's modules for this back end.
+const Overlay = "nvptx"
+
+const triple = "nvptx64-nvidia-cuda"
+
+// compilation is one kernel on its way to PTX.
+type compilation struct {
+	llvm.Builder
+	module    llvm.Module
+	machine   llvm.Machine
+	kernel    abi.Kernel
+	variant   abi.PTXVariant
+	variables []abi.Variable
+	i32, i64  llvm.Type
+
+	// item runs one work-item; see buildItem.
+	item llvm.Value
+	// restricted says, by argument, that the source rules out overlap with the others.
+	restricted []bool
+	code       abi.PTXCode
+}
+
+var passes = []struct {
+	name string
+	run  func(*compilation) error
+}{
+	{"variables", (*compilation).placeVariables},
+	{"local memory", (*compilation).placeLocals},
+	{"arithmetic", (*compilation).relaxArithmetic},
+	{"item", (*compilation).buildItem},
+	{"inline", (*compilation).inline},
+	{"primitives", (*compilation).lowerPrimitives},
+	{"simplify", pipeline("function(sroa,early-cse,infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)")},
+	{"null pointers", (*compilation).keepNullPointers},
+	{"entry", (*compilation).buildEntry},
+	{"optimise", pipeline("default<O3>")},
+	{"atomics", (*compilation).lowerAtomics},
+	{"check", (*compilation).check},
+}
+
+func pipeline(text string) func(*compilation) error {
+	return func(c *compilation) error { return c.machine.RunPasses(c.module, text) }
+}
+
+// Compile generates one variant of the module's kernel. Variables holds the addresses of the
+// program-scope variables, which CompileVariables defines.
+func Compile(m llvm.Module, kernel abi.Kernel, target abi.PTXTarget, variant abi.PTXVariant, variables []abi.Variable) (abi.PTXCode, error) {
+	machine, m, err := retarget(m, target)
+	if err != nil {
+		return abi.PTXCode{}, err
+	}
+	defer machine.Dispose()
+	context := m.Context()
+	c := &compilation{
+		Builder: context.NewBuilder(), module: m, machine: machine,
+		kernel: kernel, variant: variant, variables: variables,
+		i32: context.Int(32), i64: context.Int(64),
+	}
+	defer c.Builder.Dispose()
+	for _, pass := range passes {
+		if err := pass.run(c); err != nil {
+			return abi.PTXCode{}, fmt.Errorf("kernel %s, pass %q: %w", kernel.Name, pass.name, err)
+		}
+	}
+	c.code.Text, err = machine.Assembly(m)
+	return c.code, err
+}
+
+// CompileVariables generates a module that defines the program-scope variables.
+func CompileVariables(m llvm.Module, target abi.PTXTarget) (abi.PTXCode, error) {
+	machine, m, err := retarget(m, target)
+	if err != nil {
+		return abi.PTXCode{}, err
+	}
+	defer machine.Dispose()
+	var code abi.PTXCode
+	for _, global := range m.Globals() {
+		if global.Linkage() == llvm.External {
+			code.Variables = append(code.Variables, global.Name())
+		}
+	}
+	renameInternals(m)
+	code.Text, err = machine.Assembly(m)
+	return code, err
+}
+
+// retarget returns a copy of a spir64 module for NVPTX, and the machine that compiles it.
+func retarget(m llvm.Module, target abi.PTXTarget) (llvm.Machine, llvm.Module, error) {
+	m, err := m.Context().ParseText(renumberSpaces(m.String()))
+	if err != nil {
+		return llvm.Machine{}, m, fmt.Errorf("cannot map the address spaces: %w", err)
+	}
+	machine, err := llvm.NewMachine(triple, fmt.Sprintf("sm_%d", target.Arch), fmt.Sprintf("+ptx%d", target.Version), llvm.DefaultEffort)
+	if err == nil {
+		machine.Adopt(m)
+	}
+	return machine, m, err
+}
+
+// renameInternals keeps the program's names, which may be PTX's keywords or not be ASCII, out of
+// the output.
+func renameInternals(m llvm.Module) {
+	for i, symbol := range append(m.Functions(), m.Globals()...) {
+		if !symbol.IsDeclaration() && symbol.Linkage() != llvm.External {
+			symbol.SetName(fmt.Sprintf("heddle_%d", i))
+		}
+	}
+}
+
+// check turns what would end the code generator, or fail in the driver, into an error.
+func (c *compilation) check() error {
+	for _, f := range c.module.Functions() {
+		if f.IsDeclaration() && f.IntrinsicName() == "" && len(f.Users()) > 0 {
+			return fmt.Errorf("%s is not available on this device", f.Name())
+		}
+	}
+	renameInternals(c.module)
+	return c.module.Verify()
+}
+
+// instructions lists the contents of functions.
+func instructions(functions ...llvm.Value) []llvm.Value {
+	var all []llvm.Value
+	for _, f := range functions {
+		for _, block := range f.Blocks() {
+			all = append(all, block.Instructions()...)
+		}
+	}
+	return all
+}
+
+func (c *compilation) intrinsic(name string, args ...llvm.Value) llvm.Value {
+	return c.Call(c.module.Intrinsic(name), args...)
+}
+
+func replace(instruction, with llvm.Value) {
+	instruction.ReplaceWith(with)
+	instruction.Erase()
+}

@@ -1,0 +1,113 @@
+package ptx
+
+import (
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// NVPTX's address spaces.
+const (
+	genericSpace = 0
+	globalSpace  = 1
+	sharedSpace  = 3
+)
+
+// renumberSpaces rewrites a spir64 module's text for NVPTX, since LLVM cannot change the type of
+// a value. Constant memory becomes global memory, and private and generic pointers both become
+// generic ones. A cast between two spaces that are now the same becomes a bitcast.
+func renumberSpaces(text string) string {
+	const (
+		qualifier = "addrspace("
+		cast      = "addrspacecast "
+		noCast    = "bitcast       "
+	)
+	// openCast is a cast whose target type is yet to come.
+	type openCast struct {
+		at, depth int
+		from      byte
+	}
+	var open []openCast
+	out := make([]byte, 0, len(text))
+	depth := 0
+	for i := 0; i < len(text); {
+		rest, length := text[i:], 1
+		switch rest[0] {
+		case '"':
+			length = strings.IndexByte(rest[1:], '"') + 2
+		case '(':
+			depth++
+		case ')':
+			depth--
+		case 'a':
+			if strings.HasPrefix(rest, qualifier) {
+				out = append(append(out, qualifier...), renumbered(rest[len(qualifier)]), ')')
+				i += len(qualifier) + 2
+				continue
+			}
+			if strings.HasPrefix(rest, cast) && text[i-1] == ' ' {
+				opened := openCast{at: len(out), depth: depth, from: firstSpace(rest)}
+				if rest[len(cast)] == '(' {
+					opened.depth++
+				}
+				open = append(open, opened)
+			}
+		case ' ':
+			if last := len(open) - 1; last >= 0 && open[last].depth == depth && strings.HasPrefix(rest, " to ") {
+				if open[last].from == firstSpace(rest) {
+					copy(out[open[last].at:], noCast)
+				}
+				open = open[:last]
+			}
+		}
+		out = append(out, rest[:length]...)
+		i += length
+	}
+	return string(out)
+}
+
+func renumbered(digit byte) byte {
+	switch digit {
+	case '2':
+		return '0' + globalSpace
+	case '4':
+		return '0' + genericSpace
+	}
+	return digit
+}
+
+// firstSpace returns the new address space of the first pointer type in text.
+func firstSpace(text string) byte {
+	_, after, _ := strings.Cut(text, "ptr")
+	if number, qualified := strings.CutPrefix(after, " addrspace("); qualified {
+		return renumbered(number[0])
+	}
+	return '0' + genericSpace
+}
+
+// keepNullPointers makes a null pointer stay null on its way into and out of shared memory's
+// space, where the hardware only adds an offset. It runs once most casts are gone.
+func (c *compilation) keepNullPointers() error {
+	for _, instruction := range instructions(c.item) {
+		for i := range instruction.NumOperands() {
+			if operand := instruction.Operand(i); isCastNull(operand) {
+				instruction.SetOperand(i, llvm.Zero(operand.Type()))
+			}
+		}
+		if instruction.Opcode() != llvm.AddrSpaceCast || instruction.Type().Kind() != llvm.PointerKind {
+			continue
+		}
+		from, to := instruction.Operand(0), instruction.Type()
+		if from.Type().AddressSpace() == sharedSpace || to.AddressSpace() == sharedSpace {
+			c.Before(instruction)
+			isNull := c.ICmp(llvm.EQ, from, llvm.Zero(from.Type()))
+			replace(instruction, c.Select(isNull, llvm.Zero(to), c.Cast(llvm.AddrSpaceCast, from, to)))
+		}
+	}
+	return nil
+}
+
+func isCastNull(v llvm.Value) bool {
+	return v.Kind() == llvm.ConstantExprValue && v.ConstOpcode() == llvm.AddrSpaceCast &&
+		(v.Operand(0).Kind() == llvm.NullPointerValue || isCastNull(v.Operand(0)))
+}

@@ -1,0 +1,215 @@
+package cuda
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
+)
+
+// executor runs a queue's commands on one stream.
+//
+// Most commands are issued, that is handed to the stream, as they are submitted. One that needs
+// the host's help, such as a copy of pageable memory, goes to the backlog with all that follow it.
+// A waiting thread or a goroutine then pumps the backlog.
+type executor struct {
+	device   *Device
+	stream   driver.Stream
+	patience time.Duration
+
+	// Only the thread that is issuing uses these.
+	record       abi.PTXLaunch
+	grid         driver.Grid
+	printfBuffer block
+
+	mu       sync.Mutex
+	progress sync.Cond // issued has risen, or pumping has stopped
+	// ended <= issued <= submitted
+	ended, issued, submitted device.Ticket
+	backlog                  []*device.Command
+	pumping                  bool
+	marks                    []*mark // by ticket, all above ended
+	unmarked                 bool    // the stream has work after the last mark
+	receipts                 []receipt
+	failure                  error // of every command from failedFrom on
+	failedFrom               device.Ticket
+	lastEnd                  int64
+}
+
+// receipt holds what Retire needs to know of a command. Most commands have none.
+type receipt struct {
+	ticket     device.Ticket
+	err        error
+	start, end event
+	// scratch is pinned memory that the command reads.
+	scratch block
+}
+
+// NewExecutor makes a stream.
+func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, error) {
+	if err := d.open(); err != nil {
+		return nil, err
+	}
+	lowest, highest, err := d.context.Priorities()
+	if err != nil {
+		return nil, d.explain(err)
+	}
+	// The driver's default is its lowest level, so ours is the next.
+	priority := map[device.Level]int32{device.Low: lowest, device.Medium: max(lowest-1, highest), device.High: highest}
+	e := &executor{device: d, patience: patience(options.Throttle)}
+	e.progress.L = &e.mu
+	if e.stream, err = d.context.NewStream(priority[options.Priority]); err != nil {
+		return nil, d.explain(err)
+	}
+	return e, nil
+}
+
+// Submit never fails: Retire reports every error.
+func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
+	ready := !e.needsHost(command) && !slices.ContainsFunc(command.After, isPending)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.submitted++
+	if ready && e.issued+1 == e.submitted {
+		e.issueNext(command)
+		return e.submitted, nil
+	}
+	e.backlog = append(e.backlog, command)
+	if !command.Awaited {
+		e.startPump()
+	}
+	return e.submitted, nil
+}
+
+func isPending(f device.Fence) bool {
+	other := f.Executor.(*executor)
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	return other.issued < f.Ticket
+}
+
+func (e *executor) Ended() device.Ticket {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.poll()
+	return e.ended
+}
+
+func (e *executor) Wait(ticket device.Ticket, mode device.WaitMode) {
+	patience := e.patience
+	if mode == device.Idle {
+		patience = 0
+	}
+	_ = e.withMark(ticket, true, func(marked event) error { return e.device.await(marked, patience) }) // Retire reports it
+}
+
+func (e *executor) Retire(ticket device.Ticket) device.Outcome {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.ended < ticket {
+		e.poll()
+	}
+	var outcome device.Outcome
+	if e.failure != nil && ticket >= e.failedFrom {
+		outcome.Err = e.failure
+	}
+	if len(e.receipts) == 0 || e.receipts[0].ticket != ticket {
+		return outcome
+	}
+	r := e.receipts[0]
+	e.receipts = e.receipts[1:]
+	outcome.Err = cmp.Or(r.err, outcome.Err)
+	if outcome.Err == nil && r.end.handle != 0 {
+		// A command that ended before the GPU was lost has no times, but it did not fail.
+		if start, end, err := e.device.times(r.start, r.end); err == nil {
+			outcome.Start = max(start, e.lastEnd)
+			outcome.End = max(end, outcome.Start)
+			e.lastEnd = outcome.End
+		}
+	}
+	e.device.events.put(r.start)
+	e.device.events.put(r.end)
+	if r.scratch.slab != nil {
+		r.scratch.Free()
+	}
+	return outcome
+}
+
+func (e *executor) Close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.advance(e.submitted)
+	if e.printfBuffer.slab != nil {
+		e.printfBuffer.Free()
+	}
+	_ = e.device.context.DestroyStream(e.stream) // fails only on a lost GPU
+}
+
+// The methods below need mu, and may release it for a while.
+
+func (e *executor) startPump() {
+	if e.pumping || len(e.backlog) == 0 {
+		return
+	}
+	e.pumping = true
+	inBackground(func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.pump(^device.Ticket(0))
+	})
+}
+
+// issueThrough returns once a command has been issued, and does the work if nobody else is.
+func (e *executor) issueThrough(ticket device.Ticket) {
+	for e.issued < ticket {
+		if e.pumping {
+			e.progress.Wait()
+		} else {
+			e.pumping = true
+			e.pump(ticket)
+		}
+	}
+}
+
+func (e *executor) pump(last device.Ticket) {
+	for len(e.backlog) > 0 && e.issued < last {
+		command := e.backlog[0]
+		e.backlog[0], e.backlog = nil, e.backlog[1:]
+		e.issueNext(command)
+		e.progress.Broadcast()
+	}
+	e.pumping = false
+	e.startPump()
+}
+
+func (e *executor) issueNext(command *device.Command) {
+	r := receipt{ticket: e.issued + 1}
+	observed, empty := command.Observed, command.Op == device.OpMarker && !command.Profile && len(command.After) == 0
+	e.mu.Unlock()
+	finished, err := e.issue(command, &r)
+	e.mu.Lock()
+	e.issued = r.ticket
+	if r.err = e.device.explain(err); r != (receipt{ticket: r.ticket}) {
+		e.receipts = append(e.receipts, r)
+	}
+	switch {
+	case finished && err == nil:
+		e.advance(e.issued)
+	case err != nil && errors.As(r.err, new(*device.Fault)):
+		e.fail(r.err)
+	case empty && !e.unmarked && len(e.marks) == 0:
+		e.advance(e.issued)
+	case empty && !e.unmarked:
+		e.marks[len(e.marks)-1].ticket = e.issued
+	default:
+		e.unmarked = true
+		if observed {
+			e.mark()
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package cuda
+
+import (
+	"fmt"
+	"iter"
+	"os"
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
+	"github.com/heddle-cl/heddle/internal/printf"
+)
+
+// maxGrid is the most blocks that a grid has in each dimension.
+var maxGrid = [3]uint64{1<<31 - 1, 1<<16 - 1, 1<<16 - 1}
+
+// plan is how to launch a kernel over one range. It never changes.
+type plan struct {
+	*variant
+	record abi.PTXLaunch
+	// padded says that the kernel ignores threads beyond the range.
+	padded bool
+	prints bool
+}
+
+// run is some neighbouring blocks of one size, in one dimension.
+type run struct {
+	first        uint64
+	blocks, size uint32
+}
+
+// runs cuts one dimension of the range into what grids can hold.
+func (p *plan) runs(dim int) iter.Seq[run] {
+	return func(yield func(run) bool) {
+		size := uint64(p.record.LocalSize[dim])
+		full, rest := p.record.GlobalSize[dim]/size, p.record.GlobalSize[dim]%size
+		if p.padded {
+			full, rest = p.record.Groups[dim], 0
+		}
+		if dim == 0 && p.repeat > 1 {
+			full = ceilDiv(full, uint64(p.repeat))
+		}
+		for first := uint64(0); first < full; first += maxGrid[dim] {
+			if !yield(run{first, uint32(min(full-first, maxGrid[dim])), uint32(size)}) {
+				return
+			}
+		}
+		if rest > 0 {
+			yield(run{full, 1, uint32(rest)})
+		}
+	}
+}
+
+// launch reports whether the kernel has ended as well as begun.
+func (e *executor) launch(l *device.Launch) (finished bool, err error) {
+	p := l.Code.(*plan)
+	e.record = p.record
+	if !p.prints {
+		return false, e.launchGrids(p, l)
+	}
+	if e.printfBuffer.slab == nil {
+		if e.printfBuffer, err = e.device.pinned.take(printf.BufferBytes); err != nil {
+			return false, err
+		}
+	}
+	buffer := hostBytes(e.printfBuffer.address, printf.BufferBytes)
+	printf.Reset(buffer, len(buffer))
+	e.record.Printf = e.printfBuffer.address
+	if err := e.launchGrids(p, l); err != nil {
+		return false, err
+	}
+	if err := e.device.drain(e.stream, e.patience); err != nil {
+		return false, err
+	}
+	if err := printf.Write(os.Stdout, buffer, p.strings); err != nil {
+		fmt.Fprintln(os.Stderr, "heddle:", err)
+	}
+	return true, nil
+}
+
+func (e *executor) launchGrids(p *plan, l *device.Launch) error {
+	for z := range p.runs(2) {
+		for y := range p.runs(1) {
+			for x := range p.runs(0) {
+				e.record.FirstGroup = [3]uint64{x.first, y.first, z.first}
+				e.grid = driver.Grid{
+					Function:    p.function,
+					Groups:      [3]uint32{x.blocks, y.blocks, z.blocks},
+					Size:        [3]uint32{x.size, y.size, z.size},
+					SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes),
+				}
+				if err := e.device.context.Launch(e.stream, &e.grid, unsafe.Pointer(&e.record), l.Args, p.offsets); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+// Package gpu tests the NVIDIA device. Without a GPU, its kernels are still compiled to PTX and
+// assembled.
+package gpu
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/heddle-cl/heddle/bench/kernels"
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/build"
+	"github.com/heddle-cl/heddle/internal/device/cuda"
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+var keepPTX = flag.String("ptx", "", "keep the PTX in this folder")
+
+var (
+	hopper = abi.PTXTarget{Arch: 90, Version: 80}
+	volta  = abi.PTXTarget{Arch: 70, Version: 80}
+)
+
+var findAssembler = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command(filepath.Join(cltest.Root(), "scripts/install-ptxas")).Output()
+})
+
+func TestMain(m *testing.M) {
+	build.SetHome(filepath.Join(cltest.Root(), "build/lib/heddle"))
+	_ = os.Setenv("HEDDLE_CACHE", "off") // the name is valid
+	os.Exit(m.Run())
+}
+
+func assemble(t *testing.T, name string, target abi.PTXTarget, text []byte) {
+	t.Helper()
+	path, err := findAssembler()
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok && failure.ExitCode() == 3 {
+		t.Skipf("%s", failure.Stderr)
+	} else if err != nil {
+		t.Fatal("installing ptxas:", err)
+	}
+	folder := *keepPTX
+	if folder == "" {
+		folder = t.TempDir()
+	}
+	file := filepath.Join(folder, name+".ptx")
+	if err := os.WriteFile(file, text, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	assembler := exec.Command(strings.TrimSpace(string(path)), fmt.Sprintf("-arch=sm_%d", target.Arch), "-O1", "-o", os.DevNull, file)
+	if output, err := assembler.CombinedOutput(); err != nil {
+		t.Errorf("ptxas on %s: %v\n%s", name, err, output)
+	}
+}
+
+func compile(t *testing.T, source string) *build.Binary {
+	t.Helper()
+	binary, log, err := build.Build(build.Input{Source: source}, build.Options{Standard: "CL3.0"}, cuda.Language)
+	if err != nil {
+		t.Fatal(log)
+	}
+	return binary
+}
+
+func generate(t *testing.T, b *build.Binary, k *abi.Kernel, target abi.PTXTarget, variant abi.PTXVariant) abi.PTXCode {
+	t.Helper()
+	var variables []abi.Variable
+	if b.Program.VariableBytes != 0 {
+		code, err := b.PTXVariables(target)
+		if err != nil {
+			t.Fatal(err)
+		}
+		assemble(t, "variables", target, code.Text)
+		for i, name := range code.Variables {
+			variables = append(variables, abi.Variable{Name: name, Address: uint64(i+1) << 40})
+		}
+	}
+	code, err := b.PTXCode(k, target, variant, variables)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return code
+}
+
+func tunedVariant(k *abi.Kernel) abi.PTXVariant {
+	variant := abi.PTXVariant{
+		PTXShape:   abi.PTXShape{Block: [3]uint32{16, 16, 1}, Dims: 2, Disjoint: true, Aligned: true},
+		GlobalSize: [3]uint32{4096, 4096, 1},
+		MaxRepeat:  4,
+	}
+	for i, arg := range k.Args {
+		if arg.TypeName == "int" || arg.TypeName == "uint" {
+			variant.Values = append(variant.Values, abi.KnownValue{Arg: uint32(i), Bits: 4096})
+		}
+	}
+	return variant
+}
+
+func TestKernelsAssemble(t *testing.T) {
+	for _, files := range []fs.FS{kernels.Files, os.DirFS("testdata")} {
+		names, _ := fs.Glob(files, "*.cl") // the pattern is valid
+		for _, name := range names {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				source, err := fs.ReadFile(files, name)
+				if err != nil {
+					t.Fatal(err)
+				}
+				b := compile(t, string(source))
+				for i := range b.Program.Kernels {
+					k := &b.Program.Kernels[i]
+					assemble(t, k.Name+".generic", volta, generate(t, b, k, volta, abi.PTXVariant{}).Text)
+					assemble(t, k.Name+".tuned", hopper, generate(t, b, k, hopper, tunedVariant(k)).Text)
+				}
+			})
+		}
+	}
+}
+
+func TestGeneratedCode(t *testing.T) {
+	const head = "kernel void k(global float *out, global const float *in, int n) { int i = get_global_id(0);\n"
+	for _, c := range []struct {
+		name, body       string
+		generic          bool
+		wanted, unwanted string
+	}{
+		{name: "disjoint input uses the read-only cache", body: "out[i] = in[i];", wanted: "ld.global.nc"},
+		{name: "input that may overlap does not", body: "out[i] = in[i];", generic: true, unwanted: ".nc"},
+		{name: "a load stays behind a barrier", body: "out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); out[i] += 1;", wanted: "ld.global.b32"},
+		{name: "a known size removes the guard", body: "if (i < n) out[i] = 1;", unwanted: "setp"},
+		{name: "aligned loads merge", body: "out[i] = in[4 * i] + in[4 * i + 1] + in[4 * i + 2] + in[4 * i + 3];", wanted: ".v4."},
+		{name: "division is the quick kind", body: "out[i] = sqrt(in[i]) / n;", wanted: "div.full.f32", unwanted: "sqrt.rn"},
+		{name: "separate statements never fuse", body: "float p = in[i] * in[i]; out[i] = p + 1;", wanted: "mul.rn.f32"},
+		{name: "atomics stay on the GPU", body: "atomic_inc((global int *)out);", unwanted: ".sys"},
+		{name: "strings are not rewritten", body: `out[i] = ((constant char *)"addrspace(2)")[i];`, wanted: "40, 50, 41"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			b := compile(t, head+c.body+"}")
+			k := &b.Program.Kernels[0]
+			variant := tunedVariant(k)
+			if c.generic {
+				variant = abi.PTXVariant{}
+			}
+			text := string(generate(t, b, k, hopper, variant).Text)
+			if !strings.Contains(text, c.wanted) || c.unwanted != "" && strings.Contains(text, c.unwanted) {
+				t.Errorf("wanted %q and not %q in:\n%s", c.wanted, c.unwanted, text)
+			}
+		})
+	}
+}
