@@ -1,6 +1,7 @@
 package llvm
 
 // #include <llvm-c/Core.h>
+// #include <llvm-c/DebugInfo.h>
 import "C"
 
 // UsePTXKernelConvention makes a function an entry point on NVPTX.
@@ -51,4 +52,42 @@ func (v Value) Relax() {
 	} else {
 		C.LLVMSetOrdering(v.ref, C.LLVMAtomicOrderingMonotonic)
 	}
+}
+
+// RemoveOption takes a string attribute from a function.
+func (v Value) RemoveOption(key string) {
+	text, length := counted(key)
+	C.LLVMRemoveStringAttributeAtIndex(v.ref, C.LLVMAttributeIndex(OnFunction), text, C.unsigned(length))
+}
+
+func (v Value) loopKind() C.unsigned {
+	name, length := counted("llvm.loop")
+	return C.LLVMGetMDKindIDInContext(v.context(), name, C.unsigned(length))
+}
+
+// LoopHints lists the names of the hints on the branch that closes a loop.
+func (v Value) LoopHints() []string {
+	hints, _ := v.Attachment("llvm.loop")
+	var names []string
+	for _, hint := range hints[min(1, len(hints)):] {
+		if hint.NumOperands() > 0 {
+			names = append(names, hint.Operand(0).Text())
+		}
+	}
+	return names
+}
+
+// SetLoopHints replaces those hints.
+func (v Value) SetLoopHints(names ...string) {
+	context := v.context()
+	self := C.LLVMTemporaryMDNode(context, nil, 0)
+	operands := []C.LLVMMetadataRef{self}
+	for _, name := range names {
+		text, length := counted(name)
+		hint := C.LLVMMDStringInContext2(context, text, length)
+		operands = append(operands, C.LLVMMDNodeInContext2(context, &hint, 1))
+	}
+	loop := C.LLVMMDNodeInContext2(context, &operands[0], C.size_t(len(operands)))
+	C.LLVMMetadataReplaceAllUsesWith(self, loop)
+	C.LLVMSetMetadata(v.ref, v.loopKind(), C.LLVMMetadataAsValue(context, loop))
 }

@@ -57,6 +57,7 @@ func (c *compilation) inline() error {
 		if f.IsDeclaration() || f == c.item {
 			continue
 		}
+		f.RemoveOption("no-builtins") // it would keep the function out of callers that lack it
 		// To LLVM, noalias also rules out the writes of other work-items across a barrier.
 		for i := range f.Params() {
 			f.RemoveAttribute(llvm.OnParam(i), "noalias")

@@ -44,6 +44,7 @@ var passes = []struct {
 	{"simplify", pipeline("function(sroa,early-cse,infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)")},
 	{"null pointers", (*compilation).keepNullPointers},
 	{"entry", (*compilation).buildEntry},
+	{"unroll", (*compilation).unrollOverArrays},
 	{"optimise", pipeline("default<O3>")},
 	{"atomics", (*compilation).lowerAtomics},
 	{"check", (*compilation).check},

@@ -54,10 +54,11 @@ func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
 	case buffered:
 		// Earlier commands cannot write the source any more: those that write pageable memory
 		// end as they are issued.
-		if r.scratch, err = e.device.pinned.take(volume(c.Extent)); err != nil {
+		through, err := r.borrow(e.device, volume(c.Extent))
+		if err != nil {
 			return false, err
 		}
-		return false, e.upload(flatten(*c), r.scratch)
+		return false, e.upload(flatten(*c), through)
 	case staged:
 		return true, e.stage(flatten(*c))
 	}

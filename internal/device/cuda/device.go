@@ -14,7 +14,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
 	"github.com/heddle-cl/heddle/internal/printf"
-	"github.com/heddle-cl/heddle/internal/ranks"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
@@ -51,8 +50,8 @@ type Device struct {
 }
 
 // Devices returns the GPUs that Heddle can use. The error says why there is none, or why some
-// were left out.
-var Devices = sync.OnceValues(func() ([]device.Device, error) {
+// were left out. It is called once.
+func Devices() ([]device.Device, error) {
 	if !settings.GPU.Get() {
 		return nil, fmt.Errorf("%s is off", settings.GPU.Name)
 	}
@@ -69,8 +68,8 @@ var Devices = sync.OnceValues(func() ([]device.Device, error) {
 			devices = append(devices, d)
 		}
 	}
-	return ranks.GPUs(devices), err
-})
+	return devices, err
+}
 
 func newDevice(handle driver.Device, driverVersion int) (*Device, error) {
 	name, nameErr := handle.Name()

@@ -47,7 +47,23 @@ type receipt struct {
 	err        error
 	start, end event
 	// scratch is pinned memory that the command reads.
-	scratch block
+	scratch []block
+}
+
+func (r *receipt) borrow(d *Device, size uint64) (block, error) {
+	b, err := d.pinned.take(size)
+	if err == nil {
+		r.scratch = append(r.scratch, b)
+	}
+	return b, err
+}
+
+func (r *receipt) release(d *Device) {
+	d.events.put(r.start)
+	d.events.put(r.end)
+	for _, b := range r.scratch {
+		b.Free()
+	}
 }
 
 // NewExecutor makes a stream.
@@ -71,7 +87,10 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 
 // Submit never fails: Retire reports every error.
 func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
-	ready := !e.needsHost(command) && !slices.ContainsFunc(command.After, isPending)
+	if command.Op == device.OpBatch {
+		e.device.adopt(command.Batch)
+	}
+	ready := !e.device.needsHost(command) && !slices.ContainsFunc(command.After, isPending)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.submitted++
@@ -132,11 +151,7 @@ func (e *executor) Retire(ticket device.Ticket) device.Outcome {
 			e.lastEnd = outcome.End
 		}
 	}
-	e.device.events.put(r.start)
-	e.device.events.put(r.end)
-	if r.scratch.slab != nil {
-		r.scratch.Free()
-	}
+	r.release(e.device)
 	return outcome
 }
 
@@ -194,7 +209,7 @@ func (e *executor) issueNext(command *device.Command) {
 	finished, err := e.issue(command, &r)
 	e.mu.Lock()
 	e.issued = r.ticket
-	if r.err = e.device.explain(err); r != (receipt{ticket: r.ticket}) {
+	if r.err = e.device.explain(err); err != nil || r.start.handle != 0 || r.scratch != nil {
 		e.receipts = append(e.receipts, r)
 	}
 	switch {

@@ -42,13 +42,14 @@ func (e *executor) startRow(row device.Place, width uint64, pattern []byte, r *r
 	}
 	size := uint64(len(pattern))
 	filled = min(width, largestBuffered/size*size)
-	if r.scratch, err = e.device.pinned.take(filled); err != nil {
+	scratch, err := r.borrow(e.device, filled)
+	if err != nil {
 		return 0, err
 	}
-	seed := hostBytes(r.scratch.address, filled)
+	seed := hostBytes(scratch.address, filled)
 	for n := copy(seed, pattern); n < len(seed); {
 		n += copy(seed[n:], seed[:n])
 	}
 	extent := device.Extent{filled, 1, 1}
-	return filled, e.copyOnGPU(device.Copy{To: row, From: packed(r.scratch.address, extent), Extent: extent})
+	return filled, e.copyOnGPU(device.Copy{To: row, From: packed(scratch.address, extent), Extent: extent})
 }

@@ -7,14 +7,16 @@ import (
 )
 
 // needsHost reports whether issuing a command means waiting for the GPU.
-func (e *executor) needsHost(command *device.Command) bool {
+func (d *Device) needsHost(command *device.Command) bool {
 	switch command.Op {
 	case device.OpLaunch:
 		return command.Launch.Code.(*plan).prints
 	case device.OpCopy:
-		return e.device.routeOf(&command.Copy) >= staged
+		return d.routeOf(&command.Copy) >= staged
 	case device.OpFill:
 		return command.Fill.To.Host
+	case device.OpBatch:
+		return command.Batch.Code.(*graph).needsHost
 	}
 	return false
 }
@@ -43,17 +45,24 @@ func (e *executor) issue(command *device.Command, r *receipt) (finished bool, er
 			return false, err
 		}
 	}
-	switch command.Op {
-	case device.OpLaunch:
-		finished, err = e.launch(&command.Launch)
-	case device.OpCopy:
-		finished, err = e.copy(&command.Copy, r)
-	case device.OpFill:
-		finished, err = e.fill(&command.Fill, r)
-	}
+	finished, err = e.start(command, r)
 	if command.Profile && err == nil {
 		r.end, err = d.events.record(e.stream, true)
 		finished = false
 	}
 	return finished, err
+}
+
+func (e *executor) start(command *device.Command, r *receipt) (finished bool, err error) {
+	switch command.Op {
+	case device.OpLaunch:
+		return e.launch(&command.Launch)
+	case device.OpCopy:
+		return e.copy(&command.Copy, r)
+	case device.OpFill:
+		return e.fill(&command.Fill, r)
+	case device.OpBatch:
+		return false, e.runBatch(command.Batch, r)
+	}
+	return false, nil
 }

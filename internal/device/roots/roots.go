@@ -2,10 +2,13 @@
 package roots
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu"
+	"github.com/heddle-cl/heddle/internal/device/cuda"
+	"github.com/heddle-cl/heddle/internal/ranks"
 )
 
 // Found is the result of looking for one type of device.
@@ -24,5 +27,11 @@ var CPU = sync.OnceValue(func() Found {
 	return Found{Devices: []device.Device{d}}
 })
 
+// GPUs looks for NVIDIA's GPUs, once.
+var GPUs = sync.OnceValue(func() Found {
+	devices, err := cuda.Devices()
+	return Found{Devices: ranks.GPUs(devices), Err: err}
+})
+
 // All lists every device, the CPU first.
-func All() []device.Device { return CPU().Devices }
+func All() []device.Device { return slices.Concat(CPU().Devices, GPUs().Devices) }

@@ -41,12 +41,18 @@ var (
 	cuStreamCreateWithPriority = function{name: "cuStreamCreateWithPriority"}
 	cuStreamDestroy            = function{name: "cuStreamDestroy_v2"}
 	cuStreamWaitEvent          = function{name: "cuStreamWaitEvent"}
-	cuStreamSynchronize        = function{name: "cuStreamSynchronize"}
 	cuEventCreate              = function{name: "cuEventCreate"}
 	cuEventDestroy             = function{name: "cuEventDestroy_v2"}
 	cuEventRecord              = function{name: "cuEventRecord"}
 	cuEventQuery               = function{name: "cuEventQuery"}
 	cuEventElapsedTime         = function{name: "cuEventElapsedTime"}
+
+	cuStreamBeginCapture = function{name: "cuStreamBeginCapture_v2"}
+	cuStreamEndCapture   = function{name: "cuStreamEndCapture"}
+	cuGraphInstantiate   = function{name: "cuGraphInstantiateWithFlags"}
+	cuGraphDestroy       = function{name: "cuGraphDestroy"}
+	cuGraphLaunch        = function{name: "cuGraphLaunch"}
+	cuGraphExecDestroy   = function{name: "cuGraphExecDestroy"}
 
 	cuLinkCreate        = function{name: "cuLinkCreate_v2"}
 	cuLinkAddData       = function{name: "cuLinkAddData_v2"}
@@ -72,9 +78,11 @@ func functions() []*function {
 		&cuMemMap, &cuMemUnmap, &cuMemSetAccess, &cuMemGetAllocationGranularity,
 		&cuMemcpyHtoDAsync, &cuMemcpyDtoHAsync, &cuMemcpyDtoDAsync, &cuMemcpy2DAsync,
 		&cuMemsetD32Async,
-		&cuStreamCreateWithPriority, &cuStreamDestroy, &cuStreamWaitEvent, &cuStreamSynchronize,
+		&cuStreamCreateWithPriority, &cuStreamDestroy, &cuStreamWaitEvent,
 		&cuEventCreate, &cuEventDestroy, &cuEventRecord, &cuEventQuery,
 		&cuEventElapsedTime,
+		&cuStreamBeginCapture, &cuStreamEndCapture, &cuGraphInstantiate, &cuGraphDestroy,
+		&cuGraphLaunch, &cuGraphExecDestroy,
 		&cuLinkCreate, &cuLinkAddData, &cuLinkComplete, &cuLinkDestroy,
 		&cuModuleLoadData, &cuModuleUnload, &cuModuleGetFunction, &cuModuleGetGlobal,
 		&cuFuncGetAttribute, &cuFuncSetAttribute, &cuLaunchKernelEx,

@@ -25,9 +25,6 @@ func (c Context) NewStream(priority int32) (Stream, error) {
 // DestroyStream releases a stream once its work has ended, without waiting.
 func (c Context) DestroyStream(s Stream) error { return c.call(&cuStreamDestroy, uintptr(s)) }
 
-// Synchronize spins until a stream's work has ended.
-func (c Context) Synchronize(s Stream) error { return c.call(&cuStreamSynchronize, uintptr(s)) }
-
 // NewEvent returns an event. One that is not timed is cheaper to record.
 func (c Context) NewEvent(timed bool) (Event, error) {
 	const disableTiming = 2
