@@ -28,6 +28,9 @@ global void *PRIMITIVE_QUERY __heddle_printf_buffer(void);
 // The launch's abi.Family, on a device that has device-side queues.
 global void *PRIMITIVE_QUERY __heddle_family(void);
 
+// A counter that starts at 0 if all the launch's work-groups run at once; else null.
+global ulong *PRIMITIVE_QUERY __heddle_arrivals(void);
+
 // Where a generic pointer points. Any other memory is global.
 bool PRIMITIVE_QUERY __heddle_is_local(const generic void *);
 bool PRIMITIVE_QUERY __heddle_is_private(const generic void *);

@@ -78,6 +78,8 @@ type CPULaunch struct {
 	Family uint64
 	// ScratchBytes is the size of the whole scratch.
 	ScratchBytes uint64
+	// Arrivals is the address of a zeroed counter if all groups run at once, or 0.
+	Arrivals uint64
 }
 
 // CPUCode is one compiled variant of a kernel.

@@ -127,5 +127,16 @@ func prelude(c *protocol.Compile) string {
 		text.WriteString("#undef __IMAGE_SUPPORT__\n")
 	}
 	text.WriteString("#include \"" + baseHeaderName + "\"\n" + nullHandles)
+	if slices.Contains(c.Language.Extensions, "cl_intel_concurrent_dispatch") {
+		text.WriteString(deviceBarriers)
+	}
 	return text.String()
 }
+
+const deviceBarriers = `
+#pragma OPENCL EXTENSION cl_intel_concurrent_dispatch : begin
+bool __attribute__((overloadable, const)) intel_is_device_barrier_valid(void);
+void __attribute__((overloadable, convergent)) intel_device_barrier(cl_mem_fence_flags);
+void __attribute__((overloadable, convergent)) intel_device_barrier(cl_mem_fence_flags, memory_scope);
+#pragma OPENCL EXTENSION cl_intel_concurrent_dispatch : end
+`

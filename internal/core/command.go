@@ -73,6 +73,9 @@ func (q *Queue) Barrier() *Command {
 	return c
 }
 
+// After has the command wait for an event of its context, whatever its wait list.
+func (c *Command) After(e *Event) { c.after = append(c.after, dependency{event: e}) }
+
 // Enqueue hands the command to its queue. The event is nil unless it was asked
 // for; a blocking command that failed returns both its event and its error.
 func (c *Command) Enqueue(s Submission) (*Event, error) {
@@ -80,7 +83,7 @@ func (c *Command) Enqueue(s Submission) (*Event, error) {
 		return nil, err
 	}
 	for _, e := range s.After {
-		c.after = append(c.after, dependency{event: e})
+		c.After(e)
 	}
 	if s.Event || s.Blocking {
 		c.ensureEvent()

@@ -44,7 +44,9 @@ var errStalled = errors.New("an enqueued block waits for a user event that no ke
 
 // runAsFamily turns a launch into a command that also runs what the kernel enqueues.
 func (c *Command) runAsFamily(t *kernelTarget) {
-	defaultQueue := c.queue.context.defaultQueue(t.device)
+	q := c.queue
+	defaultQueue, options := q.context.defaultQueue(q.device), q.Options().ExecutorOptions
+	options.Within = q.executor
 	c.work.Op, c.prompt = device.OpMarker, true
 	c.onHost = func() error {
 		shared, unmap, err := mapFamily()
@@ -52,7 +54,7 @@ func (c *Command) runAsFamily(t *kernelTarget) {
 			return err
 		}
 		defer unmap()
-		executor, err := t.device.NewExecutor(device.ExecutorOptions{})
+		executor, err := q.device.NewExecutor(options)
 		if err != nil {
 			return err
 		}
@@ -76,7 +78,7 @@ func (f *family) findBlocks(root *kernelTarget) {
 	}
 	f.shared.MaxGroupSize, f.shared.LocalBytes = uint32(groupSize), localBytes
 	f.shared.PreferredMultiple = uint32(min(info.PreferredMultiple, groupSize))
-	if root.description.UniformGroups {
+	if root.uniformGroups() {
 		f.shared.UniformGroups = 1
 	}
 }

@@ -37,25 +37,6 @@ func (q *Queue) CallWith(buffers []*Mem, f func() error) (*Command, []unsafe.Poi
 	return c, pointers, nil
 }
 
-// MakeResident readies a command that puts objects in the memory of the queue's
-// device. Host memory is locked in RAM until the object ends.
-func (q *Queue) MakeResident(objects []*Mem) (*Command, error) {
-	c, err := q.Migrate(objects, false, false)
-	if err != nil || q.domain != hostDomain {
-		return c, err
-	}
-	c.prompt = true
-	c.onHost = func() error {
-		for _, u := range c.uses {
-			if err := u.mem.storage.lock(); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return c, nil
-}
-
 // The operations of futex(2) that work between processes.
 const (
 	futexWait = 0

@@ -49,9 +49,13 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r Range) ([3]uint64, error) {
 	return t.SuggestLocalSize(&r), nil
 }
 
-// ConcurrentGroups returns the most work-groups of the kernel that can run at once on the queue.
-func (q *Queue) ConcurrentGroups(k *Kernel) (uint64, error) {
+// ConcurrentGroups returns the most work-groups of the range's local size that can run at once on the queue.
+func (q *Queue) ConcurrentGroups(k *Kernel, r Range) (uint64, error) {
 	t, err := q.targetOf(k)
+	if err == nil {
+		r.Global = r.Local
+		err = t.complete(&r)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -160,11 +164,15 @@ func (t *kernelTarget) checkLocal(r *Range) error {
 		return fmt.Errorf("%w: %v has %d work-items, and the kernel takes 1 to %d", ErrGroupSize, r.Local, size, most)
 	}
 	for i, size := range r.Local {
-		if t.description.UniformGroups && r.Global[i]%size != 0 {
+		if t.uniformGroups() && r.Global[i]%size != 0 {
 			return fmt.Errorf("%w: %d does not divide the global size %d in dimension %d", ErrGroupSize, size, r.Global[i], i)
 		}
 	}
 	return nil
+}
+
+func (t *kernelTarget) uniformGroups() bool {
+	return t.description.UniformGroups || t.device.Info().UniformGroups
 }
 
 // checkSet needs Kernel.mu.

@@ -10,9 +10,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/profile"
 )
 
-// profiledSpans bounds the runs of work-groups that the timeline shows for one launch.
-const profiledSpans = 1024
-
 var (
 	profiledQueues atomic.Int64
 	workerTracks   sync.Map // from worker to func() profile.Track
@@ -70,7 +67,7 @@ func (c *Command) record(start, end int64) {
 
 func named(counters *device.Counters) map[string]uint64 {
 	byName := map[string]uint64{}
-	for counter := device.Cycles; counter <= device.ThreadNanoseconds; counter++ {
+	for counter := device.Cycles; counter <= device.Occupancy; counter++ {
 		if value, ok := counters.Get(counter); ok {
 			byName[counter.String()] = value
 		}

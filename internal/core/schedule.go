@@ -1,6 +1,8 @@
 package core
 
 import (
+	"runtime/debug"
+
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/profile"
 )
@@ -16,9 +18,6 @@ func (c *Command) enqueue(awaited bool) {
 	q.pending++
 	if q.options.Profiling && c.event != nil {
 		c.work.Profile, c.work.Count = true, q.options.Insight
-		if q.options.Insight {
-			c.work.Spans = profiledSpans
-		}
 		c.event.times.Queued = device.Now()
 	}
 	if c.joins && len(c.after) == 0 {
@@ -103,7 +102,7 @@ func (c *Command) submit() {
 		c.event.times.Submitted = device.Now()
 	}
 	if profile.On {
-		c.work.Profile, c.work.Count, c.work.Spans = true, true, profiledSpans
+		c.work.Profile, c.work.Count = true, true
 	}
 	c.work.Observed = c.event != nil
 	var err error
@@ -171,6 +170,7 @@ func (c *Command) retire() {
 }
 
 func (c *Command) runOnHost() {
+	debug.SetPanicOnFault(true) // it may touch memory that the application has unmapped
 	start := device.Now()
 	err := guarded(c.onHost)
 	context := c.queue.context

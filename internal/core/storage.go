@@ -1,11 +1,8 @@
 package core
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/device"
 )
@@ -104,21 +101,9 @@ func (s *storage) allocate(domain int) (uint64, error) {
 	return memory.Address(), nil
 }
 
-func (s *storage) hostBytes() []byte {
-	return bytesAt(pointerTo(s.copies[hostDomain].address.Load()), s.size)
-}
-
-func (s *storage) lock() error {
-	if err := unix.Mlock(s.hostBytes()); err != nil {
-		return fmt.Errorf("%w: locking %d bytes in RAM (ulimit -l is the limit): %w", ErrResources, s.size, err)
-	}
-	s.locked.Store(true)
-	return nil
-}
-
 func (s *storage) free() {
 	if s.locked.Load() {
-		_ = unix.Munlock(s.hostBytes()) // the application may have unmapped its own memory
+		s.unlock()
 	}
 	for i := range s.copies {
 		if memory := s.copies[i].memory; memory != nil {

@@ -3,7 +3,7 @@ package device
 // Counter is something that the processor or the operating system counts while a command runs.
 type Counter uint8
 
-// The counters. They cover every thread that ran the command, outside the operating system.
+// The counters. On the CPU they cover every thread that ran the command, outside the operating system.
 const (
 	Cycles Counter = iota
 	Instructions
@@ -11,11 +11,15 @@ const (
 	BranchMisses
 	PageFaults
 	ThreadNanoseconds
+	// Registers counts those of one work-item on a GPU.
+	Registers
+	// Occupancy is the percentage of a GPU's resident threads that a launch's kernel can fill.
+	Occupancy
 	counterKinds
 )
 
 func (c Counter) String() string {
-	return [...]string{"cycles", "instructions", "cache misses", "branch misses", "page faults", "thread nanoseconds"}[c]
+	return [...]string{"cycles", "instructions", "cache misses", "branch misses", "page faults", "thread nanoseconds", "registers", "occupancy"}[c]
 }
 
 // Counters is what was counted during one command.

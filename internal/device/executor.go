@@ -41,6 +41,8 @@ type ExecutorOptions struct {
 	Throttle Level
 	// ReservedUnits, if not 0, is how many compute units serve this executor alone.
 	ReservedUnits uint32
+	// Within, if not nil, is an executor whose compute units this one uses. It outlives this one.
+	Within Executor
 }
 
 // Level is the strength of a hint.
@@ -78,6 +80,7 @@ type Outcome struct {
 
 // Span is a run of work-groups, by linear index, on one thread. Threads below
 // Info.ComputeUnits are the device's own; the others are the application's.
+// It has the layout of cl_group_span_heddle.
 type Span struct {
 	First, Count uint64
 	Thread       int
@@ -107,9 +110,7 @@ const (
 type Command struct {
 	Op      Op
 	Profile bool
-	// Spans is how many spans to record with Profile, on a device that has them.
-	Spans int
-	// Count asks for counters with Profile.
+	// Count asks, with Profile, for counters and for the spans of a launch.
 	Count bool
 	// Awaited says that the submitting thread will call Wait at once.
 	Awaited bool

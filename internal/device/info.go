@@ -35,6 +35,8 @@ type Info struct {
 	MaxItemSizes [3]uint64
 	// PreferredMultiple is the usual best divisor of a work-group's size.
 	PreferredMultiple uint64
+	// UniformGroups says that a local size must divide the global size, whatever the kernel.
+	UniformGroups bool
 	// MaxSubGroups is the most sub-groups in a work-group; 0 without sub-groups.
 	MaxSubGroups uint32
 

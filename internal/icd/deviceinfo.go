@@ -76,7 +76,7 @@ var executionInfo = deviceTable{
 	{cl.DeviceMaxWorkGroupSize, func(d *computeDevice) value { return uint64Of(d.info.MaxGroupSize) }},
 	{cl.DeviceMaxWorkGroupSizes, func(d *computeDevice) value { return bytesOf(d.info.MaxItemSizes[:]) }},
 	{cl.DevicePreferredWorkGroupSizeMultiple, func(d *computeDevice) value { return uint64Of(d.info.PreferredMultiple) }},
-	{cl.DeviceNonUniformWorkGroupSupport, func(*computeDevice) value { return boolOf(true) }},
+	{cl.DeviceNonUniformWorkGroupSupport, func(d *computeDevice) value { return boolOf(!d.info.UniformGroups) }},
 	{cl.DeviceMaxNumSubGroups, func(d *computeDevice) value {
 		return uint32Of(when(d.has("__opencl_c_subgroups"), d.info.MaxSubGroups))
 	}},

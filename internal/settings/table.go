@@ -26,10 +26,21 @@ var (
 	CompilerIdleSeconds = integer("HEDDLE_COMPILER_IDLE_SECONDS", 60, 1, 86400,
 		"Time after which an idle compiler process ends. The next build starts one again.")
 
+	MaxGroupSize = integer("HEDDLE_MAX_GROUP_SIZE", 0, 0, 4096,
+		"Lower every device's largest work-group to this. 0 leaves it.")
+	FP64 = boolean("HEDDLE_FP64", true,
+		"Offer double precision.")
+	NonUniform = boolean("HEDDLE_NON_UNIFORM", true,
+		"Offer work-groups whose size does not divide the range.")
+
 	CPUWidth = choice("HEDDLE_CPU_WIDTH", []string{"auto", "avx512", "avx2", "sse4", "scalar"},
 		"Instruction set for CPU kernels. auto is the widest that the processor has; scalar is the unvectorised reference.")
 	CPUThreads = integer("HEDDLE_CPU_THREADS", 0, 0, 4096,
 		"Threads that run CPU kernels. 0 is one for each core that the process may use.")
+	CPUWait = choice("HEDDLE_CPU_WAIT", []string{"auto", "spin", "sleep"},
+		"How long CPU threads poll before they sleep: 0.4 ms, 2.5 ms or not at all. A queue's low or high throttle hint overrides it.")
+	CPUPoolSize = size("HEDDLE_CPU_POOL_SIZE", "256M",
+		"Memory of released CPU buffers that is kept for new ones.")
 
 	GPU = boolean("HEDDLE_GPU", true,
 		"Offer NVIDIA GPUs as devices. When off, NVIDIA's driver is never loaded.")

@@ -92,6 +92,7 @@ func newDevice(s system) (*Device, error) {
 		LocalBytes: 256 << 10, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
 		TimerResolutionNanos: 1,
 	}
+	d.info.Restrict()
 	d.pool = pool.New(pool.Config{Threads: masks, Guests: true, StreamBytes: d.streamBytes()})
 	return d, nil
 }

@@ -6,11 +6,13 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
+	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 // executor runs a queue's commands on a lane of a pool.
 type executor struct {
 	*pool.Lane
+	pool      *pool.Pool
 	threads   uint64
 	unreserve func() // nil unless it has compute units of its own
 	// outputs has an entry for each unretired launch that prints, in order.
@@ -27,12 +29,18 @@ type output struct {
 func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, error) {
 	e, workers := &executor{threads: uint64(d.info.ComputeUnits)}, d.pool
 	var err error
-	if options.ReservedUnits > 0 {
+	if host, ok := options.Within.(*executor); ok {
+		workers, e.threads = host.pool, host.threads
+	} else if options.ReservedUnits > 0 {
 		if workers, e.unreserve, err = d.reserve(options.ReservedUnits); err != nil {
 			return nil, err
 		}
 		e.threads = uint64(options.ReservedUnits)
 	}
+	if options.Throttle == device.Medium {
+		options.Throttle = map[string]device.Level{"spin": device.High, "sleep": device.Low}[settings.CPUWait.Get()]
+	}
+	e.pool = workers
 	if e.Lane, err = workers.NewLane(options); err != nil {
 		if e.unreserve != nil {
 			e.unreserve()
@@ -62,10 +70,19 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 		e.After(fence.Executor.(*executor).Lane, fence.Ticket)
 	}
 	if command.Profile {
-		e.Observe(command.Spans, command.Count)
+		e.Observe(e.spanRoom(command), command.Count)
 	}
 	e.describe(command, e.outputs[first:])
 	return e.Lane.Submit(command.Awaited), nil
+}
+
+// spanRoom is how many spans a command can need. The pool lengthens them as a launch goes on.
+func (e *executor) spanRoom(command *device.Command) int {
+	const eachThread = 768
+	if !command.Count || command.Op != device.OpLaunch {
+		return 0
+	}
+	return int(min(command.Launch.Code.(*plan).groupCount(), eachThread*e.threads))
 }
 
 // provide does all that can fail, before the lane sees any part of the command.
@@ -81,7 +98,7 @@ func (e *executor) provide(command *device.Command) error {
 		return nil
 	}
 	p := command.Launch.Code.(*plan)
-	if groups := p.groups[0] * p.groups[1] * p.groups[2]; p.kernel.Concurrent && groups > e.threads {
+	if groups := p.groupCount(); p.kernel.Concurrent && groups > e.threads {
 		return fmt.Errorf("%w: %d work-groups cannot run at once on %d compute units", device.ErrResources, groups, e.threads)
 	}
 	if p.uses.Has(abi.UsesPrintf) {

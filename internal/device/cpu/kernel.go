@@ -30,7 +30,7 @@ type variant struct {
 
 func (k *kernel) Limits() device.KernelLimits {
 	info := &k.program.device.info
-	return device.KernelLimits{MaxGroupSize: maxGroupSize, PreferredMultiple: info.PreferredMultiple, ConcurrentGroups: uint64(info.ComputeUnits)}
+	return device.KernelLimits{MaxGroupSize: info.MaxGroupSize, PreferredMultiple: info.PreferredMultiple, ConcurrentGroups: uint64(info.ComputeUnits)}
 }
 
 func (k *kernel) SubGroupSize([3]uint64) uint64 { return uint64(k.program.device.target.ISA.Lanes()) }

@@ -11,6 +11,7 @@ var language = sync.OnceValue(func() *build.Language {
 	return &build.Language{
 		Version: 300,
 		Extensions: []string{
+			"cl_intel_concurrent_dispatch",
 			"cl_khr_byte_addressable_store",
 			"cl_khr_fp64",
 			"cl_khr_global_int32_base_atomics",

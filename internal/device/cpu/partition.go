@@ -71,7 +71,7 @@ func (d *Device) reserve(count uint32) (own *pool.Pool, release func(), err erro
 	if len(units) < int(count) {
 		return nil, nil, fmt.Errorf("%w: %d compute units cannot be reserved, only %d", device.ErrResources, count, len(units))
 	}
-	if err := d.pool.Reserve(slices.Concat(d.reserved, units)); err != nil {
+	if err := d.withhold(slices.Concat(d.reserved, units)); err != nil {
 		return nil, nil, err
 	}
 	d.reserved = append(d.reserved, units...)
@@ -79,6 +79,14 @@ func (d *Device) reserve(count uint32) (own *pool.Pool, release func(), err erro
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.reserved = slices.DeleteFunc(d.reserved, func(unit int) bool { return slices.Contains(units, unit) })
-		_ = d.pool.Reserve(d.reserved) // the pool has started
+		_ = d.withhold(d.reserved) // the pool has started
 	}, nil
+}
+
+func (d *Device) withhold(units []int) error {
+	processors := make([]int, len(units))
+	for i, unit := range units {
+		processors[i] = d.processors[unit]
+	}
+	return d.pool.Reserve(units, processors)
 }

@@ -35,6 +35,8 @@ type plan struct {
 	uses          abi.Uses
 }
 
+func (p *plan) groupCount() uint64 { return p.groups[0] * p.groups[1] * p.groups[2] }
+
 // Lanes tells the profile how many work-items a vector holds.
 func (p *plan) Lanes() uint32 { return p.variant.Lanes }
 
@@ -72,7 +74,7 @@ func (k *kernel) newPlan(r request) (*plan, error) {
 		padded *= roundUp(size, uint64(p.variant.Bundle[i]))
 	}
 	over, itemBytes := bits.Mul64(padded, p.variant.ScratchItemBytes)
-	threads := min(uint64(d.info.ComputeUnits), p.groups[0]*p.groups[1]*p.groups[2])
+	threads := min(uint64(d.info.ComputeUnits), p.groupCount())
 	if most := d.info.MaxAllocBytes / threads; over != 0 || itemBytes > most || p.variant.ScratchBytes > most-itemBytes {
 		return nil, fmt.Errorf("a work-group's private memory is over the limit of %d MiB for each thread", most>>20)
 	}
@@ -125,13 +127,14 @@ func (k *kernel) SuggestLocalSize(r *device.Range) (local [3]uint64) {
 	info := &k.program.device.info
 	lanes := info.PreferredMultiple
 	items := r.Global[0] * r.Global[1] * r.Global[2]
-	room := min(max(items/(uint64(info.ComputeUnits)*groupsPerThread), lanes), usualGroupSize)
+	most := min(usualGroupSize, info.MaxGroupSize)
+	room := min(max(items/(uint64(info.ComputeUnits)*groupsPerThread), lanes), most)
 	for i, size := range r.Global {
 		local[i] = bestDivisor(size, room, lanes)
 		if i == 0 && local[i] < lanes && size > lanes {
-			if wider := bestDivisor(size, usualGroupSize, lanes); wider >= lanes {
+			if wider := bestDivisor(size, most, lanes); wider >= lanes {
 				local[i] = wider
-			} else if !k.description.UniformGroups {
+			} else if !k.description.UniformGroups && !info.UniformGroups && room >= lanes {
 				local[i] = room / lanes * lanes
 			}
 		}

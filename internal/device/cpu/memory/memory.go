@@ -14,6 +14,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 const (
@@ -23,9 +24,7 @@ const (
 	Padding = abi.ArgBlockAlign
 	// guardBytes is the least inaccessible range around each mapping.
 	guardBytes = 64 << 10
-	// Freed blocks keep up to keptBytes of pages, because faulting them in again
-	// costs more than most kernels.
-	keptBytes    = 256 << 20
+	// keptMappings bounds the search among freed large blocks.
 	keptMappings = 32
 	// Blocks from pagedBytes on are whole pages.
 	pagedBytes = 4 * page
@@ -35,6 +34,10 @@ const (
 	staggers     = 16
 	largest      = 1 << 46
 )
+
+// Freed blocks keep up to keptBytes of pages, because faulting them in again
+// costs more than most kernels.
+var keptBytes = sync.OnceValue(func() uint64 { return uint64(settings.CPUPoolSize.Get()) })
 
 // Block is one allocation.
 type Block struct {
@@ -135,12 +138,12 @@ func (b *Block) revive() {
 // Free ends the block's use.
 func (b *Block) Free() {
 	size := uint64(len(b.body))
-	if size > keptBytes {
+	if b.mapping != nil && size > keptBytes() {
 		_ = unix.Munmap(b.mapping) // it is mapped
 		return
 	}
 	heap.Lock()
-	if b.kept = b.mapping != nil || size >= pagedBytes && heap.kept+size <= keptBytes; b.kept {
+	if b.kept = b.mapping != nil || size >= pagedBytes && heap.kept+size <= keptBytes(); b.kept {
 		heap.kept += size
 	} else if size >= pagedBytes {
 		_ = unix.Madvise(b.body, unix.MADV_DONTNEED) // locked pages stay
@@ -152,7 +155,7 @@ func (b *Block) Free() {
 	}
 	heap.mappings = append(heap.mappings, b)
 	heap.Unlock()
-	trim(keptBytes)
+	trim(keptBytes())
 }
 
 // trim unmaps the oldest freed blocks until few enough bytes are kept, and

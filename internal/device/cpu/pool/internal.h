@@ -49,7 +49,8 @@ struct OWN_LINE runner {
     int cpu;        // of a guest
     bool reserved;  // its core belongs to another pool
     sem_t recall;
-    uint32_t urgency;
+    uint32_t urgency, mask_version;
+    bool outranked; // a guest has met more urgent work
     uint64_t turn_start;
 };
 
@@ -77,6 +78,7 @@ struct heddle_lane {
     uint64_t announce_at; // the earliest ticket whose end a sleeper or another lane awaits
     uint32_t announcements, sleepers;
     unsigned slice_count;
+    uint32_t seats; // the most threads that the open task can use
     uint64_t opened_at, first_chunk;
 
     OWN_LINE struct heddle_pool *pool;
@@ -97,6 +99,7 @@ struct heddle_pool {
     struct runner *workers, *guests; // guests is null if waiting threads stay off
     char *masks;
     size_t mask_bytes;
+    uint32_t mask_version;
     struct heddle_lane *lanes;
     int lowest_priority;
     uint32_t urgency; // rises when a task arrives that may outrank a running one
@@ -138,6 +141,7 @@ void pool_recall_reserved(struct heddle_pool *pool);
 void pool_wake(struct heddle_pool *pool, unsigned spinners);
 void pool_rouse_stand_in(struct heddle_pool *pool, bool at_once);
 bool pool_needs_waking(struct heddle_pool *pool);
+struct heddle_lane *pool_outranking(struct heddle_lane *lane);
 bool pool_wants_back(struct runner *runner, struct heddle_lane *lane);
 
 #pragma GCC visibility pop

@@ -14,6 +14,8 @@ enum {
     CHUNK_TICKS = 40 * MICROSECOND,
     // A task shorter than this gains nothing from a second thread.
     SHORT_TICKS = 3 * MICROSECOND,
+    // A traced task's chunks grow to this part of its age, so that its spans stay few.
+    TRACED_CHUNKS = 32,
     // How many sleepers each thread that joins a task wakes.
     FAN_OUT = 4,
 };
@@ -29,9 +31,13 @@ bool lane_blocked(struct heddle_lane *lane) {
     return blocker && LOAD(blocker->progress.ended) < LOAD(lane->blocked_until);
 }
 
+static bool has_room(struct heddle_lane *lane, uint32_t state) {
+    return state & OPEN && (state & MEMBERS) < LOAD(lane->seats);
+}
+
 bool lane_has_work(struct heddle_lane *lane) {
     uint32_t state = LOAD(lane->state);
-    if (state != 0) return state & OPEN;
+    if (state != 0) return has_room(lane, state);
     return LOAD(lane->progress.ended) < LOAD(lane->submitted) && !lane_blocked(lane);
 }
 
@@ -103,9 +109,13 @@ static bool must_skip(struct heddle_lane *lane, const struct heddle_task *task) 
     return lane->failing;
 }
 
+static bool is_traced(const struct heddle_task *task) {
+    return task->observer && task->op == HEDDLE_LAUNCH && ((struct heddle_observer *)task->observer)->spans;
+}
+
 static void run(struct heddle_lane *lane, struct runner *runner, uint64_t first, uint64_t count) {
     struct heddle_observer *observer = (void *)lane->task->observer;
-    bool traced = observer && observer->spans;
+    bool traced = is_traced(lane->task);
     int64_t start = traced ? now() : 0;
     if (!runner_run(runner, lane->task, first, count)) fail(lane, runner->failure);
     if (!traced) return;
@@ -138,6 +148,7 @@ static void open_task(struct heddle_lane *lane) {
         lane->slices[i].end = start += each + (i < extra);
     }
     lane->slice_count = count;
+    PUBLISH(lane->seats, smaller(units, MEMBERS));
     lane->first_chunk = rush ? 1 : units;
     lane->opened_at = ticks();
     STORE(lane->state, OPEN | (rush ? RUSH : 0) | 1);
@@ -180,7 +191,8 @@ static bool run_chunks(struct heddle_lane *lane, struct runner *runner) {
         run(lane, runner, first, smaller(chunk, slice->end - first));
         uint64_t after = ticks(), took = after - before;
         before = after;
-        chunk = took < CHUNK_TICKS / 4 ? chunk * 4 : took < CHUNK_TICKS ? chunk * 2 : chunk / (took / CHUNK_TICKS);
+        uint64_t aim = is_traced(lane->task) ? larger(CHUNK_TICKS, (after - lane->opened_at) / TRACED_CHUNKS) : CHUNK_TICKS;
+        chunk = took < aim / 4 ? chunk * 4 : took < aim ? chunk * 2 : chunk / (took / aim);
         if (pool_wants_back(runner, lane)) return false;
     }
     return true;
@@ -232,7 +244,7 @@ static bool start_task(struct heddle_lane *lane, struct runner *runner) {
 bool lane_drive(struct heddle_lane *lane, struct runner *runner, uint64_t limit) {
     uint32_t state = LOAD(lane->state);
     do {
-        if (state != 0 && !(state & OPEN)) return false;
+        if (state != 0 && !has_room(lane, state)) return false;
     } while (!CAS(lane->state, state, state + 1));
 
     if (state & OPEN) {

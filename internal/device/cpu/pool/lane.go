@@ -53,7 +53,7 @@ func (l *Lane) newTask() *C.struct_heddle_task {
 // Marker describes a task that does nothing.
 func (l *Lane) Marker() { *l.next = C.struct_heddle_task{op: C.HEDDLE_MARKER, brief: true} }
 
-// Launch describes a run of a kernel. It fills in record.Args with a copy of args.
+// Launch describes a run of a kernel. It fills in record.Arrivals, and record.Args with a copy of args.
 func (l *Lane) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
 	placed := &place[abi.CPULaunch](l, 1, cacheLine)[0]
 	*placed = *record
@@ -61,6 +61,10 @@ func (l *Lane) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
 		block := place[byte](l, len(args), abi.ArgBlockAlign)
 		copy(block, args)
 		placed.Args = uint64(addressOf(&block[0]))
+	}
+	if kernel.Concurrent {
+		line := place[uint64](l, cacheLine/8, cacheLine)
+		line[0], placed.Arrivals = 0, uint64(addressOf(&line[0]))
 	}
 	*l.next = C.struct_heddle_task{
 		op:            C.HEDDLE_LAUNCH,

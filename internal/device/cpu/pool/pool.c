@@ -71,22 +71,34 @@ static bool is_displaced(struct runner *runner) {
     return runner->role == STAND_IN ? LOAD(runner->pool->guests[0].seat) == AWAKE : is_on_leave(runner);
 }
 
+struct heddle_lane *pool_outranking(struct heddle_lane *lane) {
+    for (struct heddle_lane *other = LOAD(lane->pool->lanes); other; other = other->next) {
+        if (LOAD(other->priority) > LOAD(lane->priority) && lane_has_work(other)) return other;
+    }
+    return NULL;
+}
+
+static bool is_neglecting_others(struct heddle_lane *lane) {
+    for (struct heddle_lane *other = LOAD(lane->pool->lanes); other; other = other->next) {
+        bool alone = (LOAD(other->state) & MEMBERS) == 0;
+        if (alone && LOAD(other->priority) == LOAD(lane->priority) && lane_has_work(other)) return true;
+    }
+    return false;
+}
+
 // Says whether a thread should leave its lane, between two chunks or tasks.
 bool pool_wants_back(struct runner *runner, struct heddle_lane *lane) {
     struct heddle_pool *pool = runner->pool;
+    uint32_t urgency = LOAD(pool->urgency);
+    if (urgency != runner->urgency) {
+        runner->urgency = urgency;
+        if ((runner->outranked = pool_outranking(lane))) return true;
+    }
     if (runner->role == GUEST) return false;
     if (is_displaced(runner)) return true;
-    uint32_t urgency = LOAD(pool->urgency);
-    bool turn_over = ticks() - runner->turn_start > TURN_TICKS;
-    if (urgency == runner->urgency && !turn_over) return false;
-    runner->urgency = urgency;
-    if (turn_over) runner->turn_start = ticks();
-    for (struct heddle_lane *other = LOAD(pool->lanes); other; other = other->next) {
-        int lead = LOAD(other->priority) - LOAD(lane->priority);
-        bool neglected = lead == 0 && turn_over && (LOAD(other->state) & MEMBERS) == 0;
-        if (other != lane && (lead > 0 || neglected) && lane_has_work(other)) return true;
-    }
-    return false;
+    if (ticks() - runner->turn_start <= TURN_TICKS) return false;
+    runner->turn_start = ticks();
+    return pool_outranking(lane) || is_neglecting_others(lane);
 }
 
 // What a look at every lane found.
@@ -131,6 +143,16 @@ static cpu_set_t *mask_of(struct runner *runner) {
     return (cpu_set_t *)(runner->pool->masks + runner->place * runner->pool->mask_bytes);
 }
 
+static void follow_mask(struct runner *runner) {
+    runner->mask_version = LOAD(runner->pool->mask_version);
+    sched_setaffinity(0, runner->pool->mask_bytes, mask_of(runner));
+}
+
+void heddle_pool_set_masks(struct heddle_pool *pool, const void *masks) {
+    memcpy(pool->masks, masks, pool->threads * pool->mask_bytes);
+    ADD(pool->mask_version, 1);
+}
+
 // The kernel often wakes a thread on its waker's processor, and takes milliseconds to part them.
 static void avoid_guest(struct runner *runner) {
     struct heddle_pool *pool = runner->pool;
@@ -154,7 +176,9 @@ static struct survey spin(struct runner *runner, struct heddle_lane *last) {
         if (is_displaced(runner)) return (struct survey){0};
         if (found.best) return found;
         uint64_t now = ticks();
-        if (found.activity != activity && (runner->role != STAND_IN || activity == 0)) active_at = now;
+        // Work that others do keeps one worker awake, not a whole machine's.
+        bool on_watch = runner->role == WORKER && spinners_of(LOAD(pool->idle)) == 1;
+        if (found.activity != activity && on_watch) active_at = now;
         activity = found.activity;
         bool tired = now - active_at >= found.spin_ticks || (runner->role == STAND_IN && !found.unfinished);
         if (tired && found.with_work == 0) return found;
@@ -168,6 +192,7 @@ static struct survey spin(struct runner *runner, struct heddle_lane *last) {
 }
 
 static void work(struct runner *runner, struct heddle_lane *lane) {
+    if (runner->mask_version != LOAD(runner->pool->mask_version)) follow_mask(runner);
     avoid_guest(runner);
     runner->turn_start = ticks();
     lane_drive(lane, runner, UINT64_MAX);
@@ -248,7 +273,7 @@ static void *run_thread(void *argument) {
     struct runner *runner = argument;
     struct heddle_pool *pool = runner->pool;
     pthread_setname_np(pthread_self(), "heddle-worker");
-    sched_setaffinity(0, pool->mask_bytes, mask_of(runner));
+    follow_mask(runner);
     _mm_setcsr(DEFAULT_MXCSR);
     runner_signal_stack();
     // Starting the others from here keeps that off the application's time. The pool works with

@@ -45,15 +45,20 @@ type Pool struct {
 // New makes a pool.
 func New(config Config) *Pool { return &Pool{config: config} }
 
+func masksOf(threads [][]int) [][maskWords]uint64 {
+	masks := make([][maskWords]uint64, len(threads))
+	for i, processors := range threads {
+		for _, processor := range processors {
+			masks[i][processor/64] |= 1 << (processor % 64)
+		}
+	}
+	return masks
+}
+
 // start needs mu.
 func (p *Pool) start() error {
 	if p.c == nil {
-		masks := make([][maskWords]uint64, len(p.config.Threads))
-		for i, processors := range p.config.Threads {
-			for _, processor := range processors {
-				masks[i][processor/64] |= 1 << (processor % 64)
-			}
-		}
+		masks := masksOf(p.config.Threads)
 		p.c = C.heddle_pool_new(C.uint(len(masks)), unsafe.Pointer(&masks[0]), maskWords*8, C.bool(p.config.Guests))
 		if p.c == nil {
 			return fmt.Errorf("%w: for the worker pool", device.ErrOutOfMemory)
@@ -69,15 +74,23 @@ func (p *Pool) start() error {
 }
 
 // Reserve has some threads, not the first, take no tasks, and all the others take them.
-func (p *Pool) Reserve(threads []int) error {
+// Those keep off the reserved processors if they have others.
+func (p *Pool) Reserve(threads, processors []int) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err := p.start(); err != nil {
 		return err
 	}
-	for thread := range p.config.Threads {
-		C.heddle_pool_reserve(p.c, C.uint(thread), C.bool(slices.Contains(threads, thread)))
+	allowed := slices.Clone(p.config.Threads)
+	for thread, all := range allowed {
+		reserved := slices.Contains(threads, thread)
+		free := slices.DeleteFunc(slices.Clone(all), func(processor int) bool { return slices.Contains(processors, processor) })
+		if !reserved && len(free) > 0 {
+			allowed[thread] = free
+		}
+		C.heddle_pool_reserve(p.c, C.uint(thread), C.bool(reserved))
 	}
+	C.heddle_pool_set_masks(p.c, unsafe.Pointer(&masksOf(allowed)[0]))
 	return nil
 }
 

@@ -94,6 +94,9 @@ struct heddle_pool *heddle_pool_new(unsigned threads, const void *masks, size_t 
 // Returns 0 or an errno value. It is called once, before the first task.
 int heddle_pool_start(struct heddle_pool *pool);
 
+// Each worker takes its new mask when it next finds work.
+void heddle_pool_set_masks(struct heddle_pool *pool, const void *masks);
+
 // Has a worker, not the first, stop taking tasks or take them again.
 void heddle_pool_reserve(struct heddle_pool *pool, unsigned thread, bool reserved);
 

@@ -31,7 +31,10 @@ void heddle_lane_configure(struct heddle_lane *lane, uint64_t first_task, int pr
     lane->task = (struct heddle_task *)first_task;
     STORE(lane->priority, priority);
     STORE(lane->spin_ticks, (uint64_t)spin_microseconds * MICROSECOND);
-    if (priority < lane->pool->lowest_priority) STORE(lane->pool->lowest_priority, priority);
+    for (struct heddle_lane *other = lane->pool->lanes; other; other = other->next) {
+        if (other->priority < priority) priority = other->priority;
+    }
+    STORE(lane->pool->lowest_priority, priority);
 }
 
 struct heddle_progress *heddle_lane_progress(struct heddle_lane *lane) { return &lane->progress; }
@@ -55,6 +58,7 @@ static struct runner *take_seat(struct heddle_pool *pool) {
 
 static void leave_seat(struct runner *guest) {
     runner_trim(guest);
+    guest->outranked = false;
     PUBLISH(guest->seat, VACANT);
 }
 
@@ -108,11 +112,29 @@ static struct heddle_fence first_obstacle(struct heddle_fence goal) {
     return goal;
 }
 
+static void sleep_in_seat(struct runner *guest, struct heddle_lane *lane, uint64_t ticket) {
+    STORE(guest->seat, ASLEEP);
+    if (guest->outranked) pool_rouse_stand_in(guest->pool, true);
+    sleep_until(lane, ticket);
+    STORE(guest->seat, AWAKE);
+    guest->cpu = sched_getcpu();
+}
+
+// A guest runs only what it waits for, so it leaves its core to the stand-in for more urgent work.
+static void give_way(struct runner *guest, struct heddle_lane *lane) {
+    for (struct heddle_lane *urgent; (urgent = pool_outranking(lane));) {
+        uint64_t ticket = LOAD(urgent->progress.ended) + 1;
+        if (ticket <= LOAD(urgent->submitted) && lane_has_work(urgent)) sleep_in_seat(guest, urgent, ticket);
+    }
+    guest->outranked = false;
+}
+
 static void help(struct heddle_lane *lane, uint64_t ticket, struct runner *guest) {
     uint64_t idle_since = 0, yielded_at = 0, seen = 0;
     while (LOAD(lane->progress.ended) < ticket) {
         struct heddle_fence first = first_obstacle((struct heddle_fence){lane, ticket});
         if (first.lane->pool == lane->pool && lane_has_work(first.lane) && drive_as_guest(first.lane, guest, first.ticket)) {
+            if (guest->outranked && LOAD(lane->progress.ended) < ticket) give_way(guest, first.lane);
             idle_since = 0;
             continue;
         }
@@ -120,10 +142,7 @@ static void help(struct heddle_lane *lane, uint64_t ticket, struct runner *guest
         if (idle_since == 0 || ended != seen) idle_since = yielded_at = now;
         seen = ended;
         if (now - idle_since > LOAD(lane->spin_ticks) && ended < first.ticket) {
-            STORE(guest->seat, ASLEEP);
-            sleep_until(first.lane, ended + 1);
-            STORE(guest->seat, AWAKE);
-            guest->cpu = sched_getcpu();
+            sleep_in_seat(guest, first.lane, ended + 1);
         } else if (now - yielded_at > YIELD_TICKS) {
             sched_yield();
             yielded_at = ticks();
