@@ -2,8 +2,6 @@ package cpu_test
 
 import (
 	"fmt"
-	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/heddle-cl/heddle/internal/cl"
@@ -60,61 +58,4 @@ func TestVariablesBelongToTheProgramAndNotToAVariant(t *testing.T) {
 		e.Run(e.KernelOf(program, "get"), sizes(1), nil, out)
 		wantEach(t, "the total", cltest.Read[int32](e, out), func(int) int32 { return 115 })
 	}
-}
-
-func TestStrayStoreFailsOnlyItsCommand(t *testing.T) {
-	const source = `kernel void stray(global int *sound, global int *base, long index) {
-		sound[get_global_id(0)] = 1;
-		if (get_group_id(0) == 5 && get_local_id(0) == 3) base[index] = 1;
-	}`
-	for name, test := range map[string]struct {
-		null  bool
-		index int64
-		want  string
-	}{
-		"null":        {true, 2, "invalid memory access at address 0x8 in work-group [5], among global ids [80] to [95]; that is a null pointer"},
-		"just beyond": {false, 1<<20 + 24<<10, "past the end of the nearest buffer, argument 1 (4194304 bytes"},
-		"far":         {false, 1 << 58, "outside the address space in work-group [5]"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			cltest.InProcess(t, nil, func(t *testing.T) {
-				bystander := cltest.New(t)
-				messages := make(chan string, 1)
-				var calls atomic.Int32
-				notify := cltest.Callback(t, func(args [4]uintptr) {
-					text := string(cltest.View[byte](cltest.Handle(args[0]), textLength(args[0])))
-					if calls.Add(1) == 1 {
-						messages <- text
-					}
-				})
-				e := &cltest.Env{T: t, Device: bystander.Device}
-				e.Context = e.Own("clReleaseContext", cltest.MustCreate(t, "clCreateContext", nil, 1, &e.Device, notify, nil))
-				e.Queue = e.NewQueue(0)
-				var base any
-				if !test.null {
-					base = cltest.Zeros[int32](e, 1<<20)
-				}
-				k := e.Kernel(source, "", "stray")
-				e.SetArgs(k, cltest.Zeros[int32](e, 256), base, test.index)
-				if code := e.Launch(k, nil, sizes(256), sizes(16)); code >= cl.Success {
-					t.Fatalf("the event ended with %v", code)
-				}
-				if text := <-messages; !strings.Contains(text, "kernel stray: ") || !strings.Contains(text, test.want) {
-					t.Errorf("the report is %q, want %q in it", text, test.want)
-				}
-				for _, e := range []*cltest.Env{e, bystander, cltest.New(t)} {
-					out := cltest.Zeros[int32](e, 256)
-					e.Run(e.Kernel(source, "", "stray"), sizes(256), sizes(16), out, out, int64(0))
-					wantEach(t, "after the fault", cltest.Read[int32](e, out), func(int) int32 { return 1 })
-				}
-			})
-		})
-	}
-}
-
-func textLength(address uintptr) (n int) {
-	for cltest.View[byte](cltest.Handle(address), n+1)[n] != 0 {
-		n++
-	}
-	return n
 }

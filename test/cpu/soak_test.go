@@ -19,19 +19,14 @@ var soakTime = flag.Duration("soak", 0, "how long TestSoak runs, if longer than 
 // footprint is what a leak would raise.
 type footprint struct{ residentKiB, threads, files, mappings int }
 
-func measure(t *testing.T) (f footprint) {
-	status, err := os.ReadFile("/proc/self/status")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(status)) {
-		switch fields := strings.Fields(line); fields[0] {
-		case "RssAnon:":
-			f.residentKiB, _ = strconv.Atoi(fields[1])
-		case "Threads:":
-			f.threads, _ = strconv.Atoi(fields[1])
-		}
-	}
+// processStatus returns a number of /proc/self/status. Sizes are in KiB.
+func processStatus(name string) int {
+	n, _ := strconv.Atoi(statusFields("/proc/self/status")[name])
+	return n
+}
+
+func measure() (f footprint) {
+	f.residentKiB, f.threads = processStatus("RssAnon"), processStatus("Threads")
 	files, _ := os.ReadDir("/proc/self/fd")
 	maps, _ := os.ReadFile("/proc/self/maps")
 	f.files, f.mappings = len(files), strings.Count(string(maps), "\n")
@@ -74,15 +69,15 @@ func TestSoak(t *testing.T) {
 	const warmUp, rounds = 200, 600
 	random := rand.New(rand.NewPCG(1, 1))
 	var before footprint
-	start := time.Now()
+	began := time.Now()
 	round := 0
-	for ; round < warmUp+rounds || time.Since(start) < *soakTime; round++ {
+	for ; round < warmUp+rounds || time.Since(began) < *soakTime; round++ {
 		if round == warmUp {
-			before = measure(t)
+			before = measure()
 		}
 		soakRound(t, random, round/40) // most builds come from the cache
 	}
-	after := measure(t)
+	after := measure()
 	t.Logf("%d rounds: from %+v to %+v", round, before, after)
 	if after.residentKiB > before.residentKiB+32<<10 || after.threads > before.threads+8 || after.files > before.files+4 || after.mappings > before.mappings+64 {
 		t.Error("the process has grown")
