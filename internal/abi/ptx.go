@@ -45,7 +45,7 @@ type PTXVariant struct {
 	Values []KnownValue
 }
 
-// KnownValue is the value of an integer argument.
+// KnownValue is the value of an integer argument, or an image argument without its address.
 type KnownValue struct {
 	Arg  uint32
 	Bits uint64

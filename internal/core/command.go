@@ -14,6 +14,7 @@ type Command struct {
 	queue      *Queue
 	work       device.Command
 	uses       []use        // each holds a reference
+	held       []*Mem       // references that are no uses
 	program    *instance    // of a launch; holds a reference
 	kernel     *abi.Kernel  // of a launch
 	localBytes uint64       // of a launch's arguments, without padding
@@ -113,6 +114,9 @@ func (q *Queue) checkWaitList(events []*Event) error {
 func (c *Command) Discard() {
 	for _, u := range c.uses {
 		u.mem.release()
+	}
+	for _, m := range c.held {
+		m.release()
 	}
 	if c.program != nil {
 		c.program.release()

@@ -2,7 +2,6 @@ package core
 
 import (
 	"fmt"
-	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
@@ -54,7 +53,7 @@ func (m *Mem) imageArgument(domain int, pixels uint64) (uint64, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.descriptors[domain] == nil {
-		descriptor, err := m.context.upload(domain, m.layout.Descriptor(pixels))
+		descriptor, err := describe(m.context.domains[domain], m.layout, pixels)
 		if err != nil {
 			return 0, fmt.Errorf("describing an image: %w", err)
 		}
@@ -63,22 +62,15 @@ func (m *Mem) imageArgument(domain int, pixels uint64) (uint64, error) {
 	return m.layout.Argument(m.descriptors[domain].Address()), nil
 }
 
-// upload returns memory of a domain that holds a copy of some bytes.
-func (c *Context) upload(domain int, content []byte) (device.Memory, error) {
-	size := uint64(len(content))
-	memory, err := c.domains[domain].Alloc(size)
-	if err != nil {
-		return nil, err
+// describe returns memory of a device that holds an image's descriptor.
+func describe(d device.Device, layout *image.Layout, pixels uint64) (device.Memory, error) {
+	if card, ok := d.(device.Card); ok {
+		return card.Describe(layout, pixels)
 	}
-	defer pin(content)()
-	err = c.copyNow(domain, device.Copy{
-		To:     device.Place{Address: memory.Address(), Host: domain == hostDomain},
-		From:   device.Place{Address: addressOf(unsafe.Pointer(&content[0])), Host: true},
-		Extent: Linear(size),
-	})
-	if err != nil {
-		memory.Free()
-		return nil, err
+	content := layout.Descriptor(pixels)
+	memory, err := d.Alloc(uint64(len(content)))
+	if err == nil {
+		copy(bytesAt(pointerTo(memory.Address()), uint64(len(content))), content)
 	}
-	return memory, nil
+	return memory, err
 }

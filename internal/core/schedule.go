@@ -192,6 +192,11 @@ func (c *Command) end(start, end int64) {
 	for _, u := range c.uses {
 		u.mem.releaseLocked()
 	}
+	for _, m := range c.held {
+		if !releaseUnlessLast(&m.refs) {
+			q.context.callbacks.post(m.release) // it may be of another context
+		}
+	}
 	if c.program != nil && !releaseUnlessLast(&c.program.refs) {
 		q.context.cleanups = append(q.context.cleanups, c.program.release)
 	}

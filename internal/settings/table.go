@@ -48,6 +48,12 @@ var (
 		"How a thread waits for a GPU. auto polls for 2 ms and then sleeps.")
 	GPUSpecialise = choice("HEDDLE_GPU_SPECIALISE", []string{"auto", "eager", "off"},
 		"When GPU kernels are compiled for their range and integer arguments. auto does it in the background once launches repeat; eager does it before the first.")
+	GPUQueues = integer("HEDDLE_GPU_QUEUES", 0, 0, 32,
+		"Hardware queues on each GPU, which command queues share. 0 leaves the choice to the driver.")
+	GPUPool = size("HEDDLE_GPU_POOL", "1G",
+		"Freed GPU memory that is kept for reuse, up to an eighth of the GPU's.")
+	GPUPinnedPool = size("HEDDLE_GPU_PINNED_POOL", "256M",
+		"Freed pinned host memory that is kept for reuse, for each GPU.")
 
 	RankCores = boolean("HEDDLE_RANK_CORES", true,
 		"Under MPI, divide the cores among the ranks that share them.")

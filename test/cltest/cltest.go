@@ -12,6 +12,7 @@
 package cltest
 
 import (
+	"os"
 	"reflect"
 	"strings"
 	"sync"
@@ -45,9 +46,12 @@ func Platform() Handle {
 	return platform.handle
 }
 
-// New returns an Env on the CPU device.
+// New returns an Env on the CPU device, or on a GPU when CLTEST_DEVICE is gpu.
 func New(t testing.TB) *Env {
 	t.Helper()
+	if os.Getenv("CLTEST_DEVICE") == "gpu" {
+		return NewOn(t, cl.DeviceTypeGPU)
+	}
 	return NewOn(t, cl.DeviceTypeCPU)
 }
 

@@ -91,3 +91,17 @@ func (v Value) SetLoopHints(names ...string) {
 	C.LLVMMetadataReplaceAllUsesWith(self, loop)
 	C.LLVMSetMetadata(v.ref, v.loopKind(), C.LLVMMetadataAsValue(context, loop))
 }
+
+// Assembly calls inline assembly that has no effect but its result.
+func (b Builder) Assembly(result Type, text, constraints string, args ...Value) Value {
+	params := make([]Type, len(args))
+	for i, arg := range args {
+		params[i] = arg.Type()
+	}
+	t := FunctionType(result, params...)
+	code, codeLength := counted(text)
+	operands, operandsLength := counted(constraints)
+	callee := C.LLVMGetInlineAsm(t.ref, code, codeLength, operands, operandsLength, 0, 0, C.LLVMInlineAsmDialectATT, 0)
+	values, count := valueRefs(args)
+	return Value{C.LLVMBuildCall2(b.ref, t.ref, callee, values, count, noName)}
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/image"
 )
 
 // buildEntry makes the kernel that the driver launches, with all that the variant promises about
@@ -39,9 +40,7 @@ func (c *compilation) buildEntry() error {
 		args = append(args, c.passArgument(entry, i, facts))
 	}
 	for _, known := range c.variant.Values {
-		if arg := c.argument(int(known.Arg)); arg.Type().Kind() == llvm.IntegerKind && !becomesFloat(arg) {
-			args[firstArgParam+known.Arg] = llvm.ConstInt(arg.Type(), known.Bits)
-		}
+		args[firstArgParam+known.Arg] = c.applyKnown(known, args[firstArgParam+known.Arg])
 	}
 
 	repeat := c.chooseRepeat(facts)
@@ -56,6 +55,18 @@ func (c *compilation) buildEntry() error {
 	c.item.SetLinkage(llvm.Internal)
 	c.item.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
 	return c.machine.RunPasses(c.module, "always-inline")
+}
+
+// applyKnown returns what stands for an argument of which something is known.
+func (c *compilation) applyKnown(known abi.KnownValue, passed llvm.Value) llvm.Value {
+	switch kind := c.kernel.Args[known.Arg].Kind; {
+	case passed.Type().Kind() != llvm.IntegerKind, kind == abi.ArgValue && becomesFloat(c.argument(int(known.Arg))):
+		return passed
+	case kind == abi.ArgImage:
+		address := c.Binary(llvm.And, passed, llvm.ConstInt(c.i64, 1<<image.TagShift-1))
+		return c.Binary(llvm.Or, address, llvm.ConstInt(c.i64, known.Bits))
+	}
+	return llvm.ConstInt(passed.Type(), known.Bits)
 }
 
 func isBuffer(arg abi.Arg) bool { return arg.Kind == abi.ArgGlobal || arg.Kind == abi.ArgConstant }

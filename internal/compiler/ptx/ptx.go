@@ -47,6 +47,7 @@ var passes = []struct {
 	{"unroll", (*compilation).unrollOverArrays},
 	{"optimise", pipeline("default<O3>")},
 	{"atomics", (*compilation).lowerAtomics},
+	{"textures", (*compilation).lowerTextures},
 	{"check", (*compilation).check},
 }
 
@@ -98,6 +99,7 @@ func CompileVariables(m llvm.Module, target abi.PTXTarget) (abi.PTXCode, error) 
 
 // retarget returns a copy of a spir64 module for NVPTX, and the machine that compiles it.
 func retarget(m llvm.Module, target abi.PTXTarget) (llvm.Machine, llvm.Module, error) {
+	m.StripDebugInfo()
 	m, err := m.Context().ParseText(renumberSpaces(m.String()))
 	if err != nil {
 		return llvm.Machine{}, m, fmt.Errorf("cannot map the address spaces: %w", err)

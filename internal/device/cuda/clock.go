@@ -5,14 +5,12 @@ import (
 	"time"
 
 	"github.com/heddle-cl/heddle/internal/device"
-	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
 )
 
 // clock puts the GPU's time stamps on the host's clock. The driver gives only the distance between
 // two events, in single precision, so it keeps a recent event whose host time is known.
 type clock struct {
 	mu         sync.Mutex
-	stream     driver.Stream
 	anchor     event
 	anchorTime int64
 	renewAt    int64
@@ -37,21 +35,18 @@ func (d *Device) times(start, end event) (from, to int64, err error) {
 	return to - length, to, err
 }
 
-func (c *clock) renew(d *Device) (err error) {
+func (c *clock) renew(d *Device) error {
 	const (
 		lifetime = 500 * time.Millisecond
 		// An anchor that takes longer than this to be seen is too vague to replace another.
 		vague = 50 * time.Microsecond
 	)
-	if c.stream == 0 {
-		if c.stream, err = d.context.NewStream(0); err != nil {
-			return err
-		}
-		if err := d.drain(c.stream, lifetime); err != nil { // first use is slow
+	if c.anchor.handle == 0 {
+		if err := d.drain(d.ownStream, lifetime); err != nil { // first use is slow
 			return err
 		}
 	}
-	anchor, err := d.events.record(c.stream, true)
+	anchor, err := d.events.record(d.ownStream, true)
 	if err != nil {
 		return err
 	}

@@ -33,12 +33,17 @@ type Device struct {
 	info        device.Info
 	target      abi.PTXTarget
 	sharedBytes int
-	maxPitch    uint64
+	board       device.Board
+
+	maxPitch, maxTexturePitch       uint64
+	textureAlign, texturePitchAlign uint64
 
 	// The context is made at first use, since it takes time and some of the GPU's memory.
 	openMu  sync.Mutex
 	opened  atomic.Bool
 	context driver.Context
+	// ownStream is for short work outside any queue.
+	ownStream driver.Stream
 
 	memory, pinned *pool
 	shared         *pool
@@ -54,6 +59,9 @@ type Device struct {
 func Devices() ([]device.Device, error) {
 	if !settings.GPU.Get() {
 		return nil, fmt.Errorf("%s is off", settings.GPU.Name)
+	}
+	if err := applyQueueSetting(); err != nil {
+		return nil, err
 	}
 	version, err := driver.Load()
 	if err != nil {
@@ -81,12 +89,16 @@ func newDevice(handle driver.Device, driverVersion int) (*Device, error) {
 		err = errors.Join(err, failure)
 		return uint64(value)
 	}
-	arch := uint32(10*read(driver.CapabilityMajor) + read(driver.CapabilityMinor))
+	board := readBoard(read)
+	arch := 10*board.Major + board.Minor
 	d := &Device{
 		handle:      handle,
 		target:      chooseTarget(arch, driverVersion),
 		sharedBytes: int(read(driver.MaxSharedBytesOptIn)),
-		maxPitch:    read(driver.MaxPitch),
+		board:       board,
+
+		maxPitch: read(driver.MaxPitch), maxTexturePitch: read(driver.MaxTexturePitch),
+		textureAlign: read(driver.TextureAlignment), texturePitchAlign: read(driver.TexturePitchAlignment),
 	}
 	d.info = device.Info{
 		Type: device.GPU, Name: name, Vendor: "NVIDIA Corporation", VendorID: vendorID, UUID: uuid,
@@ -144,13 +156,16 @@ func (d *Device) open() error {
 		defer d.openMu.Unlock()
 		if !d.opened.Load() {
 			context, err := d.handle.Primary()
+			if err == nil {
+				d.ownStream, err = context.NewStream(0)
+			}
 			if err != nil {
 				return d.explain(err)
 			}
 			d.context = context
 			d.events.context = context
-			d.memory = newPool(context.Alloc, context.Free, min(d.info.GlobalBytes/16, 1<<30))
-			d.pinned = newPool(context.AllocPinned, context.FreePinned, 256<<20)
+			d.memory = newPool(context.Alloc, context.Free, min(d.info.GlobalBytes/8, uint64(settings.GPUPool.Get())))
+			d.pinned = newPool(context.AllocPinned, context.FreePinned, uint64(settings.GPUPinnedPool.Get()))
 			d.opened.Store(true)
 		}
 	}

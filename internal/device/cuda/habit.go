@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
+	"github.com/heddle-cl/heddle/internal/image"
 )
 
 const (
@@ -66,13 +67,14 @@ func (k *kernel) choose(h *habit, args []byte) *plan {
 	return h.usual
 }
 
-// integers returns the values of the arguments that may be sizes, counts or flags.
+// integers returns the values of the arguments that may be sizes, counts or flags, and the
+// formats of images.
 func (k *kernel) integers(args []byte) []abi.KnownValue {
 	var values []abi.KnownValue
 	for i := range k.Args {
 		arg := &k.Args[i]
 		if arg.Kind == abi.ArgValue && arg.Size <= 8 && !slices.Contains([]string{"half", "float", "double"}, arg.TypeName) ||
-			arg.Kind == abi.ArgSampler {
+			arg.Kind == abi.ArgSampler || arg.Kind == abi.ArgImage {
 			values = append(values, abi.KnownValue{Arg: uint32(i), Bits: bitsOf(arg, args)})
 		}
 	}
@@ -82,6 +84,9 @@ func (k *kernel) integers(args []byte) []abi.KnownValue {
 func bitsOf(arg *abi.Arg, args []byte) (bits uint64) {
 	for i, b := range args[arg.Offset:][:arg.Size] {
 		bits |= uint64(b) << (8 * i)
+	}
+	if arg.Kind == abi.ArgImage {
+		return bits >> image.TagShift << image.TagShift
 	}
 	return bits
 }

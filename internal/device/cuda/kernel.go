@@ -34,7 +34,7 @@ type kernel struct {
 // launchKey is what a plan depends on, besides the values of arguments.
 type launchKey struct {
 	device.Range
-	disjoint, aligned bool
+	disjoint, aligned, concurrent bool
 }
 
 func newKernel(p *program, description *abi.Kernel) *kernel {
@@ -44,9 +44,10 @@ func newKernel(p *program, description *abi.Kernel) *kernel {
 	}
 }
 
-// Limits holds for any kernel, since the assembler fits its registers to the group's size.
+// Limits holds for any kernel, since the assembler fits its registers to the group's size. For
+// the same reason, a multiprocessor always holds one group.
 func (k *kernel) Limits() device.KernelLimits {
-	return device.KernelLimits{MaxGroupSize: abi.MaxBlockSize, PreferredMultiple: abi.WarpSize}
+	return device.KernelLimits{MaxGroupSize: abi.MaxBlockSize, PreferredMultiple: abi.WarpSize, ConcurrentGroups: k.processors()}
 }
 
 func (k *kernel) SubGroupSize([3]uint64) uint64 { return abi.WarpSize }
@@ -61,7 +62,12 @@ func (k *kernel) SuggestLocalSize(r *device.Range) [3]uint64 {
 func (k *kernel) processors() uint64 { return uint64(k.program.device.info.ComputeUnits) }
 
 func (k *kernel) Prepare(l *device.Launch) error {
-	key := launchKey{Range: l.Range, disjoint: l.Disjoint, aligned: k.buffersAligned(l.Args)}
+	for dim, size := range l.Local {
+		if l.Concurrent && l.Global[dim]%size != 0 {
+			return fmt.Errorf("%w: on a GPU, work-groups that run at once must all have one size", device.ErrResources)
+		}
+	}
+	key := launchKey{Range: l.Range, disjoint: l.Disjoint, aligned: k.buffersAligned(l.Args), concurrent: l.Concurrent}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.last == nil || k.last.key != key {
@@ -96,7 +102,7 @@ func (k *kernel) habitOf(key launchKey) (*habit, error) {
 	}
 	p := &plan{padded: !k.Uses.Has(abi.UsesGroups), prints: k.Uses.Has(abi.UsesPrintf)}
 	block := key.Local
-	if p.padded {
+	if p.padded && !key.concurrent {
 		block = freeBlock(key.Global, key.Local, k.processors())
 	} else if block[0] == 0 {
 		block = k.SuggestLocalSize(&key.Range)

@@ -80,6 +80,10 @@ func (e *executor) launch(l *device.Launch) (finished bool, err error) {
 }
 
 func (e *executor) launchGrids(p *plan, l *device.Launch) error {
+	var mode driver.LaunchMode
+	if l.Concurrent {
+		mode = driver.Cooperative
+	}
 	for z := range p.runs(2) {
 		for y := range p.runs(1) {
 			for x := range p.runs(0) {
@@ -89,6 +93,7 @@ func (e *executor) launchGrids(p *plan, l *device.Launch) error {
 					Groups:      [3]uint32{x.blocks, y.blocks, z.blocks},
 					Size:        [3]uint32{x.size, y.size, z.size},
 					SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes),
+					Mode:        mode,
 				}
 				if err := e.device.context.Launch(e.stream, &e.grid, unsafe.Pointer(&e.record), l.Args, p.offsets); err != nil {
 					return err

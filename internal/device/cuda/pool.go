@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	smallestBlock = 256
+	// smallestBlock is also the alignment that textures need.
+	smallestBlock = 512
 	// largestBlock is the largest allocation that shares a slab with others.
 	largestBlock = 1 << 20
 	slabGranule  = 2 << 20
@@ -144,6 +145,12 @@ func (p *pool) freeDoomed() {
 	for _, s := range doomed {
 		_ = p.free(s.address, s.size) // fails only on a lost GPU
 	}
+}
+
+func (p *pool) idleSize() uint64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.idleBytes
 }
 
 // holds reports whether a range lies in the pool's memory.

@@ -28,12 +28,18 @@ int heddle_cu_call(uintptr_t context, uintptr_t address, struct heddle_cu_args a
     return leave(context, ((function)address)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]));
 }
 
+// CUlaunchAttribute.
+struct attribute {
+    uint64_t id;
+    uint32_t value[16];
+};
+
 // CUlaunchConfig.
 struct config {
     uint32_t groups[3], size[3];
     uint32_t shared_bytes;
     uintptr_t stream;
-    void *attributes;
+    struct attribute *attributes;
     uint32_t attribute_count;
 };
 
@@ -44,11 +50,14 @@ int heddle_cu_launch(uintptr_t context, uintptr_t stream, const struct heddle_cu
     for (uint32_t i = 0; i < count; i++)
         parameters[i + 1] = (char *)block + offsets[i];
 
+    struct attribute attribute = {.id = grid->flag, .value = {1}};
     struct config config = {
         .groups = {grid->groups[0], grid->groups[1], grid->groups[2]},
         .size = {grid->size[0], grid->size[1], grid->size[2]},
         .shared_bytes = grid->shared_bytes,
         .stream = stream,
+        .attributes = &attribute,
+        .attribute_count = grid->flag != 0,
     };
     int result = enter(context);
     if (result)

@@ -24,6 +24,7 @@ struct heddle_cu_grid {
     uintptr_t function;
     uint32_t groups[3], size[3];
     uint32_t shared_bytes;
+    uint32_t flag; // a CUlaunchAttributeID to set to 1, or 0
 };
 
 // Launches a kernel whose first parameter is at header and whose other

@@ -13,20 +13,29 @@ type Attribute int
 
 // The attributes that Heddle reads.
 const (
-	MaxThreadsPerBlock   Attribute = 1
-	MaxBlockX            Attribute = 2
-	MaxBlockY            Attribute = 3
-	MaxBlockZ            Attribute = 4
-	MaxPitch             Attribute = 11
-	ClockKHz             Attribute = 13
-	Multiprocessors      Attribute = 16
-	ECCEnabled           Attribute = 32
-	L2Bytes              Attribute = 38
-	ThreadsPerProcessor  Attribute = 39
-	CapabilityMajor      Attribute = 75
-	CapabilityMinor      Attribute = 76
-	MaxSharedBytesOptIn  Attribute = 97
-	HasVirtualManagement Attribute = 102
+	MaxBlockX               Attribute = 2
+	MaxBlockY               Attribute = 3
+	MaxBlockZ               Attribute = 4
+	MaxPitch                Attribute = 11
+	RegistersPerBlock       Attribute = 12
+	ClockKHz                Attribute = 13
+	TextureAlignment        Attribute = 14
+	Multiprocessors         Attribute = 16
+	KernelTimeout           Attribute = 17
+	Integrated              Attribute = 18
+	ECCEnabled              Attribute = 32
+	PCIBus                  Attribute = 33
+	PCIDevice               Attribute = 34
+	MemoryBusBits           Attribute = 37
+	L2Bytes                 Attribute = 38
+	CopyEngines             Attribute = 40
+	PCIDomain               Attribute = 50
+	TexturePitchAlignment   Attribute = 51
+	MaxTexturePitch         Attribute = 72
+	CapabilityMajor         Attribute = 75
+	CapabilityMinor         Attribute = 76
+	SharedBytesPerProcessor Attribute = 81
+	MaxSharedBytesOptIn     Attribute = 97
 )
 
 // Devices lists the GPUs that the process may use.

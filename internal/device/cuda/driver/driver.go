@@ -132,7 +132,19 @@ type Grid struct {
 	Groups      [3]uint32
 	Size        [3]uint32
 	SharedBytes uint32
+	Mode        LaunchMode
 }
+
+// LaunchMode is a CUlaunchAttributeID, or 0.
+type LaunchMode uint32
+
+// The modes.
+const (
+	// Cooperative has all blocks resident at once.
+	Cooperative LaunchMode = 2
+	// Early lets blocks start before the previous kernel ends. They must wait for it themselves.
+	Early LaunchMode = 6
+)
 
 // Launch queues a kernel. Its first parameter is header, and the others are at
 // the given offsets in block. The driver copies them all.

@@ -21,6 +21,7 @@ var (
 
 	cuMemAlloc                    = function{name: "cuMemAlloc_v2"}
 	cuMemFree                     = function{name: "cuMemFree_v2"}
+	cuMemGetInfo                  = function{name: "cuMemGetInfo_v2"}
 	cuMemHostAlloc                = function{name: "cuMemHostAlloc"}
 	cuMemFreeHost                 = function{name: "cuMemFreeHost"}
 	cuMemAddressReserve           = function{name: "cuMemAddressReserve"}
@@ -37,6 +38,9 @@ var (
 	cuMemcpyDtoDAsync = function{name: "cuMemcpyDtoDAsync_v2"}
 	cuMemcpy2DAsync   = function{name: "cuMemcpy2DAsync_v2"}
 	cuMemsetD32Async  = function{name: "cuMemsetD32Async"}
+
+	cuTexObjectCreate  = function{name: "cuTexObjectCreate"}
+	cuTexObjectDestroy = function{name: "cuTexObjectDestroy"}
 
 	cuStreamCreateWithPriority = function{name: "cuStreamCreateWithPriority"}
 	cuStreamDestroy            = function{name: "cuStreamDestroy_v2"}
@@ -77,7 +81,7 @@ func functions() []*function {
 		&cuMemAddressReserve, &cuMemAddressFree, &cuMemCreate, &cuMemRelease,
 		&cuMemMap, &cuMemUnmap, &cuMemSetAccess, &cuMemGetAllocationGranularity,
 		&cuMemcpyHtoDAsync, &cuMemcpyDtoHAsync, &cuMemcpyDtoDAsync, &cuMemcpy2DAsync,
-		&cuMemsetD32Async,
+		&cuMemsetD32Async, &cuMemGetInfo, &cuTexObjectCreate, &cuTexObjectDestroy,
 		&cuStreamCreateWithPriority, &cuStreamDestroy, &cuStreamWaitEvent,
 		&cuEventCreate, &cuEventDestroy, &cuEventRecord, &cuEventQuery,
 		&cuEventElapsedTime,

@@ -12,6 +12,13 @@ func (c Context) Alloc(size uint64) (uint64, error) {
 // Free releases the result of Alloc. It waits for all work on the GPU.
 func (c Context) Free(address, _ uint64) error { return c.call(&cuMemFree, uintptr(address)) }
 
+// FreeBytes returns how much of the GPU's memory no process uses.
+func (c Context) FreeBytes() (uint64, error) {
+	var free, total uint64
+	err := c.call(&cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	return free, err
+}
+
 // AllocPinned returns page-locked host memory, which every GPU can reach at the
 // same address.
 func (c Context) AllocPinned(size uint64) (uint64, error) {

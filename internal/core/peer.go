@@ -1,0 +1,81 @@
+package core
+
+import (
+	"fmt"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// CopyAcross readies a copy between buffers of two contexts, one of which is the queue's. The
+// other buffer counts as being on the first device of its context, whose commands the copy does
+// not wait for.
+func (q *Queue) CopyAcross(to, from Place, size uint64) (*Command, error) {
+	own, other := to.Mem, from.Mem
+	if own.context != q.context {
+		own, other = other, own
+	}
+	switch {
+	case own.context != q.context:
+		return nil, fmt.Errorf("%w: both buffers and the queue", ErrContext)
+	case other.context == q.context:
+		return q.Copy(to, from, Linear(size))
+	}
+	for _, p := range []Place{to, from} {
+		if err := p.Mem.checkRange(p.Offset, size); err != nil {
+			return nil, err
+		}
+	}
+	c := q.Call(func() error { return q.copyAcross(to, from, size) })
+	for _, m := range []*Mem{own, other} {
+		if !m.tryRetain() {
+			return c.discardIf(ErrReleased)
+		}
+		c.held = append(c.held, m)
+	}
+	return c, nil
+}
+
+// copyAcross brings the source to where the target's device can read it, and has that device copy.
+func (q *Queue) copyAcross(to, from Place, size uint64) error {
+	reader, err := q.helperFor(from.Mem.context)
+	if err != nil {
+		return err
+	}
+	defer reader.Release()
+	writer, err := q.helperFor(to.Mem.context)
+	if err != nil {
+		return err
+	}
+	defer writer.Release()
+
+	domain := hostDomain
+	if card, ok := writer.device.(device.Card); ok && from.Mem.storage.tracked && card.Connect(reader.device) {
+		domain = reader.domain
+	}
+	fetch := reader.newCommand(device.OpMarker)
+	address, err := fetch.use(use{mem: from.Mem, offset: from.Offset, size: size, domain: domain, argument: -1, access: reads})
+	if err := fetch.runUnless(err); err != nil {
+		return err
+	}
+	store := writer.newCommand(device.OpCopy)
+	work := &store.work.Copy
+	work.From, work.Extent = device.Place{Address: address + from.Offset, Host: domain == hostDomain}, Linear(size)
+	work.To, err = store.locate(&to, work.Extent, writes)
+	return store.runUnless(err)
+}
+
+// helperFor returns a new queue in a context: on q's device, if that is q's context.
+func (q *Queue) helperFor(c *Context) (*Queue, error) {
+	if c == q.context {
+		return c.NewQueue(q.device, QueueOptions{})
+	}
+	return c.NewQueue(c.devices[0], QueueOptions{})
+}
+
+// runUnless runs the command to its end, unless readying it has failed.
+func (c *Command) runUnless(err error) error {
+	if _, err = c.discardIf(err); err == nil {
+		_, err = c.Enqueue(Submission{Blocking: true})
+	}
+	return err
+}

@@ -1,0 +1,96 @@
+package cuda
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
+	"github.com/heddle-cl/heddle/internal/image"
+)
+
+// textured marks the address of a descriptor that is followed by two textures: one that takes the
+// nearest pixel, and one that filters. builtins/nvptx_image.cl reads them.
+const textured = 1 << 63
+
+var textureFormats = map[image.Type]struct {
+	format driver.ChannelFormat
+	bytes  uint64
+}{
+	image.Unorm8: {driver.Unsigned8, 1}, image.Unorm16: {driver.Unsigned16, 2},
+	image.Snorm8: {driver.Signed8, 1}, image.Snorm16: {driver.Signed16, 2},
+	image.Half: {driver.Half, 2}, image.Float: {driver.Float, 4},
+}
+
+// description is what kernels know of an image.
+type description struct {
+	block
+	context  driver.Context
+	textures []driver.Texture
+}
+
+func (d *description) Address() uint64 {
+	if d.textures != nil {
+		return d.address | textured
+	}
+	return d.address
+}
+
+func (d *description) Free() {
+	for _, t := range d.textures {
+		_ = d.context.DestroyTexture(t) // fails only on a lost GPU
+	}
+	d.block.Free()
+}
+
+// Describe gives an image a descriptor, and textures if the hardware can sample it where it lies.
+func (d *Device) Describe(layout *image.Layout, address uint64) (device.Memory, error) {
+	const textureBytes = 8
+	content := layout.Descriptor(address)
+	b, err := d.memory.take(uint64(len(content)) + 2*textureBytes)
+	if err != nil {
+		return nil, d.explain(err)
+	}
+	result := &description{block: b, context: d.context}
+	if pixels, ok := d.texturePixels(layout, address); ok {
+		for _, linear := range []bool{false, true} {
+			t, failure := d.context.NewTexture(pixels, linear)
+			if err = errors.Join(err, failure); failure == nil {
+				result.textures = append(result.textures, t)
+				content = binary.LittleEndian.AppendUint64(content, uint64(t))
+			}
+		}
+	}
+	if err = errors.Join(err, d.writeNow(b.address, content)); err != nil {
+		result.Free()
+		return nil, d.explain(err)
+	}
+	return result, nil
+}
+
+func (d *Device) texturePixels(l *image.Layout, address uint64) (driver.Pixels, bool) {
+	channel, known := textureFormats[l.Format.Type]
+	if !known || l.Kind != image.Kind2D || l.Levels > 1 || slices.Contains([]image.Order{image.SRGBA, image.SBGRA}, l.Format.Order) {
+		return driver.Pixels{}, false
+	}
+	return driver.Pixels{
+		Address: address, Format: channel.format, Channels: uint32(l.Format.PixelBytes() / channel.bytes),
+		Width: l.Width, Height: l.Height, Pitch: l.RowPitch,
+	}, address%d.textureAlign == 0 && l.RowPitch%d.texturePitchAlign == 0 && l.RowPitch <= d.maxTexturePitch
+}
+
+// writeNow copies a few bytes to the GPU, outside any queue.
+func (d *Device) writeNow(address uint64, content []byte) error {
+	size := uint64(len(content))
+	through, err := d.pinned.take(size)
+	if err != nil {
+		return err
+	}
+	defer through.Free()
+	copy(hostBytes(through.address, size), content)
+	if err := d.context.Copy(d.ownStream, driver.End{Address: address}, driver.End{Address: through.address, Host: true}, size); err != nil {
+		return err
+	}
+	return d.drain(d.ownStream, patience(device.Medium))
+}
