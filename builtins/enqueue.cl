@@ -1,28 +1,8 @@
 // Device-side queues, under the names that clang calls. A kernel only writes
-// down its commands; the runtime runs them after it. The structs are abi's.
-#include "group.h"
+// down its commands; the runtime runs them after it.
+#include "family.h"
 
-#define EVENTS (1 << 16)
-
-struct ocl_clkevent {
-    uint references;
-    int status;
-    global ulong *profile;
-    ulong times[2];
-};
-
-struct family {
-    ulong default_queue;
-    ulong used, limit;
-    ulong local_bytes;
-    uint max_group_size, preferred_multiple;
-    uint uniform_groups;
-    uint signals;
-    uint live_events, next_event;
-    struct ocl_clkevent __attribute__((aligned(128))) events[EVENTS];
-    char records[];
-};
-
+// An abi.Record.
 struct record {
     uint block, event;
     uint waits, locals, capture_bytes, dimensions;
@@ -36,7 +16,6 @@ struct ocl_queue;
 typedef void *block_t;
 typedef struct ocl_clkevent *event_handle;
 
-#define FAMILY ((global struct family *)__heddle_family())
 #define ADD(counter, n) __atomic_fetch_add(&(counter), (n), __ATOMIC_RELAXED)
 
 HELPER ulong index_of(event_handle event) { return ((ulong)event - (ulong)FAMILY->events) / sizeof *event; }

@@ -23,6 +23,7 @@ type CPUTarget struct {
 	Scalar bool
 	// SlowGather says that single loads beat the processor's gather instruction.
 	SlowGather bool
+	Checks     Checks
 }
 
 // Variant lists what one compilation of a kernel may assume about its launches.

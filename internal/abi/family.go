@@ -24,6 +24,7 @@ type Family struct {
 	LiveEvents, NextEvent uint32
 	_                     [72]byte
 
+	Check   Check
 	Events  [FamilyEvents]DeviceEvent
 	Records [FamilyRecordBytes]byte
 }

@@ -43,6 +43,7 @@ func ParseOptions(text string) (Options, error) {
 	if err := addOptions(&o, settings.BuildOptions.Get()); err != nil {
 		return Options{}, fmt.Errorf("%s: %w", settings.BuildOptions.Name, err)
 	}
+	o.Debug = o.Debug || settings.Checks.Get() != "off"
 	return o, nil
 }
 

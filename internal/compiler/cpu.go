@@ -2,8 +2,10 @@ package compiler
 
 import (
 	"github.com/heddle-cl/heddle/internal/abi"
+	instrument "github.com/heddle-cl/heddle/internal/compiler/check"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
 func (j *job) cpuKernel() error {
@@ -15,6 +17,21 @@ func (j *job) cpuKernel() error {
 	j.response.CPU, err = cpu.Compile(m, k.Kernel, k.Target, k.Variant)
 	j.response.CPU.Strings = table
 	return err
+}
+
+// linkWithChecks is the library's Link for a kernel that looks for its own mistakes.
+func (j *job) linkWithChecks(m llvm.Module, target library.Target) ([]string, error) {
+	k := j.CPUKernel
+	function := m.Function(k.Kernel.Name + kernelSuffix)
+	instrument.Prepare(m, k.Target.Checks)
+	table, err := j.library.Link(m, target)
+	if err == nil {
+		err = instrument.Instrument(m, function, &k.Kernel, k.Target.Checks, sourceFolder)
+	}
+	if err == nil {
+		_, err = j.library.Link(m, target)
+	}
+	return table, err
 }
 
 func (j *job) cpuVariables() error {

@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
+
+// kernelSuffix ends a kernel's name while the library is linked.
+const kernelSuffix = ".kernel"
 
 // kernelModule returns what every back end starts from: one kernel of the job's executable with
 // all that it calls, built-ins included, and printf's strings.
@@ -38,8 +42,12 @@ func (j *job) kernelModule(name string, target library.Target) (llvm.Module, []s
 	normalise(m)
 	// The library must not take a kernel that is named like a built-in for that built-in.
 	kernel = m.Function(name)
-	kernel.SetName(name + ".kernel")
-	table, err := j.library.Link(m, target)
+	kernel.SetName(name + kernelSuffix)
+	link := j.library.Link
+	if j.CPUKernel != nil && j.CPUKernel.Target.Checks != abi.CheckNothing {
+		link = j.linkWithChecks
+	}
+	table, err := link(m, target)
 	if err != nil {
 		return llvm.Module{}, nil, err
 	}
@@ -99,7 +107,6 @@ func extract(program llvm.Module) (llvm.Module, error) {
 }
 
 func normalise(m llvm.Module) {
-	m.StripDebugInfo()
 	clang.LowerOpaqueTypes(m.Handle())
 	for _, alias := range m.Aliases() {
 		alias.ReplaceWith(alias.Operand(0))

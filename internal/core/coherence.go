@@ -36,6 +36,9 @@ func (c *Command) use(u use) (uint64, error) {
 		return 0, ErrReleased
 	}
 	c.uses = append(c.uses, u)
+	if m.storage.written != nil {
+		c.noteWrite(u)
+	}
 	address, err := m.storage.allocate(u.domain)
 	return address + m.offset, err
 }

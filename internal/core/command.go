@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
@@ -13,17 +14,18 @@ import (
 type Command struct {
 	queue      *Queue
 	work       device.Command
-	uses       []use        // each holds a reference
-	held       []*Mem       // references that are no uses
-	program    *instance    // of a launch; holds a reference
-	kernel     *abi.Kernel  // of a launch
-	localBytes uint64       // of a launch's arguments, without padding
-	take       *take        // of a replay; holds a reference
-	onHost     func() error // runs on a goroutine in place of device work
-	bytes      []byte       // the argument block or the fill pattern
-	joins      bool         // without a wait list, follows all earlier commands
-	barrier    bool         // all later commands follow it
-	prompt     bool         // its end has effects that must not wait for a query
+	uses       []use           // each holds a reference
+	held       []*Mem          // references that are no uses
+	program    *instance       // of a launch; holds a reference
+	kernel     *abi.Kernel     // of a launch
+	localBytes uint64          // of a launch's arguments, without padding
+	checked    *checker.Launch // of a launch on a device that checks
+	take       *take           // of a replay; holds a reference
+	onHost     func() error    // runs on a goroutine in place of device work
+	bytes      []byte          // the argument block or the fill pattern
+	joins      bool            // without a wait list, follows all earlier commands
+	barrier    bool            // all later commands follow it
+	prompt     bool            // its end has effects that must not wait for a query
 
 	// The rest is guarded by Context.mu.
 	after    []dependency

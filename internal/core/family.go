@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
@@ -19,6 +20,7 @@ type family struct {
 	executor device.Executor
 	root     device.Launch
 	blocks   []kernelTarget
+	checked  *checker.Launch // of the root; nil on a device that does not check
 
 	ready   []*relative
 	waiting map[uint64][]*relative // by the index of an event
@@ -60,7 +62,7 @@ func (c *Command) runAsFamily(t *kernelTarget) {
 		}
 		defer executor.Close()
 		shared.DefaultQueue = uint64(defaultQueue)
-		f := family{shared: shared, executor: executor, root: c.work.Launch, waiting: map[uint64][]*relative{}}
+		f := family{shared: shared, executor: executor, root: c.work.Launch, checked: c.checked, waiting: map[uint64][]*relative{}}
 		f.findBlocks(t)
 		return f.run(t)
 	}
@@ -130,21 +132,28 @@ func (f *family) launchBlock(r *relative) error {
 func (f *family) launch(r *relative, t *kernelTarget, launch device.Launch) error {
 	first := uint64(copy(f.shared.Records[:], r.captures))
 	f.shared.Used, f.shared.Limit = first, min(first+abi.FamilyRecordBytes-f.heldBytes, abi.FamilyRecordBytes)
-	command := device.Command{Op: device.OpLaunch, Launch: launch, Awaited: true, Profile: r.Event != 0}
+	command := device.Command{Op: device.OpLaunch, Launch: launch, Profile: r.Event != 0}
 	command.Launch.Family = f.address()
-	if err := t.Prepare(&command.Launch); err != nil {
-		return err
+	run := func() error {
+		if err := t.Prepare(&command.Launch); err != nil {
+			return err
+		}
+		outcome := runNow(f.executor, &command)
+		r.start, r.end = outcome.Start, outcome.End
+		return outcome.Err
 	}
-	ticket, err := f.executor.Submit(&command)
+	var err error
+	switch {
+	case f.checked == nil:
+		err = run()
+	case r.parent == nil:
+		err = f.checked.Run(&f.shared.Check, &command.Launch, run)
+	default:
+		err = f.checkedBlock(r, t.description).Run(&f.shared.Check, &command.Launch, run)
+	}
 	if err != nil {
 		return err
 	}
-	f.executor.Wait(ticket, device.Eager)
-	outcome := f.executor.Retire(ticket)
-	if outcome.Err != nil {
-		return outcome.Err
-	}
-	r.start, r.end = outcome.Start, outcome.End
 	f.noteSignals()
 	return f.eachRecord(first, func(child record) { f.adopt(r, child) })
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -90,13 +91,14 @@ func (q *Queue) targetOf(k *Kernel) (*kernelTarget, error) {
 
 func (c *Command) prepareLaunch(k *Kernel, t *kernelTarget) error {
 	launch := &c.work.Launch
-	if err := c.bindArgs(k); err != nil {
+	info := t.device.Info()
+	if err := c.bindArgs(k, info.Checked); err != nil {
 		return err
 	}
 	if err := t.complete(&launch.Range); err != nil {
 		return err
 	}
-	if need, have := c.localBytes+t.description.LocalBytes, t.device.Info().LocalBytes; need > have {
+	if need, have := c.localBytes+t.description.LocalBytes, info.LocalBytes; need > have {
 		return fmt.Errorf("%w: the launch needs %d bytes of local memory, and the device has %d", ErrResources, need, have)
 	}
 	if isEmpty(launch.Global) {
@@ -111,7 +113,7 @@ func (c *Command) prepareLaunch(k *Kernel, t *kernelTarget) error {
 	t.loaded.refs.Add(1)
 	c.program, c.kernel = t.loaded, t.description
 	c.prompt = t.description.Uses.Has(abi.UsesPrintf)
-	if t.description.Uses.Has(abi.UsesEnqueue) {
+	if t.description.Uses.Has(abi.UsesEnqueue) || info.Checked {
 		c.runAsFamily(t)
 		return nil
 	}
@@ -186,7 +188,7 @@ func (k *Kernel) checkSet() error {
 
 // bindArgs gives the command its own argument block, and references to the
 // memory that the block names.
-func (c *Command) bindArgs(k *Kernel) error {
+func (c *Command) bindArgs(k *Kernel, checked bool) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if err := k.checkSet(); err != nil {
@@ -205,6 +207,9 @@ func (c *Command) bindArgs(k *Kernel) error {
 			c.localBytes += arg.localBytes
 		case arg.mem != nil:
 			address, err := c.bindMem(arg.mem, i, slot)
+			if checked && arg.mem.kind == abi.ArgGlobal && errors.Is(err, ErrReleased) {
+				continue // the kernel will say where it uses the buffer
+			}
 			if err != nil {
 				return fmt.Errorf("argument %d of kernel %s: %w", i, k.description.Name, err)
 			}
@@ -225,6 +230,9 @@ func (c *Command) bindArgs(k *Kernel) error {
 		launch.LargestMemory = math.MaxUint64
 	}
 	launch.Disjoint = !unbounded && disjoint(c.uses)
+	if checked {
+		c.describeArgs(k)
+	}
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/image"
 )
@@ -199,7 +200,9 @@ func (m *Mem) release() {
 			m.context.directory.remove(m.addressIn(domain), m)
 		}
 	}
-	if m.parent == nil {
+	if m.shared && checker.On() {
+		checker.Quarantine(m.addressIn(hostDomain), m.size, m.storage.free)
+	} else if m.parent == nil {
 		m.storage.free()
 	}
 	m.destructors.run()

@@ -40,6 +40,8 @@ type take struct {
 	held   []*step // those, and the markers
 	uses   []use   // that need moving between domains
 	prompt bool
+	// onHost says that a step is a family, which no batch can hold.
+	onHost bool
 	refs   atomic.Int64
 }
 
@@ -98,8 +100,8 @@ func (r *Recording) Replace(index int, c *Command) error {
 
 func (r *Recording) newStep(c *Command) (*step, error) {
 	err := r.check(c.queue)
-	if err == nil && (c.onHost != nil || c.take != nil) {
-		err = fmt.Errorf("%w: a recording cannot hold a replay, a host call or a kernel that enqueues", ErrUnsupported)
+	if err == nil && (c.onHost != nil && c.kernel == nil || c.take != nil) {
+		err = fmt.Errorf("%w: a recording cannot hold a replay or a host call", ErrUnsupported)
 	}
 	if _, err := c.discardIf(err); err != nil {
 		return nil, err
@@ -145,14 +147,36 @@ func (q *Queue) Replay(r *Recording) (*Command, error) {
 
 	c := q.newCommand(device.OpBatch)
 	c.take, c.work.Batch, c.prompt = t, &t.batch, t.prompt
-	if len(t.steps) == 0 {
+	if len(t.steps) == 0 || t.onHost {
 		c.work.Op = device.OpMarker
+	}
+	if t.onHost {
+		c.onHost = func() error { return t.runOneByOne(q.device) }
 	}
 	for _, u := range t.uses {
 		u.mem.Retain()
 	}
 	c.uses = append(c.uses, t.uses...)
 	return c, nil
+}
+
+func (t *take) runOneByOne(d device.Device) error {
+	executor, err := d.NewExecutor(device.ExecutorOptions{})
+	if err != nil {
+		return err
+	}
+	defer executor.Close()
+	for _, s := range t.held {
+		if work := s.work; s.onHost == nil {
+			err = runNow(executor, &work).Err
+		} else {
+			err = s.onHost()
+		}
+		if err != nil {
+			return s.explain(err)
+		}
+	}
+	return nil
 }
 
 func newTake(steps []*step) *take {
@@ -164,7 +188,7 @@ func newTake(steps []*step) *take {
 		if s.work.Op != device.OpMarker {
 			t.steps, t.batch.Commands = append(t.steps, s), append(t.batch.Commands, s.work)
 		}
-		t.prompt = t.prompt || s.prompt
+		t.prompt, t.onHost = t.prompt || s.prompt, t.onHost || s.onHost != nil
 		for _, u := range s.uses {
 			if u.argument = -1; u.mem.storage.tracked && !seen[u] {
 				seen[u], t.uses = true, append(t.uses, u)

@@ -133,6 +133,7 @@ func (m *Mem) DeviceAddress(d device.Device) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
+	m.storage.written.Mark(0, m.storage.size) // any kernel may write it from now on
 	// The application's own memory may lie within another object.
 	if m.storage.copies[domain].memory != nil && !root.shared {
 		root.listed.Store(true)

@@ -1,9 +1,11 @@
 package core
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 
+	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
@@ -15,6 +17,7 @@ type storage struct {
 	mu      sync.Mutex // held to allocate
 	copies  []storageCopy
 	locked  atomic.Bool // the host's copy is locked in RAM
+	written *checker.Written
 	// tracked says that the domains have separate copies. Then spans, which
 	// Context.mu guards, says where each range is current.
 	tracked bool
@@ -29,6 +32,12 @@ type storageCopy struct {
 func newStorage(c *Context, options BufferOptions, content device.Copy) (*storage, error) {
 	s := &storage{context: c, size: options.Size, copies: make([]storageCopy, len(c.domains))}
 	s.copies[hostDomain].address.Store(addressOf(options.Use))
+	if options.Use == nil && options.Copy == nil {
+		var err error
+		if s.written, err = checker.NewWritten(s.size); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrOutOfMemory, err)
+		}
+	}
 	home := c.domainOf(c.devices[0])
 	if options.Use != nil || options.HostAccess || len(c.devices) > 1 {
 		home = hostDomain
@@ -68,12 +77,18 @@ func (c *Context) copyNow(domain int, work device.Copy) error {
 		return err
 	}
 	defer executor.Close()
-	ticket, err := executor.Submit(&device.Command{Op: device.OpCopy, Copy: work, Awaited: true})
+	return runNow(executor, &device.Command{Op: device.OpCopy, Copy: work}).Err
+}
+
+// runNow runs a command on an executor that has no other.
+func runNow(executor device.Executor, command *device.Command) device.Outcome {
+	command.Awaited = true
+	ticket, err := executor.Submit(command)
 	if err != nil {
-		return err
+		return device.Outcome{Err: err}
 	}
 	executor.Wait(ticket, device.Eager)
-	return executor.Retire(ticket).Err
+	return executor.Retire(ticket)
 }
 
 // allocate returns the address of a domain's copy, making it if need be.
@@ -102,6 +117,7 @@ func (s *storage) allocate(domain int) (uint64, error) {
 }
 
 func (s *storage) free() {
+	s.written.Free()
 	if s.locked.Load() {
 		s.unlock()
 	}

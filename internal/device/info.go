@@ -40,6 +40,9 @@ type Info struct {
 	// MaxSubGroups is the most sub-groups in a work-group; 0 without sub-groups.
 	MaxSubGroups uint32
 
+	// Checked says that kernels look for their own mistakes, and so need a Family.
+	Checked bool
+
 	// HostMemory says that kernels can use any host address.
 	HostMemory      bool
 	GlobalBytes     uint64

@@ -22,6 +22,15 @@ func fail(code cl.Code, format string, args ...any) error {
 	return &failure{code, fmt.Sprintf(format, args...)}
 }
 
+// staleHandle is the failure of a call that was given an object after its release.
+type staleHandle struct{ error } //nolint:errname // It is named for its cause.
+
+func (s staleHandle) Unwrap() error { return s.error }
+
+func isUseAfterRelease(err error) bool {
+	return errors.As(err, new(staleHandle)) || errors.Is(err, core.ErrReleased)
+}
+
 // recode gives an error of the core another code than its usual one.
 func recode(err, kind error, code cl.Code) error {
 	if errors.Is(err, kind) {

@@ -141,7 +141,15 @@ func lookup[T disposer](handle uintptr, invalid cl.Code) (T, error) {
 		}
 	}
 	var none T
-	return none, fail(invalid, "expected a %s, got %s", none.noun(), describeHandle(handle))
+	err := fail(invalid, "expected a %s, got %s", none.noun(), describeHandle(handle))
+	if isReleased(handle) {
+		err = staleHandle{err}
+	}
+	return none, err
+}
+
+func isReleased(handle uintptr) bool {
+	return find(handle) == nil && (handle-handles.base.Load())/wordSize < uintptr(handles.capacity.Load())
 }
 
 func describeHandle(handle uintptr) string {
@@ -151,7 +159,7 @@ func describeHandle(handle uintptr) string {
 	switch {
 	case handle == 0:
 		return "NULL"
-	case (handle-handles.base.Load())/wordSize < uintptr(handles.capacity.Load()):
+	case isReleased(handle):
 		return "an object that has been released"
 	}
 	return fmt.Sprintf("%#x, which is no object of this process", handle)
@@ -167,7 +175,7 @@ func (o *object) release(invalid cl.Code) error {
 	for {
 		counts := o.counts.Load()
 		if uint32(counts) == 0 {
-			return fail(invalid, "the %s has been released as often as it was created and retained", o.self.noun())
+			return staleHandle{fail(invalid, "the %s has been released as often as it was created and retained", o.self.noun())}
 		}
 		if o.counts.CompareAndSwap(counts, counts-applicationReference) {
 			if counts == applicationReference {

@@ -16,6 +16,7 @@ import (
 	"os"
 	"runtime/debug"
 
+	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
@@ -108,6 +109,9 @@ func Call(index uintptr, f *Frame) uintptr {
 		code = codeOf(err)
 		if logFailures {
 			fmt.Fprintf(os.Stderr, "heddle: %s: %v: %v\n", e.show(f), code, err)
+		}
+		if checker.On() && isUseAfterRelease(err) {
+			checker.ReportCall(e.name, e.show(f), err)
 		}
 	}
 	switch e.result {

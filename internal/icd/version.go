@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/release"
 )
@@ -33,6 +34,7 @@ func platformVersion() apiVersion {
 // buildStamp changes with every build, since clients key their caches on the driver's version.
 var buildStamp = sync.OnceValue(func() uint64 {
 	stamp := fnv.New64a()
+	fmt.Fprint(stamp, checker.On()) // an ordinary binary has no source lines
 	_ = filepath.WalkDir(host.directory.text()+"/", func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err

@@ -70,6 +70,10 @@ var (
 		"Where the trace is appended.")
 	Profile = text("HEDDLE_PROFILE", "file", "none",
 		"Append a timeline of calls, builds and commands, in Chrome's trace format.")
+	Checks = choice("HEDDLE_CHECK", []string{"off", "bounds", "all"},
+		"Look for mistakes in CPU kernels. After a report, an exit status of 0 becomes 1.")
+	CheckFile = text("HEDDLE_CHECK_FILE", "file", "none",
+		"Where reports of mistakes are appended, besides stderr.")
 	PerfMap = boolean("HEDDLE_PERF_MAP", false,
 		"Name CPU kernels for perf, in /tmp/perf-PID.map.")
 )

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu/memory"
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
@@ -67,7 +68,9 @@ func newDevice(s system) (*Device, error) {
 		return nil, fmt.Errorf("asking for the size of memory: %w", err)
 	}
 	facts := s.processorFacts()
-	target.SlowGather = s.slowGather(facts)
+	target.SlowGather, target.Checks = s.slowGather(facts), checker.Level()
+	// The lanes of a vector would not see each other's accesses.
+	target.Scalar = target.Scalar || target.Checks == abi.CheckAll
 	quota, memoryBytes := s.limits()
 	memoryBytes = min(memoryBytes, host.Totalram*uint64(host.Unit))
 	threads := cmp.Or(settings.CPUThreads.Get(), min(len(allowed), quota))
@@ -90,7 +93,7 @@ func newDevice(s system) (*Device, error) {
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
 		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: 64,
 		LocalBytes: 256 << 10, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
-		TimerResolutionNanos: 1,
+		TimerResolutionNanos: 1, Checked: checker.On(),
 	}
 	d.info.Restrict()
 	d.pool = pool.New(pool.Config{Threads: masks, Guests: true, StreamBytes: d.streamBytes()})

@@ -28,6 +28,11 @@ func (d *Device) Load(executable *build.Binary) (device.Program, error) {
 	p := &program{device: d, binary: executable, kernels: make([]kernel, len(executable.Program.Kernels))}
 	for i := range p.kernels {
 		p.kernels[i].program, p.kernels[i].description = p, &executable.Program.Kernels[i]
+		if d.target.Checks == abi.CheckAll {
+			checked := *p.kernels[i].description
+			checked.Uses |= abi.UsesGroups // the search for races tells them apart
+			p.kernels[i].description = &checked
+		}
 	}
 	return p, nil
 }

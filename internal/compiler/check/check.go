@@ -1,0 +1,176 @@
+// Package check makes a kernel look for its own mistakes, by calls of the
+// functions in builtins/check.cl. docs/checking.md says what they find.
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// The address spaces of spir64.
+const (
+	privateSpace  = 0
+	constantSpace = 2
+	localSpace    = 3
+	genericSpace  = 4
+)
+
+// itemWords is the size of a struct item.
+const itemWords = 4
+
+// A checker instruments one kernel, into which everything has been inlined.
+type checker struct {
+	llvm.Builder
+	m        llvm.Module
+	function llvm.Value
+	kernel   *abi.Kernel
+	all      bool
+	// folder is left out of file names.
+	folder string
+
+	void, bit, word, long llvm.Type
+	// start is the kernel's first instruction after its variables; set-up goes before it.
+	start llvm.Value
+	// self points to the work-item's struct item.
+	self    llvm.Value
+	granule uint64
+	texts   map[string]llvm.Value
+	sites   uint64
+	objects map[llvm.Value]llvm.Value // by root, phi or select
+	webs    map[llvm.Value][]llvm.Value
+	unseen  map[llvm.Value]bool
+	// needsClear says that the set-up clears local memory.
+	needsClear bool
+}
+
+// Instrument adds the checks to a module that Prepare has seen and whose
+// built-ins are linked. The library must then be linked again.
+func Instrument(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi.Checks, folder string) error {
+	if len(kernel.Args) > abi.CheckedArgs {
+		return fmt.Errorf("a kernel with more than %d arguments cannot be checked", abi.CheckedArgs)
+	}
+	if err := flatten(m, function); err != nil {
+		return err
+	}
+	context := m.Context()
+	c := &checker{
+		Builder: context.NewBuilder(), m: m, function: function, kernel: kernel, all: level == abi.CheckAll, folder: folder,
+		void: context.Void(), bit: context.Int(1), word: context.Int(32), long: context.Int(64),
+		texts: map[string]llvm.Value{}, objects: map[llvm.Value]llvm.Value{}, webs: map[llvm.Value][]llvm.Value{},
+		unseen: map[llvm.Value]bool{},
+	}
+	defer c.Dispose()
+	c.checkUnsetScalars()
+	var instructions []llvm.Value
+	for _, block := range function.Blocks() {
+		instructions = append(instructions, block.Instructions()...)
+	}
+	accesses := c.accessesOf(instructions)
+	c.findUnseen(instructions, accesses)
+	c.setUp(accesses)
+	defer c.start.Erase()
+	if c.all {
+		c.checkBarriers(instructions)
+	}
+	c.checkAccesses(accesses)
+	if c.needsClear {
+		c.Before(c.start)
+		c.call(barrier, c.void)
+		m.Function(barrier).AddAttribute(llvm.OnFunction, "convergent", 0)
+	}
+	m.StripDebugInfo()
+	return nil
+}
+
+// flatten inlines everything, and takes scalars out of memory. Any more
+// optimisation would remove or hide mistakes.
+func flatten(m llvm.Module, kernel llvm.Value) error {
+	for _, f := range m.Functions() {
+		if !f.IsDeclaration() && f != kernel {
+			f.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
+		}
+	}
+	return llvm.Machine{}.RunPasses(m, "always-inline,globaldce,function(unreachableblockelim,mem2reg)")
+}
+
+func afterAllocas(f llvm.Value) llvm.Value {
+	i := f.EntryBlock().First()
+	for i.Opcode() == llvm.Alloca {
+		i = i.Next()
+	}
+	return i
+}
+
+func (c *checker) setUp(accesses []access) {
+	c.Before(afterAllocas(c.function))
+	c.start = c.Freeze(llvm.Undef(c.bit))
+	c.self = c.variable(llvm.ArrayOf(c.long, itemWords))
+	c.granule = c.granuleFor(accesses)
+	bySubGroup := c.m.Function(subGroupBarrier)
+	c.Before(c.start)
+	c.call("__check_start", c.void, c.self, c.size(c.granule), c.flag(!bySubGroup.IsNil()))
+}
+
+// variable returns new private memory. It moves the builder.
+func (c *checker) variable(t llvm.Type) llvm.Value {
+	c.Before(c.function.EntryBlock().First())
+	return c.Alloca(t)
+}
+
+func (c *checker) localWords(count uint64) llvm.Value {
+	t := llvm.ArrayOf(c.long, count)
+	memory := c.m.AddGlobal("heddle.check.local", t, localSpace).SetAlignment(8)
+	memory.SetInitializer(llvm.Undef(t))
+	memory.SetLinkage(llvm.Internal)
+	return memory
+}
+
+func (c *checker) call(name string, result llvm.Type, args ...llvm.Value) llvm.Value {
+	params := make([]llvm.Type, len(args))
+	for i, arg := range args {
+		params[i] = arg.Type()
+	}
+	return c.Call(c.m.Declare(name, llvm.FunctionType(result, params...)), args...)
+}
+
+func (c *checker) size(n uint64) llvm.Value { return llvm.ConstInt(c.long, n) }
+
+func (c *checker) flag(set bool) llvm.Value {
+	if set {
+		return llvm.ConstInt(c.word, 1)
+	}
+	return llvm.Zero(c.word)
+}
+
+func (c *checker) address(pointer llvm.Value) llvm.Value {
+	return c.Cast(llvm.PtrToInt, pointer, c.long)
+}
+
+func (c *checker) generic(pointer llvm.Value) llvm.Value {
+	return c.Cast(llvm.AddrSpaceCast, pointer, c.m.Context().Pointer(genericSpace))
+}
+
+func (c *checker) text(s string) llvm.Value {
+	if _, ok := c.texts[s]; !ok {
+		content := c.m.Context().ConstText(s)
+		text := c.m.AddGlobal("heddle.check.text", content.Type(), constantSpace)
+		text.SetInitializer(content)
+		text.SetLinkage(llvm.Private)
+		text.SetReadOnly()
+		c.texts[s] = text
+	}
+	return c.texts[s]
+}
+
+// site returns a new number from 1, and the instruction's place in the source.
+func (c *checker) site(instruction llvm.Value) (number, place llvm.Value) {
+	c.sites++
+	where := ""
+	if file, line, column := instruction.Position(); line != 0 {
+		where = fmt.Sprintf("%s:%d:%d", strings.TrimPrefix(file, c.folder), line, column)
+	}
+	return llvm.ConstInt(c.word, c.sites), c.text(where)
+}

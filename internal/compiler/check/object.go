@@ -1,0 +1,243 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// A pointer is checked against the object that it was derived from, its root,
+// wherever it may point by now. Each root gets a struct object in private memory.
+
+const (
+	objectWords = 8
+	privateName = "a private variable"
+)
+
+func operation(v llvm.Value) llvm.Opcode {
+	if v.Kind() == llvm.ConstantExprValue {
+		return v.ConstOpcode()
+	}
+	return v.Opcode()
+}
+
+func derives(v llvm.Value) bool {
+	op := operation(v)
+	return op == llvm.GEP || op == llvm.AddrSpaceCast || op == llvm.Freeze
+}
+
+// source returns the root, phi or select that a pointer is computed from.
+func source(pointer llvm.Value) llvm.Value {
+	for derives(pointer) {
+		pointer = pointer.Operand(0)
+	}
+	return pointer
+}
+
+// choices lists the pointers that a phi or select chooses from.
+func choices(v llvm.Value) (pointers []llvm.Value) {
+	switch v.Opcode() {
+	case llvm.Select:
+		return []llvm.Value{v.Operand(1), v.Operand(2)}
+	case llvm.Phi:
+		for i := range v.NumOperands() {
+			pointers = append(pointers, v.Operand(i))
+		}
+	}
+	return pointers
+}
+
+func (c *checker) rootsOf(pointer llvm.Value) []llvm.Value {
+	first := source(pointer)
+	if roots, ok := c.webs[first]; ok {
+		return roots
+	}
+	var roots []llvm.Value
+	seen := map[llvm.Value]bool{first: true}
+	for pending := []llvm.Value{first}; len(pending) > 0; pending = pending[1:] {
+		options := choices(pending[0])
+		if options == nil {
+			roots = append(roots, pending[0])
+		}
+		for _, option := range options {
+			if s := source(option); !seen[s] {
+				seen[s] = true
+				pending = append(pending, s)
+			}
+		}
+	}
+	c.webs[first] = roots
+	return roots
+}
+
+func (c *checker) argIndex(root llvm.Value) int { return slices.Index(c.function.Params(), root) }
+
+// isKnown reports whether a root's extent is known, and its accesses are the program's business.
+func (c *checker) isKnown(root llvm.Value) bool {
+	switch root.Kind() {
+	case llvm.NullPointerValue:
+		return true
+	case llvm.ArgumentValue:
+		return c.kernel.Args[c.argIndex(root)].Kind <= abi.ArgLocal
+	case llvm.GlobalValue:
+		return !strings.HasPrefix(root.Name(), "heddle.")
+	}
+	return root.Opcode() == llvm.Alloca && root.Block() == c.function.EntryBlock()
+}
+
+func (c *checker) allKnown(pointer llvm.Value) bool {
+	return !slices.ContainsFunc(c.rootsOf(pointer), func(root llvm.Value) bool { return !c.isKnown(root) })
+}
+
+// mayBeBuffer reports whether a pointer of unknown origin could lead into an argument.
+func (c *checker) mayBeBuffer(pointer llvm.Value) bool {
+	if space := pointer.Type().AddressSpace(); space == privateSpace || space == localSpace {
+		return false
+	}
+	return slices.ContainsFunc(c.rootsOf(pointer), func(root llvm.Value) bool {
+		if root.Opcode() == llvm.Load && c.isLibrarys(root.Operand(0)) {
+			return false
+		}
+		return !c.isLibrarys(root) && root.Kind() != llvm.NullPointerValue
+	})
+}
+
+// isLibrarys reports whether a pointer leads to what only built-ins see: an image, a pipe, the printf buffer.
+func (c *checker) isLibrarys(pointer llvm.Value) bool {
+	return !slices.ContainsFunc(c.rootsOf(pointer), func(root llvm.Value) bool {
+		if root.Opcode() == llvm.IntToPtr {
+			root = root.Operand(0)
+		}
+		return root.Opcode() != llvm.Call && (root.Kind() != llvm.ArgumentValue || c.isKnown(root))
+	})
+}
+
+// find looks a pointer's object up as the kernel runs. It moves the builder.
+func (c *checker) find(a access) llvm.Value {
+	lookUp := func(pointer, before llvm.Value) llvm.Value {
+		object := c.newObject()
+		c.Before(before)
+		c.call("__check_find", c.void, object, c.self, c.address(pointer))
+		return object
+	}
+	roots := c.rootsOf(a.pointer)
+	if len(roots) != 1 || roots[0].Opcode() != llvm.Load {
+		return lookUp(a.pointer, a.instruction)
+	}
+	if _, ok := c.objects[roots[0]]; !ok {
+		c.objects[roots[0]] = lookUp(roots[0], roots[0].Next())
+	}
+	return c.objects[roots[0]]
+}
+
+// objectOf returns the struct object of a pointer whose roots are all known. It moves the builder.
+func (c *checker) objectOf(pointer llvm.Value) llvm.Value {
+	from := source(pointer)
+	if roots := c.rootsOf(from); len(roots) == 1 {
+		from = roots[0]
+	}
+	if object, ok := c.objects[from]; ok {
+		return object
+	}
+	switch from.Opcode() {
+	case llvm.Phi:
+		c.Before(from)
+		c.objects[from] = c.Phi(c.self.Type())
+		for i, option := range choices(from) {
+			c.objects[from].AddIncoming(c.objectOf(option), from.IncomingBlock(i))
+		}
+	case llvm.Select:
+		yes, no := c.objectOf(from.Operand(1)), c.objectOf(from.Operand(2))
+		c.Before(from)
+		c.objects[from] = c.Select(from.Operand(0), yes, no)
+	default:
+		c.objects[from] = c.describe(from)
+	}
+	return c.objects[from]
+}
+
+func (c *checker) newObject() llvm.Value { return c.variable(llvm.ArrayOf(c.long, objectWords)) }
+
+func (c *checker) describe(root llvm.Value) llvm.Value {
+	object := c.newObject()
+	isLocal := c.all && root.Type().AddressSpace() == localSpace && root.Kind() != llvm.NullPointerValue
+	unseen := c.flag(c.unseen[root])
+	written := llvm.Zero(c.m.Context().Pointer(genericSpace))
+	var size uint64
+	var name llvm.Value
+	c.Before(c.start)
+	switch root.Kind() {
+	case llvm.ArgumentValue:
+		index := c.argIndex(root)
+		name = c.size(uint64(index))
+		if arg := c.kernel.Args[index]; arg.Kind == abi.ArgValue {
+			size = uint64(arg.Size)
+			break
+		}
+		c.call("__check_argument", c.void, object, c.self, name, c.address(root))
+		if isLocal {
+			c.needsClear = true
+			c.call("__check_local", c.void, object, c.self, c.call("__check_local_shadow", root.Type(), name, root), unseen)
+		}
+		return object
+	case llvm.NullPointerValue:
+		name = c.address(c.text("a null pointer"))
+	case llvm.GlobalValue:
+		size, name = c.m.SizeOf(root.ValueType()), c.address(c.text(variableName(root)))
+	default:
+		size, name = c.m.SizeOf(root.AllocatedType()), c.address(c.text(privateName))
+		if strings.HasPrefix(root.Name(), ownVariable) && !c.unseen[root] {
+			written = c.privateShadow(size)
+		}
+	}
+	c.call("__check_variable", c.void, object, c.address(root), c.size(size), name, written)
+	if isLocal {
+		c.needsClear = true
+		c.call("__check_local", c.void, object, c.self, c.localWords(2*(size/c.granule+1)+size/8+1), unseen)
+	}
+	return object
+}
+
+func (c *checker) privateShadow(size uint64) llvm.Value {
+	byteType := c.m.Context().Int(8)
+	shadow := c.variable(llvm.ArrayOf(byteType, size))
+	c.Before(c.start)
+	c.Call(c.m.Intrinsic("llvm.memset", shadow.Type(), c.long), shadow, llvm.Zero(byteType), c.size(size), llvm.Zero(c.bit))
+	return c.generic(shadow)
+}
+
+func variableName(variable llvm.Value) string {
+	name := variable.Name()
+	if strings.HasPrefix(name, "__heddle_variable_") {
+		return "a program-scope variable"
+	}
+	// Clang puts the name of the function in front.
+	return "variable '" + name[strings.LastIndexByte(name, '.')+1:] + "'"
+}
+
+// findUnseen notes the roots that may be written through pointers of unknown origin.
+// It must precede the checks, which take every root's address.
+func (c *checker) findUnseen(instructions []llvm.Value, accesses []access) {
+	lose := func(v llvm.Value) {
+		if v.Type().Kind() == llvm.PointerKind {
+			for _, root := range c.rootsOf(v) {
+				c.unseen[root] = true
+			}
+		}
+	}
+	for _, i := range instructions {
+		switch i.Opcode() {
+		case llvm.Store, llvm.PtrToInt:
+			lose(i.Operand(0))
+		case llvm.InsertValue, llvm.InsertElement, llvm.AtomicRMW:
+			lose(i.Operand(1))
+		}
+	}
+	for _, a := range accesses {
+		if !c.allKnown(a.pointer) {
+			lose(a.pointer)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package core
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/checker"
+)
+
+// describeArgs tells a checked launch what its arguments reach as it is enqueued. It needs Kernel.mu.
+func (c *Command) describeArgs(k *Kernel) {
+	objects := make([]checker.Object, len(k.args))
+	for i, arg := range k.args {
+		slot := &k.description.Args[i]
+		switch {
+		case slot.Kind == abi.ArgLocal:
+			objects[i].Size = arg.localBytes
+		case slot.Kind != abi.ArgGlobal && slot.Kind != abi.ArgConstant:
+		case arg.isPointer:
+			objects[i] = c.describePointer(binary.LittleEndian.Uint64(c.bytes[slot.Offset:]))
+		case arg.mem == nil:
+		case slices.ContainsFunc(c.uses, func(u use) bool { return u.argument == i }):
+			objects[i] = arg.mem.describe()
+		default:
+			objects[i] = checker.Object{Size: arg.mem.size, State: checker.Released}
+		}
+		objects[i].Name = argumentName(i, slot)
+	}
+	if c.work.Launch.LargestMemory == math.MaxUint64 {
+		objects = append(objects, checker.Quarantined()...)
+		for _, m := range c.queue.context.directory.all() {
+			if address := m.addressIn(hostDomain); m.shared {
+				objects = append(objects, checker.Object{Name: checker.SharedName(address), Address: address, Size: m.size})
+			}
+		}
+	}
+	c.checked = &checker.Launch{Kernel: k.description, Title: "kernel " + k.description.Name, Source: k.program.Source(), Objects: objects}
+}
+
+func argumentName(index int, slot *abi.Arg) string {
+	if slot.Name == "" {
+		return fmt.Sprint("argument ", index)
+	}
+	return "argument '" + slot.Name + "'"
+}
+
+func (c *Command) describePointer(address uint64) checker.Object {
+	if m, offset := c.queue.context.directory.find(address); m != nil {
+		object := m.describe()
+		object.Before = offset
+		return object
+	}
+	for _, object := range checker.Quarantined() {
+		if object.Before = address - object.Address; object.Before < object.Size {
+			return object
+		}
+	}
+	return checker.Unbounded()
+}
+
+func (m *Mem) describe() checker.Object {
+	s := m.storage
+	object := checker.Object{
+		Address: m.addressIn(hostDomain), Size: m.size, Storage: s, Origin: m.offset, StorageSize: s.size, Written: s.written,
+	}
+	for view := m; view != nil && !view.shared; view = view.parent {
+		view.mu.Lock()
+		for _, mapped := range view.mappings {
+			start := view.offset + mapped.offset
+			if mapped.written {
+				s.written.Mark(start, mapped.size)
+			}
+			from, to := max(start, m.offset), min(start+mapped.size, m.offset+m.size)
+			if from < to && to-from > object.MappedTo-object.MappedFrom {
+				object.State, object.MappedFrom, object.MappedTo = checker.Mapped, from-m.offset, to-m.offset
+			}
+		}
+		view.mu.Unlock()
+	}
+	if m.readOnly {
+		object.State = checker.ReadOnly
+	}
+	return object
+}
+
+// noteWrite records a use's writes, unless a checked kernel does that itself.
+func (c *Command) noteWrite(u use) {
+	if u.access&writes != 0 && (u.argument < 0 || u.mem.kind != abi.ArgGlobal || !c.queue.device.Info().Checked) {
+		u.mem.storage.written.Mark(u.mem.offset+u.offset, u.size)
+	}
+}
+
+// checkedBlock describes an enqueued block, whose captures lead to what its root can reach.
+func (f *family) checkedBlock(r *relative, block *abi.Kernel) *checker.Launch {
+	objects := []checker.Object{checker.Unbounded()}
+	for i, size := range r.locals {
+		objects = append(objects, checker.Object{Name: fmt.Sprint("local argument ", i), Size: size})
+	}
+	return &checker.Launch{
+		Kernel: block, Title: "a block enqueued by " + f.checked.Title, Source: f.checked.Source,
+		Objects: append(objects, f.checked.Objects...),
+	}
+}
