@@ -16,10 +16,12 @@ $(STUB): $(wildcard stub/*) | build-packages
 	$(CC) -O2 -g -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread \
 		-Wl,-z,nodelete -Wl,-Bsymbolic $(filter %.c,$^) -ldl -lm -o $@
 
-# Go knows when the core is out of date, and otherwise leaves it alone.
+# Go knows when the core is out of date, and otherwise leaves it alone. Without asyncpreemptoff
+# it would send SIGURG, which belongs to the application.
 $(CORE): driver-always | build-packages
 	$(GO) build -buildmode=c-shared -trimpath -buildvcs=false \
-		-ldflags=-extldflags=-Wl,--version-script=$(CURDIR)/cmd/libheddle-core/exports.map \
+		-ldflags "-X runtime.godebugDefault=asyncpreemptoff=1 \
+			-extldflags=-Wl,--version-script=$(CURDIR)/cmd/libheddle-core/exports.map" \
 		-o $(BUILD)/obj/libheddle-core.so ./cmd/libheddle-core
 	@mkdir -p $(@D)
 	@cmp -s $(BUILD)/obj/libheddle-core.so $@ || install -m 644 $(BUILD)/obj/libheddle-core.so $@

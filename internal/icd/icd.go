@@ -38,12 +38,16 @@ var (
 	logFailures   bool
 )
 
+// gcPercent keeps the heap, which the application never asked for, near 1 MiB when little is live.
+const gcPercent = 30
+
 // Start prepares the API and reports whether the stub matches it.
 func Start(h *Host) bool {
 	if h.functionCount != uintptr(len(entries)) {
 		return false
 	}
 	host = *h
+	debug.SetGCPercent(gcPercent)
 	logFailures = settings.Log.Get()
 	functionNames = map[string]uintptr{}
 	for i, address := range view(h.functions, len(entries)) {

@@ -1,0 +1,82 @@
+package api_test
+
+import (
+	"bytes"
+	"context"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+// hangTime only turns a hang into a failure.
+const hangTime = 3 * time.Minute
+
+func tool(t *testing.T, name string, args ...string) {
+	t.Helper()
+	if output, err := exec.CommandContext(t.Context(), name, args...).CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", name, err, output)
+	}
+}
+
+// runHost builds and runs a C program of testdata, and returns what it printed.
+func runHost(t *testing.T, name string, settings []string, wantStatus int, args ...string) (stdout, stderr string) {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), name)
+	tool(t, "cc", "-O1", "-Wall", "-Wextra", "-Werror", "-pthread", "testdata/"+name+".c", "-lOpenCL", "-o", program)
+	var out, problems bytes.Buffer
+	cmd := cltest.Command(t, settings, program, args...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, &problems, hangTime
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	limit, cancel := context.WithTimeout(t.Context(), hangTime)
+	defer cancel()
+	context.AfterFunc(limit, func() { _ = cmd.Process.Kill() })
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != wantStatus {
+		t.Fatalf("%s: %v, want status %d\n%s%s", name, err, wantStatus, &out, &problems)
+	}
+	return out.String(), problems.String()
+}
+
+func TestHostsSeeNothingOfTheRuntime(t *testing.T) {
+	for _, host := range [][]string{
+		{"floating_point"}, {"signals", "first"}, {"signals", "last"}, {"no_children"}, {"threads"}, {"fork"},
+	} {
+		t.Run(filepath.Join(host...), func(t *testing.T) {
+			t.Parallel()
+			if stdout, stderr := runHost(t, host[0], []string{"HEDDLE_CACHE=off"}, 0, host[1:]...); stdout+stderr != "" {
+				t.Errorf("printed %q and %q", stdout, stderr)
+			}
+		})
+	}
+}
+
+func TestMemoryStaysBounded(t *testing.T) {
+	_, report := runHost(t, "growth", nil, 0)
+	t.Log(report)
+}
+
+func TestExitWithWorkRunningAndBlocked(t *testing.T) {
+	if _, stderr := runHost(t, "exit", nil, 7); stderr != "" {
+		t.Errorf("printed %q", stderr)
+	}
+}
+
+func TestPrintfIgnoresTheLocale(t *testing.T) {
+	locales := t.TempDir()
+	tool(t, "localedef", "-i", "de_DE", "-f", "ISO-8859-1", filepath.Join(locales, "comma"))
+	const want = "1.5,2.0,-3.5,4.0 0.25\n"
+	if got, _ := runHost(t, "locale", []string{"LOCPATH=" + locales, "LC_ALL=comma"}, 0); got != want {
+		t.Errorf("printed %q, want %q", got, want)
+	}
+}
+
+func TestHostWithItsOwnLLVMAndLibstdcxx(t *testing.T) {
+	folder := t.TempDir()
+	rival := filepath.Join(folder, "libstdc++.so.6")
+	tool(t, "cc", "-shared", "-fPIC", "-Wl,-soname,libstdc++.so.6", "testdata/rival.c", "-o", rival)
+	runHost(t, "libraries", []string{"HEDDLE_CACHE=off", "LD_LIBRARY_PATH=" + folder, "LD_PRELOAD=" + rival}, 0)
+}
