@@ -7,7 +7,7 @@ import (
 )
 
 // Frame holds the arguments of a call, one word each. Only as many exist as the call has.
-type Frame [16]uintptr
+type Frame [20]uintptr
 
 // arg reads the argument that starts at a word.
 func arg[T any](f *Frame, word int) T { return *(*T)(unsafe.Pointer(&f[word])) }
@@ -82,6 +82,13 @@ type ordering struct {
 	event *eventID
 }
 
+// recording stands for a recorded command's wait list, and the places for its sync point and its handle.
+type recording struct {
+	wait          list[uint32]
+	syncPoint     *uint32
+	mutableHandle *dispatchID
+}
+
 // properties is a list of names and values that ends with a zero name, or NULL.
 type properties struct{ first *uint64 }
 
@@ -120,6 +127,9 @@ func store[T any](to *T, value T) {
 func pointerTo[T any](a address) *T { return (*T)(a.pointer()) }
 
 func addressOf[T any](p *T) address { return address(unsafe.Pointer(p)) }
+
+// addressOfFirst returns NULL for a nil slice.
+func addressOfFirst[T any](values []T) address { return addressOf(unsafe.SliceData(values)) }
 
 // bytesAt returns the application's memory; nil for NULL.
 func bytesAt(a address, size uint64) []byte { return view(pointerTo[byte](a), int(size)) }

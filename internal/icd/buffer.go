@@ -1,6 +1,8 @@
 package icd
 
 import (
+	"cmp"
+
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
 )
@@ -28,14 +30,22 @@ func clCreateBufferWithProperties(context contextID, properties properties, flag
 		return 0, err
 	}
 	m.hostPtr = when(flags&cl.MemUseHostPtr != 0, hostPtr)
-	if m.core, err = c.core.NewBuffer(bufferOptions(flags, size, hostPtr)); err != nil {
+	if m.core, err = c.newBuffer(bufferOptions(flags, size, hostPtr)); err != nil {
 		return 0, err
 	}
 	return m.register()
 }
 
-func (m *memory) setProperty(name cl.Enum, _ uint64) error {
-	return unknownProperty(cl.InvalidProperty, name)
+// newBuffer makes a buffer over shared memory a view of it, so that both names lead to the same copies.
+func (c *context) newBuffer(options core.BufferOptions) (*core.Mem, error) {
+	shared, offset := c.core.FindShared(cmp.Or(options.Use, options.Copy))
+	switch {
+	case shared != nil && options.Size > shared.Size()-offset:
+		return nil, fail(cl.InvalidBufferSize, "%d bytes at host_ptr reach past the end of its allocation", options.Size)
+	case shared != nil && options.Use != nil:
+		return shared.NewSubBuffer(offset, options.Size, options.ReadOnly)
+	}
+	return c.core.NewBuffer(options)
 }
 
 func bufferOptions(flags cl.MemBits, size uint64, hostPtr address) core.BufferOptions {
@@ -81,7 +91,7 @@ func clCreateSubBuffer(buffer memID, flags cl.MemBits, bufferCreateType cl.Enum,
 	if region.size == 0 {
 		return 0, fail(cl.InvalidBufferSize, "the region is empty")
 	}
-	m := &memory{context: parent.context, parent: parent, kind: cl.MemObjectBuffer, flags: flags, offset: region.origin}
+	m := &memory{context: parent.context, parent: parent, kind: cl.MemObjectBuffer, flags: flags, offset: region.origin, addressable: parent.addressable}
 	if parent.hostPtr != 0 {
 		m.hostPtr = parent.hostPtr + address(region.origin)
 	}

@@ -29,6 +29,9 @@ var deviceInfo = []struct {
 	{"", &partitionInfo},
 	{"", &pipeLimitInfo},
 	{"", &deviceQueueLimitInfo},
+	{"cl_khr_semaphore", &semaphoreLimitInfo},
+	{"cl_khr_command_buffer", &commandBufferLimitInfo},
+	{"cl_intel_unified_shared_memory", &usmInfo},
 	{"cl_khr_kernel_clock", &kernelClockInfo},
 	{"cl_ext_float_atomics", &floatAtomicInfo},
 	{"cl_ext_cxx_for_opencl", &cxxInfo},
@@ -89,8 +92,8 @@ var executionInfo = deviceTable{
 	{cl.DevicePreferredInteropUserSync, func(*computeDevice) value { return boolOf(true) }},
 	{cl.DeviceMaxParameterSize, func(d *computeDevice) value { return uint64Of(d.info.MaxArgBytes) }},
 	{cl.DevicePrintfBufferSize, func(d *computeDevice) value { return uint64Of(d.info.PrintfBytes) }},
-	{cl.DeviceBuiltInKernels, func(d *computeDevice) value { return namesOf(d.builtInKernels(), ";") }},
-	{cl.DeviceBuiltInKernelsWithVersion, func(d *computeDevice) value { return versionsOf(d.builtInKernels()) }},
+	{cl.DeviceBuiltInKernels, func(*computeDevice) value { return namesOf(builtInKernels(), ";") }},
+	{cl.DeviceBuiltInKernelsWithVersion, func(*computeDevice) value { return versionsOf(builtInKernels()) }},
 }
 
 func (d *computeDevice) maxVariableBytes() uint64 {

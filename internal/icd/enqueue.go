@@ -30,8 +30,12 @@ func (id queueID) enqueue(kind cl.Enum, blocking boolean, order ordering, prepar
 	if err != nil || inner == nil {
 		return err
 	}
+	return q.giveEvent(inner, kind, order.event)
+}
+
+func (q *queue) giveEvent(inner *core.Event, kind cl.Enum, to *eventID) (err error) {
 	q.hold()
-	*order.event, err = published[eventID](&event{core: inner, context: q.context, queue: q, kind: kind})
+	*to, err = published[eventID](&event{core: inner, context: q.context, queue: q, kind: kind})
 	return err
 }
 
@@ -59,6 +63,9 @@ func (c *context) events(after []*core.Event, ids list[eventID], invalid cl.Code
 
 func (q *queue) marker() (*core.Command, error)  { return q.core.Marker(), nil }
 func (q *queue) barrier() (*core.Command, error) { return q.core.Barrier(), nil }
+
+// nothing is a command without effect. Unlike a marker it waits for no more than its wait list.
+func (q *queue) nothing() (*core.Command, error) { return q.core.Migrate(nil, false, false) }
 
 func clEnqueueMarkerWithWaitList(commandQueue queueID, events ordering) error {
 	return commandQueue.enqueue(cl.CommandMarker, nonBlocking, events, (*queue).marker)

@@ -57,6 +57,7 @@ var coreCodes = []struct {
 	{core.ErrOptions, cl.InvalidBuildOptions},
 	{core.ErrBinary, cl.InvalidBinary},
 	{core.ErrNoCompiler, cl.CompilerNotAvailable},
+	{core.ErrPartitionCount, cl.InvalidDevicePartitionCount},
 	{core.ErrSpecID, cl.InvalidSpecID},
 	{core.ErrProgramState, cl.InvalidOperation},
 	{core.ErrNotBuilt, cl.InvalidProgramExecutable},

@@ -18,6 +18,14 @@ var apiExtensions = []struct {
 	{"cl_khr_device_uuid", always},
 	{"cl_khr_extended_versioning", always},
 	{"cl_khr_suggested_local_work_size", always},
+	{"cl_khr_command_buffer", always},
+	{"cl_khr_command_buffer_mutable_dispatch", always},
+	{"cl_khr_semaphore", always},
+	{"cl_khr_priority_hints", always},
+	{"cl_khr_throttle_hints", always},
+	{"cl_ext_buffer_device_address", always},
+	{"cl_intel_unified_shared_memory", (*computeDevice).hasSVM},
+	{"cl_heddle_pointer_info", (*computeDevice).hasSVM},
 	{"cl_khr_spirv_queries", (*computeDevice).hasIL},
 }
 
@@ -25,6 +33,14 @@ func always(*computeDevice) bool { return true }
 
 func extensionVersion(name string) uint32 {
 	switch name {
+	case "cl_khr_command_buffer":
+		return cl.Version(0, 9, 8)
+	case "cl_khr_command_buffer_mutable_dispatch":
+		return cl.Version(0, 9, 5)
+	case "cl_ext_buffer_device_address":
+		return cl.Version(1, 0, 2)
+	case "cl_intel_unified_shared_memory":
+		return cl.Version(1, 1, 0)
 	case "cl_khr_integer_dot_product":
 		return cl.Version(2, 0, 0)
 	}

@@ -99,7 +99,7 @@ func (m *memory) makeImage(desc imageDesc, format image.Format, hostPtr address)
 		return err
 	}
 	m.hostPtr = when(m.flags&cl.MemUseHostPtr != 0, hostPtr)
-	m.core, err = m.context.core.NewBuffer(bufferOptions(m.flags, m.layout.Bytes, hostPtr))
+	m.core, err = m.context.core.NewImage(m.layout, bufferOptions(m.flags, 0, hostPtr), m.layout.RowPitch, m.layout.SlicePitch)
 	return err
 }
 
@@ -133,7 +133,7 @@ func (m *memory) makeImageView(desc imageDesc, format image.Format, hostPtr addr
 		return fail(cl.InvalidImageSize, "the image takes %d bytes, and the buffer has %d", m.layout.Bytes, parent.core.Size())
 	}
 	m.parent, m.hostPtr = parent, parent.hostPtr
-	m.core, err = parent.core.NewSubBuffer(0, m.layout.Bytes, m.flags&cl.MemReadOnly != 0)
+	m.core, err = parent.core.NewImageView(m.layout, m.flags&cl.MemReadOnly != 0)
 	return err
 }
 

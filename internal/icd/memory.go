@@ -21,6 +21,7 @@ type memory struct {
 	hostPtr    address // with CL_MEM_USE_HOST_PTR
 	offset     uint64  // of a sub-buffer
 	properties []uint64
+	addressable bool // a buffer whose device addresses may be queried
 	layout     *image.Layout // of an image
 	pipe       pipeShape
 }
@@ -152,6 +153,9 @@ func clGetMemObjectInfo(memobj memID, paramName cl.Enum, paramValue reply) error
 	m, err := memobj.get()
 	if err != nil {
 		return err
+	}
+	if paramName == cl.MemDeviceAddressEXT {
+		return m.writeDeviceAddresses(paramValue)
 	}
 	return memoryInfo.query(m, paramName, paramValue)
 }

@@ -61,6 +61,7 @@ var platformInfo = infoTable[struct{}]{
 	{cl.PlatformExtensions, func(struct{}) value { return namesOf(platformExtensions(), " ") }},
 	{cl.PlatformExtensionsWithVersion, func(struct{}) value { return versionsOf(platformExtensions()) }},
 	{cl.PlatformHostTimerResolution, func(struct{}) value { return uint64Of(1) }},
+	{cl.PlatformSemaphoreTypesKHR, func(struct{}) value { return uint32Of(cl.SemaphoreTypeBinary) }},
 	{cl.PlatformIcdSuffixKHR, func(struct{}) value { return stringOf("HEDDLE") }},
 }
 

@@ -24,6 +24,9 @@ func (q *queue) transfer(m *memory, way direction, inside, outside core.Place, e
 	if outside.Host == nil {
 		return nil, isNull("ptr")
 	}
+	if shared, offset := q.context.core.FindShared(outside.Host); shared != nil && m.hostPtr == 0 {
+		outside.Mem, outside.Offset = shared, outside.Offset+offset
+	}
 	to, from, check := inside, outside, m.checkHostWrites
 	if way == toHost {
 		to, from, check = outside, inside, m.checkHostReads
