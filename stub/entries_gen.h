@@ -8,545 +8,729 @@ static word entry_clCloneKernel(word a0, word a1) {
 	word args[] = {a0, a1};
 	return call_object(1, args, a1);
 }
+static word entry_clCommandBarrierWithWaitListKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6};
+	return call_code(2, args);
+}
+static word entry_clCommandCopyBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11};
+	return call_code(3, args);
+}
+static word entry_clCommandCopyBufferRectKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13, word a14, word a15) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15};
+	return call_code(4, args);
+}
+static word entry_clCommandCopyBufferToImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11};
+	return call_code(5, args);
+}
+static word entry_clCommandCopyImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11};
+	return call_code(6, args);
+}
+static word entry_clCommandCopyImageToBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11};
+	return call_code(7, args);
+}
+static word entry_clCommandFillBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11};
+	return call_code(8, args);
+}
+static word entry_clCommandFillImageKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10};
+	return call_code(9, args);
+}
+static word entry_clCommandNDRangeKernelKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11};
+	return call_code(10, args);
+}
+static word entry_clCommandSVMMemFillKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10};
+	return call_code(11, args);
+}
+static word entry_clCommandSVMMemcpyKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9};
+	return call_code(12, args);
+}
 static word entry_clCompileProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(2, args);
+	return call_code(13, args);
 }
 static word entry_clCreateBuffer(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_object(3, args, a4);
+	return call_object(14, args, a4);
 }
 static word entry_clCreateBufferWithProperties(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(4, args, a5);
+	return call_object(15, args, a5);
+}
+static word entry_clCreateCommandBufferKHR(word a0, word a1, word a2, word a3) {
+	word args[] = {a0, a1, a2, a3};
+	return call_object(16, args, a3);
 }
 static word entry_clCreateCommandQueue(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_object(5, args, a3);
+	return call_object(17, args, a3);
 }
 static word entry_clCreateCommandQueueWithProperties(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_object(6, args, a3);
+	return call_object(18, args, a3);
 }
 static word entry_clCreateCommandQueueWithPropertiesKHR(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_object(7, args, a3);
+	return call_object(19, args, a3);
 }
 static word entry_clCreateContext(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(8, args, a5);
+	return call_object(20, args, a5);
 }
 static word entry_clCreateContextFromType(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_object(9, args, a4);
+	return call_object(21, args, a4);
 }
 static word entry_clCreateEventFromEGLSyncKHR(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_object(10, args, a3);
+	return call_object(22, args, a3);
 }
 static word entry_clCreateEventFromGLsyncKHR(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_object(11, args, a2);
+	return call_object(23, args, a2);
 }
 static word entry_clCreateFromEGLImageKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(12, args, a5);
+	return call_object(24, args, a5);
 }
 static word entry_clCreateFromGLBuffer(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_object(13, args, a3);
+	return call_object(25, args, a3);
 }
 static word entry_clCreateFromGLRenderbuffer(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_object(14, args, a3);
+	return call_object(26, args, a3);
 }
 static word entry_clCreateFromGLTexture(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(15, args, a5);
+	return call_object(27, args, a5);
 }
 static word entry_clCreateFromGLTexture2D(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(16, args, a5);
+	return call_object(28, args, a5);
 }
 static word entry_clCreateFromGLTexture3D(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(17, args, a5);
+	return call_object(29, args, a5);
 }
 static word entry_clCreateImage(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(18, args, a5);
+	return call_object(30, args, a5);
 }
 static word entry_clCreateImage2D(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_object(19, args, a7);
+	return call_object(31, args, a7);
 }
 static word entry_clCreateImage3D(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9};
-	return call_object(20, args, a9);
+	return call_object(32, args, a9);
 }
 static word entry_clCreateImageWithProperties(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6};
-	return call_object(21, args, a6);
+	return call_object(33, args, a6);
 }
 static word entry_clCreateKernel(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_object(22, args, a2);
+	return call_object(34, args, a2);
 }
 static word entry_clCreateKernelsInProgram(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(23, args);
+	return call_code(35, args);
 }
 static word entry_clCreatePipe(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(24, args, a5);
+	return call_object(36, args, a5);
 }
 static word entry_clCreateProgramWithBinary(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6};
-	return call_object(25, args, a6);
+	return call_object(37, args, a6);
 }
 static word entry_clCreateProgramWithBuiltInKernels(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_object(26, args, a4);
+	return call_object(38, args, a4);
 }
 static word entry_clCreateProgramWithIL(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_object(27, args, a3);
+	return call_object(39, args, a3);
 }
 static word entry_clCreateProgramWithILKHR(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_object(28, args, a3);
+	return call_object(40, args, a3);
 }
 static word entry_clCreateProgramWithSource(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_object(29, args, a4);
+	return call_object(41, args, a4);
 }
 static word entry_clCreateSampler(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_object(30, args, a4);
+	return call_object(42, args, a4);
 }
 static word entry_clCreateSamplerWithProperties(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_object(31, args, a2);
+	return call_object(43, args, a2);
+}
+static word entry_clCreateSemaphoreWithPropertiesKHR(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
+	return call_object(44, args, a2);
 }
 static word entry_clCreateSubBuffer(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_object(32, args, a4);
+	return call_object(45, args, a4);
 }
 static word entry_clCreateSubDevices(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(33, args);
+	return call_code(46, args);
+}
+static word entry_clCreateSubDevicesEXT(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_code(47, args);
 }
 static word entry_clCreateUserEvent(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_object(34, args, a1);
+	return call_object(48, args, a1);
+}
+static word entry_clDeviceMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
+	return call_object(49, args, a5);
 }
 static word entry_clEnqueueAcquireEGLObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(35, args);
+	return call_code(50, args);
 }
 static word entry_clEnqueueAcquireGLObjects(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(36, args);
+	return call_code(51, args);
 }
 static word entry_clEnqueueBarrier(word a0) {
 	word args[] = {a0};
-	return call_code(37, args);
+	return call_code(52, args);
 }
 static word entry_clEnqueueBarrierWithWaitList(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(38, args);
+	return call_code(53, args);
+}
+static word entry_clEnqueueCommandBufferKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
+	return call_code(54, args);
 }
 static word entry_clEnqueueCopyBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(39, args);
+	return call_code(55, args);
 }
 static word entry_clEnqueueCopyBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12};
-	return call_code(40, args);
+	return call_code(56, args);
 }
 static word entry_clEnqueueCopyBufferToImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(41, args);
+	return call_code(57, args);
 }
 static word entry_clEnqueueCopyImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(42, args);
+	return call_code(58, args);
 }
 static word entry_clEnqueueCopyImageToBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(43, args);
+	return call_code(59, args);
 }
 static word entry_clEnqueueFillBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(44, args);
+	return call_code(60, args);
 }
 static word entry_clEnqueueFillImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(45, args);
+	return call_code(61, args);
 }
 static word entry_clEnqueueMapBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9};
-	return call_object(46, args, a9);
+	return call_object(62, args, a9);
 }
 static word entry_clEnqueueMapImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11};
-	return call_object(47, args, a11);
+	return call_object(63, args, a11);
 }
 static word entry_clEnqueueMarker(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(48, args);
+	return call_code(64, args);
 }
 static word entry_clEnqueueMarkerWithWaitList(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(49, args);
+	return call_code(65, args);
+}
+static word entry_clEnqueueMemAdviseINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6};
+	return call_code(66, args);
+}
+static word entry_clEnqueueMemFillINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
+	return call_code(67, args);
+}
+static word entry_clEnqueueMemcpyINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
+	return call_code(68, args);
+}
+static word entry_clEnqueueMemsetINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6};
+	return call_code(69, args);
+}
+static word entry_clEnqueueMigrateMemINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6};
+	return call_code(70, args);
 }
 static word entry_clEnqueueMigrateMemObjects(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6};
-	return call_code(50, args);
+	return call_code(71, args);
 }
 static word entry_clEnqueueNDRangeKernel(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(51, args);
+	return call_code(72, args);
 }
-static word entry_clEnqueueNativeKernel(word a0) {
-	word args[] = {a0};
-	return call_code(52, args);
+static word entry_clEnqueueNativeKernel(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9};
+	return call_code(73, args);
 }
 static word entry_clEnqueueReadBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(53, args);
+	return call_code(74, args);
 }
 static word entry_clEnqueueReadBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13};
-	return call_code(54, args);
+	return call_code(75, args);
 }
 static word entry_clEnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10};
-	return call_code(55, args);
+	return call_code(76, args);
 }
 static word entry_clEnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(56, args);
+	return call_code(77, args);
 }
 static word entry_clEnqueueReleaseGLObjects(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(57, args);
+	return call_code(78, args);
 }
-static word entry_clEnqueueSVMFree(word a0) {
-	word args[] = {a0};
-	return call_code(58, args);
+static word entry_clEnqueueSVMFree(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
+	return call_code(79, args);
 }
-static word entry_clEnqueueSVMMap(word a0) {
-	word args[] = {a0};
-	return call_code(59, args);
+static word entry_clEnqueueSVMMap(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
+	return call_code(80, args);
 }
-static word entry_clEnqueueSVMMemFill(word a0) {
-	word args[] = {a0};
-	return call_code(60, args);
+static word entry_clEnqueueSVMMemFill(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
+	return call_code(81, args);
 }
-static word entry_clEnqueueSVMMemcpy(word a0) {
-	word args[] = {a0};
-	return call_code(61, args);
+static word entry_clEnqueueSVMMemcpy(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
+	return call_code(82, args);
 }
-static word entry_clEnqueueSVMMigrateMem(word a0) {
-	word args[] = {a0};
-	return call_code(62, args);
+static word entry_clEnqueueSVMMigrateMem(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
+	return call_code(83, args);
 }
-static word entry_clEnqueueSVMUnmap(word a0) {
-	word args[] = {a0};
-	return call_code(63, args);
+static word entry_clEnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_code(84, args);
+}
+static word entry_clEnqueueSignalSemaphoresKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6};
+	return call_code(85, args);
 }
 static word entry_clEnqueueTask(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(64, args);
+	return call_code(86, args);
 }
 static word entry_clEnqueueUnmapMemObject(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(65, args);
+	return call_code(87, args);
 }
 static word entry_clEnqueueWaitForEvents(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(66, args);
+	return call_code(88, args);
+}
+static word entry_clEnqueueWaitSemaphoresKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6};
+	return call_code(89, args);
 }
 static word entry_clEnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(67, args);
+	return call_code(90, args);
 }
 static word entry_clEnqueueWriteBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13};
-	return call_code(68, args);
+	return call_code(91, args);
 }
 static word entry_clEnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10};
-	return call_code(69, args);
+	return call_code(92, args);
+}
+static word entry_clFinalizeCommandBufferKHR(word a0) {
+	word args[] = {a0};
+	return call_code(93, args);
 }
 static word entry_clFinish(word a0) {
 	word args[] = {a0};
-	return call_code(70, args);
+	return call_code(94, args);
 }
 static word entry_clFlush(word a0) {
 	word args[] = {a0};
-	return call_code(71, args);
-}
-static word entry_clGetCommandQueueInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(72, args);
-}
-static word entry_clGetContextInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(73, args);
-}
-static word entry_clGetDeviceAndHostTimer(word a0, word a1, word a2) {
-	word args[] = {a0, a1, a2};
-	return call_code(74, args);
-}
-static word entry_clGetDeviceIDs(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(75, args);
-}
-static word entry_clGetDeviceInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(76, args);
-}
-static word entry_clGetEventInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(77, args);
-}
-static word entry_clGetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(78, args);
-}
-static word entry_clGetExtensionFunctionAddress(word a0) {
-	word args[] = {a0};
-	return call_address(79, args);
-}
-static word entry_clGetExtensionFunctionAddressForPlatform(word a0, word a1) {
-	word args[] = {a0, a1};
-	return call_address(80, args);
-}
-static word entry_clGetGLContextInfoKHR(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(81, args);
-}
-static word entry_clGetGLObjectInfo(word a0, word a1, word a2) {
-	word args[] = {a0, a1, a2};
-	return call_code(82, args);
-}
-static word entry_clGetGLTextureInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(83, args);
-}
-static word entry_clGetHostTimer(word a0, word a1) {
-	word args[] = {a0, a1};
-	return call_code(84, args);
-}
-static word entry_clGetImageInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(85, args);
-}
-static word entry_clGetKernelArgInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
-	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(86, args);
-}
-static word entry_clGetKernelInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(87, args);
-}
-static word entry_clGetKernelSubGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
-	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(88, args);
-}
-static word entry_clGetKernelSubGroupInfoKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
-	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(89, args);
-}
-static word entry_clGetKernelSuggestedLocalWorkSize(word a0, word a1, word a2, word a3, word a4, word a5) {
-	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(90, args);
-}
-static word entry_clGetKernelSuggestedLocalWorkSizeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
-	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(91, args);
-}
-static word entry_clGetKernelWorkGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
-	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(92, args);
-}
-static word entry_clGetMemObjectInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(93, args);
-}
-static word entry_clGetPipeInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(94, args);
-}
-static word entry_clGetPlatformIDs(word a0, word a1, word a2) {
-	word args[] = {a0, a1, a2};
 	return call_code(95, args);
 }
-static word entry_clGetPlatformInfo(word a0, word a1, word a2, word a3, word a4) {
+static word entry_clGetCommandBufferInfoKHR(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(96, args);
 }
-static word entry_clGetProgramBuildInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
-	word args[] = {a0, a1, a2, a3, a4, a5};
+static word entry_clGetCommandQueueInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(97, args);
 }
-static word entry_clGetProgramInfo(word a0, word a1, word a2, word a3, word a4) {
+static word entry_clGetContextInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(98, args);
 }
-static word entry_clGetSamplerInfo(word a0, word a1, word a2, word a3, word a4) {
-	word args[] = {a0, a1, a2, a3, a4};
+static word entry_clGetDeviceAndHostTimer(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
 	return call_code(99, args);
 }
-static word entry_clGetSupportedImageFormats(word a0, word a1, word a2, word a3, word a4, word a5) {
-	word args[] = {a0, a1, a2, a3, a4, a5};
+static word entry_clGetDeviceIDs(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(100, args);
 }
-static word entry_clIcdGetPlatformIDsKHR(word a0, word a1, word a2) {
-	word args[] = {a0, a1, a2};
+static word entry_clGetDeviceInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(101, args);
 }
-static word entry_clLinkProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
-	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_object(102, args, a8);
+static word entry_clGetEventInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_code(102, args);
 }
-static word entry_clReleaseCommandQueue(word a0) {
-	word args[] = {a0};
+static word entry_clGetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(103, args);
 }
-static word entry_clReleaseContext(word a0) {
+static word entry_clGetExtensionFunctionAddress(word a0) {
 	word args[] = {a0};
-	return call_code(104, args);
+	return call_address(104, args);
 }
-static word entry_clReleaseDevice(word a0) {
-	word args[] = {a0};
-	return call_code(105, args);
+static word entry_clGetExtensionFunctionAddressForPlatform(word a0, word a1) {
+	word args[] = {a0, a1};
+	return call_address(105, args);
 }
-static word entry_clReleaseEvent(word a0) {
-	word args[] = {a0};
+static word entry_clGetGLContextInfoKHR(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(106, args);
 }
-static word entry_clReleaseKernel(word a0) {
-	word args[] = {a0};
+static word entry_clGetGLObjectInfo(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
 	return call_code(107, args);
 }
-static word entry_clReleaseMemObject(word a0) {
-	word args[] = {a0};
+static word entry_clGetGLTextureInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(108, args);
 }
-static word entry_clReleaseProgram(word a0) {
-	word args[] = {a0};
+static word entry_clGetHostTimer(word a0, word a1) {
+	word args[] = {a0, a1};
 	return call_code(109, args);
 }
-static word entry_clReleaseSampler(word a0) {
-	word args[] = {a0};
+static word entry_clGetImageInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(110, args);
 }
-static word entry_clRetainCommandQueue(word a0) {
-	word args[] = {a0};
+static word entry_clGetKernelArgInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
 	return call_code(111, args);
 }
-static word entry_clRetainContext(word a0) {
-	word args[] = {a0};
+static word entry_clGetKernelInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(112, args);
 }
-static word entry_clRetainDevice(word a0) {
-	word args[] = {a0};
+static word entry_clGetKernelSubGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
 	return call_code(113, args);
 }
-static word entry_clRetainEvent(word a0) {
-	word args[] = {a0};
+static word entry_clGetKernelSubGroupInfoKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
 	return call_code(114, args);
 }
-static word entry_clRetainKernel(word a0) {
-	word args[] = {a0};
+static word entry_clGetKernelSuggestedLocalWorkSize(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
 	return call_code(115, args);
 }
-static word entry_clRetainMemObject(word a0) {
-	word args[] = {a0};
+static word entry_clGetKernelSuggestedLocalWorkSizeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
 	return call_code(116, args);
 }
-static word entry_clRetainProgram(word a0) {
-	word args[] = {a0};
+static word entry_clGetKernelWorkGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
 	return call_code(117, args);
 }
-static word entry_clRetainSampler(word a0) {
-	word args[] = {a0};
+static word entry_clGetMemAllocInfoINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
 	return call_code(118, args);
 }
-static word entry_clSVMAlloc(word a0) {
-	word args[] = {a0};
-	return call_address(119, args);
+static word entry_clGetMemObjectInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_code(119, args);
 }
-static word entry_clSVMFree(word a0) {
-	word args[] = {a0};
+static word entry_clGetMutableCommandInfoKHR(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(120, args);
 }
-static word entry_clSetCommandQueueProperty(word a0, word a1, word a2, word a3) {
-	word args[] = {a0, a1, a2, a3};
+static word entry_clGetPipeInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(121, args);
 }
-static word entry_clSetContextDestructorCallback(word a0, word a1, word a2) {
+static word entry_clGetPlatformIDs(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
 	return call_code(122, args);
 }
+static word entry_clGetPlatformInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_code(123, args);
+}
+static word entry_clGetPointerInfoHEDDLE(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
+	return call_code(124, args);
+}
+static word entry_clGetProgramBuildInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
+	return call_code(125, args);
+}
+static word entry_clGetProgramInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_code(126, args);
+}
+static word entry_clGetSamplerInfo(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_code(127, args);
+}
+static word entry_clGetSemaphoreInfoKHR(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_code(128, args);
+}
+static word entry_clGetSupportedImageFormats(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
+	return call_code(129, args);
+}
+static word entry_clHostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
+	word args[] = {a0, a1, a2, a3, a4};
+	return call_object(130, args, a4);
+}
+static word entry_clIcdGetPlatformIDsKHR(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
+	return call_code(131, args);
+}
+static word entry_clLinkProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
+	return call_object(132, args, a8);
+}
+static word entry_clMemBlockingFreeINTEL(word a0, word a1) {
+	word args[] = {a0, a1};
+	return call_code(133, args);
+}
+static word entry_clMemFreeINTEL(word a0, word a1) {
+	word args[] = {a0, a1};
+	return call_code(134, args);
+}
+static word entry_clReleaseCommandBufferKHR(word a0) {
+	word args[] = {a0};
+	return call_code(135, args);
+}
+static word entry_clReleaseCommandQueue(word a0) {
+	word args[] = {a0};
+	return call_code(136, args);
+}
+static word entry_clReleaseContext(word a0) {
+	word args[] = {a0};
+	return call_code(137, args);
+}
+static word entry_clReleaseDevice(word a0) {
+	word args[] = {a0};
+	return call_code(138, args);
+}
+static word entry_clReleaseDeviceEXT(word a0) {
+	word args[] = {a0};
+	return call_code(139, args);
+}
+static word entry_clReleaseEvent(word a0) {
+	word args[] = {a0};
+	return call_code(140, args);
+}
+static word entry_clReleaseKernel(word a0) {
+	word args[] = {a0};
+	return call_code(141, args);
+}
+static word entry_clReleaseMemObject(word a0) {
+	word args[] = {a0};
+	return call_code(142, args);
+}
+static word entry_clReleaseProgram(word a0) {
+	word args[] = {a0};
+	return call_code(143, args);
+}
+static word entry_clReleaseSampler(word a0) {
+	word args[] = {a0};
+	return call_code(144, args);
+}
+static word entry_clReleaseSemaphoreKHR(word a0) {
+	word args[] = {a0};
+	return call_code(145, args);
+}
+static word entry_clRetainCommandBufferKHR(word a0) {
+	word args[] = {a0};
+	return call_code(146, args);
+}
+static word entry_clRetainCommandQueue(word a0) {
+	word args[] = {a0};
+	return call_code(147, args);
+}
+static word entry_clRetainContext(word a0) {
+	word args[] = {a0};
+	return call_code(148, args);
+}
+static word entry_clRetainDevice(word a0) {
+	word args[] = {a0};
+	return call_code(149, args);
+}
+static word entry_clRetainDeviceEXT(word a0) {
+	word args[] = {a0};
+	return call_code(150, args);
+}
+static word entry_clRetainEvent(word a0) {
+	word args[] = {a0};
+	return call_code(151, args);
+}
+static word entry_clRetainKernel(word a0) {
+	word args[] = {a0};
+	return call_code(152, args);
+}
+static word entry_clRetainMemObject(word a0) {
+	word args[] = {a0};
+	return call_code(153, args);
+}
+static word entry_clRetainProgram(word a0) {
+	word args[] = {a0};
+	return call_code(154, args);
+}
+static word entry_clRetainSampler(word a0) {
+	word args[] = {a0};
+	return call_code(155, args);
+}
+static word entry_clRetainSemaphoreKHR(word a0) {
+	word args[] = {a0};
+	return call_code(156, args);
+}
+static word entry_clSVMAlloc(word a0, word a1, word a2, word a3) {
+	word args[] = {a0, a1, a2, a3};
+	return call_address(157, args);
+}
+static word entry_clSVMFree(word a0, word a1) {
+	word args[] = {a0, a1};
+	return call_code(158, args);
+}
+static word entry_clSetCommandQueueProperty(word a0, word a1, word a2, word a3) {
+	word args[] = {a0, a1, a2, a3};
+	return call_code(159, args);
+}
+static word entry_clSetContextDestructorCallback(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
+	return call_code(160, args);
+}
 static word entry_clSetDefaultDeviceCommandQueue(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(123, args);
+	return call_code(161, args);
 }
 static word entry_clSetEventCallback(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(124, args);
+	return call_code(162, args);
 }
 static word entry_clSetKernelArg(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(125, args);
+	return call_code(163, args);
 }
-static word entry_clSetKernelArgSVMPointer(word a0) {
-	word args[] = {a0};
-	return call_code(126, args);
+static word entry_clSetKernelArgDevicePointerEXT(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
+	return call_code(164, args);
 }
-static word entry_clSetKernelExecInfo(word a0) {
-	word args[] = {a0};
-	return call_code(127, args);
+static word entry_clSetKernelArgMemPointerINTEL(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
+	return call_code(165, args);
+}
+static word entry_clSetKernelArgSVMPointer(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
+	return call_code(166, args);
+}
+static word entry_clSetKernelExecInfo(word a0, word a1, word a2, word a3) {
+	word args[] = {a0, a1, a2, a3};
+	return call_code(167, args);
 }
 static word entry_clSetMemObjectDestructorCallback(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(128, args);
+	return call_code(168, args);
+}
+static word entry_clSetPointerUserDataHEDDLE(word a0, word a1, word a2) {
+	word args[] = {a0, a1, a2};
+	return call_code(169, args);
 }
 static word entry_clSetProgramReleaseCallback(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(129, args);
+	return call_code(170, args);
 }
 static word entry_clSetProgramSpecializationConstant(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(130, args);
+	return call_code(171, args);
 }
 static word entry_clSetUserEventStatus(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(131, args);
+	return call_code(172, args);
+}
+static word entry_clSharedMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
+	return call_object(173, args, a5);
 }
 static word entry_clUnloadCompiler(void) {
 	word args[] = {0};
-	return call_code(132, args);
+	return call_code(174, args);
 }
 static word entry_clUnloadPlatformCompiler(word a0) {
 	word args[] = {a0};
-	return call_code(133, args);
+	return call_code(175, args);
+}
+static word entry_clUpdateMutableCommandsKHR(word a0, word a1, word a2, word a3) {
+	word args[] = {a0, a1, a2, a3};
+	return call_code(176, args);
 }
 static word entry_clWaitForEvents(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(134, args);
+	return call_code(177, args);
 }
 
 static void *const functions[] = {
 	(void *)entry_clBuildProgram,
 	(void *)entry_clCloneKernel,
+	(void *)entry_clCommandBarrierWithWaitListKHR,
+	(void *)entry_clCommandCopyBufferKHR,
+	(void *)entry_clCommandCopyBufferRectKHR,
+	(void *)entry_clCommandCopyBufferToImageKHR,
+	(void *)entry_clCommandCopyImageKHR,
+	(void *)entry_clCommandCopyImageToBufferKHR,
+	(void *)entry_clCommandFillBufferKHR,
+	(void *)entry_clCommandFillImageKHR,
+	(void *)entry_clCommandNDRangeKernelKHR,
+	(void *)entry_clCommandSVMMemFillKHR,
+	(void *)entry_clCommandSVMMemcpyKHR,
 	(void *)entry_clCompileProgram,
 	(void *)entry_clCreateBuffer,
 	(void *)entry_clCreateBufferWithProperties,
+	(void *)entry_clCreateCommandBufferKHR,
 	(void *)entry_clCreateCommandQueue,
 	(void *)entry_clCreateCommandQueueWithProperties,
 	(void *)entry_clCreateCommandQueueWithPropertiesKHR,
@@ -574,13 +758,17 @@ static void *const functions[] = {
 	(void *)entry_clCreateProgramWithSource,
 	(void *)entry_clCreateSampler,
 	(void *)entry_clCreateSamplerWithProperties,
+	(void *)entry_clCreateSemaphoreWithPropertiesKHR,
 	(void *)entry_clCreateSubBuffer,
 	(void *)entry_clCreateSubDevices,
+	(void *)entry_clCreateSubDevicesEXT,
 	(void *)entry_clCreateUserEvent,
+	(void *)entry_clDeviceMemAllocINTEL,
 	(void *)entry_clEnqueueAcquireEGLObjectsKHR,
 	(void *)entry_clEnqueueAcquireGLObjects,
 	(void *)entry_clEnqueueBarrier,
 	(void *)entry_clEnqueueBarrierWithWaitList,
+	(void *)entry_clEnqueueCommandBufferKHR,
 	(void *)entry_clEnqueueCopyBuffer,
 	(void *)entry_clEnqueueCopyBufferRect,
 	(void *)entry_clEnqueueCopyBufferToImage,
@@ -592,6 +780,11 @@ static void *const functions[] = {
 	(void *)entry_clEnqueueMapImage,
 	(void *)entry_clEnqueueMarker,
 	(void *)entry_clEnqueueMarkerWithWaitList,
+	(void *)entry_clEnqueueMemAdviseINTEL,
+	(void *)entry_clEnqueueMemFillINTEL,
+	(void *)entry_clEnqueueMemcpyINTEL,
+	(void *)entry_clEnqueueMemsetINTEL,
+	(void *)entry_clEnqueueMigrateMemINTEL,
 	(void *)entry_clEnqueueMigrateMemObjects,
 	(void *)entry_clEnqueueNDRangeKernel,
 	(void *)entry_clEnqueueNativeKernel,
@@ -606,14 +799,18 @@ static void *const functions[] = {
 	(void *)entry_clEnqueueSVMMemcpy,
 	(void *)entry_clEnqueueSVMMigrateMem,
 	(void *)entry_clEnqueueSVMUnmap,
+	(void *)entry_clEnqueueSignalSemaphoresKHR,
 	(void *)entry_clEnqueueTask,
 	(void *)entry_clEnqueueUnmapMemObject,
 	(void *)entry_clEnqueueWaitForEvents,
+	(void *)entry_clEnqueueWaitSemaphoresKHR,
 	(void *)entry_clEnqueueWriteBuffer,
 	(void *)entry_clEnqueueWriteBufferRect,
 	(void *)entry_clEnqueueWriteImage,
+	(void *)entry_clFinalizeCommandBufferKHR,
 	(void *)entry_clFinish,
 	(void *)entry_clFlush,
+	(void *)entry_clGetCommandBufferInfoKHR,
 	(void *)entry_clGetCommandQueueInfo,
 	(void *)entry_clGetContextInfo,
 	(void *)entry_clGetDeviceAndHostTimer,
@@ -635,32 +832,45 @@ static void *const functions[] = {
 	(void *)entry_clGetKernelSuggestedLocalWorkSize,
 	(void *)entry_clGetKernelSuggestedLocalWorkSizeKHR,
 	(void *)entry_clGetKernelWorkGroupInfo,
+	(void *)entry_clGetMemAllocInfoINTEL,
 	(void *)entry_clGetMemObjectInfo,
+	(void *)entry_clGetMutableCommandInfoKHR,
 	(void *)entry_clGetPipeInfo,
 	(void *)entry_clGetPlatformIDs,
 	(void *)entry_clGetPlatformInfo,
+	(void *)entry_clGetPointerInfoHEDDLE,
 	(void *)entry_clGetProgramBuildInfo,
 	(void *)entry_clGetProgramInfo,
 	(void *)entry_clGetSamplerInfo,
+	(void *)entry_clGetSemaphoreInfoKHR,
 	(void *)entry_clGetSupportedImageFormats,
+	(void *)entry_clHostMemAllocINTEL,
 	(void *)entry_clIcdGetPlatformIDsKHR,
 	(void *)entry_clLinkProgram,
+	(void *)entry_clMemBlockingFreeINTEL,
+	(void *)entry_clMemFreeINTEL,
+	(void *)entry_clReleaseCommandBufferKHR,
 	(void *)entry_clReleaseCommandQueue,
 	(void *)entry_clReleaseContext,
 	(void *)entry_clReleaseDevice,
+	(void *)entry_clReleaseDeviceEXT,
 	(void *)entry_clReleaseEvent,
 	(void *)entry_clReleaseKernel,
 	(void *)entry_clReleaseMemObject,
 	(void *)entry_clReleaseProgram,
 	(void *)entry_clReleaseSampler,
+	(void *)entry_clReleaseSemaphoreKHR,
+	(void *)entry_clRetainCommandBufferKHR,
 	(void *)entry_clRetainCommandQueue,
 	(void *)entry_clRetainContext,
 	(void *)entry_clRetainDevice,
+	(void *)entry_clRetainDeviceEXT,
 	(void *)entry_clRetainEvent,
 	(void *)entry_clRetainKernel,
 	(void *)entry_clRetainMemObject,
 	(void *)entry_clRetainProgram,
 	(void *)entry_clRetainSampler,
+	(void *)entry_clRetainSemaphoreKHR,
 	(void *)entry_clSVMAlloc,
 	(void *)entry_clSVMFree,
 	(void *)entry_clSetCommandQueueProperty,
@@ -668,14 +878,19 @@ static void *const functions[] = {
 	(void *)entry_clSetDefaultDeviceCommandQueue,
 	(void *)entry_clSetEventCallback,
 	(void *)entry_clSetKernelArg,
+	(void *)entry_clSetKernelArgDevicePointerEXT,
+	(void *)entry_clSetKernelArgMemPointerINTEL,
 	(void *)entry_clSetKernelArgSVMPointer,
 	(void *)entry_clSetKernelExecInfo,
 	(void *)entry_clSetMemObjectDestructorCallback,
+	(void *)entry_clSetPointerUserDataHEDDLE,
 	(void *)entry_clSetProgramReleaseCallback,
 	(void *)entry_clSetProgramSpecializationConstant,
 	(void *)entry_clSetUserEventStatus,
+	(void *)entry_clSharedMemAllocINTEL,
 	(void *)entry_clUnloadCompiler,
 	(void *)entry_clUnloadPlatformCompiler,
+	(void *)entry_clUpdateMutableCommandsKHR,
 	(void *)entry_clWaitForEvents,
 };
 
@@ -769,9 +984,9 @@ static void *const dispatch_table[] = {
 	(void *)entry_clEnqueueReadBufferRect,
 	(void *)entry_clEnqueueWriteBufferRect,
 	(void *)entry_clEnqueueCopyBufferRect,
-	NULL, // clCreateSubDevicesEXT
-	NULL, // clRetainDeviceEXT
-	NULL, // clReleaseDeviceEXT
+	(void *)entry_clCreateSubDevicesEXT,
+	(void *)entry_clRetainDeviceEXT,
+	(void *)entry_clReleaseDeviceEXT,
 	(void *)entry_clCreateEventFromGLsyncKHR,
 	(void *)entry_clCreateSubDevices,
 	(void *)entry_clRetainDevice,

@@ -64,55 +64,55 @@ const (
 
 // cl_khr_command_buffer.
 const (
-	CommandBufferFlagsKHR Enum = 0x1293 // CL_COMMAND_BUFFER_FLAGS_KHR
-	CommandBufferQueuesKHR Enum = 0x1294 // CL_COMMAND_BUFFER_QUEUES_KHR
-	CommandBufferNumQueuesKHR Enum = 0x1295 // CL_COMMAND_BUFFER_NUM_QUEUES_KHR
-	CommandBufferReferenceCountKHR Enum = 0x1296 // CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR
-	CommandBufferStateKHR Enum = 0x1297 // CL_COMMAND_BUFFER_STATE_KHR
-	CommandBufferPropertiesArrayKHR Enum = 0x1298 // CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR
-	CommandBufferContextKHR Enum = 0x1299 // CL_COMMAND_BUFFER_CONTEXT_KHR
+	CommandBufferFlagsKHR                          Enum = 0x1293 // CL_COMMAND_BUFFER_FLAGS_KHR
+	CommandBufferQueuesKHR                         Enum = 0x1294 // CL_COMMAND_BUFFER_QUEUES_KHR
+	CommandBufferNumQueuesKHR                      Enum = 0x1295 // CL_COMMAND_BUFFER_NUM_QUEUES_KHR
+	CommandBufferReferenceCountKHR                 Enum = 0x1296 // CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR
+	CommandBufferStateKHR                          Enum = 0x1297 // CL_COMMAND_BUFFER_STATE_KHR
+	CommandBufferPropertiesArrayKHR                Enum = 0x1298 // CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR
+	CommandBufferContextKHR                        Enum = 0x1299 // CL_COMMAND_BUFFER_CONTEXT_KHR
 	DeviceCommandBufferSupportedQueuePropertiesKHR Enum = 0x129A // CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR
-	CommandCommandBufferKHR Enum = 0x12A8 // CL_COMMAND_COMMAND_BUFFER_KHR
-	DeviceCommandBufferCapabilitiesKHR Enum = 0x12A9 // CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR
-	DeviceCommandBufferRequiredQueuePropertiesKHR Enum = 0x12AA // CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR
+	CommandCommandBufferKHR                        Enum = 0x12A8 // CL_COMMAND_COMMAND_BUFFER_KHR
+	DeviceCommandBufferCapabilitiesKHR             Enum = 0x12A9 // CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR
+	DeviceCommandBufferRequiredQueuePropertiesKHR  Enum = 0x12AA // CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR
 
-	InvalidCommandBufferKHR Code = -1138 // CL_INVALID_COMMAND_BUFFER_KHR
+	InvalidCommandBufferKHR     Code = -1138 // CL_INVALID_COMMAND_BUFFER_KHR
 	InvalidSyncPointWaitListKHR Code = -1139 // CL_INVALID_SYNC_POINT_WAIT_LIST_KHR
 
-	CommandBufferCapabilityKernelPrintf = 1 << 0
+	CommandBufferCapabilityKernelPrintf    = 1 << 0
 	CommandBufferCapabilitySimultaneousUse = 1 << 2
 
 	CommandBufferSimultaneousUse = 1 << 0
-	CommandBufferMutable = 1 << 1
+	CommandBufferMutable         = 1 << 1
 
-	CommandBufferStateRecording = 0
+	CommandBufferStateRecording  = 0
 	CommandBufferStateExecutable = 1
-	CommandBufferStateFinalized = 2
+	CommandBufferStateFinalized  = 2
 )
 
 // cl_khr_command_buffer_mutable_dispatch.
 const (
-	MutableCommandCommandQueueKHR Enum = 0x12A0 // CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR
-	MutableCommandCommandBufferKHR Enum = 0x12A1 // CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR
-	MutableCommandPropertiesArrayKHR Enum = 0x12A2 // CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR
-	MutableDispatchKernelKHR Enum = 0x12A3 // CL_MUTABLE_DISPATCH_KERNEL_KHR
-	MutableDispatchDimensionsKHR Enum = 0x12A4 // CL_MUTABLE_DISPATCH_DIMENSIONS_KHR
-	MutableDispatchGlobalWorkOffsetKHR Enum = 0x12A5 // CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR
-	MutableDispatchGlobalWorkSizeKHR Enum = 0x12A6 // CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR
-	MutableDispatchLocalWorkSizeKHR Enum = 0x12A7 // CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR
-	MutableCommandCommandTypeKHR Enum = 0x12AD // CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR
-	DeviceMutableDispatchCapabilitiesKHR Enum = 0x12B0 // CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR
-	MutableDispatchUpdatableFieldsKHR Enum = 0x12B1 // CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR
+	MutableCommandCommandQueueKHR          Enum = 0x12A0 // CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR
+	MutableCommandCommandBufferKHR         Enum = 0x12A1 // CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR
+	MutableCommandPropertiesArrayKHR       Enum = 0x12A2 // CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR
+	MutableDispatchKernelKHR               Enum = 0x12A3 // CL_MUTABLE_DISPATCH_KERNEL_KHR
+	MutableDispatchDimensionsKHR           Enum = 0x12A4 // CL_MUTABLE_DISPATCH_DIMENSIONS_KHR
+	MutableDispatchGlobalWorkOffsetKHR     Enum = 0x12A5 // CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR
+	MutableDispatchGlobalWorkSizeKHR       Enum = 0x12A6 // CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR
+	MutableDispatchLocalWorkSizeKHR        Enum = 0x12A7 // CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR
+	MutableCommandCommandTypeKHR           Enum = 0x12AD // CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR
+	DeviceMutableDispatchCapabilitiesKHR   Enum = 0x12B0 // CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR
+	MutableDispatchUpdatableFieldsKHR      Enum = 0x12B1 // CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR
 	CommandBufferMutableDispatchAssertsKHR Enum = 0x12B7 // CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR
-	MutableDispatchAssertsKHR Enum = 0x12B8 // CL_MUTABLE_DISPATCH_ASSERTS_KHR
+	MutableDispatchAssertsKHR              Enum = 0x12B8 // CL_MUTABLE_DISPATCH_ASSERTS_KHR
 
 	InvalidMutableCommandKHR Code = -1141 // CL_INVALID_MUTABLE_COMMAND_KHR
 
 	MutableGlobalOffset = 1 << 0
-	MutableGlobalSize = 1 << 1
-	MutableLocalSize = 1 << 2
-	MutableArguments = 1 << 3
-	MutableExecInfo = 1 << 4
+	MutableGlobalSize   = 1 << 1
+	MutableLocalSize    = 1 << 2
+	MutableArguments    = 1 << 3
+	MutableExecInfo     = 1 << 4
 
 	AssertNoAdditionalWorkGroups = 1 << 0
 

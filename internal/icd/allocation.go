@@ -33,7 +33,9 @@ type located struct {
 	size uint64
 }
 
-func unknownAllocation() located { return located{allocation: &allocation{kind: cl.MemTypeUnknownINTEL}} }
+func unknownAllocation() located {
+	return located{allocation: &allocation{kind: cl.MemTypeUnknownINTEL}}
+}
 
 func (c *context) allocationAt(a address) located {
 	if m, offset := c.core.FindShared(a.pointer()); m != nil {

@@ -80,7 +80,9 @@ func clCreateCommandBufferKHR(queues list[queueID], properties properties) (comm
 	return published[commandBufferID](b)
 }
 
-func clRetainCommandBufferKHR(commandBuffer commandBufferID) error { return retained(commandBuffer.get()) }
+func clRetainCommandBufferKHR(commandBuffer commandBufferID) error {
+	return retained(commandBuffer.get())
+}
 
 func clReleaseCommandBufferKHR(commandBuffer commandBufferID) error {
 	return released(cl.InvalidCommandBufferKHR, commandBuffer.get)
@@ -100,7 +102,9 @@ func (id commandBufferID) whileRecording(change func(*commandBuffer) error) erro
 	return change(b)
 }
 
-func clFinalizeCommandBufferKHR(commandBuffer commandBufferID) error { return commandBuffer.whileRecording(finalize) }
+func clFinalizeCommandBufferKHR(commandBuffer commandBufferID) error {
+	return commandBuffer.whileRecording(finalize)
+}
 
 func finalize(b *commandBuffer) error {
 	b.finalized = true

@@ -23,6 +23,105 @@ var entries = [...]entry{
 		func(f *Frame) []argument { return []argument{{"source_kernel", arg[kernelID](f, 0)}} },
 	},
 	{
+		"clCommandBarrierWithWaitListKHR", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandBarrierWithWaitListKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[recording](f, 3))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"sync_points", arg[recording](f, 3)}}
+		},
+	},
+	{
+		"clCommandCopyBufferKHR", givesCode, 12,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandCopyBufferKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[memID](f, 3), arg[memID](f, 4), arg[uint64](f, 5), arg[uint64](f, 6), arg[uint64](f, 7), arg[recording](f, 8))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"src_buffer", arg[memID](f, 3)}, {"dst_buffer", arg[memID](f, 4)}, {"src_offset", arg[uint64](f, 5)}, {"dst_offset", arg[uint64](f, 6)}, {"size", arg[uint64](f, 7)}, {"sync_points", arg[recording](f, 8)}}
+		},
+	},
+	{
+		"clCommandCopyBufferRectKHR", givesCode, 16,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandCopyBufferRectKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[memID](f, 3), arg[memID](f, 4), arg[*triple](f, 5), arg[*triple](f, 6), arg[*triple](f, 7), arg[uint64](f, 8), arg[uint64](f, 9), arg[uint64](f, 10), arg[uint64](f, 11), arg[recording](f, 12))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"src_buffer", arg[memID](f, 3)}, {"dst_buffer", arg[memID](f, 4)}, {"src_origin", arg[*triple](f, 5)}, {"dst_origin", arg[*triple](f, 6)}, {"region", arg[*triple](f, 7)}, {"src_row_pitch", arg[uint64](f, 8)}, {"src_slice_pitch", arg[uint64](f, 9)}, {"dst_row_pitch", arg[uint64](f, 10)}, {"dst_slice_pitch", arg[uint64](f, 11)}, {"sync_points", arg[recording](f, 12)}}
+		},
+	},
+	{
+		"clCommandCopyBufferToImageKHR", givesCode, 12,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandCopyBufferToImageKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[memID](f, 3), arg[memID](f, 4), arg[uint64](f, 5), arg[*triple](f, 6), arg[*triple](f, 7), arg[recording](f, 8))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"src_buffer", arg[memID](f, 3)}, {"dst_image", arg[memID](f, 4)}, {"src_offset", arg[uint64](f, 5)}, {"dst_origin", arg[*triple](f, 6)}, {"region", arg[*triple](f, 7)}, {"sync_points", arg[recording](f, 8)}}
+		},
+	},
+	{
+		"clCommandCopyImageKHR", givesCode, 12,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandCopyImageKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[memID](f, 3), arg[memID](f, 4), arg[*triple](f, 5), arg[*triple](f, 6), arg[*triple](f, 7), arg[recording](f, 8))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"src_image", arg[memID](f, 3)}, {"dst_image", arg[memID](f, 4)}, {"src_origin", arg[*triple](f, 5)}, {"dst_origin", arg[*triple](f, 6)}, {"region", arg[*triple](f, 7)}, {"sync_points", arg[recording](f, 8)}}
+		},
+	},
+	{
+		"clCommandCopyImageToBufferKHR", givesCode, 12,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandCopyImageToBufferKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[memID](f, 3), arg[memID](f, 4), arg[*triple](f, 5), arg[*triple](f, 6), arg[uint64](f, 7), arg[recording](f, 8))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"src_image", arg[memID](f, 3)}, {"dst_buffer", arg[memID](f, 4)}, {"src_origin", arg[*triple](f, 5)}, {"region", arg[*triple](f, 6)}, {"dst_offset", arg[uint64](f, 7)}, {"sync_points", arg[recording](f, 8)}}
+		},
+	},
+	{
+		"clCommandFillBufferKHR", givesCode, 12,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandFillBufferKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[memID](f, 3), arg[address](f, 4), arg[uint64](f, 5), arg[uint64](f, 6), arg[uint64](f, 7), arg[recording](f, 8))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"buffer", arg[memID](f, 3)}, {"pattern", arg[address](f, 4)}, {"pattern_size", arg[uint64](f, 5)}, {"offset", arg[uint64](f, 6)}, {"size", arg[uint64](f, 7)}, {"sync_points", arg[recording](f, 8)}}
+		},
+	},
+	{
+		"clCommandFillImageKHR", givesCode, 11,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandFillImageKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[memID](f, 3), arg[address](f, 4), arg[*triple](f, 5), arg[*triple](f, 6), arg[recording](f, 7))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"image", arg[memID](f, 3)}, {"fill_color", arg[address](f, 4)}, {"origin", arg[*triple](f, 5)}, {"region", arg[*triple](f, 6)}, {"sync_points", arg[recording](f, 7)}}
+		},
+	},
+	{
+		"clCommandNDRangeKernelKHR", givesCode, 12,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandNDRangeKernelKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[kernelID](f, 3), arg[uint32](f, 4), arg[*uint64](f, 5), arg[*uint64](f, 6), arg[*uint64](f, 7), arg[recording](f, 8))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"kernel", arg[kernelID](f, 3)}, {"work_dim", arg[uint32](f, 4)}, {"global_work_offset", arg[*uint64](f, 5)}, {"global_work_size", arg[*uint64](f, 6)}, {"local_work_size", arg[*uint64](f, 7)}, {"sync_points", arg[recording](f, 8)}}
+		},
+	},
+	{
+		"clCommandSVMMemFillKHR", givesCode, 11,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandSVMMemFillKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[address](f, 3), arg[address](f, 4), arg[uint64](f, 5), arg[uint64](f, 6), arg[recording](f, 7))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"svm_ptr", arg[address](f, 3)}, {"pattern", arg[address](f, 4)}, {"pattern_size", arg[uint64](f, 5)}, {"size", arg[uint64](f, 6)}, {"sync_points", arg[recording](f, 7)}}
+		},
+	},
+	{
+		"clCommandSVMMemcpyKHR", givesCode, 10,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCommandSVMMemcpyKHR(arg[commandBufferID](f, 0), arg[queueID](f, 1), arg[properties](f, 2), arg[address](f, 3), arg[address](f, 4), arg[uint64](f, 5), arg[recording](f, 6))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"command_queue", arg[queueID](f, 1)}, {"properties", arg[properties](f, 2)}, {"dst_ptr", arg[address](f, 3)}, {"src_ptr", arg[address](f, 4)}, {"size", arg[uint64](f, 5)}, {"sync_points", arg[recording](f, 6)}}
+		},
+	},
+	{
 		"clCompileProgram", givesCode, 9,
 		func(f *Frame) (uintptr, error) {
 			return 0, clCompileProgram(arg[programID](f, 0), arg[list[deviceID]](f, 1), arg[cString](f, 3), arg[list[programID]](f, 4), arg[*cString](f, 6), arg[callback](f, 7))
@@ -47,6 +146,15 @@ var entries = [...]entry{
 		},
 		func(f *Frame) []argument {
 			return []argument{{"context", arg[contextID](f, 0)}, {"properties", arg[properties](f, 1)}, {"flags", arg[cl.MemBits](f, 2)}, {"size", arg[uint64](f, 3)}, {"host_ptr", arg[address](f, 4)}}
+		},
+	},
+	{
+		"clCreateCommandBufferKHR", givesObject, 4,
+		func(f *Frame) (uintptr, error) {
+			return asWord(clCreateCommandBufferKHR(arg[list[queueID]](f, 0), arg[properties](f, 2)))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"queues", arg[list[queueID]](f, 0)}, {"properties", arg[properties](f, 2)}}
 		},
 	},
 	{
@@ -293,6 +401,15 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clCreateSemaphoreWithPropertiesKHR", givesObject, 3,
+		func(f *Frame) (uintptr, error) {
+			return asWord(clCreateSemaphoreWithPropertiesKHR(arg[contextID](f, 0), arg[properties](f, 1)))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"sema_props", arg[properties](f, 1)}}
+		},
+	},
+	{
 		"clCreateSubBuffer", givesObject, 5,
 		func(f *Frame) (uintptr, error) {
 			return asWord(clCreateSubBuffer(arg[memID](f, 0), arg[cl.MemBits](f, 1), arg[cl.Enum](f, 2), arg[*bufferRegion](f, 3)))
@@ -311,9 +428,27 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clCreateSubDevicesEXT", givesCode, 5,
+		func(f *Frame) (uintptr, error) {
+			return 0, clCreateSubDevicesEXT(arg[deviceID](f, 0), arg[properties](f, 1), arg[results[deviceID]](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"in_device", arg[deviceID](f, 0)}, {"properties", arg[properties](f, 1)}, {"out_devices", arg[results[deviceID]](f, 2)}}
+		},
+	},
+	{
 		"clCreateUserEvent", givesObject, 2,
 		func(f *Frame) (uintptr, error) { return asWord(clCreateUserEvent(arg[contextID](f, 0))) },
 		func(f *Frame) []argument { return []argument{{"context", arg[contextID](f, 0)}} },
+	},
+	{
+		"clDeviceMemAllocINTEL", givesObject, 6,
+		func(f *Frame) (uintptr, error) {
+			return asWord(clDeviceMemAllocINTEL(arg[contextID](f, 0), arg[deviceID](f, 1), arg[properties](f, 2), arg[uint64](f, 3), arg[uint32](f, 4)))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"device", arg[deviceID](f, 1)}, {"properties", arg[properties](f, 2)}, {"size", arg[uint64](f, 3)}, {"alignment", arg[uint32](f, 4)}}
+		},
 	},
 	{
 		"clEnqueueAcquireEGLObjectsKHR", givesCode, 6,
@@ -345,6 +480,15 @@ var entries = [...]entry{
 		},
 		func(f *Frame) []argument {
 			return []argument{{"command_queue", arg[queueID](f, 0)}, {"events", arg[ordering](f, 1)}}
+		},
+	},
+	{
+		"clEnqueueCommandBufferKHR", givesCode, 6,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueCommandBufferKHR(arg[list[queueID]](f, 0), arg[commandBufferID](f, 2), arg[ordering](f, 3))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"queues", arg[list[queueID]](f, 0)}, {"command_buffer", arg[commandBufferID](f, 2)}, {"events", arg[ordering](f, 3)}}
 		},
 	},
 	{
@@ -445,6 +589,51 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clEnqueueMemAdviseINTEL", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueMemAdviseINTEL(arg[queueID](f, 0), arg[address](f, 1), arg[uint64](f, 2), arg[uint32](f, 3), arg[ordering](f, 4))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"ptr", arg[address](f, 1)}, {"size", arg[uint64](f, 2)}, {"advice", arg[uint32](f, 3)}, {"events", arg[ordering](f, 4)}}
+		},
+	},
+	{
+		"clEnqueueMemFillINTEL", givesCode, 8,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueMemFillINTEL(arg[queueID](f, 0), arg[address](f, 1), arg[address](f, 2), arg[uint64](f, 3), arg[uint64](f, 4), arg[ordering](f, 5))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"dst_ptr", arg[address](f, 1)}, {"pattern", arg[address](f, 2)}, {"pattern_size", arg[uint64](f, 3)}, {"size", arg[uint64](f, 4)}, {"events", arg[ordering](f, 5)}}
+		},
+	},
+	{
+		"clEnqueueMemcpyINTEL", givesCode, 8,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueMemcpyINTEL(arg[queueID](f, 0), arg[boolean](f, 1), arg[address](f, 2), arg[address](f, 3), arg[uint64](f, 4), arg[ordering](f, 5))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"blocking", arg[boolean](f, 1)}, {"dst_ptr", arg[address](f, 2)}, {"src_ptr", arg[address](f, 3)}, {"size", arg[uint64](f, 4)}, {"events", arg[ordering](f, 5)}}
+		},
+	},
+	{
+		"clEnqueueMemsetINTEL", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueMemsetINTEL(arg[queueID](f, 0), arg[address](f, 1), arg[int32](f, 2), arg[uint64](f, 3), arg[ordering](f, 4))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"dst_ptr", arg[address](f, 1)}, {"value", arg[int32](f, 2)}, {"size", arg[uint64](f, 3)}, {"events", arg[ordering](f, 4)}}
+		},
+	},
+	{
+		"clEnqueueMigrateMemINTEL", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueMigrateMemINTEL(arg[queueID](f, 0), arg[address](f, 1), arg[uint64](f, 2), arg[cl.MigrateBits](f, 3), arg[ordering](f, 4))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"ptr", arg[address](f, 1)}, {"size", arg[uint64](f, 2)}, {"flags", arg[cl.MigrateBits](f, 3)}, {"events", arg[ordering](f, 4)}}
+		},
+	},
+	{
 		"clEnqueueMigrateMemObjects", givesCode, 7,
 		func(f *Frame) (uintptr, error) {
 			return 0, clEnqueueMigrateMemObjects(arg[queueID](f, 0), arg[list[memID]](f, 1), arg[cl.MigrateBits](f, 3), arg[ordering](f, 4))
@@ -463,9 +652,13 @@ var entries = [...]entry{
 		},
 	},
 	{
-		"clEnqueueNativeKernel", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clEnqueueNativeKernel(arg[queueID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
+		"clEnqueueNativeKernel", givesCode, 10,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueNativeKernel(arg[queueID](f, 0), arg[address](f, 1), arg[address](f, 2), arg[uint64](f, 3), arg[list[memID]](f, 4), arg[*address](f, 6), arg[ordering](f, 7))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"user_func", arg[address](f, 1)}, {"args", arg[address](f, 2)}, {"cb_args", arg[uint64](f, 3)}, {"mem_list", arg[list[memID]](f, 4)}, {"args_mem_loc", arg[*address](f, 6)}, {"events", arg[ordering](f, 7)}}
+		},
 	},
 	{
 		"clEnqueueReadBuffer", givesCode, 9,
@@ -513,34 +706,67 @@ var entries = [...]entry{
 		},
 	},
 	{
-		"clEnqueueSVMFree", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clEnqueueSVMFree(arg[queueID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
+		"clEnqueueSVMFree", givesCode, 8,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueSVMFree(arg[queueID](f, 0), arg[list[address]](f, 1), arg[callback](f, 3), arg[ordering](f, 5))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"svm_pointers", arg[list[address]](f, 1)}, {"pfn_free_func", arg[callback](f, 3)}, {"events", arg[ordering](f, 5)}}
+		},
 	},
 	{
-		"clEnqueueSVMMap", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clEnqueueSVMMap(arg[queueID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
+		"clEnqueueSVMMap", givesCode, 8,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueSVMMap(arg[queueID](f, 0), arg[boolean](f, 1), arg[cl.MapBits](f, 2), arg[address](f, 3), arg[uint64](f, 4), arg[ordering](f, 5))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"blocking_map", arg[boolean](f, 1)}, {"flags", arg[cl.MapBits](f, 2)}, {"svm_ptr", arg[address](f, 3)}, {"size", arg[uint64](f, 4)}, {"events", arg[ordering](f, 5)}}
+		},
 	},
 	{
-		"clEnqueueSVMMemFill", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clEnqueueSVMMemFill(arg[queueID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
+		"clEnqueueSVMMemFill", givesCode, 8,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueSVMMemFill(arg[queueID](f, 0), arg[address](f, 1), arg[address](f, 2), arg[uint64](f, 3), arg[uint64](f, 4), arg[ordering](f, 5))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"svm_ptr", arg[address](f, 1)}, {"pattern", arg[address](f, 2)}, {"pattern_size", arg[uint64](f, 3)}, {"size", arg[uint64](f, 4)}, {"events", arg[ordering](f, 5)}}
+		},
 	},
 	{
-		"clEnqueueSVMMemcpy", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clEnqueueSVMMemcpy(arg[queueID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
+		"clEnqueueSVMMemcpy", givesCode, 8,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueSVMMemcpy(arg[queueID](f, 0), arg[boolean](f, 1), arg[address](f, 2), arg[address](f, 3), arg[uint64](f, 4), arg[ordering](f, 5))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"blocking_copy", arg[boolean](f, 1)}, {"dst_ptr", arg[address](f, 2)}, {"src_ptr", arg[address](f, 3)}, {"size", arg[uint64](f, 4)}, {"events", arg[ordering](f, 5)}}
+		},
 	},
 	{
-		"clEnqueueSVMMigrateMem", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clEnqueueSVMMigrateMem(arg[queueID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
+		"clEnqueueSVMMigrateMem", givesCode, 8,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueSVMMigrateMem(arg[queueID](f, 0), arg[list[address]](f, 1), arg[*uint64](f, 3), arg[cl.MigrateBits](f, 4), arg[ordering](f, 5))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"svm_pointers", arg[list[address]](f, 1)}, {"sizes", arg[*uint64](f, 3)}, {"flags", arg[cl.MigrateBits](f, 4)}, {"events", arg[ordering](f, 5)}}
+		},
 	},
 	{
-		"clEnqueueSVMUnmap", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clEnqueueSVMUnmap(arg[queueID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
+		"clEnqueueSVMUnmap", givesCode, 5,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueSVMUnmap(arg[queueID](f, 0), arg[address](f, 1), arg[ordering](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"svm_ptr", arg[address](f, 1)}, {"events", arg[ordering](f, 2)}}
+		},
+	},
+	{
+		"clEnqueueSignalSemaphoresKHR", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueSignalSemaphoresKHR(arg[queueID](f, 0), arg[list[semaphoreID]](f, 1), arg[*uint64](f, 3), arg[ordering](f, 4))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"sema_objects", arg[list[semaphoreID]](f, 1)}, {"sema_payload_list", arg[*uint64](f, 3)}, {"events", arg[ordering](f, 4)}}
+		},
 	},
 	{
 		"clEnqueueTask", givesCode, 5,
@@ -567,6 +793,15 @@ var entries = [...]entry{
 		},
 		func(f *Frame) []argument {
 			return []argument{{"command_queue", arg[queueID](f, 0)}, {"event_list", arg[list[eventID]](f, 1)}}
+		},
+	},
+	{
+		"clEnqueueWaitSemaphoresKHR", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueWaitSemaphoresKHR(arg[queueID](f, 0), arg[list[semaphoreID]](f, 1), arg[*uint64](f, 3), arg[ordering](f, 4))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"sema_objects", arg[list[semaphoreID]](f, 1)}, {"sema_payload_list", arg[*uint64](f, 3)}, {"events", arg[ordering](f, 4)}}
 		},
 	},
 	{
@@ -597,6 +832,11 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clFinalizeCommandBufferKHR", givesCode, 1,
+		func(f *Frame) (uintptr, error) { return 0, clFinalizeCommandBufferKHR(arg[commandBufferID](f, 0)) },
+		func(f *Frame) []argument { return []argument{{"command_buffer", arg[commandBufferID](f, 0)}} },
+	},
+	{
 		"clFinish", givesCode, 1,
 		func(f *Frame) (uintptr, error) { return 0, clFinish(arg[queueID](f, 0)) },
 		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
@@ -605,6 +845,15 @@ var entries = [...]entry{
 		"clFlush", givesCode, 1,
 		func(f *Frame) (uintptr, error) { return 0, clFlush(arg[queueID](f, 0)) },
 		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
+	},
+	{
+		"clGetCommandBufferInfoKHR", givesCode, 5,
+		func(f *Frame) (uintptr, error) {
+			return 0, clGetCommandBufferInfoKHR(arg[commandBufferID](f, 0), arg[cl.Enum](f, 1), arg[reply](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"param_name", arg[cl.Enum](f, 1)}, {"param_value", arg[reply](f, 2)}}
+		},
 	},
 	{
 		"clGetCommandQueueInfo", givesCode, 5,
@@ -790,12 +1039,30 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clGetMemAllocInfoINTEL", givesCode, 6,
+		func(f *Frame) (uintptr, error) {
+			return 0, clGetMemAllocInfoINTEL(arg[contextID](f, 0), arg[address](f, 1), arg[cl.Enum](f, 2), arg[reply](f, 3))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"ptr", arg[address](f, 1)}, {"param_name", arg[cl.Enum](f, 2)}, {"param_value", arg[reply](f, 3)}}
+		},
+	},
+	{
 		"clGetMemObjectInfo", givesCode, 5,
 		func(f *Frame) (uintptr, error) {
 			return 0, clGetMemObjectInfo(arg[memID](f, 0), arg[cl.Enum](f, 1), arg[reply](f, 2))
 		},
 		func(f *Frame) []argument {
 			return []argument{{"memobj", arg[memID](f, 0)}, {"param_name", arg[cl.Enum](f, 1)}, {"param_value", arg[reply](f, 2)}}
+		},
+	},
+	{
+		"clGetMutableCommandInfoKHR", givesCode, 5,
+		func(f *Frame) (uintptr, error) {
+			return 0, clGetMutableCommandInfoKHR(arg[dispatchID](f, 0), arg[cl.Enum](f, 1), arg[reply](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command", arg[dispatchID](f, 0)}, {"param_name", arg[cl.Enum](f, 1)}, {"param_value", arg[reply](f, 2)}}
 		},
 	},
 	{
@@ -819,6 +1086,15 @@ var entries = [...]entry{
 		},
 		func(f *Frame) []argument {
 			return []argument{{"platform", arg[platformID](f, 0)}, {"param_name", arg[cl.Enum](f, 1)}, {"param_value", arg[reply](f, 2)}}
+		},
+	},
+	{
+		"clGetPointerInfoHEDDLE", givesCode, 6,
+		func(f *Frame) (uintptr, error) {
+			return 0, clGetPointerInfoHEDDLE(arg[contextID](f, 0), arg[address](f, 1), arg[cl.Enum](f, 2), arg[reply](f, 3))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"ptr", arg[address](f, 1)}, {"param_name", arg[cl.Enum](f, 2)}, {"param_value", arg[reply](f, 3)}}
 		},
 	},
 	{
@@ -849,12 +1125,30 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clGetSemaphoreInfoKHR", givesCode, 5,
+		func(f *Frame) (uintptr, error) {
+			return 0, clGetSemaphoreInfoKHR(arg[semaphoreID](f, 0), arg[cl.Enum](f, 1), arg[reply](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"sema_object", arg[semaphoreID](f, 0)}, {"param_name", arg[cl.Enum](f, 1)}, {"param_value", arg[reply](f, 2)}}
+		},
+	},
+	{
 		"clGetSupportedImageFormats", givesCode, 6,
 		func(f *Frame) (uintptr, error) {
 			return 0, clGetSupportedImageFormats(arg[contextID](f, 0), arg[cl.MemBits](f, 1), arg[cl.Enum](f, 2), arg[results[image.Format]](f, 3))
 		},
 		func(f *Frame) []argument {
 			return []argument{{"context", arg[contextID](f, 0)}, {"flags", arg[cl.MemBits](f, 1)}, {"image_type", arg[cl.Enum](f, 2)}, {"image_formats", arg[results[image.Format]](f, 3)}}
+		},
+	},
+	{
+		"clHostMemAllocINTEL", givesObject, 5,
+		func(f *Frame) (uintptr, error) {
+			return asWord(clHostMemAllocINTEL(arg[contextID](f, 0), arg[properties](f, 1), arg[uint64](f, 2), arg[uint32](f, 3)))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"properties", arg[properties](f, 1)}, {"size", arg[uint64](f, 2)}, {"alignment", arg[uint32](f, 3)}}
 		},
 	},
 	{
@@ -872,6 +1166,27 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clMemBlockingFreeINTEL", givesCode, 2,
+		func(f *Frame) (uintptr, error) {
+			return 0, clMemBlockingFreeINTEL(arg[contextID](f, 0), arg[address](f, 1))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"ptr", arg[address](f, 1)}}
+		},
+	},
+	{
+		"clMemFreeINTEL", givesCode, 2,
+		func(f *Frame) (uintptr, error) { return 0, clMemFreeINTEL(arg[contextID](f, 0), arg[address](f, 1)) },
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"ptr", arg[address](f, 1)}}
+		},
+	},
+	{
+		"clReleaseCommandBufferKHR", givesCode, 1,
+		func(f *Frame) (uintptr, error) { return 0, clReleaseCommandBufferKHR(arg[commandBufferID](f, 0)) },
+		func(f *Frame) []argument { return []argument{{"command_buffer", arg[commandBufferID](f, 0)}} },
+	},
+	{
 		"clReleaseCommandQueue", givesCode, 1,
 		func(f *Frame) (uintptr, error) { return 0, clReleaseCommandQueue(arg[queueID](f, 0)) },
 		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
@@ -884,6 +1199,11 @@ var entries = [...]entry{
 	{
 		"clReleaseDevice", givesCode, 1,
 		func(f *Frame) (uintptr, error) { return 0, clReleaseDevice(arg[deviceID](f, 0)) },
+		func(f *Frame) []argument { return []argument{{"device", arg[deviceID](f, 0)}} },
+	},
+	{
+		"clReleaseDeviceEXT", givesCode, 1,
+		func(f *Frame) (uintptr, error) { return 0, clReleaseDeviceEXT(arg[deviceID](f, 0)) },
 		func(f *Frame) []argument { return []argument{{"device", arg[deviceID](f, 0)}} },
 	},
 	{
@@ -912,6 +1232,16 @@ var entries = [...]entry{
 		func(f *Frame) []argument { return []argument{{"sampler", arg[samplerID](f, 0)}} },
 	},
 	{
+		"clReleaseSemaphoreKHR", givesCode, 1,
+		func(f *Frame) (uintptr, error) { return 0, clReleaseSemaphoreKHR(arg[semaphoreID](f, 0)) },
+		func(f *Frame) []argument { return []argument{{"sema_object", arg[semaphoreID](f, 0)}} },
+	},
+	{
+		"clRetainCommandBufferKHR", givesCode, 1,
+		func(f *Frame) (uintptr, error) { return 0, clRetainCommandBufferKHR(arg[commandBufferID](f, 0)) },
+		func(f *Frame) []argument { return []argument{{"command_buffer", arg[commandBufferID](f, 0)}} },
+	},
+	{
 		"clRetainCommandQueue", givesCode, 1,
 		func(f *Frame) (uintptr, error) { return 0, clRetainCommandQueue(arg[queueID](f, 0)) },
 		func(f *Frame) []argument { return []argument{{"command_queue", arg[queueID](f, 0)}} },
@@ -924,6 +1254,11 @@ var entries = [...]entry{
 	{
 		"clRetainDevice", givesCode, 1,
 		func(f *Frame) (uintptr, error) { return 0, clRetainDevice(arg[deviceID](f, 0)) },
+		func(f *Frame) []argument { return []argument{{"device", arg[deviceID](f, 0)}} },
+	},
+	{
+		"clRetainDeviceEXT", givesCode, 1,
+		func(f *Frame) (uintptr, error) { return 0, clRetainDeviceEXT(arg[deviceID](f, 0)) },
 		func(f *Frame) []argument { return []argument{{"device", arg[deviceID](f, 0)}} },
 	},
 	{
@@ -952,14 +1287,25 @@ var entries = [...]entry{
 		func(f *Frame) []argument { return []argument{{"sampler", arg[samplerID](f, 0)}} },
 	},
 	{
-		"clSVMAlloc", givesAddress, 1,
-		func(f *Frame) (uintptr, error) { return asWord(clSVMAlloc(arg[contextID](f, 0))) },
-		func(f *Frame) []argument { return []argument{{"context", arg[contextID](f, 0)}} },
+		"clRetainSemaphoreKHR", givesCode, 1,
+		func(f *Frame) (uintptr, error) { return 0, clRetainSemaphoreKHR(arg[semaphoreID](f, 0)) },
+		func(f *Frame) []argument { return []argument{{"sema_object", arg[semaphoreID](f, 0)}} },
 	},
 	{
-		"clSVMFree", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clSVMFree(arg[contextID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"context", arg[contextID](f, 0)}} },
+		"clSVMAlloc", givesAddress, 4,
+		func(f *Frame) (uintptr, error) {
+			return asWord(clSVMAlloc(arg[contextID](f, 0), arg[cl.MemBits](f, 1), arg[uint64](f, 2), arg[uint32](f, 3)))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"flags", arg[cl.MemBits](f, 1)}, {"size", arg[uint64](f, 2)}, {"alignment", arg[uint32](f, 3)}}
+		},
+	},
+	{
+		"clSVMFree", givesCode, 2,
+		func(f *Frame) (uintptr, error) { return 0, clSVMFree(arg[contextID](f, 0), arg[address](f, 1)) },
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"svm_pointer", arg[address](f, 1)}}
+		},
 	},
 	{
 		"clSetCommandQueueProperty", givesCode, 4,
@@ -1007,14 +1353,40 @@ var entries = [...]entry{
 		},
 	},
 	{
-		"clSetKernelArgSVMPointer", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clSetKernelArgSVMPointer(arg[kernelID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"kernel", arg[kernelID](f, 0)}} },
+		"clSetKernelArgDevicePointerEXT", givesCode, 3,
+		func(f *Frame) (uintptr, error) {
+			return 0, clSetKernelArgDevicePointerEXT(arg[kernelID](f, 0), arg[uint32](f, 1), arg[address](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"kernel", arg[kernelID](f, 0)}, {"arg_index", arg[uint32](f, 1)}, {"arg_value", arg[address](f, 2)}}
+		},
 	},
 	{
-		"clSetKernelExecInfo", givesCode, 1,
-		func(f *Frame) (uintptr, error) { return 0, clSetKernelExecInfo(arg[kernelID](f, 0)) },
-		func(f *Frame) []argument { return []argument{{"kernel", arg[kernelID](f, 0)}} },
+		"clSetKernelArgMemPointerINTEL", givesCode, 3,
+		func(f *Frame) (uintptr, error) {
+			return 0, clSetKernelArgMemPointerINTEL(arg[kernelID](f, 0), arg[uint32](f, 1), arg[address](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"kernel", arg[kernelID](f, 0)}, {"arg_index", arg[uint32](f, 1)}, {"arg_value", arg[address](f, 2)}}
+		},
+	},
+	{
+		"clSetKernelArgSVMPointer", givesCode, 3,
+		func(f *Frame) (uintptr, error) {
+			return 0, clSetKernelArgSVMPointer(arg[kernelID](f, 0), arg[uint32](f, 1), arg[address](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"kernel", arg[kernelID](f, 0)}, {"arg_index", arg[uint32](f, 1)}, {"arg_value", arg[address](f, 2)}}
+		},
+	},
+	{
+		"clSetKernelExecInfo", givesCode, 4,
+		func(f *Frame) (uintptr, error) {
+			return 0, clSetKernelExecInfo(arg[kernelID](f, 0), arg[cl.Enum](f, 1), arg[uint64](f, 2), arg[address](f, 3))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"kernel", arg[kernelID](f, 0)}, {"param_name", arg[cl.Enum](f, 1)}, {"param_value_size", arg[uint64](f, 2)}, {"param_value", arg[address](f, 3)}}
+		},
 	},
 	{
 		"clSetMemObjectDestructorCallback", givesCode, 3,
@@ -1023,6 +1395,15 @@ var entries = [...]entry{
 		},
 		func(f *Frame) []argument {
 			return []argument{{"memobj", arg[memID](f, 0)}, {"pfn_notify", arg[callback](f, 1)}}
+		},
+	},
+	{
+		"clSetPointerUserDataHEDDLE", givesCode, 3,
+		func(f *Frame) (uintptr, error) {
+			return 0, clSetPointerUserDataHEDDLE(arg[contextID](f, 0), arg[address](f, 1), arg[address](f, 2))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"ptr", arg[address](f, 1)}, {"user_data", arg[address](f, 2)}}
 		},
 	},
 	{
@@ -1053,6 +1434,15 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clSharedMemAllocINTEL", givesObject, 6,
+		func(f *Frame) (uintptr, error) {
+			return asWord(clSharedMemAllocINTEL(arg[contextID](f, 0), arg[deviceID](f, 1), arg[properties](f, 2), arg[uint64](f, 3), arg[uint32](f, 4)))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"context", arg[contextID](f, 0)}, {"device", arg[deviceID](f, 1)}, {"properties", arg[properties](f, 2)}, {"size", arg[uint64](f, 3)}, {"alignment", arg[uint32](f, 4)}}
+		},
+	},
+	{
 		"clUnloadCompiler", givesCode, 0,
 		func(f *Frame) (uintptr, error) { return 0, clUnloadCompiler() },
 		func(f *Frame) []argument { return []argument{} },
@@ -1061,6 +1451,15 @@ var entries = [...]entry{
 		"clUnloadPlatformCompiler", givesCode, 1,
 		func(f *Frame) (uintptr, error) { return 0, clUnloadPlatformCompiler(arg[platformID](f, 0)) },
 		func(f *Frame) []argument { return []argument{{"platform", arg[platformID](f, 0)}} },
+	},
+	{
+		"clUpdateMutableCommandsKHR", givesCode, 4,
+		func(f *Frame) (uintptr, error) {
+			return 0, clUpdateMutableCommandsKHR(arg[commandBufferID](f, 0), arg[list[uint32]](f, 1), arg[**dispatchConfig](f, 3))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_buffer", arg[commandBufferID](f, 0)}, {"config_types", arg[list[uint32]](f, 1)}, {"configs", arg[**dispatchConfig](f, 3)}}
+		},
 	},
 	{
 		"clWaitForEvents", givesCode, 2,

@@ -13,17 +13,17 @@ type memID uintptr
 // memory is a buffer, an image or a pipe.
 type memory struct {
 	object
-	core       *core.Mem
-	context    *context // held
-	parent     *memory  // held; nil unless this is a view of it
-	kind       cl.Enum
-	flags      cl.MemBits
-	hostPtr    address // with CL_MEM_USE_HOST_PTR
-	offset     uint64  // of a sub-buffer
-	properties []uint64
-	addressable bool // a buffer whose device addresses may be queried
-	layout     *image.Layout // of an image
-	pipe       pipeShape
+	core        *core.Mem
+	context     *context // held
+	parent      *memory  // held; nil unless this is a view of it
+	kind        cl.Enum
+	flags       cl.MemBits
+	hostPtr     address // with CL_MEM_USE_HOST_PTR
+	offset      uint64  // of a sub-buffer
+	properties  []uint64
+	addressable bool          // a buffer whose device addresses may be queried
+	layout      *image.Layout // of an image
+	pipe        pipeShape
 }
 
 // The groups of cl_mem_flags.

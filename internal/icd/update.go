@@ -7,10 +7,10 @@ import (
 
 // dispatchConfig is cl_mutable_dispatch_config_khr.
 type dispatchConfig struct {
-	command                                  dispatchID
+	command                                dispatchID
 	argCount, svmArgCount, infoCount, dims uint32
-	args, svmArgs, infos                     *dispatchSetting
-	offset, global, local                    *uint64
+	args, svmArgs, infos                   *dispatchSetting
+	offset, global, local                  *uint64
 }
 
 // dispatchSetting is cl_mutable_dispatch_arg_khr and cl_mutable_dispatch_exec_info_khr.
