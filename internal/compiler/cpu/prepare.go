@@ -46,6 +46,7 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 	specialiseQueries(job, b)
 	fixContraction(job, b)
 	declareAliasing(job)
+	relaxAlignment(job)
 	if err := machine.RunPasses(m, scalarPasses); err != nil {
 		return nil, err
 	}
