@@ -20,6 +20,11 @@ func (i *Info) Restrict() {
 			i.MaxItemSizes[d] = min(size, most)
 		}
 	}
+	if most, lowered := map[string]uint32{"1.2": 120, "3.0": 300}[settings.OpenCLVersion.Get()]; lowered {
+		language := *i.Language
+		language.Version = min(language.Version, most)
+		i.Language = &language
+	}
 	i.UniformGroups = i.UniformGroups || !settings.NonUniform.Get()
 	if !settings.FP64.Get() {
 		needsDoubles := func(name string) bool { return strings.Contains(name, "_fp64") }

@@ -47,7 +47,7 @@ func clGetDeviceInfo(device deviceID, paramName cl.Enum, paramValue reply) error
 			return paramValue.write(get(d))
 		}
 	}
-	return unknownQuery(paramName)
+	return d.queryAttribute(paramName, paramValue)
 }
 
 var identityInfo = deviceTable{

@@ -555,6 +555,15 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clEnqueueMakeResidentHEDDLE", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueMakeResidentHEDDLE(arg[queueID](f, 0), arg[list[memID]](f, 1), arg[boolean](f, 3), arg[ordering](f, 4))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"mem_objects", arg[list[memID]](f, 1)}, {"blocking", arg[boolean](f, 3)}, {"events", arg[ordering](f, 4)}}
+		},
+	},
+	{
 		"clEnqueueMapBuffer", givesObject, 10,
 		func(f *Frame) (uintptr, error) {
 			return asWord(clEnqueueMapBuffer(arg[queueID](f, 0), arg[memID](f, 1), arg[boolean](f, 2), arg[cl.MapBits](f, 3), arg[uint64](f, 4), arg[uint64](f, 5), arg[ordering](f, 6)))
@@ -805,6 +814,15 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clEnqueueWaitSignalHEDDLE", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueWaitSignalHEDDLE(arg[queueID](f, 0), arg[memID](f, 1), arg[uint64](f, 2), arg[uint32](f, 3), arg[ordering](f, 4))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"buffer", arg[memID](f, 1)}, {"offset", arg[uint64](f, 2)}, {"value", arg[uint32](f, 3)}, {"events", arg[ordering](f, 4)}}
+		},
+	},
+	{
 		"clEnqueueWriteBuffer", givesCode, 9,
 		func(f *Frame) (uintptr, error) {
 			return 0, clEnqueueWriteBuffer(arg[queueID](f, 0), arg[memID](f, 1), arg[boolean](f, 2), arg[uint64](f, 3), arg[uint64](f, 4), arg[address](f, 5), arg[ordering](f, 6))
@@ -823,12 +841,30 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clEnqueueWriteGroupTraceHEDDLE", givesCode, 6,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueWriteGroupTraceHEDDLE(arg[queueID](f, 0), arg[eventID](f, 1), arg[memID](f, 2), arg[ordering](f, 3))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"launch", arg[eventID](f, 1)}, {"buffer", arg[memID](f, 2)}, {"events", arg[ordering](f, 3)}}
+		},
+	},
+	{
 		"clEnqueueWriteImage", givesCode, 11,
 		func(f *Frame) (uintptr, error) {
 			return 0, clEnqueueWriteImage(arg[queueID](f, 0), arg[memID](f, 1), arg[boolean](f, 2), arg[*triple](f, 3), arg[*triple](f, 4), arg[uint64](f, 5), arg[uint64](f, 6), arg[address](f, 7), arg[ordering](f, 8))
 		},
 		func(f *Frame) []argument {
 			return []argument{{"command_queue", arg[queueID](f, 0)}, {"image", arg[memID](f, 1)}, {"blocking_write", arg[boolean](f, 2)}, {"origin", arg[*triple](f, 3)}, {"region", arg[*triple](f, 4)}, {"input_row_pitch", arg[uint64](f, 5)}, {"input_slice_pitch", arg[uint64](f, 6)}, {"ptr", arg[address](f, 7)}, {"events", arg[ordering](f, 8)}}
+		},
+	},
+	{
+		"clEnqueueWriteSignalHEDDLE", givesCode, 7,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueWriteSignalHEDDLE(arg[queueID](f, 0), arg[memID](f, 1), arg[uint64](f, 2), arg[uint32](f, 3), arg[ordering](f, 4))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"buffer", arg[memID](f, 1)}, {"offset", arg[uint64](f, 2)}, {"value", arg[uint32](f, 3)}, {"events", arg[ordering](f, 4)}}
 		},
 	},
 	{
@@ -991,6 +1027,15 @@ var entries = [...]entry{
 		},
 		func(f *Frame) []argument {
 			return []argument{{"kernel", arg[kernelID](f, 0)}, {"param_name", arg[cl.Enum](f, 1)}, {"param_value", arg[reply](f, 2)}}
+		},
+	},
+	{
+		"clGetKernelMaxConcurrentWorkGroupCountINTEL", givesCode, 6,
+		func(f *Frame) (uintptr, error) {
+			return 0, clGetKernelMaxConcurrentWorkGroupCountINTEL(arg[queueID](f, 0), arg[kernelID](f, 1), arg[uint32](f, 2), arg[*uint64](f, 3), arg[*uint64](f, 4), arg[*uint64](f, 5))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"kernel", arg[kernelID](f, 1)}, {"work_dim", arg[uint32](f, 2)}, {"global_work_offset", arg[*uint64](f, 3)}, {"local_work_size", arg[*uint64](f, 4)}, {"max_work_group_count", arg[*uint64](f, 5)}}
 		},
 	},
 	{

@@ -115,6 +115,9 @@ func clGetEventProfilingInfo(event eventID, paramName cl.Enum, paramValue reply)
 	if err != nil {
 		return err
 	}
+	if isInsightQuery(paramName) {
+		return e.queryInsight(paramName, paramValue)
+	}
 	times, ok := e.core.Times()
 	if !ok {
 		return fail(cl.ProfilingInfoNotAvailable, "only a complete command of a queue with CL_QUEUE_PROFILING_ENABLE has times")

@@ -16,6 +16,8 @@ func clSetKernelExecInfo(kernel kernelID, paramName cl.Enum, paramValueSize uint
 func (c *context) setExecInfo(k *core.Kernel, name cl.Enum, size uint64, data address) error {
 	var indirect bool
 	switch name {
+	case cl.KernelExecInfoDispatchTypeINTEL:
+		return c.setDispatchType(k, size, data)
 	case cl.KernelExecInfoSVMPtrs, cl.KernelExecInfoUSMPtrsINTEL, cl.KernelExecInfoDevicePtrsEXT:
 		if size%wordSize != 0 || size != 0 && data == 0 {
 			return fail(cl.InvalidValue, "%v takes an array of pointers", name)

@@ -26,6 +26,14 @@ var apiExtensions = []struct {
 	{"cl_ext_buffer_device_address", always},
 	{"cl_intel_unified_shared_memory", (*computeDevice).hasSVM},
 	{"cl_heddle_pointer_info", (*computeDevice).hasSVM},
+	{"cl_amd_device_attribute_query", always},
+	{"cl_amd_event_callback", always},
+	{"cl_khr_pci_bus_info", (*computeDevice).isCard},
+	{"cl_nv_device_attribute_query", (*computeDevice).isCard},
+	{"cl_heddle_counters", always},
+	{"cl_heddle_residency", always},
+	{"cl_heddle_signals", always},
+	{"cl_heddle_real_time_queues", func(d *computeDevice) bool { return d.info.ReservableUnits > 0 }},
 	{"cl_khr_spirv_queries", (*computeDevice).hasIL},
 }
 

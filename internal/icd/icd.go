@@ -49,6 +49,9 @@ func Start(h *Host) bool {
 	host = *h
 	debug.SetGCPercent(gcPercent)
 	logFailures = settings.Log.Get()
+	for _, name := range settings.Unknown() {
+		fmt.Fprintf(os.Stderr, "heddle: %s is not a setting; `heddle help settings` lists them\n", name)
+	}
 	functionNames = map[string]uintptr{}
 	for i, address := range view(h.functions, len(entries)) {
 		if name := entries[i].name; isExtensionFunction(name) {

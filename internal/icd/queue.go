@@ -1,6 +1,7 @@
 package icd
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/heddle-cl/heddle/internal/cl"
@@ -40,6 +41,7 @@ type queueRequest struct {
 	hasSize    bool
 	hints      device.ExecutorOptions
 	hasHints   bool
+	counters   bool
 	properties []uint64
 }
 
@@ -55,6 +57,11 @@ func (r *queueRequest) set(name cl.Enum, v uint64) (err error) {
 	case cl.QueueThrottleKHR:
 		r.hints.Throttle, err = hintLevel(name, v)
 		r.hasHints = true
+	case cl.QueueRealTimeComputeUnitsAMD:
+		r.hints.ReservedUnits, err = uint32(v), checkProperty(v <= math.MaxUint32, cl.InvalidValue, name, v)
+		r.hasHints = true
+	case cl.QueueCountersHEDDLE:
+		r.counters, err = v == cl.True, checkProperty(v <= cl.True, cl.InvalidValue, name, v)
 	default:
 		return unknownProperty(cl.InvalidValue, name)
 	}
@@ -71,7 +78,7 @@ func hintLevel(name cl.Enum, v uint64) (device.Level, error) {
 	return device.Low, checkProperty(v == cl.HintLow, cl.InvalidValue, name, v)
 }
 
-func (r *queueRequest) check() error {
+func (r *queueRequest) check(d *computeDevice) error {
 	onDevice := r.bits&cl.QueueOnDevice != 0
 	switch {
 	case r.bits&^(hostQueueBits|cl.QueueOnDevice|cl.QueueOnDeviceDefault) != 0:
@@ -80,8 +87,12 @@ func (r *queueRequest) check() error {
 		return fail(cl.InvalidValue, "CL_QUEUE_ON_DEVICE needs CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE")
 	case !onDevice && (r.hasSize || r.bits&cl.QueueOnDeviceDefault != 0):
 		return fail(cl.InvalidValue, "CL_QUEUE_SIZE and CL_QUEUE_ON_DEVICE_DEFAULT need CL_QUEUE_ON_DEVICE")
-	case onDevice && r.hasHints:
-		return fail(cl.InvalidQueueProperties, "a queue on the device takes no priority or throttle hint")
+	case onDevice && (r.hasHints || r.counters):
+		return fail(cl.InvalidQueueProperties, "a queue on the device takes no hints, compute units or counters")
+	case r.counters && r.bits&cl.QueueProfilingEnable == 0:
+		return fail(cl.InvalidQueueProperties, "CL_QUEUE_COUNTERS_HEDDLE needs CL_QUEUE_PROFILING_ENABLE")
+	case r.hints.ReservedUnits > d.info.ReservableUnits:
+		return fail(cl.InvalidValue, "%d compute units are over CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD, %d", r.hints.ReservedUnits, d.info.ReservableUnits)
 	}
 	return nil
 }
@@ -99,7 +110,7 @@ func newQueue(in contextID, on deviceID, describe func(*queueRequest) error) (qu
 	if err := describe(&r); err != nil {
 		return 0, err
 	}
-	if err := r.check(); err != nil {
+	if err := r.check(d); err != nil {
 		return 0, err
 	}
 	if r.bits&cl.QueueOnDevice != 0 {
@@ -110,6 +121,7 @@ func newQueue(in contextID, on deviceID, describe func(*queueRequest) error) (qu
 	q.core, err = c.core.NewQueue(d.core, core.QueueOptions{
 		OutOfOrder:      r.bits&cl.QueueOutOfOrderExecModeEnable != 0,
 		Profiling:       r.bits&cl.QueueProfilingEnable != 0,
+		Insight:         r.counters,
 		ExecutorOptions: r.hints,
 	})
 	if err != nil {

@@ -1,6 +1,7 @@
 package icd
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"io/fs"
@@ -24,11 +25,11 @@ func (v apiVersion) text() string {
 func (d *computeDevice) version() apiVersion { return apiVersion(d.info.Language.Version) }
 
 func platformVersion() apiVersion {
-	version := apiVersion(300)
+	var version apiVersion
 	for _, d := range roots() {
 		version = max(version, d.version())
 	}
-	return version
+	return cmp.Or(version, 300)
 }
 
 // buildStamp changes with every build, since clients key their caches on the driver's version.

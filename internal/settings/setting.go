@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 )
 
@@ -65,6 +67,17 @@ func (s *Setting[T]) Get() T {
 // All describes every setting.
 func All() []Info {
 	return table
+}
+
+// Unknown lists the variables that look like settings and are none.
+func Unknown() (names []string) {
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "HEDDLE_") && !slices.ContainsFunc(table, func(s Info) bool { return s.Name == name }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Check reports every setting that has a bad value.

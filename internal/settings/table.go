@@ -26,6 +26,12 @@ var (
 	CompilerIdleSeconds = integer("HEDDLE_COMPILER_IDLE_SECONDS", 60, 1, 86400,
 		"Time after which an idle compiler process ends. The next build starts one again.")
 
+	Devices = define(Info{
+		Name: "HEDDLE_DEVICES", Values: "cpu, gpu and gpu:N, with commas", Default: "cpu,gpu",
+		Help: "The devices to offer, in this order. The first is the default device, and GPUs count from 0.",
+	}, []DeviceChoice{{}, {GPU: true, Index: Every}}, parseDevices)
+	OpenCLVersion = choice("HEDDLE_OPENCL_VERSION", []string{"auto", "3.0", "1.2"},
+		"Report no later version of OpenCL than this, for programs that refuse one that they do not know.")
 	MaxGroupSize = integer("HEDDLE_MAX_GROUP_SIZE", 0, 0, 4096,
 		"Lower every device's largest work-group to this. 0 leaves it.")
 	FP64 = boolean("HEDDLE_FP64", true,

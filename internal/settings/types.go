@@ -58,6 +58,33 @@ func size(name, fallback, help string) *Setting[int64] {
 		bytes, ParseSize)
 }
 
+// DeviceChoice names the CPU, one GPU or every GPU.
+type DeviceChoice struct {
+	GPU   bool
+	Index int
+}
+
+// Every is the index that stands for all GPUs.
+const Every = -1
+
+func parseDevices(raw string) (choices []DeviceChoice, ok bool) {
+	for word := range strings.SplitSeq(strings.ToLower(raw), ",") {
+		word = strings.TrimSpace(word)
+		digits, numbered := strings.CutPrefix(word, "gpu:")
+		switch index, err := strconv.Atoi(digits); {
+		case word == "cpu":
+			choices = append(choices, DeviceChoice{})
+		case word == "gpu":
+			choices = append(choices, DeviceChoice{GPU: true, Index: Every})
+		case numbered && err == nil && index >= 0:
+			choices = append(choices, DeviceChoice{GPU: true, Index: index})
+		default:
+			return nil, false
+		}
+	}
+	return choices, true
+}
+
 // ParseSize reads a count of bytes such as 4096, 64K, 512MB or 2GiB. Units are powers of 1024.
 func ParseSize(raw string) (bytes int64, ok bool) {
 	digits := strings.TrimRight(raw, "BbIiKkMmGgTt")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
@@ -48,12 +47,8 @@ func checkSettings() []Finding {
 			findings = append(findings, Finding{subject, Problem, line, remedy})
 		}
 	}
-	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		known := slices.ContainsFunc(settings.All(), func(s settings.Info) bool { return s.Name == name })
-		if strings.HasPrefix(name, "HEDDLE_") && !known {
-			findings = append(findings, Finding{subject, Note, name + " is not a setting", remedy})
-		}
+	for _, name := range settings.Unknown() {
+		findings = append(findings, Finding{subject, Note, name + " is not a setting", remedy})
 	}
 	if findings == nil {
 		return []Finding{{subject, OK, "all valid", ""}}

@@ -9,6 +9,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/device/cpu"
 	"github.com/heddle-cl/heddle/internal/device/cuda"
 	"github.com/heddle-cl/heddle/internal/ranks"
+	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 // Found is the result of looking for one type of device.
@@ -33,5 +34,18 @@ var GPUs = sync.OnceValue(func() Found {
 	return Found{Devices: ranks.GPUs(devices), Err: err}
 })
 
-// All lists every device, the CPU first.
-func All() []device.Device { return slices.Concat(CPU().Devices, GPUs().Devices) }
+// All lists the devices that the settings ask for. It looks for no others.
+func All() (devices []device.Device) {
+	for _, wanted := range settings.Devices.Get() {
+		find := CPU
+		if wanted.GPU {
+			find = GPUs
+		}
+		for i, d := range find().Devices {
+			if (wanted.Index == i || wanted.Index == settings.Every) && !slices.Contains(devices, d) {
+				devices = append(devices, d)
+			}
+		}
+	}
+	return devices
+}
