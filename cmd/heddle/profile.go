@@ -6,12 +6,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/profile"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
@@ -93,6 +95,7 @@ func (r profileReport) print(w io.Writer) {
 		fmt.Fprintln(w, "The program made no OpenCL call.")
 	}
 	printTotals(w, "kernel", "lanes", r[profile.Kernel], func(t *profile.Total) any { return t.Lanes })
+	printCounters(w, r[profile.Kernel])
 	printTotals(w, "transfer", "size", r[profile.Transfer], func(t *profile.Total) any { return byteSize(t.Bytes) })
 	printTotals(w, "build", "cached", r[profile.Build], func(t *profile.Total) any { return t.Cached })
 	calls := r[profile.Call]
@@ -105,10 +108,38 @@ func printTotals(w io.Writer, heading, lastHeading string, totals []*profile.Tot
 	}
 	fmt.Fprintf(w, "\n%s\tcount\ttime\tshare\tmean\t%s\n", heading, lastHeading)
 	for _, t := range totals {
-		name := strings.Trim(strconv.QuoteToGraphic(t.Name), `"`)
-		fmt.Fprintf(w, "%s\t%d\t%v\t%.1f%%\t%v\t%v\n", name, t.Count, rounded(t.Time), 100*t.Share, rounded(t.Time/time.Duration(t.Count)), last(t))
+		mean := t.Time / time.Duration(t.Count)
+		fmt.Fprintf(w, "%s\t%d\t%v\t%.1f%%\t%v\t%v\n", escaped(t.Name), t.Count, rounded(t.Time), 100*t.Share, rounded(mean), last(t))
 	}
 }
+
+// printCounters has a column for each counter that the machine offers.
+func printCounters(w io.Writer, kernels []*profile.Total) {
+	kernels = slices.DeleteFunc(slices.Clone(kernels), func(t *profile.Total) bool { return len(t.Counters) == 0 })
+	if len(kernels) == 0 {
+		return
+	}
+	var names []string
+	for counter := device.Cycles; counter <= device.PageFaults; counter++ {
+		if _, offered := kernels[0].Counters[counter.String()]; offered {
+			names = append(names, counter.String())
+		}
+	}
+	fmt.Fprintf(w, "\ncounted in\t%s\n", strings.Join(names, "\t"))
+	for _, t := range kernels {
+		fmt.Fprint(w, escaped(t.Name))
+		for _, name := range names {
+			fmt.Fprintf(w, "\t%d", t.Counters[name])
+		}
+		fmt.Fprintln(w)
+	}
+	if !slices.Contains(names, device.Cycles.String()) {
+		fmt.Fprintln(w, "perf_event offers this process no count of cycles, instructions or misses.")
+	}
+}
+
+// escaped keeps a name from a user's source from steering the terminal.
+func escaped(name string) string { return strings.Trim(strconv.QuoteToGraphic(name), `"`) }
 
 // rounded keeps three digits.
 func rounded(d time.Duration) time.Duration {

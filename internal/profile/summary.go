@@ -25,6 +25,8 @@ type Total struct {
 	Cached int     `json:"cached,omitempty"`
 	Bytes  uint64  `json:"bytes,omitempty"`
 	Lanes  uint32  `json:"lanes,omitempty"`
+	// Counters holds the sum of each performance counter that the machine offers.
+	Counters map[string]uint64 `json:"counters,omitempty"`
 }
 
 // Summary holds each category's totals, the longest first.
@@ -40,7 +42,7 @@ func Summarise(timeline io.Reader) (Summary, error) {
 	err := readSpans(timeline, func(e *event) {
 		k := key{e.Category, e.Name}
 		if totals[k] == nil {
-			totals[k] = &Total{Name: e.Name}
+			totals[k] = &Total{Name: e.Name, Counters: map[string]uint64{}}
 			summary[e.Category] = append(summary[e.Category], totals[k])
 		}
 		totals[k].add(e)
@@ -63,6 +65,9 @@ func (t *Total) add(e *event) {
 	t.Time += time.Duration(math.Round(e.Duration * 1000))
 	t.Bytes += e.Args.Bytes
 	t.Lanes = max(t.Lanes, e.Args.Lanes)
+	for name, count := range e.Args.Counters {
+		t.Counters[name] += count
+	}
 	if e.Args.Cached {
 		t.Cached++
 	}
