@@ -4,6 +4,8 @@
 GO ?= go
 LLVM := /usr/lib/llvm-22
 BUILD := $(CURDIR)/build
+# With one set of flags, the build, the tests and the linters compile each package once.
+export GOFLAGS += -trimpath
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
