@@ -38,7 +38,8 @@ def main() -> None:
     source = pyopencl.array.to_device(queue, matrix)
     result = pyopencl.array.empty_like(source)
     partial = cl.LocalMemory(GROUP * matrix.itemsize)
-    softmax(queue, (ROWS * GROUP,), (GROUP,), source.data, result.data, np.int32(COLUMNS), partial)
+    done = softmax(queue, (ROWS * GROUP,), (GROUP,), source.data, result.data, np.int32(COLUMNS), partial)
+    result.add_event(done)
 
     expected = np.exp(matrix) / np.exp(matrix).sum(axis=1, keepdims=True)
     np.testing.assert_allclose(result.get(), expected, rtol=1e-5)

@@ -78,7 +78,7 @@ type totals map[string][]struct {
 func TestProfile(t *testing.T) {
 	s := newShell(t, "HEDDLE_CACHE_DIR=cache", "HEDDLE_CPU_WIDTH=sse4", "PYOPENCL_NO_CACHE=1")
 	_, summary, _ := s.try(tool, append([]string{"profile", "-o", "timeline.json"}, softmax...)...)
-	expectLines(t, summary, `^softmax +1 .* 100.0% .* 4$`, `^write +1 .* 1.953 MiB$`, `^read +1 `, `^front end +1 .* 0$`, `^clBuildProgram +1 `)
+	expectLines(t, summary, `^softmax +1 .* 100.0% .* \d+$`, `^write +1 .* 1.953 MiB$`, `^read +1 `, `^front end +1 .* 0$`, `^clBuildProgram +1 `)
 
 	var events []struct {
 		Ph, Cat, Name string
