@@ -88,6 +88,9 @@ func checkDevices(ctx context.Context) []Finding {
 	if err := roots.CPU().Err; err != nil {
 		findings = append(findings, Finding{string(heddle.CPU), Problem, err.Error(), ""})
 	}
+	if err := roots.GPUs().Err; err != nil {
+		findings = append(findings, Finding{string(heddle.GPU), Note, strings.ReplaceAll(err.Error(), "\n", "; "), ""})
+	}
 	return findings
 }
 
