@@ -11,6 +11,7 @@ import (
 
 type buildFlags struct {
 	programFlags
+	listingFlags
 	output string
 }
 
@@ -20,13 +21,24 @@ func buildCommand() *cobra.Command {
 		Use:   "build FILE",
 		Short: "Compile a program ahead of time",
 		Long: `Compile a file of OpenCL C or SPIR-V to a program binary. clCreateProgramWithBinary and
-'heddle run' read that on any of Heddle's devices, in this release and every later one.`,
-		Example: `  heddle build saxpy.cl -o saxpy.bin`,
-		Args:    cobra.ExactArgs(1),
-		RunE:    f.run,
+'heddle run' read that on any of Heddle's devices, in this release and every later one.
+
+--emit shows one kernel's code instead:
+
+    ir           LLVM IR for one work-item, with its built-in functions
+    vector-ir    LLVM IR for whole work-groups on the CPU, optimised
+    asm          x86-64 assembly; HEDDLE_CPU_WIDTH chooses the instruction set
+    ptx          PTX, for which no GPU need be present
+
+The code is that of a usual launch: buffers that do not overlap, and sizes that fit 32 bits.`,
+		Example: `  heddle build saxpy.cl -o saxpy.bin
+  heddle build reduce.cl --emit asm --local 256`,
+		Args: cobra.ExactArgs(1),
+		RunE: f.run,
 	}
-	f.register(cmd)
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "the `file` to write (default: the source's name with .bin)")
+	f.programFlags.register(cmd)
+	f.listingFlags.register(cmd)
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "the `file` to write (default: the source's name with .bin, or stdout with --emit)")
 	return cmd
 }
 
@@ -40,13 +52,27 @@ func (f *buildFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	contents := program.Binary()
+	if f.emit != "" {
+		kernel, err := f.selected(program)
+		if err != nil {
+			return err
+		}
+		if contents, err = f.listing(contents, kernel.Name()); err != nil {
+			return err
+		}
+		if f.output == "" {
+			_, err = cmd.OutOrStdout().Write(contents)
+			return err
+		}
+	}
 	if f.output == "" {
 		f.output = strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0])) + ".bin"
 	}
 	if sameFile(f.output, args[0]) {
 		return fmt.Errorf("the output would replace %s: name another with --output", args[0])
 	}
-	return os.WriteFile(f.output, program.Binary(), 0o666)
+	return os.WriteFile(f.output, contents, 0o666)
 }
 
 func sameFile(a, b string) bool {

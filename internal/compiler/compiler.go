@@ -78,6 +78,8 @@ func (j *job) run() error {
 		return j.cpuKernel()
 	case j.CPUVariables != nil:
 		return j.cpuVariables()
+	case j.Listing != nil:
+		return j.listing()
 	}
 	return errors.New("the request names no job")
 }

@@ -26,6 +26,7 @@ type Request struct {
 	CPUVariables *struct{}
 	PTXKernel    *PTXKernel
 	PTXVariables *abi.PTXTarget
+	Listing      *Listing
 }
 
 // Limits bounds one request.
@@ -121,6 +122,22 @@ type CPUKernel struct {
 	Variant abi.Variant
 }
 
+// Listing asks for a CPU kernel's code as text.
+type Listing struct {
+	CPUKernel
+	Stage Stage
+}
+
+// Stage is a point on a kernel's way to machine code.
+type Stage uint8
+
+// The stages.
+const (
+	ScalarIR Stage = iota // one work-item, with its built-ins linked in
+	VectorIR              // whole work-groups, optimised
+	Assembly
+)
+
 // PTXKernel asks for code for an NVIDIA GPU.
 type PTXKernel struct {
 	Kernel    abi.Kernel
@@ -146,4 +163,5 @@ type Response struct {
 	SpecConstants []SpecConstant
 	CPU           abi.CPUCode
 	PTX           abi.PTXCode
+	Listing       []byte
 }

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/build"
+	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/device/cpu"
+	"github.com/heddle-cl/heddle/internal/device/roots"
+)
+
+var (
+	listingKinds = []string{"ir", "vector-ir", "asm", "ptx"}
+	cpuStages    = map[string]protocol.Stage{"ir": protocol.ScalarIR, "vector-ir": protocol.VectorIR, "asm": protocol.Assembly}
+	// ptxVersions holds the first PTX version that Heddle writes for each compute capability.
+	ptxVersions = map[uint32]uint32{70: 80, 75: 80, 80: 80, 86: 80, 89: 80, 90: 80, 100: 87, 120: 87}
+)
+
+// listingFlags says which of a kernel's codes build shows.
+type listingFlags struct {
+	emit  string
+	local []int
+	arch  uint32
+}
+
+func (f *listingFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.emit, "emit", "", "show a kernel's code of this `kind`: "+strings.Join(listingKinds, ", "))
+	flags.IntSliceVarP(&f.local, "local", "l", nil, "show code for one work-group size, as `X[,Y[,Z]]`")
+	flags.Uint32Var(&f.arch, "arch", 90, "show PTX for this compute `capability`")
+	_ = cmd.RegisterFlagCompletionFunc("emit", cobra.FixedCompletions(listingKinds, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// listing returns the code of a kernel that the program binary has.
+func (f *listingFlags) listing(encoded []byte, name string) ([]byte, error) {
+	if !slices.Contains(listingKinds, f.emit) {
+		return nil, fmt.Errorf("--emit %s: expected one of %s", f.emit, strings.Join(listingKinds, ", "))
+	}
+	binary, err := build.Decode(encoded)
+	if err != nil {
+		return nil, err
+	}
+	kernels := binary.Program.Kernels
+	kernel := &kernels[slices.IndexFunc(kernels, func(k abi.Kernel) bool { return k.Name == name })]
+	if stage, ok := cpuStages[f.emit]; ok {
+		return f.cpuListing(binary, kernel, stage)
+	}
+	return f.ptxListing(binary, kernel)
+}
+
+// groupSize returns --local, else the size that the kernel requires, else zeros.
+func (f *listingFlags) groupSize(kernel *abi.Kernel, most uint64) (size [3]uint32, err error) {
+	if f.local == nil {
+		for i, n := range kernel.RequiredLocalSize {
+			size[i] = uint32(n)
+		}
+		return size, nil
+	}
+	size = [3]uint32{1, 1, 1}
+	for i, n := range f.local {
+		if i >= len(size) || n < 1 || uint64(n) > most {
+			return size, fmt.Errorf("--local: expected up to three sizes whose product is from 1 to %d", most)
+		}
+		size[i] = uint32(n)
+	}
+	if uint64(size[0])*uint64(size[1])*uint64(size[2]) > most {
+		return size, fmt.Errorf("--local: a work-group has at most %d work-items", most)
+	}
+	return size, nil
+}
+
+func (f *listingFlags) cpuListing(binary *build.Binary, kernel *abi.Kernel, stage protocol.Stage) ([]byte, error) {
+	found := roots.CPU()
+	if found.Err != nil {
+		return nil, found.Err
+	}
+	processor := found.Devices[0].(*cpu.Device)
+	size, err := f.groupSize(kernel, processor.Info().MaxGroupSize)
+	if err != nil {
+		return nil, err
+	}
+	variant := abi.Variant{Shape: size, Small: true, Disjoint: true}
+	if size[0] == 0 {
+		variant.Shape = [3]uint32{256, 1, 1}
+	} else if kernel.Uses.Has(abi.UsesGroups) {
+		variant.LocalSize = size
+	}
+	return binary.Listing(kernel, processor.Target(), variant, stage)
+}
+
+func (f *listingFlags) ptxListing(binary *build.Binary, kernel *abi.Kernel) ([]byte, error) {
+	target := abi.PTXTarget{Arch: f.arch, Version: ptxVersions[f.arch]}
+	if target.Version == 0 {
+		return nil, fmt.Errorf("--arch %d: expected one of %v", f.arch, slices.Sorted(maps.Keys(ptxVersions)))
+	}
+	size, err := f.groupSize(kernel, abi.MaxBlockSize)
+	if err != nil {
+		return nil, err
+	}
+	shape := abi.PTXShape{Block: size, Disjoint: true, Aligned: true}
+	if size[0] != 0 {
+		shape.Dims = uint32(cmp.Or(len(f.local), len(size)))
+	}
+	// Program-scope variables get their addresses on a GPU, so here they have made-up ones.
+	var variables []abi.Variable
+	if binary.Program.VariableBytes > 0 {
+		code, err := binary.PTXVariables(target)
+		if err != nil {
+			return nil, err
+		}
+		for i, name := range code.Variables {
+			variables = append(variables, abi.Variable{Name: name, Address: uint64(i+1) << 40})
+		}
+	}
+	code, err := binary.PTXCode(kernel, target, abi.PTXVariant{PTXShape: shape}, variables)
+	return code.Text, err
+}
