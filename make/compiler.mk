@@ -1,22 +1,19 @@
 # heddle-compiler. It is linked statically, so that it starts quickly and users need no LLVM.
-# `make LLVM_LINK=shared` links it in less time, for work on the compiler.
 
 COMPILER := $(BUILD)/lib/heddle/heddle-compiler
-LLVM_LINK ?= static
 
 clang_parts := CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis \
 	AnalysisLifetimeSafety ASTMatchers AST Lex Basic Support
 
 # lld takes from these archives only what is used, in any order.
-compiler_link_static = -static -Wl,--gc-sections -L$(LLVM)/lib $(clang_parts:%=-lclang%) \
+compiler_link = -B$(LLVM)/bin -fuse-ld=lld -static -Wl,--gc-sections -L$(LLVM)/lib $(clang_parts:%=-lclang%) \
 	$(shell $(LLVM)/bin/llvm-config --link-static --libs) -lz -lzstd
-compiler_link = -B$(LLVM)/bin -fuse-ld=lld $(compiler_link_$(LLVM_LINK))
 
 compiler_sources := $(shell find cmd/heddle-compiler $(addprefix internal/,abi build/protocol compiler printf settings spv) \
 	-type f ! -name '*_test.go' ! -path '*/testdata/*' 2>/dev/null)
 
 $(COMPILER): $(compiler_sources) go.mod make/compiler.mk | build-packages
 	@echo "build $@"
-	@$(GO) build -trimpath -tags $(LLVM_LINK) -ldflags "-s -w -extldflags '$(compiler_link)'" -o $@ ./cmd/heddle-compiler
+	@$(GO) build -trimpath -tags static -ldflags "-s -w -extldflags '$(compiler_link)'" -o $@ ./cmd/heddle-compiler
 
 all: $(COMPILER)

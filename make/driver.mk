@@ -17,10 +17,11 @@ $(STUB): $(wildcard stub/*) | build-packages
 		-Wl,-z,nodelete -Wl,-Bsymbolic $(filter %.c,$^) -ldl -lm -o $@
 
 # Go knows when the core is out of date, and otherwise leaves it alone. Without asyncpreemptoff
-# it would send SIGURG, which belongs to the application.
+# it would send SIGURG, which belongs to the application. Its DWARF would make gdb warn about a
+# missing script in every program that uses OpenCL.
 $(CORE): driver-always | build-packages
 	$(GO) build -buildmode=c-shared -trimpath -buildvcs=false \
-		-ldflags "-X runtime.godebugDefault=asyncpreemptoff=1 \
+		-ldflags "-w -X runtime.godebugDefault=asyncpreemptoff=1 \
 			-extldflags=-Wl,--version-script=$(CURDIR)/cmd/libheddle-core/exports.map" \
 		-o $(BUILD)/obj/libheddle-core.so ./cmd/libheddle-core
 	@mkdir -p $(@D)

@@ -44,7 +44,7 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		infoCommand(), runCommand(), buildCommand(), cacheCommand(), doctorCommand(), envCommand(),
-		traceCommand(), profileCommand(), checkCommand(), versionCommand(), manualsCommand(),
+		traceCommand(), profileCommand(), checkCommand(), debugCommand(), versionCommand(), manualsCommand(),
 		&cobra.Command{Use: "settings", Short: "The HEDDLE_* environment variables", Long: settings.Help()},
 	)
 	return root

@@ -39,6 +39,8 @@ type Kernel struct {
 	// UniformGroups says that the local size must divide the global size.
 	UniformGroups bool
 	Uses          Uses
+	// Debug says that the kernel was built for a debugger.
+	Debug bool
 	// Block says that only other kernels launch this one. Blocks follow all other
 	// kernels, and take the address of their captures, then local memory.
 	Block bool

@@ -58,7 +58,15 @@ func compile(kind Kind, job *protocol.Compile) (*Binary, string, error) {
 	if err := checkSize(size); err != nil {
 		return nil, "error: " + err.Error() + "\n", err
 	}
-	return makeBinary(kind, request(protocol.Request{Compile: job}))
+	var warning string
+	if job.Options.Debug && len(job.Input.IL) == 0 {
+		var err error
+		if job.SavedIn, err = saveSources(&job.Input); err != nil {
+			warning = "warning: a debugger will not find the source: " + err.Error() + "\n"
+		}
+	}
+	binary, log, err := makeBinary(kind, request(protocol.Request{Compile: job}))
+	return binary, warning + log, err
 }
 
 // Link joins binaries of any kind into an executable or a library.

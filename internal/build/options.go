@@ -83,6 +83,8 @@ func setFlag(o *Options, word string) bool {
 		o.ArgInfo = true
 	case "-g":
 		o.Debug = true
+	case "-gline-tables-only":
+		o.Lines = true
 	case "-cl-strict-aliasing", "-cl-no-subgroup-ifp", "-O1", "-O2", "-O3": // Permissions and hints.
 	default:
 		o.Math |= mathOption(word)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/debugger"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -24,6 +25,9 @@ func describe(g *graph) (abi.Program, error) {
 		}
 		describeAttributes(&kernel, f)
 		describeUses(&kernel, g, f)
+		if kernel.Debug = debugger.IsDescribed(f.Handle()); kernel.Debug {
+			kernel.Uses |= abi.UsesGroups // The debugger shows the ids.
+		}
 		program.Kernels = append(program.Kernels, kernel)
 	}
 	program.Kernels = append(program.Kernels, describeBlocks(g)...)

@@ -13,7 +13,7 @@ import (
 // What does not come from disk lives in folders that no option can name by accident.
 const (
 	sourceFolder   = "<source>/"
-	sourcePath     = sourceFolder + "program.cl"
+	sourcePath     = sourceFolder + protocol.SourceName
 	preludePath    = "/<built-in>/prelude.h"
 	baseHeaderName = "opencl-c-base.h"
 )

@@ -18,7 +18,7 @@ const kernelSuffix = ".kernel"
 // all that it calls, built-ins included, and printf's strings.
 //
 // The module is spir64 with C calling conventions and no opaque types. The kernel is its only
-// external definition, and the program's variables are declarations.
+// external definition, and the program's variables are declarations. Debug information stays.
 func (j *job) kernelModule(name string, target library.Target) (llvm.Module, []string, error) {
 	program, variables, err := j.openExecutable()
 	if err != nil {

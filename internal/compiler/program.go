@@ -15,8 +15,8 @@ func (j *job) compile() error {
 	}
 	err := j.compileWith(j.fromSource)
 	// Source lines cost a quarter of a build, so they are fetched only when errors need them.
-	if errors.As(err, new(problems)) && !j.Compile.Options.Debug {
-		j.Compile.Options.Debug = true
+	if errors.As(err, new(problems)) && !j.Compile.Options.Lines && !j.Compile.Options.Debug {
+		j.Compile.Options.Lines = true
 		return j.compileWith(j.fromSource)
 	}
 	return err

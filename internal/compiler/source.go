@@ -77,7 +77,12 @@ func clangArguments(c *protocol.Compile) []string {
 	}
 	add(o.SinglePrecisionConstant, "-cl-single-precision-constant")
 	add(o.CorrectlyRounded, "-cl-fp32-correctly-rounded-divide-sqrt")
-	add(o.Debug, "-debug-info-kind=line-tables-only")
+	add(o.Lines && !o.Debug, "-debug-info-kind=line-tables-only")
+	if o.Debug {
+		// A variable must outlive its last use, and a barrier after it.
+		arguments = append(arguments, "-debug-info-kind=standalone", "-dwarf-version=5", "-disable-lifetime-markers")
+	}
+	add(c.SavedIn != "", "-fdebug-prefix-map="+sourceFolder+"="+c.SavedIn+"/")
 	add(o.UniformGroups, "-cl-uniform-work-group-size")
 	arguments = append(append(arguments, o.Macros...), o.Warnings...)
 	for _, folder := range slices.Concat([]string{strings.TrimSuffix(sourceFolder, "/")}, o.IncludeDirs, []string{"."}) {

@@ -81,6 +81,20 @@ func Folder() (string, error) {
 	return filepath.Join(home, ".cache", "heddle"), nil
 }
 
+// MakePrivate makes a folder in a shared place, or checks that the one there is this user's alone.
+func MakePrivate(path string) error {
+	if err := unix.Mkdir(path, 0o700); err != nil && !errors.Is(err, unix.EEXIST) {
+		return err
+	}
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unix.Close(fd) }()
+	_, err = checkPrivate(fd, unix.S_IFDIR)
+	return err
+}
+
 func openFolder(path string, bound int64) (*Cache, error) {
 	const flags = unix.O_RDONLY | unix.O_DIRECTORY | unix.O_CLOEXEC
 	fd, err := unix.Open(path, flags, 0)
@@ -163,7 +177,7 @@ func (c *Cache) Get(key Key) ([]byte, bool) {
 // Put stores an entry, and evicts others if the cache has outgrown its bound.
 func (c *Cache) Put(key Key, content []byte) {
 	data := append(content[:len(content):len(content)], checksum(key, content)...)
-	if !c.fits(int64(len(data))) {
+	if size := int64(len(data)); size > c.bound || !MayWrite(size) {
 		return
 	}
 	partial := strconv.FormatUint(rand.Uint64(), 16) + partialSuffix
@@ -180,7 +194,8 @@ func (c *Cache) Put(key Key, content []byte) {
 	c.account(int64(len(data)))
 }
 
-func (c *Cache) fits(size int64) bool {
-	var limit unix.Rlimit // Writing past this limit would raise SIGXFSZ in the application.
-	return size <= c.bound && unix.Getrlimit(unix.RLIMIT_FSIZE, &limit) == nil && uint64(size) <= limit.Cur
+// MayWrite reports whether a file can have this size without raising SIGXFSZ in the application.
+func MayWrite(size int64) bool {
+	var limit unix.Rlimit
+	return unix.Getrlimit(unix.RLIMIT_FSIZE, &limit) == nil && uint64(size) <= limit.Cur
 }

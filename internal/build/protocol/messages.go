@@ -42,7 +42,12 @@ type Compile struct {
 	Language Language
 	// Executable asks for the result to be checked and described as a whole program.
 	Executable bool
+	// SavedIn is the folder where a debugger will find the input's text, or empty.
+	SavedIn string
 }
+
+// SourceName is the file name that a program's source goes by.
+const SourceName = "program.cl"
 
 // Input is a program's text or, when IL is not empty, its SPIR-V module.
 type Input struct {
@@ -89,7 +94,8 @@ type Options struct {
 	OptDisable              bool
 	UniformGroups           bool
 	ArgInfo                 bool
-	Debug                   bool
+	// Lines keeps source lines. Debug keeps variables too, and asks for code that a debugger can follow.
+	Lines, Debug bool
 }
 
 // Math is the set of liberties that a program allows with floating-point arithmetic.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/debugger"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -20,6 +21,7 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
+	nameCode(m, kernel.Name)
 	code.Object, err = machine.Object(m)
 	return code, err
 }
@@ -59,7 +61,7 @@ func CompileVariables(m llvm.Module) ([]byte, error) {
 		return nil, err
 	}
 	machine.Adopt(m)
-	m.StripDebugInfo()
+	debugger.DescribeForHost(m.Handle())
 	for _, function := range m.Functions() {
 		if !function.IsDeclaration() {
 			function.SetLinkage(llvm.Internal)

@@ -35,9 +35,12 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 	}
 	job := &frame.Job{Module: m, Item: item, Params: item.ValueType().Params(), Kernel: kernel, Target: target, Variant: variant}
 	machine.Adopt(m)
+	if kernel.Debug {
+		exposeVariables(job)
+	}
 	defineSpaceTests(m)
 	locals := isolate(job)
-	if err := machine.RunPasses(m, inlinePasses); err != nil {
+	if err := machine.RunPasses(m, passesFor(kernel, inlinePasses)); err != nil {
 		return nil, err
 	}
 	b := m.Context().NewBuilder()
@@ -47,7 +50,7 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 	fixContraction(job, b)
 	declareAliasing(job)
 	relaxAlignment(job)
-	if err := machine.RunPasses(m, scalarPasses); err != nil {
+	if err := machine.RunPasses(m, passesFor(kernel, scalarPasses)); err != nil {
 		return nil, err
 	}
 	placeLocals(job, b, locals)

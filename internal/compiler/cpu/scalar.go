@@ -21,7 +21,9 @@ const (
 )
 
 func lowerScalar(machine llvm.Machine, job *frame.Job) (abi.CPUCode, error) {
-	job.Module.StripDebugInfo()
+	if !job.Kernel.Debug {
+		job.Module.StripDebugInfo()
+	}
 	job.Item.SetLinkage(llvm.Internal)
 	privateBytes := evictLargeArrays(job)
 	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Lanes: 1}
@@ -82,6 +84,9 @@ func itemQueries(f *frame.Frame, id [3]llvm.Value, private llvm.Value) map[strin
 
 // bindItem inlines the work-item function into the frame and implements its primitives.
 func bindItem(machine llvm.Machine, f *frame.Frame, answers map[string]llvm.Value, barrier func()) error {
+	if f.Job.Kernel.Debug {
+		exposeFrame(f)
+	}
 	if err := machine.RunPasses(f.Module, "always-inline"); err != nil {
 		return err
 	}
