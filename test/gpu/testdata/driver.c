@@ -136,9 +136,10 @@ int cuCtxPushCurrent_v2(word context) { return contexts[++depth] = context, 0; }
 int cuCtxPopCurrent_v2(word *context) { return *context = contexts[depth--], 0; }
 int cuCtxGetCurrent(word *context) { return *context = contexts[depth], 0; }
 int cuCtxGetStreamPriorityRange(int *lowest, int *highest) { return *lowest = 0, *highest = -5, status(); }
-int cuLaunchKernelEx(void) { return launches++, status(); }
+int cuLaunchKernelEx(void) { return (void)launches++, status(); }
 int cuEventElapsedTime(float *milliseconds) { return *milliseconds = 0, status(); }
-int cuFuncGetAttribute(int *value) { return *value = 0, status(); }
+int cuFuncGetAttribute(int *value, int attribute) { return *value = attribute == 4 ? 24 : 0, status(); }
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks) { return *blocks = 8, status(); }
 int cuStreamBeginCapture_v2(void) { return NOT_SUPPORTED; }
 int cuLinkCreate_v2(int count, int *options, void **values, word *linker) {
     return (void)count, (void)options, (void)values, *linker = 1, status();
