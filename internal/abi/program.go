@@ -115,6 +115,8 @@ const (
 	// UsesAtomics says that the kernel has atomic or volatile accesses, so that one
 	// work-group may wait for an earlier one.
 	UsesAtomics
+	// UsesLoops says that nothing in the code bounds the time of a work-item.
+	UsesLoops
 )
 
 // Has reports whether any of the given features is used.

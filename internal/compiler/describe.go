@@ -111,6 +111,7 @@ var builtInUses = []struct {
 	{"clkevent", abi.UsesEnqueue},
 	{"atom", abi.UsesAtomics},
 	{"pipe", abi.UsesAtomics},
+	{"async_", abi.UsesLoops},
 }
 
 func usesOfBuiltIn(symbol string) (uses abi.Uses) {
@@ -146,6 +147,23 @@ func (g *graph) bodyOf(f llvm.Value) body {
 	if f.HasOrderedAccess() {
 		b.uses = abi.UsesAtomics
 	}
+	if branchesBack(f) {
+		b.uses |= abi.UsesLoops
+	}
 	g.bodies[f] = b
 	return b
+}
+
+// branchesBack reports whether a function may loop: every cycle has a branch to an earlier block.
+func branchesBack(f llvm.Value) bool {
+	passed := map[llvm.Block]bool{}
+	for _, block := range f.Blocks() {
+		passed[block] = true
+		for _, next := range block.Terminator().Successors() {
+			if passed[next] {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -3,6 +3,8 @@ package image
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/heddle-cl/heddle/internal/abi"
 )
 
 // Descriptor returns what kernels read to find the pixels, which start at a
@@ -22,7 +24,7 @@ func (l *Layout) Descriptor(pixels uint64) []byte {
 }
 
 // TagShift is the place of the format in an image argument, above the address.
-const TagShift = 48
+const TagShift = abi.ImageTagShift
 
 // Argument returns the 8 bytes of an image argument, given the device address of
 // its descriptor. The format rides in the top bits, so that a compiler which

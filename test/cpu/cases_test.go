@@ -13,9 +13,9 @@ import (
 
 // TestHardKernels gives each width a process of its own, since a process chooses once.
 func TestHardKernels(t *testing.T) {
-	for _, width := range []string{"avx512", "avx2", "sse4", "scalar"} {
-		t.Run(width, func(t *testing.T) {
-			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + width}, func(t *testing.T) {
+	for _, setting := range []string{"WIDTH=avx512", "WIDTH=avx2", "WIDTH=sse4", "WIDTH=scalar", "SPECIALISE=eager"} {
+		t.Run(setting, func(t *testing.T) {
+			cltest.InProcess(t, []string{"HEDDLE_CPU_" + setting}, func(t *testing.T) {
 				for name, test := range hardKernels {
 					t.Run(name, func(t *testing.T) { test(t, cltest.New(t)) })
 				}

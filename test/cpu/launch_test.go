@@ -59,3 +59,63 @@ func TestVariablesBelongToTheProgramAndNotToAVariant(t *testing.T) {
 		wantEach(t, "the total", cltest.Read[int32](e, out), func(int) int32 { return 115 })
 	}
 }
+
+func TestCodeForKnownArgumentsIsNotUsedForOthers(t *testing.T) {
+	for _, mode := range []string{"auto", "eager"} {
+		t.Run(mode, func(t *testing.T) {
+			cltest.InProcess(t, []string{"HEDDLE_CPU_SPECIALISE=" + mode}, func(t *testing.T) {
+				e := cltest.New(t)
+				k := e.Kernel(`kernel void rows(global long *out, int width, char bias, long step, ushort rounds) {
+					int id = get_global_id(0);
+					long sum = id / width + bias;
+					for (int i = 0; i < rounds; i++) sum += step;
+					out[id] = sum;
+				}`, "", "rows")
+				const n = 2048
+				out := cltest.Zeros[int64](e, n)
+				for launch := range 240 {
+					width, bias, step, rounds := 7+launch/60%2, -3-launch/100, -(launch+1)<<33, 5
+					e.Run(k, sizes(n), nil, out, int32(width), int8(bias), int64(step), uint16(rounds))
+					wantEach(t, fmt.Sprint("launch ", launch), cltest.Read[int64](e, out), func(i int) int64 { return int64(i/width + bias + rounds*step) })
+				}
+			})
+		})
+	}
+}
+
+// Tiny launches may run inside the call that enqueues them, but never one that could wait for the host.
+func TestKernelThatWasTinyMayWaitForTheHost(t *testing.T) {
+	e := cltest.New(t)
+	k := e.Kernel(`kernel void await(volatile global uint *words) { while (words[0]) {} words[1]++; }`, "", "await")
+	buffer, words := liveWords(e, -1)
+	for range 100 {
+		e.Run(k, sizes(1), nil, buffer)
+	}
+	words[0].Store(1)
+	start(e, k, 1, 1, buffer)
+	words[0].Store(0)
+	cltest.Must(t, "clFinish", e.Queue)
+	if got := words[1].Load(); got != 101 {
+		t.Errorf("%d launches ran", got)
+	}
+}
+
+func TestTinyLaunchesKeepTheirOrderAndTheirFaults(t *testing.T) {
+	e := cltest.New(t)
+	k := e.Kernel(`kernel void step(global uint *x, uint add) { x[get_global_id(0)] = x[get_global_id(0)] * 3 + add; }`, "", "step")
+	queues, out := []*cltest.Env{e, on(e)}, cltest.Zeros[uint32](e, 32)
+	var want uint32
+	last := start(e, k, 1, 32, out, want)
+	for i := range uint32(3000) {
+		var next cltest.Handle
+		e.SetArgs(k, out, i)
+		cltest.Must(t, "clEnqueueNDRangeKernel", queues[i/7%2].Queue, k, 1, nil, sizes(32), nil, 1, &last, &next)
+		last, want = e.Own("clReleaseEvent", next), want*3+i
+	}
+	cltest.Must(t, "clWaitForEvents", 1, &last)
+	wantEach(t, "values", cltest.Read[uint32](e, out), func(int) uint32 { return want })
+	e.SetArgs(k, nil)
+	if code := e.Launch(k, nil, sizes(32), nil); code != cl.OutOfResources {
+		t.Errorf("a store through a null pointer ended with %v", code)
+	}
+}

@@ -88,7 +88,8 @@ func TestPrioritiesDecideWhoHasTheProcessor(t *testing.T) {
 				last := start(low, look, 1, 1, buffer)
 				eventually(t, "both end", func() bool { return status(t, last) == cl.Complete })
 				cltest.Must(t, "clFinish", high.Queue)
-				if seen := words[2].Load(); seen+uint32(threads) < some {
+				// Threads that find every urgent group claimed move on, and a claim covers several.
+				if seen := words[2].Load(); seen < some*9/10 {
 					t.Errorf("a low-priority kernel ran after %d of %d urgent groups", seen, some)
 				}
 
@@ -272,7 +273,7 @@ func rotateAcrossGroups(t *testing.T, e *cltest.Env, wantGroups uint64) {
 			intel_device_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_device);
 			values[me] = next;
 		}
-	}`, "-Werror", "turn")
+	}`, "-Werror -cl-std=CL3.0", "turn")
 	var groups uint64
 	cltest.Must(t, "clGetKernelMaxConcurrentWorkGroupCountINTEL", e.Queue, k, 1, nil, sizes(size), &groups)
 	if groups != wantGroups {

@@ -9,23 +9,28 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
+const recentBits = 4
+
 // kernel holds the variants of one entry point.
 type kernel struct {
 	program     *program
 	description *abi.Kernel
-	// latest spares a run of like launches all planning.
-	latest atomic.Pointer[plan]
+	// recent spares launches that repeat all planning.
+	recent [1 << recentBits]atomic.Pointer[plan]
 
 	mu       sync.Mutex
 	variants []*variant
 	demand   map[abi.Variant]*demand
+	tunings  map[abi.Variant]*tuning
 }
 
 // variant is machine code that is ready to run.
 type variant struct {
 	assumes abi.Variant
 	abi.CPUCode
-	entry uintptr
+	entry     uintptr
+	codeBytes int
+	habit     habit // guarded by kernel.mu
 }
 
 func (k *kernel) Limits() device.KernelLimits {
@@ -37,14 +42,15 @@ func (k *kernel) SubGroupSize([3]uint64) uint64 { return uint64(k.program.device
 
 func (k *kernel) Prepare(launch *device.Launch) error {
 	asked := requestOf(launch)
-	p := k.latest.Load()
-	if p == nil || p.request != asked {
+	slot := &k.recent[asked.hash()>>(64-recentBits)]
+	p := slot.Load()
+	if p == nil || p.request != asked || !p.variant.suits(k.description, launch.Args) {
 		var err error
-		if p, err = k.newPlan(asked); err != nil {
+		if p, err = k.newPlan(asked, launch.Args); err != nil {
 			return fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Name, err.Error())
 		}
 		if p.final {
-			k.latest.Store(p)
+			slot.Store(p)
 		}
 	}
 	launch.Local, launch.Code = p.local, p
@@ -64,9 +70,10 @@ func (k *kernel) install(assumes abi.Variant, code abi.CPUCode) (*variant, error
 	if err != nil {
 		return nil, err
 	}
+	codeBytes := len(code.Object)
 	code.Object = nil
 	for i, size := range code.Bundle {
 		code.Bundle[i] = max(size, 1)
 	}
-	return &variant{assumes: assumes, CPUCode: code, entry: entry}, nil
+	return &variant{assumes: assumes, CPUCode: code, entry: entry, codeBytes: codeBytes}, nil
 }

@@ -14,6 +14,10 @@ const (
 	usualGroupSize = 256
 	// groupsPerThread leaves enough groups to even out their differences.
 	groupsPerThread = 16
+	// leastStraightItems is the smallest tile that is worth a call, in a kernel without loops.
+	leastStraightItems = 256
+	// mostBoundedItems keeps a launch short even if a branch that saved its work goes the other way.
+	mostBoundedItems = 1 << 15
 	// tileScratchBytes keeps the private memory of a tile in the cache.
 	tileScratchBytes = 128 << 10
 )
@@ -23,6 +27,14 @@ type request struct {
 	global, local               [3]uint64
 	argLocalBytes               uint64
 	small, disjoint, concurrent bool
+}
+
+// hash has its best bits at the top.
+func (r *request) hash() (sum uint64) {
+	for i := range r.global {
+		sum = (sum + r.global[i] + r.local[i]<<40) * 0x9e3779b97f4a7c15
+	}
+	return sum
 }
 
 // plan says how to run a launch. It never changes.
@@ -48,7 +60,7 @@ func requestOf(launch *device.Launch) request {
 	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint, launch.Concurrent}
 }
 
-func (k *kernel) newPlan(r request) (*plan, error) {
+func (k *kernel) newPlan(r request, args []byte) (*plan, error) {
 	d, uses := k.program.device, k.description.Uses
 	p := &plan{request: r, local: r.local, uses: uses}
 	wanted := abi.Variant{Small: r.small, Disjoint: r.disjoint, Shape: shapeOf(r.global)}
@@ -61,12 +73,13 @@ func (k *kernel) newPlan(r request) (*plan, error) {
 			wanted.LocalSize = [3]uint32{uint32(p.local[0]), uint32(p.local[1]), uint32(p.local[2])}
 		}
 	}
+	items := r.global[0] * r.global[1] * r.global[2]
 	var err error
-	if p.variant, p.final, err = k.variantFor(wanted, r.global[0]*r.global[1]*r.global[2]); err != nil {
+	if p.variant, p.final, err = k.codeFor(wanted, args, items); err != nil {
 		return nil, err
 	}
 	if !uses.Has(abi.UsesGroups) && !r.concurrent {
-		p.local = tile(r.global, &p.variant.CPUCode, uint64(d.info.ComputeUnits))
+		p.local = tile(r.global, &p.variant.CPUCode, uses.Has(abi.UsesLoops), uint64(d.info.ComputeUnits))
 	}
 	padded := uint64(1)
 	for i, size := range p.local {
@@ -83,6 +96,7 @@ func (k *kernel) newPlan(r request) (*plan, error) {
 		ScratchBytes: r.argLocalBytes + p.variant.ScratchBytes + itemBytes,
 		Ordered:      uses.Has(abi.UsesAtomics),
 		Concurrent:   r.concurrent,
+		Bounded:      !uses.Has(abi.UsesLoops|abi.UsesPrintf|abi.UsesEnqueue) && !r.concurrent && items <= mostBoundedItems,
 	}
 	return p, nil
 }
@@ -106,8 +120,11 @@ func shapeOf(sizes [3]uint64) (shape [3]uint32) {
 
 // tile cuts up the range of a kernel that cannot tell. Long rows come first,
 // because they suit the prefetcher.
-func tile(global [3]uint64, code *abi.CPUCode, threads uint64) (local [3]uint64) {
+func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (local [3]uint64) {
 	items := min(global[0]*global[1]*global[2]/(threads*groupsPerThread), maxGroupSize)
+	if !loops {
+		items = max(items, leastStraightItems)
+	}
 	if code.ScratchItemBytes > 0 {
 		items = min(items, tileScratchBytes/code.ScratchItemBytes)
 	}

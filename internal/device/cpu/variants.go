@@ -29,11 +29,21 @@ type demand struct {
 // background admits one compilation at a time, to leave the cores to kernels.
 var background = make(chan struct{}, 1)
 
-// variantFor returns code for a launch that allows the wanted assumptions, and
+// codeFor returns code for a launch that allows the wanted assumptions, and
 // whether that is the best that such a launch will ever get.
-func (k *kernel) variantFor(wanted abi.Variant, items uint64) (v *variant, final bool, err error) {
+func (k *kernel) codeFor(wanted abi.Variant, args []byte, items uint64) (v *variant, final bool, err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if v, final, err = k.variantFor(wanted, items); final {
+		v, final = k.tune(v, args, items)
+	}
+	return v, final, err
+}
+
+// The methods below need kernel.mu.
+
+// variantFor is codeFor without regard to the arguments.
+func (k *kernel) variantFor(wanted abi.Variant, items uint64) (v *variant, final bool, err error) {
 	v = k.closest(wanted)
 	if v != nil && (v.assumes == wanted || len(k.variants) >= maxVariants) {
 		return v, true, nil
@@ -54,8 +64,6 @@ func (k *kernel) variantFor(wanted abi.Variant, items uint64) (v *variant, final
 	k.variants = append(k.variants, v)
 	return v, assumes == wanted, nil
 }
-
-// The methods below need kernel.mu.
 
 // closest returns the variant that assumes the most of what is wanted and nothing else.
 func (k *kernel) closest(wanted abi.Variant) (best *variant) {
@@ -99,26 +107,33 @@ func (k *kernel) noteDemand(wanted abi.Variant, items uint64) *variant {
 	d.launches++
 	d.items += items
 	if !d.compiling && (d.launches >= hotLaunches || d.items >= hotItems) {
-		select {
-		case background <- struct{}{}:
-			d.compiling = true
-			go k.compileInBackground(wanted)
-		default:
-		}
+		d.compiling = k.compileInBackground(wanted, func(v *variant) {
+			if v != nil && !slices.ContainsFunc(k.variants, func(v *variant) bool { return v.assumes == wanted }) {
+				k.variants = append(k.variants, v)
+			}
+		})
 	}
 	return nil
 }
 
-// compileInBackground drops any failure: launches go on with the code that they have.
-func (k *kernel) compileInBackground(wanted abi.Variant) {
-	defer func() {
-		_ = recover()
-		<-background
-	}()
-	v, err := k.compile(wanted)
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if err == nil && !slices.ContainsFunc(k.variants, func(v *variant) bool { return v.assumes == wanted }) {
-		k.variants = append(k.variants, v)
+// compileInBackground reports whether it could start. It then calls done with kernel.mu
+// held, and with nil after a failure: launches go on with the code that they have.
+func (k *kernel) compileInBackground(wanted abi.Variant, done func(*variant)) bool {
+	select {
+	case background <- struct{}{}:
+	default:
+		return false
 	}
+	go func() {
+		var v *variant
+		defer func() {
+			_ = recover()
+			<-background
+			k.mu.Lock()
+			defer k.mu.Unlock()
+			done(v)
+		}()
+		v, _ = k.compile(wanted)
+	}()
+	return true
 }

@@ -41,7 +41,7 @@ func TestBlocksAreAlignedPaddedAndApart(t *testing.T) {
 			live = slices.Delete(live, n, n+1)
 		}
 	}
-	if heap.kept > keptBytes || len(heap.mappings) > keptMappings {
+	if heap.kept > keptBytes() || len(heap.mappings) > keptMappings {
 		t.Errorf("%d bytes and %d mappings are kept", heap.kept, len(heap.mappings))
 	}
 }

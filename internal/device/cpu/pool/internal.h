@@ -61,7 +61,10 @@ struct OWN_LINE slice {
 // A lane's state counts the threads that are in it. While it is OPEN more may join the task.
 enum { OPEN = 1 << 30, RUSH = 1 << 29, MEMBERS = RUSH - 1 };
 
-enum { HISTORY = 64 };
+// How long a task took, over all its threads. A tiny one costs less than handing it to a worker,
+// and a short one gains nothing from a second thread.
+enum length { LONG, SHORT, TINY, LENGTHS = 4 };
+enum { HISTORY = 256 };
 
 // A lane runs the tasks of one queue in order.
 struct heddle_lane {
@@ -79,7 +82,8 @@ struct heddle_lane {
     uint32_t announcements, sleepers;
     unsigned slice_count;
     uint32_t seats; // the most threads that the open task can use
-    uint64_t opened_at, first_chunk;
+    uint64_t opened_at, worked;
+    bool expect_short;
 
     OWN_LINE struct heddle_pool *pool;
     struct heddle_lane *next;
@@ -89,7 +93,7 @@ struct heddle_lane {
 
     OWN_LINE uint64_t noticed, noticed_at; // the ticket that an idle worker last saw waiting
 
-    OWN_LINE bool was_short[HISTORY]; // by a hash of the kernel and its size
+    OWN_LINE uint32_t history[HISTORY]; // a likeness, with a length in its low bits
     struct heddle_failure failure;
 };
 
@@ -130,6 +134,7 @@ void transfer_fill(const void *work, void *scratch, uint64_t first, uint64_t cou
 void counters_tally(struct heddle_observer *observer, int sign);
 
 // lane.c
+enum length lane_expects(struct heddle_lane *lane, const struct heddle_task *task);
 bool lane_has_work(struct heddle_lane *lane);
 bool lane_blocked(struct heddle_lane *lane);
 void lane_ask_announcement(struct heddle_lane *lane, uint64_t ticket);

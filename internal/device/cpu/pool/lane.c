@@ -12,8 +12,8 @@ enum {
     // Threads claim chunks of about this length: long enough to hide the claim, short enough to
     // end together and to give way to urgent work.
     CHUNK_TICKS = 40 * MICROSECOND,
-    // A task shorter than this gains nothing from a second thread.
     SHORT_TICKS = 3 * MICROSECOND,
+    TINY_TICKS = MICROSECOND,
     // A traced task's chunks grow to this part of its age, so that its spans stay few.
     TRACED_CHUNKS = 32,
     // How many sleepers each thread that joins a task wakes.
@@ -131,16 +131,28 @@ static void tally(struct heddle_lane *lane, int sign) {
     if (observer && LOAD(observer->offered)) counters_tally(observer, sign);
 }
 
-static bool *history_of(struct heddle_lane *lane) {
-    return &lane->was_short[((lane->task->entry ^ lane->task->units) * 0x9e3779b97f4a7c15 >> 32) % HISTORY];
+static uint32_t *history_of(struct heddle_lane *lane, const struct heddle_task *task) {
+    return &lane->history[task->likeness / LENGTHS % HISTORY];
+}
+
+enum length lane_expects(struct heddle_lane *lane, const struct heddle_task *task) {
+    uint32_t seen = LOAD(*history_of(lane, task));
+    return seen / LENGTHS == task->likeness / LENGTHS ? seen % LENGTHS : LONG;
+}
+
+// An expectation lengthens a step at a time, so that one interrupt does not wake the whole pool.
+static void remember(struct heddle_lane *lane, uint64_t worked) {
+    enum length was = lane_expects(lane, lane->task), is = worked < TINY_TICKS ? TINY : worked < SHORT_TICKS ? SHORT : LONG;
+    if (is == was || LOAD(lane->failing)) return;
+    if (was == TINY && worked < CHUNK_TICKS) is = SHORT;
+    PUBLISH(*history_of(lane, lane->task), lane->task->likeness / LENGTHS * LENGTHS + is);
 }
 
 // Each thread starts on a slice of its own, so that successive tasks find their data in the same
 // cache and on the same NUMA node.
-static void open_task(struct heddle_lane *lane) {
+static void open_task(struct heddle_lane *lane, bool rush) {
     struct heddle_pool *pool = lane->pool;
     uint64_t units = lane->task->units;
-    bool rush = !*history_of(lane);
     unsigned count = rush && !lane->task->ordered ? smaller(pool->threads, units) : 1;
     uint64_t each = units / count, extra = units % count;
     for (uint64_t i = 0, start = 0; i < count; i++) {
@@ -149,7 +161,8 @@ static void open_task(struct heddle_lane *lane) {
     }
     lane->slice_count = count;
     PUBLISH(lane->seats, smaller(units, MEMBERS));
-    lane->first_chunk = rush ? 1 : units;
+    lane->expect_short = !rush;
+    lane->worked = 0;
     lane->opened_at = ticks();
     STORE(lane->state, OPEN | (rush ? RUSH : 0) | 1);
     if (rush) {
@@ -166,16 +179,17 @@ static bool leave(struct heddle_lane *lane, bool exhausted) {
         bool closed = exhausted || !(state & OPEN), last = closed && (state & MEMBERS) == 1;
         if (!CAS(lane->state, state, last ? 1 : closed ? (state & MEMBERS) - 1 : state - 1)) continue;
         if (!closed) pool_wake(lane->pool, 1);
+        if (last) remember(lane, lane->worked);
         return last;
     }
 }
 
 // Runs units of the open task. Returns false if the thread is wanted elsewhere before they run out.
-static bool run_chunks(struct heddle_lane *lane, struct runner *runner) {
+static bool run_chunks(struct heddle_lane *lane, struct runner *runner, uint64_t *worked) {
     unsigned count = lane->slice_count, index = runner->place % count;
     // Chunks shrink towards the end of a slice, to leave some for those who finish early.
     uint64_t parts = count == 1 ? 2 * lane->pool->threads : 4;
-    uint64_t chunk = lane->first_chunk, before = ticks();
+    uint64_t chunk = lane->expect_short ? lane->task->units : 1, before = ticks();
     for (unsigned left = count; left > 0 && !LOAD(lane->failing);) {
         struct slice *slice = &lane->slices[index];
         uint64_t first = LOAD(slice->next);
@@ -191,6 +205,12 @@ static bool run_chunks(struct heddle_lane *lane, struct runner *runner) {
         run(lane, runner, first, smaller(chunk, slice->end - first));
         uint64_t after = ticks(), took = after - before;
         before = after;
+        *worked += took;
+        if (lane->expect_short && *worked * parts < SHORT_TICKS) {
+            parts = 1; // it is short again, so the rest is one chunk
+            chunk = slice->end;
+            continue;
+        }
         uint64_t aim = is_traced(lane->task) ? larger(CHUNK_TICKS, (after - lane->opened_at) / TRACED_CHUNKS) : CHUNK_TICKS;
         chunk = took < aim / 4 ? chunk * 4 : took < aim ? chunk * 2 : chunk / (took / aim);
         if (pool_wants_back(runner, lane)) return false;
@@ -200,7 +220,9 @@ static bool run_chunks(struct heddle_lane *lane, struct runner *runner) {
 
 static bool share(struct heddle_lane *lane, struct runner *runner) {
     tally(lane, -1);
-    bool exhausted = run_chunks(lane, runner);
+    uint64_t worked = 0;
+    bool exhausted = run_chunks(lane, runner, &worked);
+    ADD(lane->worked, worked);
     tally(lane, 1);
     return leave(lane, exhausted);
 }
@@ -208,7 +230,6 @@ static bool share(struct heddle_lane *lane, struct runner *runner) {
 static void end_task(struct heddle_lane *lane) {
     const struct heddle_task *task = lane->task;
     uint64_t ticket = lane->progress.ended + 1;
-    if (task->units > 1) *history_of(lane) = ticks() - lane->opened_at < SHORT_TICKS;
     if (task->concurrent) STORE(lane->pool->concurrent, NULL);
     lane->task = (struct heddle_task *)task->next;
     if (task->continues) return;
@@ -230,13 +251,16 @@ static bool start_task(struct heddle_lane *lane, struct runner *runner) {
     struct heddle_observer *observer = (void *)task->observer;
     if (observer && observer->start == 0) observer->start = now();
     if (must_skip(lane, task) || task->units == 0) return true;
-    if (task->units == 1 || task->brief) {
+    bool is_long = task->concurrent || lane_expects(lane, task) == LONG;
+    if (task->units == 1 || task->brief || (task->bounded && !is_long)) {
         tally(lane, -1);
+        uint64_t start = task->bounded ? ticks() : 0;
         run(lane, runner, 0, task->units);
+        if (task->bounded) remember(lane, ticks() - start);
         tally(lane, 1);
         return true;
     }
-    open_task(lane);
+    open_task(lane, is_long);
     return share(lane, runner);
 }
 

@@ -44,6 +44,9 @@ type Kernel struct {
 	Ordered bool
 	// Concurrent says that the groups wait for each other.
 	Concurrent bool
+	// Bounded says that no input makes a launch much longer than another of its size.
+	// One that has been tiny may then run inside Submit.
+	Bounded bool
 }
 
 func (l *Lane) newTask() *C.struct_heddle_task {
@@ -74,7 +77,14 @@ func (l *Lane) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
 		scratch_bytes: C.uint64_t(kernel.ScratchBytes),
 		ordered:       C.bool(kernel.Ordered || kernel.Concurrent),
 		concurrent:    C.bool(kernel.Concurrent),
+		bounded:       C.bool(kernel.Bounded),
+		likeness:      likeness(uint64(kernel.Entry), record.GlobalSize[0]*record.GlobalSize[1]*record.GlobalSize[2]),
 	}
+}
+
+func likeness(code, size uint64) C.uint32_t {
+	const golden = 0x9e3779b97f4a7c15
+	return C.uint32_t((code*golden + size) * golden >> 32)
 }
 
 // After has the task wait for one on another lane.
@@ -103,12 +113,15 @@ func (l *Lane) Then() {
 
 // Submit starts the task. If awaited, the caller must call Wait at once.
 func (l *Lane) Submit(awaited bool) device.Ticket {
-	brief := l.next.brief && C.bool(!l.chained)
+	var lone C.uint64_t
+	if !l.chained {
+		lone = addressOf(l.next)
+	}
 	l.seal()
 	l.last++
 	l.arena.extend(l.last + 1)
 	l.observer, l.chained = 0, false
-	C.heddle_lane_submit(l.c, brief, C.bool(awaited))
+	C.heddle_lane_submit(l.c, lone, C.bool(awaited))
 	return l.last
 }
 

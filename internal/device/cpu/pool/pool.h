@@ -41,11 +41,13 @@ struct heddle_task {
     uint64_t fences;
     uint64_t observer; // a heddle_observer, or 0
     uint32_t fence_count;
+    uint32_t likeness; // a hash that tasks share if they should take the same time
     uint8_t op;
     bool ordered;    // units start in rising order
     bool concurrent; // all units must run at once
     bool continues;  // the next task belongs to the same ticket
     bool brief;      // known to take less time than waking a worker
+    bool bounded;    // no input can make it much longer than it has been
 };
 
 // One run of units by one thread.
@@ -109,7 +111,8 @@ struct heddle_progress *heddle_lane_progress(struct heddle_lane *lane);
 struct heddle_failure *heddle_lane_failure(struct heddle_lane *lane);
 
 // Publishes the lane's next task. If awaited, the caller will call heddle_lane_wait at once.
-void heddle_lane_submit(struct heddle_lane *lane, bool brief, bool awaited);
+// If the task is alone under its ticket and will be brief, the caller may run it here.
+void heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool awaited);
 
 // An eager thread polls and runs tasks; another only sleeps.
 void heddle_lane_wait(struct heddle_lane *lane, uint64_t ticket, bool eager);

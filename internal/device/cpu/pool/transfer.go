@@ -68,5 +68,6 @@ func (l *Lane) transfer(op C.uint8_t, to device.Place, extent device.Extent, who
 		stream:      C.bool(!whole && size >= l.pool.config.StreamBytes && extent[0] >= streamRowBytes),
 	}
 	*l.next = C.struct_heddle_task{op: op, units: C.uint64_t(pieces * rows), work: addressOf(t), brief: size+rows*cacheLine <= briefBytes}
+	l.next.likeness = likeness(uint64(op), size)
 	return t
 }

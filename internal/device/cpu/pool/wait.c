@@ -70,8 +70,10 @@ static bool drive_as_guest(struct heddle_lane *lane, struct runner *guest, uint6
     return entered;
 }
 
-void heddle_lane_submit(struct heddle_lane *lane, bool brief, bool awaited) {
+void heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool awaited) {
     struct heddle_pool *pool = lane->pool;
+    const struct heddle_task *task = (const void *)lone_task;
+    bool brief = task && (task->brief || (task->bounded && lane_expects(lane, task) == TINY));
     uint64_t ticket = ADD(lane->submitted, 1) + 1;
     if (lane->priority > LOAD(pool->lowest_priority)) ADD(pool->urgency, 1);
     if (brief && LOAD(lane->progress.ended) == ticket - 1) {

@@ -1,0 +1,58 @@
+package abi
+
+import (
+	"encoding/binary"
+	"iter"
+)
+
+// ImageTagShift is the place of the format in an image argument, above the address.
+const ImageTagShift = 48
+
+// KnownArgs is a list of KnownValue that can be compared.
+type KnownArgs string
+
+const knownValueBytes = 4 + 8
+
+// Know packs the values.
+func Know(values []KnownValue) KnownArgs {
+	packed := make([]byte, 0, len(values)*knownValueBytes)
+	for _, value := range values {
+		packed = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(packed, value.Arg), value.Bits)
+	}
+	return KnownArgs(packed)
+}
+
+// All yields the values.
+func (k KnownArgs) All() iter.Seq[KnownValue] {
+	return func(yield func(KnownValue) bool) {
+		for rest := []byte(k); len(rest) >= knownValueBytes; rest = rest[knownValueBytes:] {
+			if !yield(KnownValue{Arg: binary.LittleEndian.Uint32(rest), Bits: binary.LittleEndian.Uint64(rest[4:])}) {
+				return
+			}
+		}
+	}
+}
+
+// Knowable returns what an argument block says of the arguments that may be sizes,
+// counts or flags, and of samplers and the formats of images.
+func (k *Kernel) Knowable(block []byte) (values []KnownValue) {
+	for i := range k.Args {
+		arg := &k.Args[i]
+		isFloat := arg.TypeName == "half" || arg.TypeName == "float" || arg.TypeName == "double"
+		if arg.Kind == ArgValue && arg.Size <= 8 && !isFloat || arg.Kind == ArgSampler || arg.Kind == ArgImage {
+			values = append(values, KnownValue{Arg: uint32(i), Bits: arg.Bits(block)})
+		}
+	}
+	return values
+}
+
+// Bits returns KnownValue.Bits for an argument of up to 8 bytes.
+func (a *Arg) Bits(block []byte) (bits uint64) {
+	for i, b := range block[a.Offset:][:a.Size] {
+		bits |= uint64(b) << (8 * i)
+	}
+	if a.Kind == ArgImage {
+		return bits >> ImageTagShift << ImageTagShift
+	}
+	return bits
+}
