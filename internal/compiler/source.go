@@ -131,6 +131,9 @@ func prelude(c *protocol.Compile) string {
 	if !slices.Contains(c.Language.Features, "__opencl_c_images") {
 		text.WriteString("#undef __IMAGE_SUPPORT__\n")
 	}
+	if slices.Contains(c.Language.Extensions, "cl_ext_atomic_counters_32") {
+		text.WriteString("typedef volatile __global unsigned int *counter32_t;\n")
+	}
 	text.WriteString("#include \"" + baseHeaderName + "\"\n" + nullHandles)
 	if slices.Contains(c.Language.Extensions, "cl_intel_concurrent_dispatch") {
 		text.WriteString(deviceBarriers)

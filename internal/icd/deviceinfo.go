@@ -34,6 +34,7 @@ var deviceInfo = []struct {
 	{"cl_intel_unified_shared_memory", &usmInfo},
 	{"cl_khr_kernel_clock", &kernelClockInfo},
 	{"cl_ext_float_atomics", &floatAtomicInfo},
+	{"cl_ext_atomic_counters_32", &atomicCounterInfo},
 	{"cl_ext_cxx_for_opencl", &cxxInfo},
 }
 
@@ -298,6 +299,11 @@ func (d *computeDevice) floatAtomics(precision string) value {
 		}
 	}
 	return uint64Of(capabilities)
+}
+
+// A counter is a pointer argument like any other.
+var atomicCounterInfo = deviceTable{
+	{cl.DeviceMaxAtomicCountersEXT, func(d *computeDevice) value { return uint32Of(d.info.MaxArgBytes / 8) }},
 }
 
 var floatAtomicInfo = deviceTable{
