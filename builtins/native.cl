@@ -54,3 +54,12 @@ float OVERLOAD half_recip(float x) { return 1 / x; }
 float OVERLOAD half_divide(float x, float y) { return x / y; }
 float OVERLOAD native_recip(float x) { return 1 / x; }
 float OVERLOAD native_divide(float x, float y) { return x / y; }
+
+// What a call becomes under -cl-fast-relaxed-math.
+float OVERLOAD __relaxed_sin(float x) { return native_sin(x); }
+float OVERLOAD __relaxed_cos(float x) { return native_cos(x); }
+
+float OVERLOAD __relaxed_sincos(float x, float *cosine) {
+    *cosine = native_cos(x);
+    return native_sin(x);
+}

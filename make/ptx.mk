@@ -2,7 +2,7 @@
 
 LIBCLC := /usr/lib/clc/nvptx64--.bc
 LIBCLC_MODULE := $(BUILTIN_OBJ)/nvptx_libclc.bc
-libclc_functions := _Z3sind _Z3cosd _Z3powdd _Z3erfd _Z4erfcd _Z4cbrtf _Z4cbrtd _Z6lgammaf _Z6lgammad
+libclc_functions := _Z3sind _Z3cosd _Z6lgammaf _Z6lgammad
 
 # The edits make it a spir64 module like the others, with the names of builtins/real/sleef.cl.
 $(LIBCLC_MODULE): make/ptx.mk $(BUILTIN_OBJ)/work_item.bc | build-packages
@@ -11,7 +11,7 @@ $(LIBCLC_MODULE): make/ptx.mk $(BUILTIN_OBJ)/work_item.bc | build-packages
 	@{ grep '^target' $(BUILTIN_OBJ)/work_item.ll; sed -E -e '/^(target|!llvm\.|!opencl\.|attributes)/d' \
 		-e 's/ #[0-9]+//' -e 's/, !fpmath ![0-9]+//' -e 's/addrspace\(4\)/addrspace(2)/g' \
 		-e 's/^define dso_local /define linkonce_odr /' \
-		-e 's/@_Z3(sin|cos)d/@_Z14__\1_anywhered/' -e 's/@_Z3powdd/@_Z16__positive_powerdd/' $(@:.bc=.ll); } | \
+		-e 's/@_Z3(sin|cos)d/@_Z14__\1_anywhered/' $(@:.bc=.ll); } | \
 		$(LLVM)/bin/llvm-as -o $@
 
 builtin_modules += $(LIBCLC_MODULE)

@@ -14,23 +14,25 @@
     }
 EACH_WIDTH(LOAD_AND_STORE)
 
-// Each work-item copies its share at once, and wait_group_events is a barrier.
-#define COPY(to_stride, from_stride)                                       \
-    size_t items = get_local_size(0) * get_local_size(1) * get_local_size(2);    \
-    for (size_t i = get_local_linear_id(); i < count; i += items)                \
-        to[i * to_stride] = from[i * from_stride];                               \
-    return event;
-
 typedef struct ocl_event *event;
 
-#define COPIES_BETWEEN(type, to_space, from_space, to_stride, from_stride)                                       \
-    event OVERLOAD async_work_group_copy(to_space type *to, const from_space type *from, size_t count,           \
-                                         event event) {                                                          \
-        COPY(1, 1)                                                                                         \
-    }                                                                                                            \
-    event OVERLOAD async_work_group_strided_copy(to_space type *to, const from_space type *from, size_t count,   \
-                                                 size_t stride, event event) {                                   \
-        COPY(to_stride, from_stride)                                                                       \
+// Each work-item copies its share at once, and wait_group_events is a barrier.
+#define EACH_OWN(i, count) \
+    for (size_t i = get_local_linear_id(); i < (count); i += get_local_size(0) * get_local_size(1) * get_local_size(2))
+
+// A dense copy goes by scalars, so that neighbouring work-items touch neighbouring memory.
+#define COPIES_BETWEEN(type, to_space, from_space, to_stride, from_stride)                                     \
+    event OVERLOAD async_work_group_copy(to_space type *to, const from_space type *from, size_t count,         \
+                                         event event) {                                                        \
+        EACH_OWN(i, count * (sizeof(type) / sizeof(T)))                                                        \
+            ((to_space T *)to)[i] = ((const from_space T *)from)[i];                                           \
+        return event;                                                                                          \
+    }                                                                                                          \
+    event OVERLOAD async_work_group_strided_copy(to_space type *to, const from_space type *from, size_t count, \
+                                                 size_t stride, event event) {                                 \
+        EACH_OWN(i, count)                                                                                     \
+            to[i * to_stride] = from[i * from_stride];                                                         \
+        return event;                                                                                          \
     }
 
 #define COPIES(type)                                   \

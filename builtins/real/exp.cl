@@ -31,8 +31,7 @@ T OVERLOAD exp2(T x) {
 T OVERLOAD exp10(T x) {
     x = within(x, REACH * (T)(M_LN2 / M_LN10));
     T rounded = mul_add(x, (T)(M_LN10 / M_LN2), EXPONENT_ROUNDER), n = rounded - EXPONENT_ROUNDER;
-    T r = mul_add(n, BY_TYPE((-0x1.344p-2f), (-0x1.34413509f6p-2)), x);
-    r = mul_add(n, BY_TYPE((-0x1.3509f8p-18f), (-0x1.9fef311f12b36p-42)), r);
+    T r = mul_add(n, -LOG10_2_LOW, mul_add(n, -LOG10_2_HIGH, x));
     return scale(POLYNOMIAL(r, 1, BY_TYPE(
         (0x1.26bb1cp1f, 0x1.53524ap1f, 0x1.046f9cp1f, 0x1.2bd9fep0f, 0x1.156a3cp-1f, 0x1.a63d58p-3f),
         (0x1.26bb1bbb55516p1, 0x1.53524c73cea6fp1, 0x1.0470591de2b7cp1, 0x1.2bd7609fd6542p0, 0x1.1429ffd210b55p-1,

@@ -21,13 +21,21 @@ T OVERLOAD log(T x) {
     return mul_add(parts.exponent, LN2, parts.fraction + log_tail(parts.fraction));
 }
 
-HELPER T scaled_log(T x, T log_of_e, T log_of_2) {
-    reduced parts = reduce(x);
-    return mul_add(parts.fraction, log_of_e, mul_add(log_tail(parts.fraction), log_of_e, parts.exponent * log_of_2));
+// The logarithm of 1 + f in a base, given that of e in two parts, plus something small.
+HELPER T scaled_log(T f, T high, T low, T addend) {
+    return mul_add(f, high, mul_add(log_tail(f), high, mul_add(f, low, addend)));
 }
 
-T OVERLOAD log2(T x) { return scaled_log(x, (T)M_LOG2E, 1); }
-T OVERLOAD log10(T x) { return scaled_log(x, (T)M_LOG10E, (T)(M_LN2 / M_LN10)); }
+T OVERLOAD log2(T x) {
+    reduced parts = reduce(x);
+    return parts.exponent + scaled_log(parts.fraction, (T)M_LOG2E, BY_TYPE((0x1.4ae0cp-26f), (0x1.777d0ffda0d24p-56)), 0);
+}
+
+T OVERLOAD log10(T x) {
+    reduced parts = reduce(x);
+    T low = BY_TYPE((-0x1.5b235ep-27f), (0x1.95355baaafad3p-57));
+    return mul_add(parts.exponent, LOG10_2_HIGH, scaled_log(parts.fraction, (T)M_LOG10E, low, parts.exponent * LOG10_2_LOW));
+}
 
 T OVERLOAD log1p(T x) {
     T sum = 1 + x;

@@ -19,6 +19,8 @@ FORBID_NARROWING
 // A small integer times a HIGH part is exact.
 #define LN2_HIGH BY_TYPE((0x1.62e4p-1f), (0x1.62e42fefa2p-1))
 #define LN2_LOW BY_TYPE((0x1.7f7d1cp-20f), (0x1.9ef35793c7673p-41))
+#define LOG10_2_HIGH BY_TYPE((0x1.344p-2f), (0x1.34413509f6p-2))
+#define LOG10_2_LOW BY_TYPE((0x1.3509f8p-18f), (0x1.9fef311f12b36p-42))
 
 // Adding this rounds a number to an integer, and leaves that in the sum's low bits.
 #define ROUNDER BY_TYPE((0x1.8p23f), (0x1.8p52))
@@ -47,6 +49,17 @@ HELPER T at_least(T x, T limit) { return x < limit ? limit : x; }
 
 // Flips x's sign if the word's top bit is set.
 HELPER T flip(T x, U word) { return from_bits(bits_of(x) ^ (word & SIGN_BIT)); }
+
+// Keeps so few digits that the product of two such numbers is exact.
+HELPER T upper_half(T x) { return from_bits(bits_of(x) & ((U)-1 << (FRACTION_BITS / 2 + 1))); }
+
+// What rounding takes from a * b.
+HELPER T product_error(T a, T b) {
+    if (__heddle_has_fma())
+        return __builtin_elementwise_fma(a, b, -(a * b));
+    T a_high = upper_half(a), a_low = a - a_high, b_high = upper_half(b), b_low = b - b_high;
+    return a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low;
+}
 
 // The functions in sleef.cl, for arguments of any size.
 T OVERLOAD __sin_anywhere(T x);

@@ -7,6 +7,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/compiler/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -134,7 +135,7 @@ func prelude(c *protocol.Compile) string {
 	if slices.Contains(c.Language.Extensions, "cl_ext_atomic_counters_32") {
 		text.WriteString("typedef volatile __global unsigned int *counter32_t;\n")
 	}
-	text.WriteString("#include \"" + baseHeaderName + "\"\n" + nullHandles)
+	text.WriteString("#include \"" + baseHeaderName + "\"\n" + library.Declarations + nullHandles)
 	if slices.Contains(c.Language.Extensions, "cl_intel_concurrent_dispatch") {
 		text.WriteString(deviceBarriers)
 	}

@@ -83,3 +83,28 @@ func TestGenericPointersKnowTheirSpace(t *testing.T) {
 		}
 	})
 }
+
+func TestBoxCopiesAndTheirFence(t *testing.T) {
+	t.Parallel()
+	const length, lines, planes, line, plane, offset = 7, 5, 2, 9, 50, 3
+	e := cltest.New(t)
+	kernel := e.Kernel(`kernel void k(global uchar *in, global uchar *out, local uchar *dense, int size) {
+		event_t event = async_work_group_copy_3D3D(dense, 0, in, 3, size, 7, 5, 2, 9, 50, 7, 35, 0);
+		async_work_group_copy_fence(CLK_LOCAL_MEM_FENCE);
+		async_work_group_copy_2D2D(out, 1, dense, 0, size, 7, 10, 7, 7, event);
+		wait_group_events(1, &event);
+	}`, "-Werror", "k")
+	for _, size := range []int{1, 3, 4, 24} {
+		in, want := counting(planes*plane*size), make([]byte, size)
+		for row := range planes * lines {
+			want = append(want, in[(offset+row/lines*plane+row%lines*line)*size:][:length*size]...)
+		}
+		for _, items := range []uint64{1, 5, 37} {
+			out := cltest.Zeros[byte](e, len(want))
+			e.Run(kernel, []uint64{items}, []uint64{items}, cltest.Buffer(e, in), out, cltest.Local(len(want)), int32(size))
+			if got := cltest.Read[byte](e, out); !slices.Equal(got, want) {
+				t.Errorf("elements of %d bytes, %d work-items: got %v, want %v", size, items, got, want)
+			}
+		}
+	}
+}

@@ -2,6 +2,7 @@
 package library
 
 import (
+	_ "embed"
 	"fmt"
 	"maps"
 	"os"
@@ -14,6 +15,11 @@ import (
 
 // FileName is the name of the library's file, which lies beside the compiler.
 const FileName = "builtins.lib"
+
+// Declarations is OpenCL C that declares the built-in functions that clang lacks.
+//
+//go:embed declarations.h
+var Declarations string
 
 // Target is what the choice of built-ins depends on.
 type Target struct {
@@ -68,6 +74,7 @@ func (l *Library) Link(m llvm.Module, target Target) ([]string, error) {
 		}
 	}
 	table := lowerPrintf(m, builder)
+	l.relax(m, target.Overlay)
 	for progress := true; progress; {
 		var err error
 		if progress, err = l.linkRound(m, builder, target.Overlay); err != nil {

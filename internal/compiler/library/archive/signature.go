@@ -183,3 +183,14 @@ func (d *demangler) substitution() Param {
 	d.rest = rest
 	return d.substitutions[index]
 }
+
+// WithPrefix returns the symbol of the overload that has the same parameters and a longer name.
+func WithPrefix(prefix, symbol string) string {
+	rest, mangled := strings.CutPrefix(symbol, "_Z")
+	d := demangler{rest: rest}
+	name := prefix + d.identifier()
+	if !mangled || d.failed {
+		return prefix + symbol
+	}
+	return "_Z" + strconv.Itoa(len(name)) + name + d.rest
+}
