@@ -171,12 +171,18 @@ func (p *Program) begin(devices []device.Device, options string) ([]int, error) 
 	p.building = true
 	var indices []int
 	for i, d := range p.devices {
-		if len(devices) == 0 || slices.Contains(devices, d) {
+		b, named := &p.builds[i], len(devices) == 0 || slices.Contains(devices, d)
+		if named || !b.own && p.origin != FromLink && descendsFrom(d, devices) {
 			indices = append(indices, i)
-			p.builds[i].Status, p.builds[i].Options = BuildInProgress, options
+			b.Status, b.Options, b.own = BuildInProgress, options, named
 		}
 	}
 	return indices, nil
+}
+
+func descendsFrom(d device.Device, ancestors []device.Device) bool {
+	parent := d.Info().Parent
+	return parent != nil && (slices.Contains(ancestors, parent) || descendsFrom(parent, ancestors))
 }
 
 func (p *Program) record(index int, result deviceBuild) {
@@ -189,6 +195,7 @@ func (p *Program) record(index int, result deviceBuild) {
 	if result.Binary == nil && p.origin == FromBinary {
 		result.Binary = old.Binary
 	}
+	result.own = old.own
 	p.builds[index] = result
 }
 

@@ -66,6 +66,8 @@ type BuildInfo struct {
 type deviceBuild struct {
 	BuildInfo
 	loaded *instance // nil without an executable
+	// own says that a build has named the device. Until then a sub-device follows its parent.
+	own bool
 }
 
 // instance is an executable on a device. Launches hold it, because the program

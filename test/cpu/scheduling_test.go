@@ -251,6 +251,25 @@ func TestSubDevicesOwnTheirCores(t *testing.T) {
 	})
 }
 
+func TestSubDeviceFollowsItsParentsBuildUntilItHasItsOwn(t *testing.T) {
+	root := cltest.New(t)
+	needTwoUnits(t, root)
+	devices := []cltest.Handle{root.Device, partsOf(root)[0].Device}
+	context := root.Own("clReleaseContext", cltest.MustCreate(t, "clCreateContext", nil, 2, devices, nil, nil))
+	part := on(&cltest.Env{T: t, Device: devices[1], Context: context})
+	program, out := part.Source(`kernel void tell(global int *out) { *out = N; }`), cltest.Zeros[int32](part, 1)
+	for n, step := range []struct{ device, want int32 }{{0, 0}, {0, 1}, {1, 2}, {0, 2}} {
+		cltest.Must(t, "clBuildProgram", program, 1, &devices[step.device], fmt.Sprint("-DN=", n), nil, nil)
+		if status := cltest.Info[int32](t, "clGetProgramBuildInfo", program, part.Device, cl.ProgramBuildStatus); status != 0 {
+			t.Fatalf("after build %d the sub-device's status is %d", n, status)
+		}
+		k := cltest.MustCreate(t, "clCreateKernel", program, "tell")
+		part.Run(k, sizes(1), nil, out)
+		cltest.Must(t, "clReleaseKernel", k)
+		wantEach(t, fmt.Sprint("build ", n), cltest.Read[int32](part, out), func(int) int32 { return step.want })
+	}
+}
+
 func TestConcurrentDispatch(t *testing.T) {
 	cltest.InProcess(t, []string{"HEDDLE_CPU_THREADS=3"}, func(t *testing.T) {
 		e := cltest.New(t)
