@@ -32,6 +32,7 @@ type Command struct {
 	resolved int  // how many of after no longer hold the command back
 	placed   bool // its memory is in the right domains, or on the way
 	event    *Event
+	strand   *strand
 	ticket   device.Ticket
 	err      error
 	next     *Command
@@ -92,7 +93,9 @@ func (c *Command) Enqueue(s Submission) (*Event, error) {
 		c.ensureEvent()
 	}
 	event := c.event
-	c.enqueue(s.Blocking)
+	if farAhead := c.enqueue(s.Blocking); farAhead {
+		pauseForBacklog()
+	}
 	var err error
 	if s.Blocking {
 		err = event.Wait()
@@ -150,7 +153,7 @@ func (c *Command) recycle() {
 
 func (c *Command) ensureEvent() *Event {
 	if c.event == nil {
-		c.event = &Event{context: c.queue.context, queue: c.queue, onHost: c.onHost != nil, ticket: c.ticket}
+		c.event = &Event{context: c.queue.context, queue: c.queue, onHost: c.onHost != nil, strand: c.strand, ticket: c.ticket}
 		c.event.status.Store(int32(Queued))
 	}
 	return c.event

@@ -39,6 +39,7 @@ type Event struct {
 	onHost  bool         // the command ends on a goroutine, after its ticket does
 
 	// The rest is guarded by Context.mu, and fixed once status is final.
+	strand    *strand       // nil until the command is submitted
 	ticket    device.Ticket // zero unless the command is on its executor
 	err       error         // may be known before the command ends
 	times     Times
@@ -157,7 +158,7 @@ func (e *Event) awaitChange() {
 		e.context.unlock()
 	case ticket != 0:
 		e.context.unlock()
-		e.queue.await(ticket, device.Eager)
+		e.strand.await(ticket, device.Eager)
 	default:
 		l := e.listen()
 		if l.changed == nil {
@@ -198,7 +199,7 @@ func (e *Event) listen() *listeners {
 // watch sees to it that the end of a submitted command is noticed promptly.
 func (e *Event) watch() {
 	if e.ticket != 0 {
-		e.queue.watch(e.ticket)
+		e.strand.watch(e.ticket)
 	}
 }
 

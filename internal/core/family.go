@@ -48,7 +48,7 @@ var errStalled = errors.New("an enqueued block waits for a user event that no ke
 func (c *Command) runAsFamily(t *kernelTarget) {
 	q := c.queue
 	defaultQueue, options := q.context.defaultQueue(q.device), q.Options().ExecutorOptions
-	options.Within = q.executor
+	options.Within = q.first.executor
 	c.work.Op, c.prompt = device.OpMarker, true
 	c.onHost = func() error {
 		shared, unmap, err := mapFamily()

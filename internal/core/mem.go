@@ -147,7 +147,7 @@ func (m *Mem) hurry() {
 	blocked := false
 	for q := range c.queues {
 		q.poll()
-		q.watch(q.last)
+		q.watchAll()
 		blocked = blocked || q.gate != nil || len(q.held) > 0
 	}
 	if blocked && !m.orphan {

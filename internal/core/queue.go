@@ -8,10 +8,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/profile"
 )
 
-// pollEvery is how many commands are submitted between two looks at the
-// executor. Looking costs a cache miss or a driver call.
-const pollEvery = 32
-
 // QueueOptions describes a queue.
 type QueueOptions struct {
 	OutOfOrder bool
@@ -30,25 +26,24 @@ type QueueOptions struct {
 type Queue struct {
 	Owner any
 
-	context  *Context
-	device   device.Device
-	domain   int
-	executor device.Executor
-	internal bool // holds no reference to the context
+	context *Context
+	device  device.Device
+	domain  int
+	first   strand
+	// mostStrands bounds the strands of an out-of-order queue.
+	mostStrands int
+	internal    bool // holds no reference to the context
 
 	// The rest is guarded by Context.mu.
-	options    QueueOptions
-	pending    int           // commands enqueued and not ended
-	head, tail *Command      // those on the executor
-	last       device.Ticket // the latest submitted
-	gate       *Event        // an unsubmitted command that later ones must follow
-	held       []*Event      // out of order: the unsubmitted commands
-	watched    device.Ticket // the watcher stays until this is retired
-	watching   bool
-	fault      error         // not yet seen by the application
-	skipped    device.Ticket // commands up to this were submitted behind a fault
-	closed     bool
-	track      profile.Track // zero until the profile has a command of the queue
+	options QueueOptions
+	strands []*strand
+	pending int      // commands enqueued and not ended
+	gate    *Event   // an unsubmitted command that later ones must follow
+	held    []*Event // out of order: the unsubmitted commands
+	barrier *Event   // the latest, if the queue spreads
+	fault   error    // not yet seen by the application
+	closed  bool
+	track   profile.Track // zero until the profile has a command of the queue
 }
 
 // NewQueue makes a queue.
@@ -72,7 +67,10 @@ func (c *Context) newQueue(d device.Device, options QueueOptions) (*Queue, error
 	if err != nil {
 		return nil, err
 	}
-	return &Queue{context: c, device: d, domain: c.domainOf(d), executor: executor, options: options}, nil
+	q := &Queue{context: c, device: d, domain: c.domainOf(d), options: options, mostStrands: int(d.Info().ParallelCommands)}
+	q.first = strand{queue: q, executor: executor}
+	q.strands = []*strand{&q.first}
+	return q, nil
 }
 
 // Context returns the queue's context.
@@ -117,7 +115,8 @@ func (q *Queue) Release() {
 // command, if the application has not yet seen it fail.
 func (q *Queue) Finish() error {
 	q.context.mu.Lock()
-	ticket, running, blocked := q.last, q.head != nil, q.blocked()
+	var few [2]goal
+	goals, blocked := q.goals(few[:0]), q.blocked()
 	fault := q.fault
 	q.context.unlock()
 	switch {
@@ -130,8 +129,8 @@ func (q *Queue) Finish() error {
 			marker.awaitChange()
 		}
 		fault = q.takeFault()
-	case running:
-		fault = q.await(ticket, device.Eager)
+	case len(goals) > 0:
+		fault = awaitAll(goals)
 	}
 	q.context.callbacks.settle()
 	if fault != nil {
@@ -146,18 +145,6 @@ func (q *Queue) takeFault() error {
 	fault := q.fault
 	q.fault = nil
 	return fault
-}
-
-// await waits for a ticket and retires it. It returns the queue's unseen fault.
-func (q *Queue) await(ticket device.Ticket, mode device.WaitMode) error {
-	q.executor.Wait(ticket, mode)
-	q.context.mu.Lock()
-	defer q.context.unlock()
-	q.retireThrough(ticket)
-	if mode == device.Idle {
-		q.poll()
-	}
-	return q.fault
 }
 
 // The methods below need Context.mu.
@@ -190,49 +177,9 @@ func (q *Queue) hold(e *Event, barrier bool) {
 	q.held = append(q.held, e)
 }
 
-func (q *Queue) poll() {
-	if q.head != nil {
-		q.retireThrough(q.executor.Ended())
-	}
-}
-
-func (q *Queue) retireThrough(ticket device.Ticket) {
-	for q.head != nil && q.head.ticket <= ticket {
-		c := q.head
-		q.head = c.next
-		c.retire()
-	}
-	if q.head != nil && q.head.event != nil && Status(q.head.event.status.Load()) > Running {
-		q.head.event.setStatus(Running)
-	}
-}
-
-// watch has a goroutine retire commands as they end, up to a ticket.
-func (q *Queue) watch(ticket device.Ticket) {
-	q.watched = max(q.watched, ticket)
-	if !q.watching && q.head != nil && q.head.ticket <= q.watched {
-		q.watching = true
-		go func() { _ = guarded(q.runWatcher) }() // waits still retire without it
-	}
-}
-
-func (q *Queue) runWatcher() error {
-	for {
-		q.context.mu.Lock()
-		if q.head == nil || q.head.ticket > q.watched {
-			q.watching = false
-			q.context.unlock()
-			return nil
-		}
-		ticket := q.head.ticket
-		q.context.unlock()
-		_ = q.await(ticket, device.Idle) // the fault is the application's to see
-	}
-}
-
 func (q *Queue) close() {
 	q.closed = true
-	q.watch(q.last)
+	q.watchAll()
 	q.destroyIfDone()
 }
 
@@ -242,7 +189,9 @@ func (q *Queue) destroyIfDone() {
 	}
 	c := q.context
 	delete(c.queues, q)
-	c.cleanups = append(c.cleanups, q.executor.Close)
+	for _, s := range slices.Backward(q.strands) {
+		c.cleanups = append(c.cleanups, s.executor.Close)
+	}
 	if !q.internal {
 		c.releaseLocked()
 	}

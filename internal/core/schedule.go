@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"runtime/debug"
 
 	"github.com/heddle-cl/heddle/internal/device"
@@ -11,7 +12,7 @@ import (
 // submit, retire, end. Every command passes through its executor, a failed one
 // as a marker, so that it keeps its place in the queue's order.
 
-func (c *Command) enqueue(awaited bool) {
+func (c *Command) enqueue(awaited bool) (farAhead bool) {
 	q := c.queue
 	q.context.mu.Lock()
 	defer q.context.unlock()
@@ -26,6 +27,14 @@ func (c *Command) enqueue(awaited bool) {
 		}
 		clear(q.held)
 		q.held = q.held[:0]
+		for _, s := range q.strands {
+			if s.head != nil && q.spreads() {
+				c.follow(s.tail.ensureEvent())
+			}
+		}
+	}
+	if c.follow(q.barrier); c.barrier && q.spreads() {
+		q.barrier = c.ensureEvent()
 	}
 	if q.gate != nil && q.gate.precedes(q.device) {
 		q.gate = nil
@@ -43,9 +52,14 @@ func (c *Command) enqueue(awaited bool) {
 	if c.ticket == 0 || c.onHost != nil {
 		q.hold(c.ensureEvent(), c.barrier)
 	}
-	if c.ticket != 0 && c.ticket%pollEvery == 0 {
+	s := c.strand
+	if s == nil {
+		return false
+	}
+	if c.ticket%pollEvery == 0 || s.backlog() > longestBacklog {
 		q.poll()
 	}
+	return s.backlog() > longestBacklog
 }
 
 // The methods below need Context.mu.
@@ -89,10 +103,11 @@ func (c *Command) inherit(d dependency) {
 
 func (c *Command) submit() {
 	q := c.queue
+	s := q.strandFor(c)
 	for _, d := range c.after {
 		c.inherit(d)
-		if e := d.event; !e.ended() && e.queue != q {
-			c.work.After = append(c.work.After, device.Fence{Executor: e.queue.executor, Ticket: e.ticket})
+		if e := d.event; !e.ended() && e.strand != s {
+			c.work.After = append(c.work.After, device.Fence{Executor: e.strand.executor, Ticket: e.ticket})
 		}
 	}
 	if c.err != nil {
@@ -106,47 +121,44 @@ func (c *Command) submit() {
 	}
 	c.work.Observed = c.event != nil
 	var err error
-	if c.ticket, err = q.executor.Submit(&c.work); err != nil {
+	if c.ticket, err = s.executor.Submit(&c.work); err != nil {
 		c.err = err
 		q.noteFault(c)
 		c.work = device.Command{Op: device.OpMarker}
-		c.ticket, _ = q.executor.Submit(&c.work) // a plain marker cannot fail
+		c.ticket, _ = s.executor.Submit(&c.work) // a plain marker cannot fail
 	}
 
-	q.last = c.ticket
-	if q.head == nil {
-		q.head = c
-	} else {
-		q.tail.next = c
-	}
-	q.tail = c
+	c.strand = s
+	s.add(c)
 	if c.prompt || q.closed || c.err != nil || q.context.orphans > 0 {
-		q.watch(c.ticket)
+		s.watch(c.ticket)
 	}
 	if e := c.event; e != nil {
-		e.ticket, e.err = c.ticket, c.err
+		e.strand, e.ticket, e.err = s, c.ticket, c.err
 		e.setStatus(Submitted)
 	}
 }
 
 // retire takes an ended command off its executor.
 func (c *Command) retire() {
-	q := c.queue
-	outcome := q.executor.Retire(c.ticket)
+	q, s := c.queue, c.strand
+	outcome := s.executor.Retire(c.ticket)
 	for _, d := range c.after {
-		if e := d.event; e.ticket != 0 && e.queue != q && len(c.work.After) > 0 {
-			e.queue.retireThrough(e.ticket)
+		if e := d.event; e.ticket != 0 && e.strand != s && len(c.work.After) > 0 {
+			e.strand.retireThrough(e.ticket)
 		}
 		c.inherit(d)
 	}
 	switch {
-	case c.ticket <= q.skipped:
+	case c.ticket <= s.skipped:
 		if c.err == nil {
 			c.err = ErrDependency
 		}
 	case outcome.Err != nil:
-		q.skipped = q.last
-		if c.err == nil {
+		s.skipped = s.last
+		if c.err == nil && errors.Is(outcome.Err, device.ErrFence) {
+			c.err = ErrDependency
+		} else if c.err == nil {
 			c.err = outcome.Err
 			if c.take != nil && outcome.HasPart {
 				c.err = c.take.steps[outcome.Part].explain(c.err)

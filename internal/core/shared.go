@@ -145,13 +145,13 @@ func (m *Mem) DeviceAddress(d device.Device) (uint64, error) {
 // Drain waits for the commands that the context's devices have been given so far.
 func (c *Context) Drain() {
 	c.mu.Lock()
-	tickets := map[*Queue]device.Ticket{}
+	var goals []goal
 	for q := range c.queues {
-		tickets[q] = q.last
+		goals = q.goals(goals)
 	}
 	c.unlock()
-	for q, ticket := range tickets {
-		_ = q.await(ticket, device.Eager) // the fault is for those who wait on that queue
+	for _, g := range goals {
+		_ = g.strand.await(g.ticket, device.Eager) // the fault is for those who wait on that queue
 	}
 }
 

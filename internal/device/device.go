@@ -17,6 +17,8 @@ var (
 	ErrOutOfMemory = errors.New("out of memory")
 	// ErrResources is a launch or queue that needs more than the device has.
 	ErrResources = errors.New("out of resources")
+	// ErrFence is the outcome of a command that did not run because one of its fences failed.
+	ErrFence = errors.New("a command that it waited for failed")
 )
 
 // Device is a processor that runs kernels. Its methods are safe for concurrent

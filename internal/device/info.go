@@ -28,7 +28,9 @@ type Info struct {
 	ComputeUnits uint32
 	// ReservableUnits bounds the sum of ExecutorOptions.ReservedUnits.
 	ReservableUnits uint32
-	ClockMHz        uint32
+	// ParallelCommands, if above 1, is how many executors an out-of-order queue may use.
+	ParallelCommands uint32
+	ClockMHz         uint32
 	// VectorBytes is the width of a work-item's native vectors; 4 on a GPU.
 	VectorBytes  uint32
 	MaxGroupSize uint64

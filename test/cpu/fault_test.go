@@ -2,6 +2,7 @@ package cpu_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -73,6 +74,29 @@ func TestFaultInAKernelFailsOnlyItsCommand(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestFaultOnAThreadThatBlocksEverySignal(t *testing.T) {
+	// With one thread, the waiting one runs the kernel.
+	cltest.InProcess(t, []string{"HEDDLE_CPU_THREADS=1"}, func(t *testing.T) {
+		runtime.LockOSThread()
+		e := cltest.New(t)
+		k := e.Kernel(localSizeSource, "", "size")
+		e.SetArgs(k, nil)
+		faults := unix.Sigset_t{Val: [16]uint64{1<<(unix.SIGSEGV-1) | 1<<(unix.SIGILL-1)}}
+		var after unix.Sigset_t
+		if err := unix.PthreadSigmask(unix.SIG_BLOCK, &faults, nil); err != nil {
+			t.Fatal(err)
+		}
+		for range 20 {
+			if code := e.Launch(k, nil, sizes(16), sizes(16)); code != cl.OutOfResources {
+				t.Fatalf("the event ended with %v", code)
+			}
+		}
+		if err := unix.PthreadSigmask(unix.SIG_UNBLOCK, &faults, &after); err != nil || after.Val[0]&faults.Val[0] != faults.Val[0] {
+			t.Errorf("the thread's mask has become %#x (%v)", after.Val[0], err)
+		}
+	})
 }
 
 func TestDependantsOfAFaultFailWithoutRunning(t *testing.T) {

@@ -25,6 +25,8 @@ import (
 
 const (
 	maxGroupSize = 4096
+	// mostParallelCommands bounds the lanes that one queue adds to each idle worker's search.
+	mostParallelCommands = 64
 	// vendorID is outside the range of PCI vendors, as Khronos's own are.
 	vendorID = 0x1_4844
 )
@@ -87,7 +89,8 @@ func newDevice(s system) (*Device, error) {
 	d.info = device.Info{
 		Type: device.CPU, Name: name, Vendor: "Heddle", VendorID: vendorID, UUID: [16]byte(identity[:]),
 		Language:     language(),
-		ComputeUnits: uint32(threads), ReservableUnits: uint32(threads - 1), ClockMHz: s.clockMHz(facts), VectorBytes: 4 * lanes,
+		ComputeUnits: uint32(threads), ReservableUnits: uint32(threads - 1), ParallelCommands: uint32(min(threads, mostParallelCommands)),
+		ClockMHz: s.clockMHz(facts), VectorBytes: 4 * lanes,
 		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
 		PreferredMultiple: uint64(lanes), MaxSubGroups: maxGroupSize / lanes,
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <x86intrin.h>
 
 #include "pool.h"
@@ -121,6 +122,8 @@ struct heddle_pool {
 #pragma GCC visibility push(hidden)
 
 // runner.c
+enum { FAULT_SIGNALS = 5 };
+extern const int fault_signals[FAULT_SIGNALS];
 bool runner_prepare(struct runner *runner);
 bool runner_run(struct runner *runner, const struct heddle_task *task, uint64_t first, uint64_t count);
 void runner_trim(struct runner *runner);

@@ -6,7 +6,6 @@ package pool
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"sync/atomic"
 	"unsafe"
@@ -145,9 +144,13 @@ func (l *Lane) Ended() device.Ticket {
 	return device.Ticket(atomic.LoadUint64(word(&l.progress.ended)))
 }
 
-// Wait returns when a task has ended.
+// Wait is that of device.Executor.
 func (l *Lane) Wait(ticket device.Ticket, mode device.WaitMode) {
-	if l.Ended() < ticket {
+	switch {
+	case l.Ended() >= ticket:
+	case mode == device.Passing:
+		C.heddle_lane_lend(l.c, C.uint64_t(ticket))
+	default:
 		C.heddle_lane_wait(l.c, C.uint64_t(ticket), mode == device.Eager)
 	}
 }
@@ -195,13 +198,11 @@ func observed(observer *C.struct_heddle_observer, outcome *device.Outcome) {
 	}
 }
 
-var errFence = errors.New("a command that it waited for failed")
-
 func describe(failure *C.struct_heddle_failure, task *C.struct_heddle_task) error {
 	fault := &device.Fault{Cause: "invalid memory access"}
 	switch failure.cause {
 	case C.HEDDLE_FENCE_FAILED:
-		return errFence
+		return device.ErrFence
 	case C.HEDDLE_NO_SCRATCH:
 		return fmt.Errorf("%w: no room for %d bytes of private and local memory", device.ErrResources, task.scratch_bytes)
 	case C.HEDDLE_BAD_ADDRESS:

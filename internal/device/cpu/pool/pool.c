@@ -259,8 +259,7 @@ static int start_thread(struct runner *runner) {
     if (!runner_prepare(runner)) return ENOMEM;
     sigset_t blocked, before;
     sigfillset(&blocked);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) sigdelset(&blocked, faults[i]);
+    for (int i = 0; i < FAULT_SIGNALS; i++) sigdelset(&blocked, fault_signals[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     pthread_t thread;
     int error = pthread_create(&thread, NULL, run_thread, runner);

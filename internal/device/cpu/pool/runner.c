@@ -16,6 +16,8 @@ enum {
     SCRATCH_KEPT_BYTES = 32 << 20,
 };
 
+const int fault_signals[FAULT_SIGNALS] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+
 typedef void entry_function(const void *work, void *scratch, uint64_t first, uint64_t count);
 
 struct call {

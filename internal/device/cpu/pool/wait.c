@@ -1,5 +1,6 @@
 // What the application's threads do: submit tasks, and run them while they wait.
 #include <linux/futex.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -12,6 +13,8 @@ enum {
     // A thread that may not help competes with the workers for a core, so it soon sleeps.
     ONLOOKER_SPIN_TICKS = 20 * MICROSECOND,
     LONGEST_CHAIN = 64,
+    // Asking for a thread's signal mask costs as much as a tiny launch, so an answer serves this long.
+    MASK_TICKS = 200 * MICROSECOND,
 };
 
 struct heddle_lane *heddle_lane_new(struct heddle_pool *pool) {
@@ -62,11 +65,31 @@ static void leave_seat(struct runner *guest) {
     PUBLISH(guest->seat, VACANT);
 }
 
+// A fault ends the process if its signal is blocked, as it is in a host that leaves all signals to
+// one thread. Returns whether any was, and so needs the old mask back.
+static bool unblock_faults(sigset_t *old) {
+    static _Thread_local uint64_t open_until;
+    uint64_t now = ticks();
+    if (now < open_until) return false;
+    sigset_t faults;
+    sigemptyset(&faults);
+    for (int i = 0; i < FAULT_SIGNALS; i++) sigaddset(&faults, fault_signals[i]);
+    pthread_sigmask(SIG_UNBLOCK, &faults, old);
+    for (int i = 0; i < FAULT_SIGNALS; i++) {
+        if (sigismember(old, fault_signals[i])) return true;
+    }
+    open_until = now + MASK_TICKS;
+    return false;
+}
+
 static bool drive_as_guest(struct heddle_lane *lane, struct runner *guest, uint64_t limit) {
+    sigset_t host_mask;
+    bool unblocked = unblock_faults(&host_mask);
     unsigned host_mxcsr = _mm_getcsr();
     _mm_setcsr(DEFAULT_MXCSR);
     bool entered = lane_drive(lane, guest, limit);
     _mm_setcsr(host_mxcsr);
+    if (unblocked) pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
     return entered;
 }
 
@@ -152,6 +175,13 @@ static void help(struct heddle_lane *lane, uint64_t ticket, struct runner *guest
             for (int i = 0; i < 4; i++) _mm_pause();
         }
     }
+}
+
+void heddle_lane_lend(struct heddle_lane *lane, uint64_t ticket) {
+    struct runner *guest = take_seat(lane->pool);
+    if (!guest) return;
+    while (!guest->outranked && LOAD(lane->progress.ended) < ticket && lane_has_work(lane) && drive_as_guest(lane, guest, ticket)) continue;
+    leave_seat(guest);
 }
 
 void heddle_lane_wait(struct heddle_lane *lane, uint64_t ticket, bool eager) {
