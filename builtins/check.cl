@@ -174,8 +174,8 @@ void __check_history(const private struct object *object, const private struct i
     }
 }
 
-void __check_unset(uint unset, ulong name, uint site, constant char *place) {
-    if (RARELY(unset))
+void __check_unset(ulong name, uint site, constant char *place) {
+    if (RARELY(name != 0))
         report(site, place, (struct report){.mistake = UNINITIALISED, .object = name});
 }
 

@@ -65,7 +65,7 @@ const (
 type Report struct {
 	Mistake Mistake
 	Writes  uint32
-	// Place is the address of the text "file:line:column".
+	// Place is the address of the text "file:line:column", a newline, and the quoted line if that is known.
 	Place uint64
 	// Object is the index of an argument, or else the address of a text that names a variable.
 	Object      uint64

@@ -43,7 +43,9 @@ func ParseOptions(text string) (Options, error) {
 	if err := addOptions(&o, settings.BuildOptions.Get()); err != nil {
 		return Options{}, fmt.Errorf("%s: %w", settings.BuildOptions.Name, err)
 	}
-	o.Debug = o.Debug || settings.Checks.Get() != "off"
+	if settings.Checks.Get() != "off" {
+		o.Checked, o.Debug = true, false
+	}
 	return o, nil
 }
 

@@ -44,8 +44,6 @@ type Launch struct {
 	Kernel *abi.Kernel
 	// Title names the kernel in reports.
 	Title string
-	// Source is the program's text, if it has one.
-	Source string
 	// Objects has an entry for each argument, then what else pointers may lead to.
 	Objects []Object
 }

@@ -3,17 +3,11 @@ package checker
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 )
-
-// sourceName is what the compiler calls a program's own text.
-const sourceName = "program.cl"
 
 func (l *Launch) report(table *abi.Check, r *device.Range) {
 	named := map[uint64]bool{}
@@ -46,14 +40,14 @@ func (l *Launch) reportOne(found *abi.Report, r *device.Range) {
 		object.Name = textAt(found.Object)
 	}
 	kind, detail := describe(found, &object, r)
-	place := textAt(found.Place)
-	publish(fmt.Sprint(l.Title, place, kind, l.quote(place)), fmt.Sprintf("%s: %s\n  in %s, work-item %s\n  %s\n%s",
-		cmp.Or(place, "unknown line"), kind, l.Title, tuple(found.GlobalID, r), detail, l.quote(place)))
+	place, quote, _ := strings.Cut(textAt(found.Place), "\n")
+	publish(fmt.Sprintln(l.Title, place, kind, object.Name, quote), fmt.Sprintf("%s: %s\n  in %s, work-item %s\n  %s\n%s",
+		cmp.Or(place, "unknown line"), kind, l.Title, tuple(found.GlobalID, r), detail, quote))
 }
 
 func describe(found *abi.Report, object *Object, r *device.Range) (kind, detail string) {
 	verb := "read"
-	if found.Writes != 0 {
+	if found.Writes != 0 && found.Mistake != abi.Uninitialised {
 		verb = "write"
 	}
 	access := fmt.Sprintf("%s of %s at offset %d of %s", verb, byteCount(found.Bytes), found.Offset, object.Name)
@@ -70,7 +64,7 @@ func describe(found *abi.Report, object *Object, r *device.Range) (kind, detail 
 		return "write to read-only memory", access + ", which was created with CL_MEM_READ_ONLY"
 	case abi.Uninitialised:
 		if found.Bytes == 0 {
-			return "uninitialised read", "use of " + object.Name + " that has no value yet"
+			return "uninitialised read", "use of " + object.Name + ", which has no value yet"
 		}
 		return "uninitialised read", access + ", where nothing has been written"
 	case abi.RaceWithWrite:
@@ -111,25 +105,4 @@ func other(found *abi.Report, r *device.Range) string {
 
 func tuple(id [3]uint64, r *device.Range) string {
 	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(id[:r.Dims]), "[]"), " ", ", ") + ")"
-}
-
-// quote returns the line at a place, since a program's text often exists in no file.
-func (l *Launch) quote(place string) string {
-	const longest = 160
-	parts := strings.Split(place, ":")
-	if parts[0] != sourceName || strings.Contains(l.Source, "#line") {
-		return ""
-	}
-	number, _ := strconv.Atoi(parts[1]) // 0 matches no line
-	lines := slices.Collect(strings.Lines(l.Source))
-	if number < 1 || number > len(lines) {
-		return ""
-	}
-	printable := strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, lines[number-1])
-	return fmt.Sprintf("  %d | %.*s\n", number, longest, strings.TrimSpace(printable))
 }

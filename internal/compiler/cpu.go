@@ -22,6 +22,7 @@ func (j *job) cpuKernel() error {
 // linkWithChecks is the library's Link for a kernel that looks for its own mistakes.
 func (j *job) linkWithChecks(m llvm.Module, target library.Target) ([]string, error) {
 	k := j.CPUKernel
+	k.Kernel.Debug = false // The checks use up the debug information.
 	function := m.Function(k.Kernel.Name + kernelSuffix)
 	instrument.Prepare(m, k.Target.Checks)
 	table, err := j.library.Link(m, target)

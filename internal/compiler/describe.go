@@ -25,7 +25,8 @@ func describe(g *graph) (abi.Program, error) {
 		}
 		describeAttributes(&kernel, f)
 		describeUses(&kernel, g, f)
-		if kernel.Debug = debugger.IsDescribed(f.Handle()); kernel.Debug {
+		// Only a checked build embeds its source, and that is not for a debugger.
+		if kernel.Debug = debugger.IsDescribed(f.Handle()) && f.SourceText() == ""; kernel.Debug {
 			kernel.Uses |= abi.UsesGroups // The debugger shows the ids.
 		}
 		program.Kernels = append(program.Kernels, kernel)

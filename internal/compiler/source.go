@@ -78,10 +78,13 @@ func clangArguments(c *protocol.Compile) []string {
 	}
 	add(o.SinglePrecisionConstant, "-cl-single-precision-constant")
 	add(o.CorrectlyRounded, "-cl-fp32-correctly-rounded-divide-sqrt")
-	add(o.Lines && !o.Debug, "-debug-info-kind=line-tables-only")
-	if o.Debug {
+	add(o.Checked, "-gembed-source")
+	add(o.Lines && !o.Debug && !o.Checked, "-debug-info-kind=line-tables-only")
+	if o.Debug || o.Checked {
 		// A variable must outlive its last use, and a barrier after it.
 		arguments = append(arguments, "-debug-info-kind=standalone", "-dwarf-version=5", "-disable-lifetime-markers")
+		// A built-in whose declaration is described would not take its caller's line when inlined.
+		arguments = append(arguments, "-gno-call-site-info")
 	}
 	add(c.SavedIn != "", "-fdebug-prefix-map="+sourceFolder+"="+c.SavedIn+"/")
 	add(o.UniformGroups, "-cl-uniform-work-group-size")

@@ -37,7 +37,7 @@ func (c *Command) describeArgs(k *Kernel) {
 			}
 		}
 	}
-	c.checked = &checker.Launch{Kernel: k.description, Title: "kernel " + k.description.Name, Source: k.program.Source(), Objects: objects}
+	c.checked = &checker.Launch{Kernel: k.description, Title: "kernel " + k.description.Name, Objects: objects}
 }
 
 func argumentName(index int, slot *abi.Arg) string {
@@ -100,7 +100,7 @@ func (f *family) checkedBlock(r *relative, block *abi.Kernel) *checker.Launch {
 		objects = append(objects, checker.Object{Name: fmt.Sprint("local argument ", i), Size: size})
 	}
 	return &checker.Launch{
-		Kernel: block, Title: "a block enqueued by " + f.checked.Title, Source: f.checked.Source,
+		Kernel: block, Title: "a block enqueued by " + f.checked.Title,
 		Objects: append(objects, f.checked.Objects...),
 	}
 }

@@ -54,8 +54,12 @@ func TestEveryWayToFillABuffer(t *testing.T) {
 			"sub-buffer": func(b cltest.Handle) { cltest.Write(f.Env, f.part(b, 0, 128), make([]int32, 32)) },
 			"kernel":     func(b cltest.Handle) { f.Run(k, []uint64{32}, nil, b, zeros) },
 			"map":        func(b cltest.Handle) { f.mapRange(b, cl.MapWrite, 0, 128)() },
-			"copy":       func(b cltest.Handle) { cltest.Must(f.T, "clEnqueueCopyBuffer", f.Queue, zeros, b, 0, 0, 128, 0, nil, nil) },
-			"fill":       func(b cltest.Handle) { cltest.Must(f.T, "clEnqueueFillBuffer", f.Queue, b, []byte{1}, 1, 0, 128, 0, nil, nil) },
+			"copy": func(b cltest.Handle) {
+				cltest.Must(f.T, "clEnqueueCopyBuffer", f.Queue, zeros, b, 0, 0, 128, 0, nil, nil)
+			},
+			"fill": func(b cltest.Handle) {
+				cltest.Must(f.T, "clEnqueueFillBuffer", f.Queue, b, []byte{1}, 1, 0, 128, 0, nil, nil)
+			},
 		} {
 			buffer := f.unset(0)
 			fillHalf(buffer)

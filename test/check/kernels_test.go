@@ -59,9 +59,9 @@ var outOfBounds = []sample{
 		wait_group_events(1, &e);`, `out-of-bounds write.*offset 64 of argument 'shared'`},
 	{"private write", `int own[8] = {0};
 		own[i % 9] = 1; // !
-		a[i] = own[l % 8];`, `out-of-bounds write.*offset 32 of a private variable, which has 32 bytes`},
+		a[i] = own[l % 8];`, `out-of-bounds write.*offset 32 of variable 'own', which has 32 bytes`},
 	{"private read", `int own[4] = {1, 2, 3, i};
-		fresh[i] = own[a[i] % 4 - 1]; // !`, `out-of-bounds read.*offset -4 of a private variable`},
+		fresh[i] = own[a[i] % 4 - 1]; // !`, `out-of-bounds read.*offset -4 of variable 'own'`},
 	{"constant table", `constant int table[3] = {1, 2, 3};
 		--
 		a[i] = table[i % 4]; // !`, `out-of-bounds read.*offset 12 of variable 'table'`},
@@ -83,21 +83,21 @@ var unordered = []sample{
 		a[i] = flag; // !`, `uninitialised read.*variable 'flag'`},
 	{"unset private element", `int own[4];
 		for (int j = 0; j < 3; j++) own[j] = j;
-		a[i] = own[i % 4]; // !`, `uninitialised read.*offset 12 of a private variable`},
+		a[i] = own[i % 4]; // !`, `uninitialised read.*offset 12 of variable 'own'`},
 	{"unset on one path", `int x;
 		if (i != 40) x = i;
-		a[i] = x; // !`, `uninitialised read.*work-item \(40\)`},
+		a[i] = x; // !`, `uninitialised read.*work-item \(40\).*use of variable 'x'`},
 	{"unset accumulator", `int sum;
 		for (int j = 0; j < 4; j++)
 			sum += fixed[j]; // !
-		a[i] = sum;`, `uninitialised read`},
+		a[i] = sum;`, `uninitialised read.*variable 'sum'`},
 	{"unset field", `struct { int x, y; } point;
 		point.x = i;
-		a[i] = point.x + point.y; // !`, `uninitialised read.*offset 4 of a private variable`},
+		a[i] = point.x + point.y; // !`, `uninitialised read.*offset 4 of variable 'point'`},
 
 	{"two write one word", `fresh[i / 2] = i; // !`, `data race.*write of 4 bytes .* argument 'fresh' races with a write by work-item`},
 	{"sum without atomics", `a[0] += i; // !`, `data race.*offset 0 of argument 'a'`},
-	{"shift in place", `int next = a[(i + 1) % 16 + i - l];
+	{"shift in place", `int next = a[min(i + 1, 63)];
 		a[i] = next; // !`, `data race.*argument 'a' races with`},
 	{"across groups", `if (l == 0) fresh[1] = i; // !`, `data race.*offset 4 of argument 'fresh' races with a write by work-item \(\d+\)`},
 	{"barrier does not span groups", `if (i == 0) a[63] = 7;
@@ -123,7 +123,7 @@ var unordered = []sample{
 	{"return before a barrier", `if (i == 60) return;
 		LOCAL_BARRIER; // !`, `divergent barrier.*work-item \(59\).*work-item \(60\) does not come`},
 	{"unequal trips", `for (int j = l; j < 20; j += 16)
-			LOCAL_BARRIER; // !`, `divergent barrier`},
+			barrier(CLK_LOCAL_MEM_FENCE); // !`, `divergent barrier`},
 }
 
 var sound = []sample{

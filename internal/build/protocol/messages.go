@@ -96,6 +96,8 @@ type Options struct {
 	ArgInfo                 bool
 	// Lines keeps source lines. Debug keeps variables too, and asks for code that a debugger can follow.
 	Lines, Debug bool
+	// Checked keeps lines, variables and the source text, for the reports of `heddle check`.
+	Checked bool
 }
 
 // Math is the set of liberties that a program allows with floating-point arithmetic.

@@ -1,10 +1,12 @@
 // Package check makes a kernel look for its own mistakes, by calls of the
-// functions in builtins/check.cl. docs/checking.md says what they find.
+// functions in builtins/check.cl. docs/check.md says what they find.
 package check
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -38,6 +40,7 @@ type checker struct {
 	self    llvm.Value
 	granule uint64
 	texts   map[string]llvm.Value
+	files   map[string][]string // the lines of each
 	sites   uint64
 	objects map[llvm.Value]llvm.Value // by root, phi or select
 	webs    map[llvm.Value][]llvm.Value
@@ -60,7 +63,7 @@ func Instrument(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level ab
 		Builder: context.NewBuilder(), m: m, function: function, kernel: kernel, all: level == abi.CheckAll, folder: folder,
 		void: context.Void(), bit: context.Int(1), word: context.Int(32), long: context.Int(64),
 		texts: map[string]llvm.Value{}, objects: map[llvm.Value]llvm.Value{}, webs: map[llvm.Value][]llvm.Value{},
-		unseen: map[llvm.Value]bool{},
+		unseen: map[llvm.Value]bool{}, files: map[string][]string{},
 	}
 	defer c.Dispose()
 	c.checkUnsetScalars()
@@ -170,7 +173,37 @@ func (c *checker) site(instruction llvm.Value) (number, place llvm.Value) {
 	c.sites++
 	where := ""
 	if file, line, column := instruction.Position(); line != 0 {
-		where = fmt.Sprintf("%s:%d:%d", strings.TrimPrefix(file, c.folder), line, column)
+		where = fmt.Sprintf("%s:%d:%d\n%s", strings.TrimPrefix(file, c.folder), line, column, c.quote(instruction, file, line))
 	}
 	return llvm.ConstInt(c.word, c.sites), c.text(where)
 }
+
+// quote returns an instruction's line, since a program's text often exists in no file.
+func (c *checker) quote(instruction llvm.Value, file string, line int) string {
+	const longest = 160
+	lines, ok := c.files[file]
+	if !ok {
+		if source := instruction.SourceText(); !renumbers.MatchString(source) {
+			lines = lineEnd.Split(source, -1)
+		}
+		c.files[file] = lines
+	}
+	if line > len(lines) {
+		return ""
+	}
+	printable := strings.TrimSpace(strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, lines[line-1]))
+	if printable == "" {
+		return ""
+	}
+	return fmt.Sprintf("  %d | %.*s\n", line, longest, printable)
+}
+
+var (
+	renumbers = regexp.MustCompile(`(?m)^\s*#\s*(line\b|\d)`)
+	lineEnd   = regexp.MustCompile(`\r\n?|\n`)
+)

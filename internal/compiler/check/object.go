@@ -11,10 +11,7 @@ import (
 // A pointer is checked against the object that it was derived from, its root,
 // wherever it may point by now. Each root gets a struct object in private memory.
 
-const (
-	objectWords = 8
-	privateName = "a private variable"
-)
+const objectWords = 8
 
 func operation(v llvm.Value) llvm.Opcode {
 	if v.Kind() == llvm.ConstantExprValue {
@@ -187,8 +184,8 @@ func (c *checker) describe(root llvm.Value) llvm.Value {
 	case llvm.GlobalValue:
 		size, name = c.m.SizeOf(root.ValueType()), c.address(c.text(variableName(root)))
 	default:
-		size, name = c.m.SizeOf(root.AllocatedType()), c.address(c.text(privateName))
-		if strings.HasPrefix(root.Name(), ownVariable) && !c.unseen[root] {
+		size, name = c.m.SizeOf(root.AllocatedType()), c.address(c.text(privateName(root.Name())))
+		if c.all && strings.HasPrefix(root.Name(), ownVariable) && !c.unseen[root] {
 			written = c.privateShadow(size)
 		}
 	}
@@ -209,12 +206,16 @@ func (c *checker) privateShadow(size uint64) llvm.Value {
 }
 
 func variableName(variable llvm.Value) string {
-	name := variable.Name()
-	if strings.HasPrefix(name, "__heddle_variable_") {
-		return "a program-scope variable"
+	name := variable.SourceName()
+	switch space := variable.Type().AddressSpace(); {
+	case name != "":
+		return "variable '" + name + "'"
+	case space == localSpace:
+		return "a local variable"
+	case space == constantSpace:
+		return "a constant"
 	}
-	// Clang puts the name of the function in front.
-	return "variable '" + name[strings.LastIndexByte(name, '.')+1:] + "'"
+	return "a program-scope variable"
 }
 
 // findUnseen notes the roots that may be written through pointers of unknown origin.

@@ -14,6 +14,16 @@ const (
 	unsetPrefix = "heddle.unset."
 )
 
+// tag carries a variable's name within a value's, whatever LLVM appends to that.
+func tag(name string) string { return "'" + name + "'" }
+
+func privateName(tagged string) string {
+	if parts := strings.Split(tagged, "'"); len(parts) == 3 && parts[1] != "" {
+		return "variable " + tag(parts[1])
+	}
+	return "a private variable"
+}
+
 // Prepare marks the program's own variables. It precedes the linking of built-ins,
 // whose optimised code may read memory that it then ignores.
 func Prepare(m llvm.Module, level abi.Checks) {
@@ -25,19 +35,24 @@ func Prepare(m llvm.Module, level abi.Checks) {
 				call.Erase()
 			}
 		}
-		if level != abi.CheckAll {
-			continue
-		}
-		if f.IsDeclaration() {
+		switch {
+		case !f.IsDeclaration():
+			markVariables(m, builder, f, level)
+		case level == abi.CheckAll:
 			noteFences(m, builder, f)
-			continue
 		}
-		builder.Before(afterAllocas(f))
-		for i := f.EntryBlock().First(); i.Opcode() == llvm.Alloca; i = i.Next() {
-			i.SetName(ownVariable)
-			switch t := i.AllocatedType(); t.Kind() {
-			case llvm.IntegerKind, llvm.HalfKind, llvm.FloatKind, llvm.DoubleKind, llvm.PointerKind:
-				builder.Store(builder.Call(m.Declare(unsetPrefix+t.String(), llvm.FunctionType(t))), i)
+	}
+}
+
+func markVariables(m llvm.Module, builder llvm.Builder, f llvm.Value, level abi.Checks) {
+	names := f.VariableNames()
+	builder.Before(afterAllocas(f))
+	for i := f.EntryBlock().First(); i.Opcode() == llvm.Alloca; i = i.Next() {
+		i.SetName(ownVariable + tag(names[i]))
+		switch t := i.AllocatedType(); t.Kind() {
+		case llvm.IntegerKind, llvm.HalfKind, llvm.FloatKind, llvm.DoubleKind, llvm.PointerKind:
+			if level == abi.CheckAll {
+				builder.Store(builder.Call(m.Declare(unsetPrefix+t.String()+tag(names[i]), llvm.FunctionType(t))), i)
 			}
 		}
 	}
@@ -52,9 +67,11 @@ func (c *checker) checkUnsetScalars() {
 			defer f.DeleteFunction()
 		}
 	}
-	isUnset := map[llvm.Value]llvm.Value{}
+	// Each suspect has a shadow: the address of the name of the unset variable that it came from, or 0.
+	unsetName := map[llvm.Value]llvm.Value{}
 	for _, marker := range markers {
-		isUnset[marker] = llvm.AllOnes(c.bit)
+		c.Before(marker)
+		unsetName[marker] = c.address(c.text(privateName(marker.Callee().Name())))
 		// A variable that is still in memory is checked there.
 		if next := marker.Next(); next.Opcode() == llvm.Store && next.Operand(0) == marker && next.Operand(1).Opcode() == llvm.Alloca {
 			next.Erase()
@@ -63,15 +80,15 @@ func (c *checker) checkUnsetScalars() {
 	suspects := markers
 	for n := 0; n < len(suspects); n++ {
 		for _, user := range suspects[n].Users() {
-			if _, seen := isUnset[user]; !seen && user.Opcode() == llvm.Phi {
+			if _, seen := unsetName[user]; !seen && user.Opcode() == llvm.Phi {
 				c.Before(user)
-				isUnset[user] = c.Phi(c.bit)
+				unsetName[user] = c.Phi(c.long)
 				suspects = append(suspects, user)
 			}
 		}
 	}
 	for _, suspect := range suspects {
-		c.checkSuspect(suspect, isUnset)
+		c.checkSuspect(suspect, unsetName)
 	}
 	for _, marker := range markers {
 		marker.ReplaceWith(llvm.Zero(marker.Type()))
@@ -79,21 +96,21 @@ func (c *checker) checkUnsetScalars() {
 	}
 }
 
-func (c *checker) checkSuspect(suspect llvm.Value, isUnset map[llvm.Value]llvm.Value) {
+func (c *checker) checkSuspect(suspect llvm.Value, unsetName map[llvm.Value]llvm.Value) {
 	if suspect.Opcode() == llvm.Phi {
 		for i := range suspect.NumOperands() {
-			incoming, ok := isUnset[suspect.Operand(i)]
+			incoming, ok := unsetName[suspect.Operand(i)]
 			if !ok {
-				incoming = llvm.Zero(c.bit)
+				incoming = c.size(0)
 			}
-			isUnset[suspect].AddIncoming(incoming, suspect.IncomingBlock(i))
+			unsetName[suspect].AddIncoming(incoming, suspect.IncomingBlock(i))
 		}
 	}
 	for _, user := range suspect.Users() {
 		if user.Opcode() != llvm.Phi {
 			number, place := c.site(user)
 			c.Before(user)
-			c.call("__check_unset", c.void, c.IntCast(isUnset[suspect], c.word, false), c.address(c.text(privateName)), number, place)
+			c.call("__check_unset", c.void, unsetName[suspect], number, place)
 		}
 	}
 }
