@@ -33,7 +33,8 @@ OPERATIONS: dict[str, tuple[Any, float, Callable[[Any], Any]]] = {
     "filter2D": (real, 1e-4, lambda m: cv2.filter2D(m, -1, disc.astype(np.float32))),
     "Sobel": (gray, 0, lambda m: cv2.Sobel(m, cv2.CV_16S, 1, 0)),
     "Laplacian": (real, 1e-4, lambda m: cv2.Laplacian(m, -1, ksize=5)),
-    "Canny": (gray, 0, lambda m: cv2.Canny(m, 40, 100)),
+    # OpenCV's two algorithms treat the outermost pixels differently.
+    "Canny": (gray, 0, lambda m: as_array(cv2.Canny(m, 40, 100))[1:-1, 1:-1]),
     "erode": (colour, 0, lambda m: cv2.erode(m, disc)),
     "pyrDown": (colour, 1, cv2.pyrDown),
     "pyrUp": (gray, 1, cv2.pyrUp),
@@ -44,7 +45,7 @@ OPERATIONS: dict[str, tuple[Any, float, Callable[[Any], Any]]] = {
     "sum": (colour, 0, cv2.sumElems),
     "minMax": (real, 0, lambda m: cv2.minMaxLoc(m)[:2]),
     "countNonZero": (gray, 0, cv2.countNonZero),
-    "norm": (real, 1e-3, cv2.norm),
+    "meanStdDev": (real, 1e-5, lambda m: [as_array(part) for part in cv2.meanStdDev(m)]),
     "reduce": (real, 1e-3, lambda m: cv2.reduce(m, 1, cv2.REDUCE_SUM)),
     "exp": (real, 1e-5, cv2.exp),
     "pow": (real, 1e-5, lambda m: cv2.pow(m, 2.2)),
