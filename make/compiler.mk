@@ -9,8 +9,9 @@ clang_parts := CodeGen Frontend Driver Options Parse Serialization Sema APINotes
 compiler_link = -B$(LLVM)/bin -fuse-ld=lld -static -Wl,--gc-sections -L$(LLVM)/lib $(clang_parts:%=-lclang%) \
 	$(shell $(LLVM)/bin/llvm-config --link-static --libs) -lz -lzstd
 
-compiler_sources := $(shell find cmd/heddle-compiler $(addprefix internal/,abi build/protocol compiler printf settings spv) \
-	-type f ! -name '*_test.go' ! -path '*/testdata/*' 2>/dev/null)
+# Go would touch the compiler at every build, and its time is part of every cache key.
+compiler_packages := $(shell $(GO) list -e -deps -f '{{if and .Module .Module.Main}}{{.ImportPath}}{{end}}' ./cmd/heddle-compiler | cut -d/ -f4-)
+compiler_sources := $(shell find cmd/heddle-compiler $(compiler_packages) -type f ! -name '*_test.go' ! -path '*/testdata/*')
 
 $(COMPILER): $(compiler_sources) go.mod make/compiler.mk | build-packages
 	@echo "build $@"

@@ -58,7 +58,9 @@ func (f *buildFlags) run(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
-		if contents, err = f.listing(contents, kernel.Name()); err != nil {
+		done := showProgress("compiling " + escaped(kernel.Name()))
+		contents, err = f.listing(contents, kernel.Name())
+		if done(); err != nil {
 			return err
 		}
 		if f.output == "" {

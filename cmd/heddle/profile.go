@@ -78,8 +78,9 @@ func (f *profileFlags) summarise(w io.Writer, path string) error {
 		return err
 	}
 	defer timeline.Close()
+	done := showProgress("reading the timeline")
 	summary, err := profile.Summarise(timeline)
-	if err != nil {
+	if done(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	delete(summary, profile.Groups)

@@ -13,6 +13,8 @@ import (
 
 	"github.com/heddle-cl/heddle"
 	"github.com/heddle-cl/heddle/cmd/heddle/array"
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/build"
 )
 
 const runHelp = `Run one kernel of a file of OpenCL C or SPIR-V, or of a program binary, and print the buffers
@@ -90,7 +92,16 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (report, error) {
 	if err := errors.Join(f.assignOutputs(arguments), f.chooseRange(arguments)); err != nil {
 		return nil, err
 	}
+	if !mayPrint(program) {
+		defer showProgress("running " + escaped(kernel.Name()))()
+	}
 	return f.launch(cmd.Context(), kernel, arguments)
+}
+
+// mayPrint reports whether a kernel's text could land in a line of progress.
+func mayPrint(program *heddle.Program) bool {
+	binary, err := build.Decode(program.Binary())
+	return err != nil || slices.ContainsFunc(binary.Program.Kernels, func(k abi.Kernel) bool { return k.Uses.Has(abi.UsesPrintf) })
 }
 
 func (f *runFlags) assignOutputs(arguments []*argument) error {

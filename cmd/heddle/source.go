@@ -52,12 +52,14 @@ func (f *programFlags) load(ctx context.Context, queue *heddle.Queue, path strin
 		return nil, err
 	}
 	var program *heddle.Program
+	done := showProgress("building " + escaped(path))
 	if build.IsIL(contents) || build.IsBinary(contents) {
 		program, err = queue.Load(ctx, contents, f.options)
 	} else {
 		source := fmt.Sprintf("#line 1 %s\n%s", quoteC(path), strings.TrimPrefix(string(contents), "\uFEFF"))
 		program, err = queue.Build(ctx, source, f.buildOptions(path)...)
 	}
+	done()
 	if failure, ok := errors.AsType[*heddle.BuildError](err); ok {
 		fmt.Fprint(log, failure.Log)
 		return nil, exitStatus(1)

@@ -105,6 +105,22 @@ func TestHelp(t *testing.T) {
 	s.refuse("Did you mean this?\n\tbuild", "biuld")
 }
 
+func TestProgressShowsOnATerminalAlone(t *testing.T) {
+	// The timeline is a pipe, which stays open until the progress has been seen.
+	const script = `import os, pty, subprocess, sys
+terminal, inside = pty.openpty()
+child = subprocess.Popen([sys.argv[1], "profile", "--read", "/dev/stdin"], stdin=subprocess.PIPE, stderr=inside)
+seen = os.read(terminal, 100)
+child.communicate()
+os.write(inside, b".")
+while not seen.endswith(b"."):
+    seen += os.read(terminal, 100)
+print(seen.decode(), end="")`
+	s := newShell(t, "TERM=xterm")
+	expectLines(t, s.run("/usr/bin/python3", "-c", script, tool), `^\rreading the timeline: \d+ s.*\r\x1b\[K\.$`)
+	s.run("sh", "-c", `sleep 1.5 | "$0" profile --read /dev/stdin`, tool)
+}
+
 func TestCache(t *testing.T) {
 	s := newShell(t, "HEDDLE_CACHE_DIR=cache")
 	type usage struct {

@@ -30,6 +30,7 @@ func mustParse(t *testing.T, text, typeName string) *Array {
 func TestParse(t *testing.T) {
 	for _, c := range [][3]string{
 		{"-128, 0x7f", "char", "[-128 127]"},
+		{"010,+09", "int", "[10 9]"},
 		{"18446744073709551615", "ulong", "[18446744073709551615]"},
 		{"0.1,inf,nan", "float", "[0.1 +Inf NaN]"},
 		{"1.5", "half2", "[1.5 1.5]"},
@@ -46,6 +47,7 @@ func TestParse(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for _, c := range [][3]string{
 		{"256", "uchar", `"256" is not a value of type uchar`},
+		{"70000", "half", "not a value of type half"},
 		{"1.5", "int", "not a value of type int"},
 		{"1,2,3", "int2", "do not make vectors of 2"},
 		{"twos:4", "int", "unknown generator"},
@@ -87,6 +89,29 @@ func TestNumPyAgrees(t *testing.T) {
 	}
 	if _, err := parse(t, path, "float"); err == nil || !strings.Contains(err.Error(), "holds half, not float") {
 		t.Errorf("got %v for the wrong type", err)
+	}
+}
+
+func TestNumPyLayouts(t *testing.T) {
+	folder := t.TempDir()
+	const save = `import numpy as np
+a = np.arange(12, dtype="i4").reshape(2, 3, 2)
+np.save("transposed", a.T)
+np.save("swapped", a.astype(">i4"))
+np.save("mask", a > 9)`
+	python := exec.CommandContext(t.Context(), "/usr/bin/python3", "-c", save)
+	python.Dir = folder
+	if output, err := python.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	for _, c := range [][3]string{
+		{"transposed.npy", "int", "[0 6 2 8 4 10 1 7 3 9 5 11]"},
+		{"swapped.npy", "int", "[0 1 2 3 4 5 6 7 8 9 10 11]"},
+		{"mask.npy", "uchar", "[0 0 0 0 0 0 0 0 0 0 1 1]"},
+	} {
+		if got := mustParse(t, filepath.Join(folder, c[0]), c[1]).String(); got != c[2] {
+			t.Errorf("%s: got %s, want %s", c[0], got, c[2])
+		}
 	}
 }
 

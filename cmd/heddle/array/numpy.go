@@ -48,16 +48,42 @@ func decodeNumPy(contents []byte) (*Array, error) {
 	if length > len(rest)-start {
 		return nil, errors.New("the header is cut short")
 	}
-	a, err := parseNumPyHeader(string(rest[start:][:length]))
+	header := string(rest[start:][:length])
+	a, err := parseNumPyHeader(header)
 	if err != nil {
 		return nil, err
 	}
 	a.Data = rest[start+length:]
 	want, err := byteCount(a.Scalar, a.Shape)
-	if err == nil && want != len(a.Data) {
-		err = fmt.Errorf("the shape %v needs %d bytes, but %d follow the header", a.Shape, want, len(a.Data))
+	if err != nil {
+		return nil, err
 	}
-	return a, err
+	if want != len(a.Data) {
+		return nil, fmt.Errorf("the shape %v needs %d bytes, but %d follow the header", a.Shape, want, len(a.Data))
+	}
+	if numpyType.FindStringSubmatch(header)[1] == ">" {
+		for number := range slices.Chunk(a.Data, a.Scalar.Bytes) {
+			slices.Reverse(number)
+		}
+	}
+	if numpyOrder.MatchString(header) {
+		a.Data = a.rowMajor()
+	}
+	return a, nil
+}
+
+// rowMajor reorders data whose first index varies fastest, as NumPy saves a transposed array.
+func (a *Array) rowMajor() []byte {
+	sides := slices.DeleteFunc(slices.Clone(a.Shape), func(n int) bool { return n == 1 })
+	ordered := make([]byte, len(a.Data))
+	for from := range a.Len() {
+		to, rest := 0, from
+		for _, n := range sides {
+			to, rest = to*n+rest%n, rest/n
+		}
+		copy(ordered[to*a.Scalar.Bytes:], a.at(from)[:a.Scalar.Bytes])
+	}
+	return ordered
 }
 
 func parseNumPyHeader(header string) (*Array, error) {
@@ -65,12 +91,13 @@ func parseNumPyHeader(header string) (*Array, error) {
 	if dtype == nil || shape == nil {
 		return nil, errors.New("not an array of plain numbers")
 	}
-	if dtype[1] == ">" || numpyOrder.MatchString(header) {
-		return nil, errors.New("only little-endian arrays in C order are supported")
+	name := dtype[2] + dtype[3]
+	if name == "b1" { // A kernel takes a mask as bytes.
+		name = uchar.numpyName()
 	}
-	i := slices.IndexFunc(scalars, func(s Scalar) bool { return s.numpyName() == dtype[2]+dtype[3] })
+	i := slices.IndexFunc(scalars, func(s Scalar) bool { return s.numpyName() == name })
 	if i < 0 {
-		return nil, fmt.Errorf("OpenCL C has no type like NumPy's %s%s", dtype[2], dtype[3])
+		return nil, fmt.Errorf("OpenCL C has no type like NumPy's %s", name)
 	}
 	a := &Array{Scalar: scalars[i]}
 	for dimension := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {

@@ -103,20 +103,26 @@ func (s Scalar) load(from []byte) float64 {
 }
 
 func (s Scalar) parse(to []byte, text string) error {
+	base := 10 // Go would read a number padded with zeros as octal.
+	if strings.ContainsAny(text, "xX") {
+		base = 0
+	}
 	var err error
 	switch s.kind {
 	case 'i':
 		var n int64
-		n, err = strconv.ParseInt(text, 0, 8*s.Bytes)
+		n, err = strconv.ParseInt(text, base, 8*s.Bytes)
 		s.storeBits(to, uint64(n))
 	case 'u':
 		var n uint64
-		n, err = strconv.ParseUint(text, 0, 8*s.Bytes)
+		n, err = strconv.ParseUint(text, base, 8*s.Bytes)
 		s.storeBits(to, n)
 	default:
 		var x float64
 		x, err = strconv.ParseFloat(text, max(32, 8*s.Bytes))
-		s.store(to, x)
+		if s.store(to, x); math.IsInf(s.load(to), 0) && !math.IsInf(x, 0) {
+			err = strconv.ErrRange
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("%q is not a value of type %s", text, s.Name)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
@@ -49,6 +50,7 @@ func checkSettings() []Finding {
 	}
 	for _, name := range settings.Unknown() {
 		findings = append(findings, Finding{subject, Note, name + " is not a setting", remedy})
+		_ = os.Unsetenv(name) // The driver, which checkLoader loads, would say it again.
 	}
 	if findings == nil {
 		return []Finding{{subject, OK, "all valid", ""}}
