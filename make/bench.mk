@@ -2,8 +2,10 @@
 
 .PHONY: bench $(BUILD)/bin/heddle-bench
 
-bench: all $(BUILD)/bin/heddle-bench
+all: $(BUILD)/bin/heddle-bench
+
+bench: all
 	$(BUILD)/bin/heddle-bench $(ARGS)
 
 $(BUILD)/bin/heddle-bench: | build-packages
-	$(GO) build -o $@ ./bench
+	$(GO) build -trimpath -buildvcs=false -o $@ ./bench

@@ -16,15 +16,40 @@ func (d *Device) allocate(buffer job.Buffer) (memory, error) {
 	if buffer.Host {
 		return memory{Buffer: buffer, host: make([]byte, buffer.Size)}, nil
 	}
+	if buffer.Image != nil {
+		return d.allocateImage(buffer)
+	}
 	var code C.cl_int
 	object := C.clCreateBuffer(d.context, C.CL_MEM_READ_WRITE, C.size_t(buffer.Size), nil, &code)
 	return memory{Buffer: buffer, object: object}, check("clCreateBuffer", code)
+}
+
+func (d *Device) allocateImage(buffer job.Buffer) (memory, error) {
+	size := region(buffer.Image)
+	format := C.cl_image_format{C.cl_channel_order(buffer.Image.Order), C.cl_channel_type(buffer.Image.Type)}
+	shape := C.cl_image_desc{image_type: C.CL_MEM_OBJECT_IMAGE2D, image_width: size[0], image_height: size[1]}
+	if size[2] > 1 {
+		shape.image_type, shape.image_depth = C.CL_MEM_OBJECT_IMAGE3D, size[2]
+	}
+	var code C.cl_int
+	object := C.clCreateImage(d.context, C.CL_MEM_READ_WRITE, &format, &shape, nil, &code)
+	return memory{Buffer: buffer, object: object}, check("clCreateImage", code)
+}
+
+var origin [3]C.size_t
+
+func region(image *job.Image) []C.size_t {
+	return []C.size_t{C.size_t(image.Width), C.size_t(image.Height), C.size_t(image.Depth)}
 }
 
 func (t *Task) write(to memory, from []byte) error {
 	if to.Host {
 		copy(to.host, from)
 		return nil
+	}
+	if to.Image != nil {
+		return check("clEnqueueWriteImage",
+			C.clEnqueueWriteImage(t.queue, to.object, C.CL_TRUE, &origin[0], &region(to.Image)[0], 0, 0, address(from), 0, nil, nil))
 	}
 	return check("clEnqueueWriteBuffer",
 		C.clEnqueueWriteBuffer(t.queue, to.object, C.CL_TRUE, 0, C.size_t(to.Size), address(from), 0, nil, nil))
@@ -34,6 +59,10 @@ func (t *Task) read(to []byte, from memory) error {
 	if from.Host {
 		copy(to, from.host)
 		return nil
+	}
+	if from.Image != nil {
+		return check("clEnqueueReadImage",
+			C.clEnqueueReadImage(t.queue, from.object, C.CL_TRUE, &origin[0], &region(from.Image)[0], 0, 0, address(to), 0, nil, nil))
 	}
 	return check("clEnqueueReadBuffer",
 		C.clEnqueueReadBuffer(t.queue, from.object, C.CL_TRUE, 0, C.size_t(from.Size), address(to), 0, nil, nil))

@@ -19,6 +19,16 @@ type Buffer struct {
 	Result int
 	// Host keeps the bytes in ordinary host memory and not on the device.
 	Host bool
+	// Image is set for an image.
+	Image *Image
+}
+
+// Image describes an image whose rows have no gaps.
+type Image struct {
+	// Order and Type are a cl_image_format.
+	Order, Type uint32
+	// Depth is 1 for a 2D image.
+	Width, Height, Depth int
 }
 
 // Op is the kind of a step.

@@ -42,6 +42,7 @@ func All() []Workload {
 		group("divergent", true, divergent),
 		group("barrier", true, barrier),
 		group("integer", true, integer),
+		group("image", true, images),
 		group("transfer", false, transfer),
 		group("latency", false, latency),
 		group("build", false, build),

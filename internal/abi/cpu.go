@@ -39,6 +39,8 @@ type Variant struct {
 	Small bool
 	// Disjoint says that no two pointer arguments reach the same memory.
 	Disjoint bool
+	// Images holds the formats and sampler modes that every launch has.
+	Images ImageTraits
 	// Known holds the arguments whose value is known.
 	Known KnownArgs
 	// Quick asks for a short compilation in preference to the fastest code.

@@ -5,9 +5,6 @@ import (
 	"iter"
 )
 
-// ImageTagShift is the place of the format in an image argument, above the address.
-const ImageTagShift = 48
-
 // KnownArgs is a list of KnownValue that can be compared.
 type KnownArgs string
 

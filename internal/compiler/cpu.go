@@ -14,6 +14,7 @@ func (j *job) cpuKernel() error {
 	if err != nil {
 		return err
 	}
+	library.SpecialiseImages(m, k.Kernel, k.Variant.Images)
 	j.response.CPU, err = cpu.Compile(m, k.Kernel, k.Target, k.Variant)
 	j.response.CPU.Strings = table
 	return err

@@ -23,18 +23,16 @@ func (l *Layout) Descriptor(pixels uint64) []byte {
 	return out
 }
 
-// TagShift is the place of the format in an image argument, above the address.
-const TagShift = abi.ImageTagShift
-
 // Argument returns the 8 bytes of an image argument, given the device address of
 // its descriptor. The format rides in the top bits, so that a compiler which
 // takes those for constant is left with the code for that format alone.
 func (l *Layout) Argument(descriptor uint64) uint64 {
-	tag := uint64(l.Format.Order-R) | uint64(l.Format.Type-Snorm8)<<5
+	const large, neverZero = 1 << 10, 1 << 11
+	tag := uint64(l.Format.Order-R) | uint64(l.Format.Type-Snorm8)<<5 | neverZero
 	if l.Bytes > math.MaxInt32 {
-		tag |= 1 << 10 // offsets need 64 bits
+		tag |= large // offsets need 64 bits
 	}
-	return tag<<TagShift | descriptor
+	return tag<<abi.ImageTagShift | descriptor
 }
 
 // Addressing says what lies outside an image. The values are those of

@@ -46,7 +46,7 @@ var (
 	CPUWait = choice("HEDDLE_CPU_WAIT", []string{"auto", "spin", "sleep"},
 		"How long CPU threads poll before they sleep: 0.4 ms, 2.5 ms or not at all. A queue's low or high throttle hint overrides it.")
 	CPUSpecialise = choice("HEDDLE_CPU_SPECIALISE", []string{"auto", "eager", "off"},
-		"When CPU kernels are compiled for their integer arguments, samplers and image formats. auto does it in the background once launches repeat; eager does it before the first.")
+		"When CPU kernels are compiled for their integer arguments. auto does it in the background once launches repeat; eager does it before the first.")
 	CPUPoolSize = size("HEDDLE_CPU_POOL_SIZE", "256M",
 		"Memory of released CPU buffers that is kept for new ones.")
 

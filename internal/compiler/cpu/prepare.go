@@ -46,7 +46,7 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 	b := m.Context().NewBuilder()
 	defer b.Dispose()
 	copyStructArgs(job, b)
-	applyKnown(job, b)
+	applyKnown(job)
 	specialiseQueries(job, b)
 	fixContraction(job, b)
 	declareAliasing(job)

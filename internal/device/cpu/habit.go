@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -22,9 +23,8 @@ const (
 
 var specialise = sync.OnceValue(settings.CPUSpecialise.Get)
 
-// habit follows the launches of a variant. When their integer arguments, samplers and
-// image formats stay the same, the kernel is compiled for those: divisions become
-// multiplications, short loops unroll, and choices by format vanish.
+// habit follows the launches of a variant. When their integer arguments stay the same,
+// the kernel is compiled for those: divisions become multiplications, and short loops unroll.
 type habit struct {
 	last            []abi.KnownValue
 	changes         []uint8 // for each of last
@@ -65,7 +65,11 @@ func (k *kernel) tune(usual *variant, args []byte, items uint64) (v *variant, fi
 		return usual, true
 	}
 	h, wanted := &usual.habit, usual.assumes
-	if wanted.Known = abi.Know(h.observe(k.description.Knowable(args), items)); wanted.Known == "" {
+	// Formats and samplers are among the usual variant's assumptions.
+	values := slices.DeleteFunc(k.description.Knowable(args), func(v abi.KnownValue) bool {
+		return k.description.Args[v.Arg].Kind != abi.ArgValue
+	})
+	if wanted.Known = abi.Know(h.observe(values, items)); wanted.Known == "" {
 		return usual, true
 	}
 	t := k.tunings[wanted]

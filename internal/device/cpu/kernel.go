@@ -41,7 +41,7 @@ func (k *kernel) Limits() device.KernelLimits {
 func (k *kernel) SubGroupSize([3]uint64) uint64 { return uint64(k.program.device.target.ISA.Lanes()) }
 
 func (k *kernel) Prepare(launch *device.Launch) error {
-	asked := requestOf(launch)
+	asked := k.requestOf(launch)
 	slot := &k.recent[asked.hash()>>(64-recentBits)]
 	p := slot.Load()
 	if p == nil || p.request != asked || !p.variant.suits(k.description, launch.Args) {

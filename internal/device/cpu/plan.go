@@ -27,6 +27,7 @@ type request struct {
 	global, local               [3]uint64
 	argLocalBytes               uint64
 	small, disjoint, concurrent bool
+	images                      abi.ImageTraits
 }
 
 // hash has its best bits at the top.
@@ -52,18 +53,19 @@ func (p *plan) groupCount() uint64 { return p.groups[0] * p.groups[1] * p.groups
 // Lanes tells the profile how many work-items a vector holds.
 func (p *plan) Lanes() uint32 { return p.variant.Lanes }
 
-func requestOf(launch *device.Launch) request {
+func (k *kernel) requestOf(launch *device.Launch) request {
 	small := launch.LargestMemory < abi.SmallLimit
 	for i, size := range launch.Global {
 		small = small && launch.Offset[i]+size < abi.SmallLimit
 	}
-	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint, launch.Concurrent}
+	images := k.description.ImageTraits(launch.Args)
+	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint, launch.Concurrent, images}
 }
 
 func (k *kernel) newPlan(r request, args []byte) (*plan, error) {
 	d, uses := k.program.device, k.description.Uses
 	p := &plan{request: r, local: r.local, uses: uses}
-	wanted := abi.Variant{Small: r.small, Disjoint: r.disjoint, Shape: shapeOf(r.global)}
+	wanted := abi.Variant{Small: r.small, Disjoint: r.disjoint, Images: r.images, Shape: shapeOf(r.global)}
 	if uses.Has(abi.UsesGroups) {
 		if p.local[0] == 0 {
 			p.local = k.SuggestLocalSize(&device.Range{Global: r.global})

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// A kernel's first few local sizes get code of their own at once; later ones
-	// share a generic variant until they prove hot.
+	// A kernel's first few local sizes and image formats get code of their own at
+	// once; later ones share a generic variant until they prove hot.
 	eagerVariants = 3
 	maxVariants   = 24
 	// maxDemands bounds the record of variants that are not compiled.
@@ -56,7 +56,7 @@ func (k *kernel) variantFor(wanted abi.Variant, items uint64) (v *variant, final
 	}
 	assumes := wanted
 	if len(k.variants) >= eagerVariants && v == nil {
-		assumes.LocalSize = [3]uint32{}
+		assumes.LocalSize, assumes.Images = [3]uint32{}, abi.ImageTraits{}
 	}
 	if v, err = k.compile(assumes); err != nil {
 		return nil, false, err
@@ -74,8 +74,12 @@ func (k *kernel) closest(wanted abi.Variant) (best *variant) {
 		if sized && has.LocalSize != wanted.LocalSize || has.Small && !wanted.Small || has.Disjoint && !wanted.Disjoint {
 			continue
 		}
+		formatted := has.Images != abi.ImageTraits{}
+		if formatted && has.Images != wanted.Images {
+			continue
+		}
 		score := 0
-		for _, merit := range [...]bool{sized, has.Shape == wanted.Shape, has.Small, has.Disjoint} {
+		for _, merit := range [...]bool{formatted, sized, has.Shape == wanted.Shape, has.Small, has.Disjoint} {
 			if score *= 2; merit {
 				score++
 			}

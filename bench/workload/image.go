@@ -1,0 +1,139 @@
+package workload
+
+import (
+	"math"
+
+	"github.com/heddle-cl/heddle/bench/job"
+)
+
+var images = setups{
+	"image_blur":     imageBlur,
+	"image_gradient": imageGradient,
+	"image_nv12":     imageNV12,
+	"image_rotate":   imageRotate,
+	"image_volume":   imageVolume,
+}
+
+// The values of cl_channel_order and cl_channel_type.
+const (
+	orderR, orderRG, orderRGBA       = 0x10B0, 0x10B2, 0x10B5
+	typeUnorm8, typeUint8, typeFloat = 0x10D2, 0x10DA, 0x10DE
+)
+
+// asImage makes a square image of a buffer from alloc, and returns its description.
+func (c *Case) asImage(pixels any, order, channelType uint32, side int) *job.Image {
+	image := &job.Image{Order: order, Type: channelType, Width: side, Height: side, Depth: 1}
+	c.buffer(pixels).Image = image
+	return image
+}
+
+// lerp interpolates between the pixel centres around a position.
+func lerp(position float64, pixel func(i int) float64) float64 {
+	low := math.Floor(position - 0.5)
+	weight := position - 0.5 - low
+	return (1-weight)*pixel(int(low)) + weight*pixel(int(low)+1)
+}
+
+func imageBlur(c *Case) {
+	const radius, taps = 2, 5
+	n := c.side(512, 2)
+	in, weights := noise[uint8](c, 4*n*n), alloc[float32](c, taps*taps)
+	binomial := [taps]float32{1, 4, 6, 4, 1}
+	for i := range weights {
+		weights[i] = binomial[i/taps] * binomial[i%taps] / 256
+	}
+	out, want := output[uint8](c, len(in), tolerance{absolute: 1})
+	c.asImage(in, orderRGBA, typeUnorm8, n)
+	c.asImage(out, orderRGBA, typeUnorm8, n)
+	c.launch(dims{n, n}, dims{16, 16}, in, out, weights, radius)
+	eachPixel(n, 0, func(x, y int) {
+		for channel := range 4 {
+			want[4*(y*n+x)+channel] = uint8(0.5 + window(radius, func(dx, dy int) float32 {
+				return weights[(dy+radius)*taps+dx+radius] * float32(in[4*(clamp(y+dy, n)*n+clamp(x+dx, n))+channel])
+			}))
+		}
+	})
+}
+
+func imageGradient(c *Case) {
+	n := c.side(1280, 2)
+	in := c.floats(n * n)
+	out, want := output[float32](c, n*n, nearFloat)
+	c.asImage(in, orderR, typeFloat, n)
+	c.asImage(out, orderR, typeFloat, n)
+	c.launch(dims{n, n}, dims{32, 8}, in, out)
+	at := func(x, y int) float64 { return float64(in[clamp(y, n)*n+clamp(x, n)]) }
+	eachPixel(n, 0, func(x, y int) {
+		want[y*n+x] = float32(math.Hypot(at(x+1, y)-at(x-1, y), at(x, y+1)-at(x, y-1)))
+	})
+}
+
+func imageNV12(c *Case) {
+	n := c.side(1280, 2)
+	luma, chroma := noise[uint8](c, n*n), noise[uint8](c, n*n/2)
+	out, want := output[uint8](c, 4*n*n, exact)
+	c.asImage(luma, orderR, typeUint8, n)
+	c.asImage(chroma, orderRG, typeUint8, n/2)
+	c.asImage(out, orderRGBA, typeUint8, n)
+	c.launch(dims{n, n}, nil, luma, chroma, out)
+	eachPixel(n, 0, func(x, y int) {
+		light, colour := 298*(int(luma[y*n+x])-16)+128, chroma[y/2*n+x&^1:]
+		u, v := int(colour[0])-128, int(colour[1])-128
+		for channel, value := range [...]int{light + 409*v, light - 100*u - 208*v, light + 516*u, 255 << 8} {
+			want[4*(y*n+x)+channel] = uint8(clamp(value>>8, 256))
+		}
+	})
+}
+
+func imageRotate(c *Case) {
+	const cosine, sine = 0.96, 0.28
+	n := c.side(1024, 2)
+	in := noise[uint8](c, 4*n*n)
+	// A GPU's filter has weights of 8 bits.
+	out, want := output[uint8](c, len(in), tolerance{absolute: 2})
+	c.asImage(in, orderRGBA, typeUnorm8, n)
+	c.asImage(out, orderRGBA, typeUnorm8, n)
+	c.launch(dims{n, n}, nil, in, out, float32(cosine), float32(sine))
+	centre := float64(n) / 2
+	eachPixel(n, 0, func(x, y int) {
+		px, py := float64(x)+0.5-centre, float64(y)+0.5-centre
+		for channel := range 4 {
+			want[4*(y*n+x)+channel] = uint8(0.5 + lerp(px*sine+py*cosine+centre, func(row int) float64 {
+				return lerp(px*cosine-py*sine+centre, func(column int) float64 {
+					if column != clamp(column, n) || row != clamp(row, n) {
+						return 0
+					}
+					return float64(in[4*(row*n+column)+channel])
+				})
+			}))
+		}
+	})
+}
+
+func imageVolume(c *Case) {
+	const side, steps = 64, 32
+	n := c.side(192, 2)
+	volume := noise[uint8](c, side*side*side)
+	// One rounding can decide whether a ray takes another step.
+	out, want := output[float32](c, n*n, tolerance{absolute: 2e-3, outliers: 0.05})
+	c.asImage(volume, orderR, typeUnorm8, side).Depth = side
+	c.launch(dims{n, n}, dims{16, 16}, volume, out, steps)
+	density := func(x, y, z float64) float64 {
+		return lerp(z*side, func(k int) float64 {
+			return lerp(y*side, func(j int) float64 {
+				return lerp(x*side, func(i int) float64 {
+					return float64(volume[(clamp(k, side)*side+clamp(j, side))*side+clamp(i, side)]) / 255
+				})
+			})
+		})
+	}
+	eachPixel(n, 0, func(x, y int) {
+		u, v := (float64(x)+0.5)/float64(n), (float64(y)+0.5)/float64(n)
+		var opacity float64
+		for i := 0; i < steps && opacity < 0.95; i++ {
+			z := float64(i) / steps
+			opacity += (1 - opacity) * 0.2 * density(u+0.3*(u-0.5)*z, v+0.3*(v-0.5)*z, z)
+		}
+		want[y*n+x] = float32(opacity)
+	})
+}
