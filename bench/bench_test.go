@@ -78,8 +78,11 @@ func TestNoWorkloadAcceptsAnEmptyResult(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, w := range workload.All() {
-		if w.Probe == nil && w.Name != "round_trip" && w.Setup(arena, checkScale).Verify() == nil {
-			t.Errorf("%s accepts zeros", w.Name)
+		if w.Probe != nil || w.Name == "round_trip" {
+			continue
+		}
+		if c, err := w.Setup(arena, checkScale); err != nil || c.Verify() == nil {
+			t.Errorf("%s accepts zeros, or fails with %v", w.Name, err)
 		}
 	}
 }

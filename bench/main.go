@@ -29,7 +29,7 @@ type options struct {
 	check, list           bool
 	minimum, cpuTime      bool
 	clpeak                bool
-	load                  string
+	cases, load           string
 	json, markdown, chart string
 }
 
@@ -74,6 +74,7 @@ func newCommand() *cobra.Command {
 	flags.BoolVar(&o.minimum, "minimum", false, "show minima, which suffer less from other load than medians")
 	flags.BoolVar(&o.cpuTime, "cpu-time", false, "give each runtime one core and count its CPU time: for a busy machine")
 	flags.BoolVar(&o.clpeak, "clpeak", false, "add clpeak's compute tests, beside the processor's peak")
+	flags.StringVar(&o.cases, "cases", "", "run the cases saved in this `folder` in place of the built-in workloads")
 	flags.StringVar(&o.load, "load", "", "run nothing, and present the results in this JSON `file`")
 	flags.StringVar(&o.chart, "chart", "", "write a chart of the kernels to this `file` as SVG")
 	flags.StringVar(&o.json, "json", "", "write the results to this `file` as JSON")
@@ -109,9 +110,20 @@ func (o *options) settle() error {
 	return nil
 }
 
+func (o *options) workloads() ([]workload.Workload, error) {
+	if o.cases != "" {
+		return workload.Saved(o.cases)
+	}
+	return workload.All(), nil
+}
+
 func (o *options) run(patterns []string) error {
+	all, err := o.workloads()
+	if err != nil {
+		return err
+	}
 	if o.list {
-		for _, w := range workload.All() {
+		for _, w := range all {
 			fmt.Printf("%-10s %s\n", w.Group, w.Name)
 		}
 		return nil
@@ -120,11 +132,10 @@ func (o *options) run(patterns []string) error {
 	if o.minimum {
 		table.Statistic = report.Minimum
 	}
-	var err error
 	if o.load != "" {
 		err = o.present(&table)
 	} else {
-		err = o.measureAll(&table, patterns)
+		err = o.measureAll(&table, all, patterns)
 	}
 	if err != nil {
 		return err
@@ -141,8 +152,8 @@ func (o *options) run(patterns []string) error {
 }
 
 // measureAll fills the table, and prints each row as soon as it is known.
-func (o *options) measureAll(table *report.Table, patterns []string) error {
-	workloads, err := workload.Select(patterns)
+func (o *options) measureAll(table *report.Table, all []workload.Workload, patterns []string) error {
+	workloads, err := workload.Select(all, patterns)
 	if err = errors.Join(err, o.settle()); err != nil {
 		return err
 	}
@@ -160,9 +171,14 @@ func (o *options) measureAll(table *report.Table, patterns []string) error {
 		}
 	}
 	for _, w := range workloads {
-		if r.applies(w) {
-			add(r.measure(w))
+		if !r.applies(w) {
+			continue
 		}
+		row, err := r.measure(w)
+		if err != nil {
+			return err
+		}
+		add(row)
 	}
 	if o.clpeak {
 		for _, test := range peakTests {

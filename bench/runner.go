@@ -118,21 +118,24 @@ func (r *runner) compete(contenders []*contender) {
 	}
 }
 
-func (r *runner) measure(w workload.Workload) report.Row {
+func (r *runner) measure(w workload.Workload) (report.Row, error) {
 	row := report.Row{Name: w.Name, Group: w.Group, Kernel: w.Kernel, Unit: report.Seconds, Results: map[string]report.Result{}}
 	var contenders []*contender
 	if w.Probe != nil {
 		row.Unit = probeUnits[w.Probe.Measure]
 		contenders = r.measureProbe(*w.Probe)
 	} else {
-		c := w.Setup(r.arena, r.scale)
+		c, err := w.Setup(r.arena, r.scale)
+		if err != nil {
+			return row, fmt.Errorf("%s: %w", w.Name, err)
+		}
 		row.Traffic = c.Bytes
 		contenders = r.measureCase(c)
 	}
 	for _, c := range contenders {
 		row.Results[c.name] = report.NewResult(c.samples, c.err)
 	}
-	return row
+	return row, nil
 }
 
 // measureCase checks the results of the first pass, and again after the timed

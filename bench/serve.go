@@ -93,6 +93,9 @@ func (s *server) answer(q request) (r reply, err error) {
 	case prepare:
 		s.task, err = s.device.Prepare(q.Job)
 		s.timer = timer{cpuTime: q.CPUTime}
+		if q.Job.Restore {
+			s.timer.restore = func() error { return s.task.Restore(s.arena.Bytes) }
+		}
 	case runChecked:
 		err = s.task.RunChecked(s.arena.Bytes)
 	case runTimed:

@@ -13,6 +13,8 @@ type timer struct {
 	// doublings is the logarithm of the passes in a sample. Short passes run in
 	// batches, so that the wait at the end does not count as their time.
 	doublings int
+	// restore, if set, runs untimed before each pass.
+	restore func() error
 }
 
 const shortestSample = time.Millisecond
@@ -21,13 +23,18 @@ const shortestSample = time.Millisecond
 func (t *timer) sample(run func(passes int) error, duration time.Duration) ([]float64, error) {
 	var samples []float64
 	for end := time.Now().Add(duration); len(samples) == 0 || time.Now().Before(end); {
+		if t.restore != nil {
+			if err := t.restore(); err != nil {
+				return nil, err
+			}
+		}
 		passes, start := 1<<t.doublings, t.now()
 		if err := run(passes); err != nil {
 			return nil, err
 		}
 		elapsed := t.now() - start
 		samples = append(samples, elapsed.Seconds()/float64(passes))
-		if elapsed < shortestSample {
+		if elapsed < shortestSample && t.restore == nil {
 			t.doublings++
 		}
 	}

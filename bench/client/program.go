@@ -32,7 +32,9 @@ func (t *Task) build() error {
 		return check("clCreateProgramWithSource", code)
 	}
 	defer C.clReleaseProgram(program)
-	if err := check("clBuildProgram", C.clBuildProgram(program, 0, nil, nil, nil, nil)); err != nil {
+	options := C.CString(t.job.Options)
+	defer C.free(unsafe.Pointer(options))
+	if err := check("clBuildProgram", C.clBuildProgram(program, 0, nil, options, nil, nil)); err != nil {
 		log := make([]byte, 1<<20)
 		C.clGetProgramBuildInfo(program, t.device.id, C.CL_PROGRAM_BUILD_LOG, C.size_t(len(log)), address(log), nil)
 		return fmt.Errorf("%w\n%s", err, bytes.TrimRight(log, "\x00"))

@@ -69,6 +69,18 @@ func (t *Task) RunChecked(arena []byte) error {
 	return nil
 }
 
+// Restore gives the buffers that hold results their initial contents.
+func (t *Task) Restore(arena []byte) error {
+	for _, m := range t.memory {
+		if m.Result != 0 {
+			if err := t.write(m, arena[m.Offset:][:m.Size]); err != nil {
+				return err
+			}
+		}
+	}
+	return t.finish()
+}
+
 // Run enqueues some passes and waits for them.
 func (t *Task) Run(passes int) error {
 	for range passes {

@@ -4,9 +4,11 @@ package job
 
 // Job is a program, its memory objects, and the steps of one timed pass.
 type Job struct {
-	Source  string
-	Buffers []Buffer
-	Steps   []Step
+	Source, Options string
+	Buffers         []Buffer
+	Steps           []Step
+	// Restore gives the results their initial contents before every pass, untimed.
+	Restore bool
 	// Rebuild makes every pass build the program anew. The macro SALT has a
 	// different value, above 2^30, each time, so that no cache can answer.
 	Rebuild bool

@@ -111,7 +111,7 @@ func (t Table) TextFooter() string { return "\n" + strings.Join(append(t.summari
 func (t Table) align(cells []string) string {
 	header, last := t.header(), len(cells)-1
 	var line strings.Builder
-	fmt.Fprintf(&line, "%-20s", cells[0])
+	fmt.Fprintf(&line, "%-26s", cells[0])
 	for i := 1; i < last; i++ {
 		fmt.Fprintf(&line, " %*s", max(len(header[i]), 9), cells[i])
 	}

@@ -33,14 +33,13 @@ type Case struct {
 
 // Setup makes the inputs and computes the right results. The work grows in
 // proportion to scale.
-func (w Workload) Setup(arena *job.Arena, scale float64) *Case {
+func (w Workload) Setup(arena *job.Arena, scale float64) (*Case, error) {
 	arena.Reset()
 	c := &Case{Operations: 1, name: w.Name, scale: scale, arena: arena, random: rand.NewPCG(1, 2)}
 	if source, err := kernels.Files.ReadFile(w.Name + ".cl"); err == nil {
 		c.Job.Source = string(source)
 	}
-	w.setup(c)
-	return c
+	return c, w.load(c)
 }
 
 // count scales a length to which the work is proportional. It stays a multiple of 256.

@@ -16,16 +16,19 @@ type whole interface {
 
 type number interface{ whole | float32 | float64 }
 
+func sizeOf[T number]() int {
+	var element T
+	return int(unsafe.Sizeof(element))
+}
+
 // view reinterprets bytes.
 func view[T number](bytes []byte) []T {
-	var element T
-	return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), len(bytes)/int(unsafe.Sizeof(element)))
+	return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), len(bytes)/sizeOf[T]())
 }
 
 // alloc adds a buffer of n zeros, and returns its initial contents.
 func alloc[T number](c *Case, n int) []T {
-	var element T
-	size := n * int(unsafe.Sizeof(element))
+	size := n * sizeOf[T]()
 	offset := c.arena.Alloc(size)
 	c.Job.Buffers = append(c.Job.Buffers, job.Buffer{Offset: offset, Size: size})
 	return view[T](c.arena.Bytes[offset:][:size])
@@ -105,19 +108,24 @@ func (c *Case) Verify() error {
 	return errors.Join(failures...)
 }
 
+func isFinite[T number](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
+
 func compare[T number](got, want []T, within tolerance) error {
 	if slices.Equal(got, want) {
 		return nil
 	}
 	var typical float64
 	for _, w := range want {
-		typical += math.Abs(float64(w))
+		if isFinite(w) {
+			typical += math.Abs(float64(w))
+		}
 	}
 	typical /= float64(len(want))
 	wrong, first := 0, 0
 	for i, w := range want {
 		limit := within.absolute + within.relative*max(typical, math.Abs(float64(w)))
-		if got[i] == w || limit > 0 && math.Abs(float64(got[i])-float64(w)) <= limit {
+		bothNaN := math.IsNaN(float64(got[i])) && math.IsNaN(float64(w))
+		if got[i] == w || bothNaN || limit > 0 && isFinite(w) && math.Abs(float64(got[i])-float64(w)) <= limit {
 			continue
 		}
 		if wrong == 0 {

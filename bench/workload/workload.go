@@ -18,7 +18,7 @@ type Workload struct {
 	Optional bool
 	// Probe is set for a row that measures a process of its own.
 	Probe *Probe
-	setup func(*Case)
+	load  func(*Case) error
 }
 
 type setups map[string]func(*Case)
@@ -26,7 +26,11 @@ type setups map[string]func(*Case)
 func group(name string, kernel bool, members setups) []Workload {
 	var rows []Workload
 	for member, setup := range members {
-		rows = append(rows, Workload{Name: member, Group: name, Kernel: kernel, setup: setup})
+		load := func(c *Case) error {
+			setup(c)
+			return nil
+		}
+		rows = append(rows, Workload{Name: member, Group: name, Kernel: kernel, load: load})
 	}
 	slices.SortFunc(rows, func(a, b Workload) int { return strings.Compare(a.Name, b.Name) })
 	return rows
@@ -61,8 +65,7 @@ func optional(rows []Workload) []Workload {
 // Select returns the workloads whose name or group matches one of the shell
 // patterns; "kernels" stands for every kernel. No pattern selects all but the
 // optional ones.
-func Select(patterns []string) ([]Workload, error) {
-	all := All()
+func Select(all []Workload, patterns []string) ([]Workload, error) {
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(all, func(w Workload) bool { return w.matches(pattern) }) {
 			return nil, fmt.Errorf("no workload or group matches %q: see --list", pattern)
