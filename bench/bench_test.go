@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,7 @@ func execute(args ...string) error {
 	command := newCommand()
 	command.SetArgs(args)
 	command.SilenceErrors = true
+	command.SetOut(io.Discard)
 	return command.Execute()
 }
 
@@ -37,7 +39,7 @@ func results(t *testing.T, args ...string) *report.Report {
 		t.Fatal(err)
 	}
 	var table report.Table
-	if err := (&options{load: file}).present(&table); err != nil {
+	if err := (&options{load: file, out: io.Discard}).present(&table); err != nil {
 		t.Fatal(err)
 	}
 	return table.Report

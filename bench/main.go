@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -31,6 +32,7 @@ type options struct {
 	clpeak                bool
 	cases, load           string
 	json, markdown, chart string
+	out                   io.Writer
 }
 
 const (
@@ -57,7 +59,10 @@ func newCommand() *cobra.Command {
 		Example: "  heddle-bench\n  heddle-bench -r heddle,intel 'sgemm*' latency\n" +
 			"  heddle-bench -r new=build/lib/libheddle.so,old=../old/build/lib/libheddle.so kernels",
 		SilenceUsage: true,
-		RunE:         func(_ *cobra.Command, patterns []string) error { return o.run(patterns) },
+		RunE: func(c *cobra.Command, patterns []string) error {
+			o.out = c.OutOrStdout()
+			return o.run(patterns)
+		},
 	}
 	flags := command.Flags()
 	flags.StringSliceVarP(&o.runtimes, "runtimes", "r", nil,
@@ -124,7 +129,7 @@ func (o *options) run(patterns []string) error {
 	}
 	if o.list {
 		for _, w := range all {
-			fmt.Printf("%-10s %s\n", w.Group, w.Name)
+			fmt.Fprintf(o.out, "%-10s %s\n", w.Group, w.Name)
 		}
 		return nil
 	}
@@ -141,7 +146,7 @@ func (o *options) run(patterns []string) error {
 		return err
 	}
 	table.Summarise()
-	fmt.Print(table.TextFooter())
+	fmt.Fprint(o.out, table.TextFooter())
 	if err := o.save(table); err != nil {
 		return err
 	}
@@ -163,11 +168,11 @@ func (o *options) measureAll(table *report.Table, all []workload.Workload, patte
 	}
 	defer r.close()
 	table.Report = r.newReport()
-	fmt.Print(table.TextHeader())
+	fmt.Fprint(o.out, table.TextHeader())
 	add := func(rows ...report.Row) {
 		for _, row := range rows {
 			table.Rows = append(table.Rows, row)
-			fmt.Print(table.TextRow(row))
+			fmt.Fprint(o.out, table.TextRow(row))
 		}
 	}
 	for _, w := range workloads {
@@ -201,9 +206,9 @@ func (o *options) present(table *report.Table) error {
 	if len(table.Runtimes) == 0 {
 		return fmt.Errorf("%s holds no results", o.load)
 	}
-	fmt.Print(table.TextHeader())
+	fmt.Fprint(o.out, table.TextHeader())
 	for _, row := range table.Rows {
-		fmt.Print(table.TextRow(row))
+		fmt.Fprint(o.out, table.TextRow(row))
 	}
 	return nil
 }

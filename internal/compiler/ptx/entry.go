@@ -7,7 +7,6 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/image"
 )
 
 // buildEntry makes the kernel that the driver launches, with all that the variant promises about
@@ -63,7 +62,7 @@ func (c *compilation) applyKnown(known abi.KnownValue, passed llvm.Value) llvm.V
 	case passed.Type().Kind() != llvm.IntegerKind, kind == abi.ArgValue && becomesFloat(c.argument(int(known.Arg))):
 		return passed
 	case kind == abi.ArgImage:
-		address := c.Binary(llvm.And, passed, llvm.ConstInt(c.i64, 1<<image.TagShift-1))
+		address := c.Binary(llvm.And, passed, llvm.ConstInt(c.i64, 1<<abi.ImageTagShift-1))
 		return c.Binary(llvm.Or, address, llvm.ConstInt(c.i64, known.Bits))
 	}
 	return llvm.ConstInt(passed.Type(), known.Bits)

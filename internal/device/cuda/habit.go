@@ -5,7 +5,6 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
-	"github.com/heddle-cl/heddle/internal/image"
 )
 
 const (
@@ -86,7 +85,7 @@ func bitsOf(arg *abi.Arg, args []byte) (bits uint64) {
 		bits |= uint64(b) << (8 * i)
 	}
 	if arg.Kind == abi.ArgImage {
-		return bits >> image.TagShift << image.TagShift
+		return bits >> abi.ImageTagShift << abi.ImageTagShift
 	}
 	return bits
 }
