@@ -1,17 +1,10 @@
 package device
 
-import (
-	"time"
+import _ "unsafe" // for linkname
 
-	"golang.org/x/sys/unix"
-)
+// Now reads CLOCK_MONOTONIC in nanoseconds, without a system call. Every device reports its
+// times on this clock. Package time only gives differences of it, from an epoch that it hides.
+func Now() int64 { return nanotime() }
 
-var epoch, epochNanos = func() (time.Time, int64) {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // cannot fail for this clock
-	return time.Now(), now.Nano()
-}()
-
-// Now reads CLOCK_MONOTONIC in nanoseconds, without a system call. Every device
-// reports its times on this clock.
-func Now() int64 { return epochNanos + int64(time.Since(epoch)) }
+//go:linkname nanotime runtime.nanotime
+func nanotime() int64
