@@ -532,205 +532,209 @@ static word entry_clGetSamplerInfo(word a0, word a1, word a2, word a3, word a4) 
 	word args[] = {a0, a1, a2, a3, a4};
 	return call_code(132, args);
 }
+static word entry_clGetSemaphoreHandleForTypeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
+	word args[] = {a0, a1, a2, a3, a4, a5};
+	return call_code(133, args);
+}
 static word entry_clGetSemaphoreInfoKHR(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(133, args);
+	return call_code(134, args);
 }
 static word entry_clGetSupportedImageFormats(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(134, args);
+	return call_code(135, args);
 }
 static word entry_clHostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_object(135, args, a4);
+	return call_object(136, args, a4);
 }
 static word entry_clIcdGetPlatformIDsKHR(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(136, args);
+	return call_code(137, args);
 }
 static word entry_clLinkProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_object(137, args, a8);
+	return call_object(138, args, a8);
 }
 static word entry_clMemBlockingFreeINTEL(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(138, args);
+	return call_code(139, args);
 }
 static word entry_clMemFreeINTEL(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(139, args);
+	return call_code(140, args);
 }
 static word entry_clReleaseCommandBufferKHR(word a0) {
 	word args[] = {a0};
-	return call_code(140, args);
+	return call_code(141, args);
 }
 static word entry_clReleaseCommandQueue(word a0) {
 	word args[] = {a0};
-	return call_code(141, args);
+	return call_code(142, args);
 }
 static word entry_clReleaseContext(word a0) {
 	word args[] = {a0};
-	return call_code(142, args);
+	return call_code(143, args);
 }
 static word entry_clReleaseDevice(word a0) {
 	word args[] = {a0};
-	return call_code(143, args);
+	return call_code(144, args);
 }
 static word entry_clReleaseDeviceEXT(word a0) {
 	word args[] = {a0};
-	return call_code(144, args);
+	return call_code(145, args);
 }
 static word entry_clReleaseEvent(word a0) {
 	word args[] = {a0};
-	return call_code(145, args);
+	return call_code(146, args);
 }
 static word entry_clReleaseKernel(word a0) {
 	word args[] = {a0};
-	return call_code(146, args);
+	return call_code(147, args);
 }
 static word entry_clReleaseMemObject(word a0) {
 	word args[] = {a0};
-	return call_code(147, args);
+	return call_code(148, args);
 }
 static word entry_clReleaseProgram(word a0) {
 	word args[] = {a0};
-	return call_code(148, args);
+	return call_code(149, args);
 }
 static word entry_clReleaseSampler(word a0) {
 	word args[] = {a0};
-	return call_code(149, args);
+	return call_code(150, args);
 }
 static word entry_clReleaseSemaphoreKHR(word a0) {
 	word args[] = {a0};
-	return call_code(150, args);
+	return call_code(151, args);
 }
 static word entry_clRetainCommandBufferKHR(word a0) {
 	word args[] = {a0};
-	return call_code(151, args);
+	return call_code(152, args);
 }
 static word entry_clRetainCommandQueue(word a0) {
 	word args[] = {a0};
-	return call_code(152, args);
+	return call_code(153, args);
 }
 static word entry_clRetainContext(word a0) {
 	word args[] = {a0};
-	return call_code(153, args);
+	return call_code(154, args);
 }
 static word entry_clRetainDevice(word a0) {
 	word args[] = {a0};
-	return call_code(154, args);
+	return call_code(155, args);
 }
 static word entry_clRetainDeviceEXT(word a0) {
 	word args[] = {a0};
-	return call_code(155, args);
+	return call_code(156, args);
 }
 static word entry_clRetainEvent(word a0) {
 	word args[] = {a0};
-	return call_code(156, args);
+	return call_code(157, args);
 }
 static word entry_clRetainKernel(word a0) {
 	word args[] = {a0};
-	return call_code(157, args);
+	return call_code(158, args);
 }
 static word entry_clRetainMemObject(word a0) {
 	word args[] = {a0};
-	return call_code(158, args);
+	return call_code(159, args);
 }
 static word entry_clRetainProgram(word a0) {
 	word args[] = {a0};
-	return call_code(159, args);
+	return call_code(160, args);
 }
 static word entry_clRetainSampler(word a0) {
 	word args[] = {a0};
-	return call_code(160, args);
+	return call_code(161, args);
 }
 static word entry_clRetainSemaphoreKHR(word a0) {
 	word args[] = {a0};
-	return call_code(161, args);
+	return call_code(162, args);
 }
 static word entry_clSVMAlloc(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_address(162, args);
+	return call_address(163, args);
 }
 static word entry_clSVMFree(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(163, args);
+	return call_code(164, args);
 }
 static word entry_clSetCommandQueueProperty(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(164, args);
+	return call_code(165, args);
 }
 static word entry_clSetContextDestructorCallback(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(165, args);
+	return call_code(166, args);
 }
 static word entry_clSetDefaultDeviceCommandQueue(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(166, args);
+	return call_code(167, args);
 }
 static word entry_clSetEventCallback(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(167, args);
+	return call_code(168, args);
 }
 static word entry_clSetKernelArg(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(168, args);
+	return call_code(169, args);
 }
 static word entry_clSetKernelArgDevicePointerEXT(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(169, args);
+	return call_code(170, args);
 }
 static word entry_clSetKernelArgMemPointerINTEL(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(170, args);
+	return call_code(171, args);
 }
 static word entry_clSetKernelArgSVMPointer(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(171, args);
+	return call_code(172, args);
 }
 static word entry_clSetKernelExecInfo(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(172, args);
+	return call_code(173, args);
 }
 static word entry_clSetMemObjectDestructorCallback(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(173, args);
+	return call_code(174, args);
 }
 static word entry_clSetPointerUserDataHEDDLE(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(174, args);
+	return call_code(175, args);
 }
 static word entry_clSetProgramReleaseCallback(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(175, args);
+	return call_code(176, args);
 }
 static word entry_clSetProgramSpecializationConstant(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(176, args);
+	return call_code(177, args);
 }
 static word entry_clSetUserEventStatus(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(177, args);
+	return call_code(178, args);
 }
 static word entry_clSharedMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(178, args, a5);
+	return call_object(179, args, a5);
 }
 static word entry_clUnloadCompiler(void) {
 	word args[] = {0};
-	return call_code(179, args);
+	return call_code(180, args);
 }
 static word entry_clUnloadPlatformCompiler(word a0) {
 	word args[] = {a0};
-	return call_code(180, args);
+	return call_code(181, args);
 }
 static word entry_clUpdateMutableCommandsKHR(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(181, args);
+	return call_code(182, args);
 }
 static word entry_clWaitForEvents(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(182, args);
+	return call_code(183, args);
 }
 
 static void *const functions[] = {
@@ -867,6 +871,7 @@ static void *const functions[] = {
 	(void *)entry_clGetProgramBuildInfo,
 	(void *)entry_clGetProgramInfo,
 	(void *)entry_clGetSamplerInfo,
+	(void *)entry_clGetSemaphoreHandleForTypeKHR,
 	(void *)entry_clGetSemaphoreInfoKHR,
 	(void *)entry_clGetSupportedImageFormats,
 	(void *)entry_clHostMemAllocINTEL,

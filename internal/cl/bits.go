@@ -62,6 +62,7 @@ const (
 	MemUseHostPtr         MemBits = 1 << 3  // CL_MEM_USE_HOST_PTR
 	MemAllocHostPtr       MemBits = 1 << 4  // CL_MEM_ALLOC_HOST_PTR
 	MemCopyHostPtr        MemBits = 1 << 5  // CL_MEM_COPY_HOST_PTR
+	MemImmutableEXT       MemBits = 1 << 6  // CL_MEM_IMMUTABLE_EXT
 	MemHostWriteOnly      MemBits = 1 << 7  // CL_MEM_HOST_WRITE_ONLY
 	MemHostReadOnly       MemBits = 1 << 8  // CL_MEM_HOST_READ_ONLY
 	MemHostNoAccess       MemBits = 1 << 9  // CL_MEM_HOST_NO_ACCESS

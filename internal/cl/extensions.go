@@ -62,6 +62,17 @@ const (
 	SemaphoreTypeBinary = 1
 )
 
+// cl_khr_external_semaphore and cl_khr_external_semaphore_opaque_fd.
+const (
+	PlatformSemaphoreImportHandleTypesKHR Enum = 0x2037 // CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR
+	PlatformSemaphoreExportHandleTypesKHR Enum = 0x2038 // CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
+	SemaphoreExportHandleTypesKHR         Enum = 0x203F // CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
+	DeviceSemaphoreImportHandleTypesKHR   Enum = 0x204D // CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR
+	DeviceSemaphoreExportHandleTypesKHR   Enum = 0x204E // CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
+	SemaphoreExportableKHR                Enum = 0x2054 // CL_SEMAPHORE_EXPORTABLE_KHR
+	SemaphoreHandleOpaqueFDKHR            Enum = 0x2055 // CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR
+)
+
 // cl_khr_command_buffer.
 const (
 	CommandBufferFlagsKHR                          Enum = 0x1293 // CL_COMMAND_BUFFER_FLAGS_KHR
@@ -79,8 +90,9 @@ const (
 	InvalidCommandBufferKHR     Code = -1138 // CL_INVALID_COMMAND_BUFFER_KHR
 	InvalidSyncPointWaitListKHR Code = -1139 // CL_INVALID_SYNC_POINT_WAIT_LIST_KHR
 
-	CommandBufferCapabilityKernelPrintf    = 1 << 0
-	CommandBufferCapabilitySimultaneousUse = 1 << 2
+	CommandBufferCapabilityKernelPrintf      = 1 << 0
+	CommandBufferCapabilityDeviceSideEnqueue = 1 << 1
+	CommandBufferCapabilitySimultaneousUse   = 1 << 2
 
 	CommandBufferSimultaneousUse = 1 << 0
 	CommandBufferMutable         = 1 << 1

@@ -3,6 +3,7 @@ package icd
 import (
 	"cmp"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
 )
@@ -51,7 +52,7 @@ func (c *context) newBuffer(options core.BufferOptions) (*core.Mem, error) {
 func bufferOptions(flags cl.MemBits, size uint64, hostPtr address) core.BufferOptions {
 	return core.BufferOptions{
 		Size:       size,
-		ReadOnly:   flags&cl.MemReadOnly != 0,
+		ReadOnly:   flags&constantBits != 0,
 		Use:        when(flags&cl.MemUseHostPtr != 0, hostPtr).pointer(),
 		Copy:       when(flags&cl.MemCopyHostPtr != 0, hostPtr).pointer(),
 		HostAccess: flags&cl.MemAllocHostPtr != 0,
@@ -95,7 +96,7 @@ func clCreateSubBuffer(buffer memID, flags cl.MemBits, bufferCreateType cl.Enum,
 	if parent.hostPtr != 0 {
 		m.hostPtr = parent.hostPtr + address(region.origin)
 	}
-	if m.core, err = parent.core.NewSubBuffer(region.origin, region.size, flags&cl.MemReadOnly != 0); err != nil {
+	if m.core, err = parent.core.NewSubBuffer(region.origin, region.size, flags&constantBits != 0); err != nil {
 		return 0, err
 	}
 	if region.origin%baseAlignment != 0 {
@@ -103,4 +104,11 @@ func clCreateSubBuffer(buffer memID, flags cl.MemBits, bufferCreateType cl.Enum,
 		return 0, fail(cl.MisalignedSubBufferOffset, "the origin %d is not a multiple of %d bytes", region.origin, baseAlignment)
 	}
 	return m.register()
+}
+
+func (m *memory) checkBufferArg(arg *abi.Arg) error {
+	if m.flags&cl.MemImmutableEXT != 0 && arg.Kind == abi.ArgGlobal && arg.Qualifiers&abi.Const == 0 {
+		return fail(cl.InvalidArgValue, "the buffer is immutable, and %s points to neither const nor constant memory", arg.Name)
+	}
+	return m.mustBe(cl.MemObjectBuffer)
 }

@@ -1,6 +1,9 @@
 package icd
 
 import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
 )
@@ -22,6 +25,12 @@ func buildTargets(ids list[deviceID], all []*computeDevice, owner string, notify
 	return distinct(devices), err
 }
 
+// noteOptions takes those of a build or a compilation that has succeeded.
+func (p *program) noteOptions(options string) {
+	parsed, _ := build.ParseOptions(options)
+	p.hasArgInfo.Store(parsed.ArgInfo && p.core.Origin() == core.FromSource)
+}
+
 // notifyBuilt calls back after a build that took place, whether or not it succeeded.
 func notifyBuilt(notify callback, id programID, err error) {
 	switch codeOf(err) {
@@ -40,7 +49,9 @@ func clBuildProgram(program programID, deviceList list[deviceID], options cStrin
 	if err != nil {
 		return err
 	}
-	err = p.core.Build(coreDevices(devices), options.text())
+	if err = p.core.Build(coreDevices(devices), options.text()); err == nil {
+		p.noteOptions(options.text())
+	}
 	notifyBuilt(pfnNotify, program, err)
 	return err
 }
@@ -86,7 +97,9 @@ func clCompileProgram(program programID, deviceList list[deviceID], options cStr
 	if err != nil {
 		return err
 	}
-	err = p.core.Compile(coreDevices(devices), options.text(), headers)
+	if err = p.core.Compile(coreDevices(devices), options.text(), headers); err == nil {
+		p.noteOptions(options.text())
+	}
 	notifyBuilt(pfnNotify, program, err)
 	return recode(recode(err, core.ErrBuild, cl.CompileProgramFailure), core.ErrOptions, cl.InvalidCompilerOptions)
 }
@@ -116,6 +129,16 @@ func clLinkProgram(context contextID, deviceList list[deviceID], options cString
 	if err != nil {
 		return 0, err
 	}
+	id.inheritArgInfo(inputPrograms.items())
 	notifyBuilt(pfnNotify, id, failed)
 	return id, recode(recode(failed, core.ErrBuild, cl.LinkProgramFailure), core.ErrNoCompiler, cl.LinkerNotAvailable)
+}
+
+func (id programID) inheritArgInfo(inputs []programID) {
+	if linked, err := id.get(); err == nil {
+		linked.hasArgInfo.Store(slices.ContainsFunc(inputs, func(input programID) bool {
+			p, err := input.get()
+			return err == nil && p.hasArgInfo.Load()
+		}))
+	}
 }

@@ -39,8 +39,9 @@ func (id commandBufferID) get() (*commandBuffer, error) {
 }
 
 var commandBufferLimitInfo = deviceTable{
-	{cl.DeviceCommandBufferCapabilitiesKHR, func(*computeDevice) value {
-		return uint64Of(cl.CommandBufferCapabilityKernelPrintf | cl.CommandBufferCapabilitySimultaneousUse)
+	{cl.DeviceCommandBufferCapabilitiesKHR, func(d *computeDevice) value {
+		return uint64Of(cl.CommandBufferCapabilityKernelPrintf | cl.CommandBufferCapabilitySimultaneousUse |
+			when(d.hasDeviceQueues(), cl.CommandBufferCapabilityDeviceSideEnqueue))
 	}},
 	{cl.DeviceCommandBufferSupportedQueuePropertiesKHR, func(*computeDevice) value { return uint64Of(hostQueueBits) }},
 	{cl.DeviceCommandBufferRequiredQueuePropertiesKHR, func(*computeDevice) value { return uint64Of(0) }},

@@ -1,11 +1,13 @@
 package icd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/gl"
 )
 
 type contextID uintptr
@@ -16,6 +18,7 @@ type context struct {
 	devices    []*computeDevice // each held
 	properties []uint64
 	defaults   defaultQueues
+	share      *gl.Share // nil unless it was created from an OpenGL context
 }
 
 func (*context) noun() string { return "context" }
@@ -53,8 +56,9 @@ func (c *context) owns(other *context, what string) error {
 	return nil
 }
 
-func checkContextProperties(list []uint64) error {
-	return eachProperty(list, cl.InvalidProperty, func(name cl.Enum, v uint64) error {
+// readContextProperties checks them, and returns those that name an OpenGL context.
+func readContextProperties(list []uint64) (sharing glRequest, err error) {
+	err = eachProperty(list, cl.InvalidProperty, func(name cl.Enum, v uint64) error {
 		switch name {
 		case cl.ContextPlatform:
 			_, err := lookup[*platformObject](uintptr(v), cl.InvalidPlatform)
@@ -62,13 +66,15 @@ func checkContextProperties(list []uint64) error {
 		case cl.ContextInteropUserSync:
 			return checkProperty(v <= cl.True, cl.InvalidProperty, name, v)
 		}
-		return unknownProperty(cl.InvalidProperty, name)
+		return sharing.set(name, v)
 	})
+	return sharing, cmp.Or(err, sharing.check())
 }
 
 func newContext(props properties, notify callback, choose func() ([]*computeDevice, error)) (contextID, error) {
 	c := &context{properties: props.pairs()}
-	if err := checkContextProperties(c.properties); err != nil {
+	sharing, err := readContextProperties(c.properties)
+	if err != nil {
 		return 0, err
 	}
 	if err := notify.checkOptional(); err != nil {
@@ -85,6 +91,13 @@ func newContext(props properties, notify callback, choose func() ([]*computeDevi
 	}
 	if c.core, err = core.NewContext(coreDevices(c.devices), tell); err != nil {
 		return 0, err
+	}
+	if c.share, err = sharing.open(); err != nil {
+		c.core.Release()
+		return 0, err
+	}
+	if c.share != nil {
+		c.core.OnDestroy(c.share.Close)
 	}
 	for _, d := range c.devices {
 		d.hold()

@@ -49,7 +49,7 @@ func clEnqueueWriteGroupTraceHEDDLE(commandQueue queueID, launch eventID, buffer
 		if traced.queue == nil || !traced.queue.core.Options().Insight {
 			return nil, fail(cl.ProfilingInfoNotAvailable, "the launch's queue lacks CL_QUEUE_COUNTERS_HEDDLE")
 		}
-		m, err := q.context.buffer(buffer)
+		m, err := q.context.writableBuffer(buffer)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,9 @@
 package icd
 
-import "github.com/heddle-cl/heddle/internal/cl"
+import (
+	"github.com/heddle-cl/heddle/internal/cl"
+	"github.com/heddle-cl/heddle/internal/core"
+)
 
 // setProperty takes one of a buffer's.
 func (m *memory) setProperty(name cl.Enum, v uint64) error {
@@ -28,5 +31,5 @@ func clSetKernelArgDevicePointerEXT(kernel kernelID, argIndex uint32, argValue a
 	if err != nil {
 		return err
 	}
-	return k.core.SetPointer(int(argIndex), argValue.pointer())
+	return recode(k.core.SetPointer(int(argIndex), argValue.pointer()), core.ErrArgValue, cl.InvalidArgIndex)
 }

@@ -47,7 +47,7 @@ func (d *dispatch) setProperty(name cl.Enum, v uint64) error {
 	switch name {
 	case cl.MutableDispatchUpdatableFieldsKHR:
 		d.updatable = v
-		return checkProperty(v&^mutableFields == 0, cl.InvalidOperation, name, v)
+		return checkProperty(v&^mutableFields == 0, cl.InvalidValue, name, v)
 	case cl.MutableDispatchAssertsKHR:
 		d.asserts |= v
 		return checkProperty(v&^cl.AssertNoAdditionalWorkGroups == 0, cl.InvalidValue, name, v)

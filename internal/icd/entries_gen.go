@@ -1170,6 +1170,15 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clGetSemaphoreHandleForTypeKHR", givesCode, 6,
+		func(f *Frame) (uintptr, error) {
+			return 0, clGetSemaphoreHandleForTypeKHR(arg[semaphoreID](f, 0), arg[deviceID](f, 1), arg[cl.Enum](f, 2), arg[reply](f, 3))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"sema_object", arg[semaphoreID](f, 0)}, {"device", arg[deviceID](f, 1)}, {"handle_type", arg[cl.Enum](f, 2)}, {"handle", arg[reply](f, 3)}}
+		},
+	},
+	{
 		"clGetSemaphoreInfoKHR", givesCode, 5,
 		func(f *Frame) (uintptr, error) {
 			return 0, clGetSemaphoreInfoKHR(arg[semaphoreID](f, 0), arg[cl.Enum](f, 1), arg[reply](f, 2))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
+	"github.com/heddle-cl/heddle/internal/gl"
 	"github.com/heddle-cl/heddle/internal/image"
 )
 
@@ -72,6 +73,10 @@ var coreCodes = []struct {
 	{core.ErrGlobalOffset, cl.InvalidGlobalOffset},
 	{core.ErrGroupSize, cl.InvalidWorkGroupSize},
 	{core.ErrItemSize, cl.InvalidWorkItemSize},
+	{gl.ErrContext, cl.InvalidGLSharegroupReferenceKHR},
+	{gl.ErrObject, cl.InvalidGLObject},
+	{gl.ErrTarget, cl.InvalidValue},
+	{gl.ErrUnsupported, cl.InvalidOperation},
 	{image.ErrFormat, cl.InvalidImageFormatDescriptor},
 	{image.ErrUnsupported, cl.ImageFormatNotSupported},
 	{image.ErrShape, cl.InvalidImageDescriptor},

@@ -11,7 +11,7 @@ type event struct {
 	object
 	core    *core.Event
 	context *context // held if queue is nil
-	queue   *queue   // held; nil for a user event
+	queue   *queue   // held; nil for a user event and for OpenGL's fences
 	kind    cl.Enum
 }
 
@@ -50,7 +50,7 @@ func clSetUserEventStatus(event eventID, executionStatus cl.Code) error {
 	switch {
 	case err != nil:
 		return err
-	case e.queue != nil:
+	case e.kind != cl.CommandUser:
 		return fail(cl.InvalidEvent, "the event is that of a command, not a user event")
 	case executionStatus > cl.Complete:
 		return fail(cl.InvalidValue, "execution_status must be CL_COMPLETE or negative")

@@ -21,13 +21,18 @@ var apiExtensions = []struct {
 	{"cl_khr_command_buffer", always},
 	{"cl_khr_command_buffer_mutable_dispatch", always},
 	{"cl_khr_semaphore", always},
+	{"cl_khr_external_semaphore", always},
+	{"cl_khr_external_semaphore_opaque_fd", always},
 	{"cl_khr_priority_hints", always},
 	{"cl_khr_throttle_hints", always},
 	{"cl_ext_buffer_device_address", always},
+	{"cl_ext_immutable_memory_objects", always},
 	{"cl_intel_unified_shared_memory", (*computeDevice).hasSVM},
 	{"cl_heddle_pointer_info", (*computeDevice).hasSVM},
 	{"cl_amd_device_attribute_query", always},
 	{"cl_amd_event_callback", always},
+	{"cl_khr_gl_sharing", always},
+	{"cl_khr_gl_event", always},
 	{"cl_khr_pci_bus_info", (*computeDevice).isCard},
 	{"cl_nv_device_attribute_query", (*computeDevice).isCard},
 	{"cl_heddle_counters", always},
@@ -45,6 +50,8 @@ func extensionVersion(name string) uint32 {
 		return cl.Version(0, 9, 8)
 	case "cl_khr_command_buffer_mutable_dispatch":
 		return cl.Version(0, 9, 5)
+	case "cl_khr_external_semaphore":
+		return cl.Version(1, 0, 1)
 	case "cl_ext_buffer_device_address":
 		return cl.Version(1, 0, 2)
 	case "cl_intel_unified_shared_memory":

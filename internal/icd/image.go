@@ -112,6 +112,9 @@ func (m *memory) makeImageView(desc imageDesc, format image.Format, hostPtr addr
 	if err != nil || parent.kind != cl.MemObjectBuffer && (parent.kind != m.kind || desc.kind != image.Kind2D) {
 		return fail(cl.InvalidImageDescriptor, "mem_object is no buffer or 2D image of this context")
 	}
+	if parent.flags&^m.flags&cl.MemImmutableEXT != 0 {
+		return fail(cl.InvalidValue, "mem_object is immutable, so flags must have CL_MEM_IMMUTABLE_EXT")
+	}
 	if m.flags, err = parent.viewFlags(m.flags); err != nil {
 		return err
 	}
@@ -133,7 +136,7 @@ func (m *memory) makeImageView(desc imageDesc, format image.Format, hostPtr addr
 		return fail(cl.InvalidImageSize, "the image takes %d bytes, and the buffer has %d", m.layout.Bytes, parent.core.Size())
 	}
 	m.parent, m.hostPtr = parent, parent.hostPtr
-	m.core, err = parent.core.NewImageView(m.layout, m.flags&cl.MemReadOnly != 0)
+	m.core, err = parent.core.NewImageView(m.layout, m.flags&constantBits != 0)
 	return err
 }
 
@@ -235,8 +238,9 @@ func (m *memory) checkImageArg(arg *abi.Arg) error {
 	if kind := imageKindOf(arg.TypeName); kind != 0 && kind != m.layout.Kind {
 		return m.mustBe(cl.Enum(kind))
 	}
-	if arg.Access == abi.AccessRead && m.flags&cl.MemWriteOnly != 0 || arg.Access == abi.AccessWrite && m.flags&cl.MemReadOnly != 0 {
-		return fail(cl.InvalidArgValue, "the access qualifier of %s does not suit an image with %v", arg.Name, m.flags&kernelAccessBits)
+	if arg.Access == abi.AccessRead && m.flags&cl.MemWriteOnly != 0 || arg.Access == abi.AccessWrite && m.flags&constantBits != 0 ||
+		arg.Access == abi.AccessReadWrite && m.flags&cl.MemImmutableEXT != 0 {
+		return fail(cl.InvalidArgValue, "the access qualifier of %s does not suit an image with %v", arg.Name, m.flags&(kernelAccessBits|constantBits))
 	}
 	return nil
 }

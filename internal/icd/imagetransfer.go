@@ -62,6 +62,9 @@ func (q *queue) copyImage(src, dst memID, srcOrigin, dstOrigin, region *triple) 
 		return nil, err
 	}
 	to, toBox, err := q.boxIn(dst, dstOrigin, region)
+	if err == nil {
+		err = to.checkWrites()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -91,9 +94,12 @@ func (q *queue) copyPixels(picture, buffer memID, way direction, origin, region 
 	if m.parent == packed && m.kind == cl.MemObjectImage1DBuffer {
 		return nil, fail(cl.InvalidMemObject, "the image was created from that buffer")
 	}
-	to, from := placeOf(m.core, box), core.Place{Mem: packed.core, Offset: offset}
+	target, to, from := m, placeOf(m.core, box), core.Place{Mem: packed.core, Offset: offset}
 	if way == toHost {
-		to, from = from, to
+		target, to, from = packed, from, to
+	}
+	if err := target.checkWrites(); err != nil {
+		return nil, err
 	}
 	return q.core.Copy(to, from, box.Extent)
 }
@@ -112,6 +118,9 @@ func clEnqueueCopyBufferToImage(commandQueue queueID, srcBuffer, dstImage memID,
 
 func (q *queue) fillImage(id memID, color address, origin, region *triple) (*core.Command, error) {
 	m, box, err := q.boxIn(id, origin, region)
+	if err == nil {
+		err = m.checkWrites()
+	}
 	if err != nil {
 		return nil, err
 	}

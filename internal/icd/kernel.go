@@ -150,7 +150,7 @@ func (c *context) setMemoryArg(k *core.Kernel, index int, arg *abi.Arg, id memID
 	case abi.ArgPipe:
 		err = m.mustBe(cl.MemObjectPipe)
 	default:
-		err = m.mustBe(cl.MemObjectBuffer)
+		err = m.checkBufferArg(arg)
 	}
 	if err != nil {
 		return err

@@ -64,8 +64,8 @@ func clGetKernelArgInfo(kernel kernelID, argIndex uint32, paramName cl.Enum, par
 	if err != nil {
 		return err
 	}
-	if paramName == cl.KernelArgName && arg.Name == "" || paramName == cl.KernelArgTypeName && arg.TypeName == "" {
-		return fail(cl.KernelArgInfoNotAvailable, "the program does not record it")
+	if argInfo.find(paramName) != nil && !k.program.hasArgInfo.Load() {
+		return fail(cl.KernelArgInfoNotAvailable, "the program was not built from source with -cl-kernel-arg-info")
 	}
 	return argInfo.query(arg, paramName, paramValue)
 }

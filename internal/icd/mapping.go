@@ -20,6 +20,9 @@ func mapMode(flags cl.MapBits) (core.MapMode, error) {
 
 func (q *queue) mapRange(m *memory, flags cl.MapBits, offset, size uint64, mapped *address) (*core.Command, error) {
 	mode, err := mapMode(flags)
+	if m.flags&cl.MemImmutableEXT != 0 {
+		mode = core.MapRead
+	}
 	if err == nil && flags&cl.MapRead != 0 {
 		err = m.checkHostReads()
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
+	"github.com/heddle-cl/heddle/internal/gl"
 	"github.com/heddle-cl/heddle/internal/image"
 )
 
@@ -24,6 +25,7 @@ type memory struct {
 	addressable bool          // a buffer whose device addresses may be queried
 	layout      *image.Layout // of an image
 	pipe        pipeShape
+	shared      *gl.Object // nil unless it was created from one
 }
 
 // The groups of cl_mem_flags.
@@ -31,6 +33,8 @@ const (
 	kernelAccessBits = cl.MemReadWrite | cl.MemWriteOnly | cl.MemReadOnly
 	hostAccessBits   = cl.MemHostWriteOnly | cl.MemHostReadOnly | cl.MemHostNoAccess
 	hostPtrBits      = cl.MemUseHostPtr | cl.MemAllocHostPtr | cl.MemCopyHostPtr
+	// constantBits are those that keep kernels from writing.
+	constantBits = cl.MemReadOnly | cl.MemImmutableEXT
 )
 
 func (*memory) noun() string { return "memory object" }
@@ -71,6 +75,15 @@ func (c *context) buffer(id memID) (*memory, error) {
 	return m, m.mustBe(cl.MemObjectBuffer)
 }
 
+// writableBuffer resolves one that a command is to change.
+func (c *context) writableBuffer(id memID) (*memory, error) {
+	m, err := c.buffer(id)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.checkWrites()
+}
+
 func (m *memory) mustBe(kind cl.Enum) error {
 	if m.kind != kind {
 		return fail(cl.InvalidMemObject, "expected a %v, got a %v", kind, m.kind)
@@ -78,8 +91,12 @@ func (m *memory) mustBe(kind cl.Enum) error {
 	return nil
 }
 
-func (m *memory) checkHostReads() error  { return m.forbid(cl.MemHostWriteOnly | cl.MemHostNoAccess) }
-func (m *memory) checkHostWrites() error { return m.forbid(cl.MemHostReadOnly | cl.MemHostNoAccess) }
+func (m *memory) checkHostReads() error { return m.forbid(cl.MemHostWriteOnly | cl.MemHostNoAccess) }
+func (m *memory) checkWrites() error    { return m.forbid(cl.MemImmutableEXT) }
+
+func (m *memory) checkHostWrites() error {
+	return m.forbid(cl.MemHostReadOnly | cl.MemHostNoAccess | cl.MemImmutableEXT)
+}
 
 func (m *memory) forbid(flags cl.MemBits) error {
 	if m.flags&flags != 0 {
@@ -89,11 +106,12 @@ func (m *memory) forbid(flags cl.MemBits) error {
 }
 
 func checkMemFlags(flags cl.MemBits) error {
-	if unknown := flags &^ (kernelAccessBits | hostAccessBits | hostPtrBits); unknown != 0 {
+	if unknown := flags &^ (kernelAccessBits | hostAccessBits | hostPtrBits | cl.MemImmutableEXT); unknown != 0 {
 		return fail(cl.InvalidValue, "%v is not a flag of a memory object", unknown)
 	}
 	for _, exclusive := range [...]cl.MemBits{
 		kernelAccessBits, hostAccessBits, cl.MemUseHostPtr | cl.MemAllocHostPtr, cl.MemUseHostPtr | cl.MemCopyHostPtr,
+		cl.MemImmutableEXT | cl.MemReadWrite | cl.MemWriteOnly, cl.MemImmutableEXT | cl.MemHostWriteOnly,
 	} {
 		if bits.OnesCount64(uint64(flags&exclusive)) > 1 {
 			return fail(cl.InvalidValue, "the flags %v exclude each other", flags&exclusive)
@@ -103,6 +121,9 @@ func checkMemFlags(flags cl.MemBits) error {
 }
 
 func checkHostPtr(flags cl.MemBits, hostPtr address) error {
+	if flags&cl.MemImmutableEXT != 0 && flags&(cl.MemUseHostPtr|cl.MemCopyHostPtr) == 0 {
+		return fail(cl.InvalidValue, "CL_MEM_IMMUTABLE_EXT needs CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR")
+	}
 	if (flags&(cl.MemUseHostPtr|cl.MemCopyHostPtr) != 0) != (hostPtr != 0) {
 		return fail(cl.InvalidHostPtr, "host_ptr must be set exactly when flags has CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR")
 	}
@@ -111,6 +132,7 @@ func checkHostPtr(flags cl.MemBits, hostPtr address) error {
 
 // viewFlags returns the flags of a view, which may narrow its parent's access and inherits the rest.
 func (m *memory) viewFlags(flags cl.MemBits) (cl.MemBits, error) {
+	flags |= m.flags & cl.MemImmutableEXT
 	if err := checkMemFlags(flags); err != nil {
 		return 0, err
 	}
@@ -122,7 +144,7 @@ func (m *memory) viewFlags(flags cl.MemBits) (cl.MemBits, error) {
 		hostSide != 0 && flags&hostAccessBits&^(hostSide|cl.MemHostNoAccess) != 0 {
 		return 0, fail(cl.InvalidValue, "%v allows more than the parent's %v", flags, m.flags)
 	}
-	return flags | m.flags&hostPtrBits | when(flags&kernelAccessBits == 0, kernel) | when(flags&hostAccessBits == 0, hostSide), nil
+	return flags | m.flags&hostPtrBits | when(flags&(kernelAccessBits|cl.MemImmutableEXT) == 0 || kernel == cl.MemReadOnly, kernel) | when(flags&hostAccessBits == 0, hostSide), nil
 }
 
 func clRetainMemObject(memobj memID) error  { return retained(memobj.get()) }

@@ -49,7 +49,9 @@ func (d *computeDevice) divide(p properties) (parts core.Partition, scheme []uin
 	switch p.at(0) {
 	case uint64(cl.DevicePartitionEqually):
 		scheme = p.prefix(3)
-		parts, err = core.PartitionEqually(d.core, scheme[1])
+		if parts, err = core.PartitionEqually(d.core, scheme[1]); err == nil && scheme[1] == uint64(d.info.ComputeUnits) {
+			err = fail(cl.DevicePartitionFailed, "parts of %d compute units would be the whole device", scheme[1])
+		}
 	case uint64(cl.DevicePartitionByCounts):
 		end := 1
 		for p.at(end) != 0 {

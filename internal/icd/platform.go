@@ -62,6 +62,8 @@ var platformInfo = infoTable[struct{}]{
 	{cl.PlatformExtensionsWithVersion, func(struct{}) value { return versionsOf(platformExtensions()) }},
 	{cl.PlatformHostTimerResolution, func(struct{}) value { return uint64Of(1) }},
 	{cl.PlatformSemaphoreTypesKHR, func(struct{}) value { return uint32Of(cl.SemaphoreTypeBinary) }},
+	{cl.PlatformSemaphoreImportHandleTypesKHR, semaphoreHandleTypes[struct{}]},
+	{cl.PlatformSemaphoreExportHandleTypesKHR, semaphoreHandleTypes[struct{}]},
 	{cl.PlatformIcdSuffixKHR, func(struct{}) value { return stringOf("HEDDLE") }},
 }
 
@@ -72,11 +74,12 @@ func clGetPlatformInfo(platform platformID, paramName cl.Enum, paramValue reply)
 	return platformInfo.query(struct{}{}, paramName, paramValue)
 }
 
-// isExtensionFunction tells by the vendor's suffix, leaving out interop.go. The loader also asks for
+// isExtensionFunction tells by the vendor's suffix, leaving out egl.go. The loader also asks for
 // clGetPlatformInfo, and may be too old to export the newest core function.
 func isExtensionFunction(name string) bool {
 	suffix := name[len(strings.TrimRight(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")):]
-	return len(suffix) >= 3 && !strings.Contains(name, "GL") || name == "clGetPlatformInfo" || name == "clGetKernelSuggestedLocalWorkSize"
+	return (len(suffix) >= 3 || strings.Contains(name, "GL")) && !strings.Contains(name, "EGL") ||
+		name == "clGetPlatformInfo" || name == "clGetKernelSuggestedLocalWorkSize"
 }
 
 func clGetExtensionFunctionAddress(funcName cString) (bareAddress, error) {

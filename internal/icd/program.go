@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
+	"sync/atomic"
 
 	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
@@ -18,6 +19,8 @@ type program struct {
 	core    *core.Program
 	context *context // held
 	devices []*computeDevice
+	// hasArgInfo says that the application may query the arguments of the kernels.
+	hasArgInfo atomic.Bool
 }
 
 func (*program) noun() string { return "program" }
@@ -31,7 +34,9 @@ func (id programID) get() (*program, error) { return lookup[*program](uintptr(id
 
 func (c *context) newProgram(inner *core.Program, devices []*computeDevice) (programID, error) {
 	c.hold()
-	return published[programID](&program{core: inner, context: c, devices: devices})
+	p := &program{core: inner, context: c, devices: devices}
+	p.hasArgInfo.Store(inner.Origin() == core.FromBuiltIns)
+	return published[programID](p)
 }
 
 // checkProgramSize comes before any copy, since running out of Go's heap would end the application.

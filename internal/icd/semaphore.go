@@ -1,6 +1,8 @@
 package icd
 
 import (
+	"math"
+
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
 )
@@ -9,7 +11,9 @@ type semaphoreID uintptr
 
 type semaphore struct {
 	object
-	core       *core.Semaphore
+	core       *core.Semaphore // nil for one that is imported or exportable
+	file       semaphoreFile
+	exportable bool
 	context    *context // held
 	device     *computeDevice
 	properties []uint64
@@ -18,8 +22,19 @@ type semaphore struct {
 func (*semaphore) noun() string { return "semaphore" }
 
 func (s *semaphore) dispose() {
-	s.core.Release()
+	if s.core != nil {
+		s.core.Release()
+	} else {
+		s.file.close()
+	}
 	s.context.letGo()
+}
+
+func (s *semaphore) signalled() bool {
+	if s.core != nil {
+		return s.core.Signalled()
+	}
+	return s.file.signalled()
 }
 
 func (id semaphoreID) get() (*semaphore, error) {
@@ -28,38 +43,87 @@ func (id semaphoreID) get() (*semaphore, error) {
 
 var semaphoreLimitInfo = deviceTable{
 	{cl.DeviceSemaphoreTypesKHR, func(*computeDevice) value { return uint32Of(cl.SemaphoreTypeBinary) }},
+	{cl.DeviceSemaphoreImportHandleTypesKHR, semaphoreHandleTypes[*computeDevice]},
+	{cl.DeviceSemaphoreExportHandleTypesKHR, semaphoreHandleTypes[*computeDevice]},
 }
 
-// configure reads a list in which the devices are a list of their own.
-func (s *semaphore) configure(p properties) (err error) {
-	typed, i := false, 0
-	for ; p.first != nil && p.at(i) != 0; i += 2 {
-		switch name, v := p.at(i), p.at(i+1); {
-		case name == uint64(cl.SemaphoreTypeKHR) && !typed:
-			typed, err = true, checkProperty(v == cl.SemaphoreTypeBinary, cl.InvalidProperty, cl.SemaphoreTypeKHR, v)
-		case name == uint64(cl.SemaphoreDeviceHandleListKHR) && s.device == nil:
-			i++
-			if s.device, err = s.context.member(deviceID(v)); err == nil && p.at(i+1) != 0 {
-				err = fail(cl.InvalidDevice, "a semaphore belongs to exactly one device")
+// A semaphoreRequest is what the properties of a new semaphore ask for.
+type semaphoreRequest struct {
+	typed, export     bool
+	devices, imported []uint64
+	words             int
+}
+
+// read takes a list in which the devices and the types to export are lists of their own.
+func (r *semaphoreRequest) read(p properties) error {
+	seen := map[uint64]bool{}
+	for p.first != nil && p.at(r.words) != 0 {
+		name, values := p.at(r.words), []uint64{p.at(r.words + 1)}
+		r.words += 2
+		if name == uint64(cl.SemaphoreDeviceHandleListKHR) || name == uint64(cl.SemaphoreExportHandleTypesKHR) {
+			for ; values[len(values)-1] != 0; r.words++ {
+				values = append(values, p.at(r.words))
 			}
-		default:
-			err = fail(cl.InvalidProperty, "the property %v is unknown or given twice", cl.Enum(name))
+			values = values[:len(values)-1]
 		}
-		if err != nil {
+		if seen[name] || name > math.MaxUint32 {
+			return fail(cl.InvalidProperty, "the property %v is unknown or given twice", cl.Enum(name))
+		}
+		seen[name] = true
+		if err := r.set(cl.Enum(name), values); err != nil {
 			return err
 		}
 	}
-	if !typed {
-		return fail(cl.InvalidValue, "sema_props lacks CL_SEMAPHORE_TYPE_KHR")
+	return nil
+}
+
+func (r *semaphoreRequest) set(name cl.Enum, values []uint64) error {
+	switch name {
+	case cl.SemaphoreTypeKHR:
+		r.typed = true
+		return checkProperty(values[0] == cl.SemaphoreTypeBinary, cl.InvalidProperty, name, values[0])
+	case cl.SemaphoreDeviceHandleListKHR:
+		if r.devices = values; len(values) != 1 {
+			return fail(cl.InvalidDevice, "a semaphore belongs to exactly one device")
+		}
+	case cl.SemaphoreExportHandleTypesKHR:
+		if r.export = len(values) > 0; len(values) > 1 {
+			return fail(cl.InvalidValue, "a semaphore exports at most one type of handle")
+		}
+		if r.export {
+			return checkProperty(values[0] == uint64(cl.SemaphoreHandleOpaqueFDKHR), cl.InvalidProperty, name, values[0])
+		}
+	case cl.SemaphoreHandleOpaqueFDKHR:
+		r.imported = values
+	default:
+		return unknownProperty(cl.InvalidProperty, name)
 	}
-	if s.device == nil && len(s.context.devices) > 1 {
+	return nil
+}
+
+func (s *semaphore) configure(r *semaphoreRequest) (err error) {
+	s.device, s.exportable = s.context.devices[0], r.export
+	switch {
+	case !r.typed:
+		return fail(cl.InvalidValue, "sema_props lacks CL_SEMAPHORE_TYPE_KHR")
+	case r.export && r.imported != nil:
+		return fail(cl.InvalidOperation, "an imported semaphore cannot be exported")
+	case r.devices != nil:
+		if s.device, err = s.context.member(deviceID(r.devices[0])); err != nil {
+			return err
+		}
+	case len(s.context.devices) > 1:
 		return fail(cl.InvalidProperty, "a context of several devices needs CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")
 	}
-	if s.device == nil {
-		s.device = s.context.devices[0]
+	switch {
+	case r.export:
+		s.file, err = newSemaphoreFile()
+	case r.imported != nil:
+		s.file, err = importSemaphoreFile(int(int32(r.imported[0])))
+	default:
+		s.core = s.context.core.NewSemaphore()
 	}
-	s.properties = p.prefix(i + 1)
-	return nil
+	return err
 }
 
 func clCreateSemaphoreWithPropertiesKHR(context contextID, semaProps properties) (semaphoreID, error) {
@@ -67,36 +131,49 @@ func clCreateSemaphoreWithPropertiesKHR(context contextID, semaProps properties)
 	if err != nil {
 		return 0, err
 	}
-	s := &semaphore{context: c}
-	if err := s.configure(semaProps); err != nil {
+	var r semaphoreRequest
+	if err := r.read(semaProps); err != nil {
 		return 0, err
 	}
-	s.core = c.core.NewSemaphore()
+	s := &semaphore{context: c}
+	if err := s.configure(&r); err != nil {
+		return 0, err
+	}
+	s.properties = semaProps.prefix(r.words + 1)
 	c.hold()
 	return published[semaphoreID](s)
 }
 
-func (q *queue) semaphore(id semaphoreID) (*core.Semaphore, error) {
-	s, err := id.get()
-	if err != nil {
-		return nil, err
+// semaphores resolves a command's, and parts those of the core from those that are files.
+func (q *queue) semaphores(ids list[semaphoreID]) (own []*core.Semaphore, external []*semaphore, err error) {
+	if ids.empty() {
+		return nil, nil, emptyList("sema_objects")
 	}
-	if s.device != q.device {
-		return nil, fail(cl.InvalidCommandQueue, "the semaphore belongs to another device")
+	for _, id := range ids.items() {
+		s, err := id.get()
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case s.device != q.device:
+			return nil, nil, fail(cl.InvalidCommandQueue, "the semaphore belongs to another device")
+		case s.context != q.context:
+			return nil, nil, q.context.owns(s.context, "the semaphore")
+		case s.core != nil:
+			own = append(own, s.core)
+		default:
+			external = append(external, s)
+		}
 	}
-	return s.core, q.context.owns(s.context, "the semaphore")
+	return own, external, nil
 }
 
-func (id queueID) enqueueOnSemaphores(kind cl.Enum, ids list[semaphoreID], order ordering,
+func (id queueID) enqueueOnSemaphores(kind cl.Enum, ids list[semaphoreID], order ordering, onFile func(semaphoreFile) error,
 	submit func(*core.Queue, []*core.Semaphore, core.Submission) (*core.Event, error)) error {
 	q, err := id.get()
 	if err != nil {
 		return err
 	}
-	if ids.empty() {
-		return emptyList("sema_objects")
-	}
-	semaphores, err := resolveAll(ids.items(), q.semaphore)
+	own, external, err := q.semaphores(ids)
 	if err != nil {
 		return err
 	}
@@ -104,21 +181,40 @@ func (id queueID) enqueueOnSemaphores(kind cl.Enum, ids list[semaphoreID], order
 	if err != nil {
 		return err
 	}
-	inner, err := submit(q.core, semaphores, core.Submission{After: after, Event: order.event != nil})
+	if err := checkNoneFailed(after); err != nil {
+		return err
+	}
+	if external != nil {
+		first, err := q.enqueueOnFiles(external, onFile, after)
+		if err != nil {
+			return err
+		}
+		after = []*core.Event{first}
+	}
+	inner, err := submit(q.core, own, core.Submission{After: after, Event: order.event != nil})
 	if err != nil || inner == nil {
 		return err
 	}
 	return q.giveEvent(inner, kind, order.event)
 }
 
+func checkNoneFailed(events []*core.Event) error {
+	for i, e := range events {
+		if _, cause := e.Status(); cause != nil {
+			return fail(cl.ExecStatusErrorForEventsInWaitList, "event %d failed: %v", i, cause)
+		}
+	}
+	return nil
+}
+
 // A binary semaphore has no use for a payload.
 
 func clEnqueueWaitSemaphoresKHR(commandQueue queueID, semaObjects list[semaphoreID], semaPayloadList *uint64, events ordering) error {
-	return commandQueue.enqueueOnSemaphores(cl.CommandSemaphoreWaitKHR, semaObjects, events, (*core.Queue).Await)
+	return commandQueue.enqueueOnSemaphores(cl.CommandSemaphoreWaitKHR, semaObjects, events, semaphoreFile.wait, (*core.Queue).Await)
 }
 
 func clEnqueueSignalSemaphoresKHR(commandQueue queueID, semaObjects list[semaphoreID], semaPayloadList *uint64, events ordering) error {
-	return commandQueue.enqueueOnSemaphores(cl.CommandSemaphoreSignalKHR, semaObjects, events, (*core.Queue).Signal)
+	return commandQueue.enqueueOnSemaphores(cl.CommandSemaphoreSignalKHR, semaObjects, events, semaphoreFile.signal, (*core.Queue).Signal)
 }
 
 func clRetainSemaphoreKHR(semaObject semaphoreID) error { return retained(semaObject.get()) }
@@ -132,7 +228,9 @@ var semaphoreInfo = infoTable[*semaphore]{
 	{cl.SemaphoreReferenceCountKHR, func(s *semaphore) value { return uint32Of(s.references()) }},
 	{cl.SemaphorePropertiesKHR, func(s *semaphore) value { return bytesOf(s.properties) }},
 	{cl.SemaphoreTypeKHR, func(*semaphore) value { return uint32Of(cl.SemaphoreTypeBinary) }},
-	{cl.SemaphorePayloadKHR, func(s *semaphore) value { return uint64Of(when(s.core.Signalled(), 1)) }},
+	{cl.SemaphorePayloadKHR, func(s *semaphore) value { return uint64Of(when(s.signalled(), 1)) }},
+	{cl.SemaphoreExportableKHR, func(s *semaphore) value { return boolOf(s.exportable) }},
+	{cl.SemaphoreExportHandleTypesKHR, func(s *semaphore) value { return when(s.exportable, semaphoreHandleTypes(s)) }},
 	{cl.SemaphoreDeviceHandleListKHR, func(s *semaphore) value { return uint64Of(s.device.handle) }},
 }
 

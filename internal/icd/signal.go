@@ -7,7 +7,7 @@ import (
 
 func clEnqueueWriteSignalHEDDLE(commandQueue queueID, buffer memID, offset uint64, value uint32, events ordering) error {
 	return commandQueue.enqueue(cl.CommandWriteSignalHEDDLE, nonBlocking, events, func(q *queue) (*core.Command, error) {
-		m, err := q.context.buffer(buffer)
+		m, err := q.context.writableBuffer(buffer)
 		if err != nil {
 			return nil, err
 		}

@@ -137,7 +137,7 @@ func (q *queue) copyBuffer(src, dst memID, srcOffset, dstOffset, size uint64) (*
 	if err != nil {
 		return nil, err
 	}
-	to, err := q.context.buffer(dst)
+	to, err := q.context.writableBuffer(dst)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,10 @@ func (q *queue) copyRect(src, dst memID, inSrc, inDst rect, region *triple) (*co
 	if err != nil {
 		return nil, err
 	}
-	_, to, err := q.context.placeInBuffer(dst, inDst, region)
+	target, to, err := q.context.placeInBuffer(dst, inDst, region)
+	if err == nil {
+		err = target.checkWrites()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +189,7 @@ func fillPattern(pattern address, patternSize, start uint64) ([]byte, error) {
 }
 
 func (q *queue) fillBuffer(buffer memID, pattern address, patternSize, offset, size uint64) (*core.Command, error) {
-	m, err := q.context.buffer(buffer)
+	m, err := q.context.writableBuffer(buffer)
 	if err != nil {
 		return nil, err
 	}

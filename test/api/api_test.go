@@ -2,6 +2,7 @@
 package api_test
 
 import (
+	"runtime"
 	"slices"
 	"testing"
 
@@ -81,4 +82,12 @@ func enqueue(e *cltest.Env, after []handle, name string, args ...any) handle {
 func statusOf(t *testing.T, event handle) cl.Code {
 	t.Helper()
 	return cltest.Info[cl.Code](t, "clGetEventInfo", event, cl.EventCommandExecutionStatus)
+}
+
+// newHostArray returns zeros that C may keep a pointer to until the test ends.
+func newHostArray(t *testing.T, n int) []int32 {
+	values, pin := make([]int32, n), new(runtime.Pinner)
+	pin.Pin(&values[0])
+	t.Cleanup(pin.Unpin)
+	return values
 }

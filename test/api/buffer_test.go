@@ -140,3 +140,21 @@ func TestDestructorWaitsForCommands(t *testing.T) {
 	cltest.Must(t, "clSetUserEventStatus", gate, cl.Complete)
 	same(t, "user_data", <-destroyed, 77)
 }
+
+func TestImmutableBuffers(t *testing.T) {
+	e := cltest.New(t)
+	fixed, other := newBuffer(e, cl.MemImmutableEXT|cl.MemCopyHostPtr, 16, ramp[int32](4)), cltest.Zeros[int32](e, 4)
+	part := e.Own("clReleaseMemObject", cltest.MustCreate(t, "clCreateSubBuffer", fixed, 0, cl.BufferCreateTypeRegion, sizes{0, 8}))
+	k := e.Kernel(`kernel void copy(global const int *a, global int *b) { b[get_global_id(0)] = a[get_global_id(0)]; }`, "", "copy")
+	for _, m := range []handle{fixed, part} {
+		expect(t, cl.InvalidOperation, "clEnqueueWriteBuffer", e.Queue, m, true, 0, 4, []int32{9}, 0, nil, nil)
+		expect(t, cl.InvalidOperation, "clEnqueueFillBuffer", e.Queue, m, []int32{9}, 4, 0, 4, 0, nil, nil)
+		expect(t, cl.InvalidOperation, "clEnqueueCopyBuffer", e.Queue, other, m, 0, 0, 4, 0, nil, nil)
+		refuse(t, cl.InvalidOperation, "clEnqueueMapBuffer", e.Queue, m, true, cl.MapWrite, 0, 4, 0, nil, nil)
+		expect(t, cl.InvalidArgValue, "clSetKernelArg", k, 1, 8, &m)
+	}
+	e.Run(k, sizes{4}, nil, fixed, other)
+	sameItems(t, "the copy", cltest.Read[int32](e, other), ramp[int32](4))
+	refuse(t, cl.InvalidValue, "clCreateBuffer", e.Context, cl.MemImmutableEXT, 4, nil)
+	refuse(t, cl.InvalidValue, "clCreateSubBuffer", fixed, cl.MemReadWrite, cl.BufferCreateTypeRegion, sizes{0, 8})
+}

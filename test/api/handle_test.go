@@ -112,11 +112,8 @@ func TestLogGivesTheReason(t *testing.T) {
 	}
 }
 
-func TestSharingCallsFailCleanly(t *testing.T) {
-	e := cltest.New(t)
-	refuse(t, cl.InvalidContext, "clCreateFromGLBuffer", e.Context, 0, 1)
-	expect(t, cl.InvalidGLObject, "clGetGLObjectInfo", cltest.Zeros[byte](e, 4), nil, nil)
-	for _, name := range []string{"clCreateFromGLTexture", "clNoSuchFunctionKHR", "clFinish"} {
+func TestOnlyOfferedExtensionsHaveAddresses(t *testing.T) {
+	for _, name := range []string{"clNoSuchFunctionKHR", "clFinish"} {
 		same(t, name, cltest.Raw("clGetExtensionFunctionAddressForPlatform", cltest.Platform(), name), 0)
 	}
 }

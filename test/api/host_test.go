@@ -21,11 +21,21 @@ func tool(t *testing.T, name string, args ...string) {
 	}
 }
 
+func buildHost(t *testing.T, name string, flags ...string) (program string) {
+	t.Helper()
+	program = filepath.Join(t.TempDir(), name)
+	tool(t, "cc", append([]string{"-O1", "-Wall", "-Wextra", "-Werror", "-pthread", "-I../../include", "testdata/" + name + ".c", "-lOpenCL", "-o", program}, flags...)...)
+	return program
+}
+
 // runHost builds and runs a C program of testdata, and returns what it printed.
 func runHost(t *testing.T, name string, settings []string, wantStatus int, args ...string) (stdout, stderr string) {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), name)
-	tool(t, "cc", "-O1", "-Wall", "-Wextra", "-Werror", "-pthread", "testdata/"+name+".c", "-lOpenCL", "-o", program)
+	return runProgram(t, buildHost(t, name), settings, wantStatus, args...)
+}
+
+func runProgram(t *testing.T, program string, settings []string, wantStatus int, args ...string) (stdout, stderr string) {
+	t.Helper()
 	var out, problems bytes.Buffer
 	cmd := cltest.Command(t, settings, program, args...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, &problems, hangTime
@@ -36,7 +46,7 @@ func runHost(t *testing.T, name string, settings []string, wantStatus int, args 
 	defer cancel()
 	context.AfterFunc(limit, func() { _ = cmd.Process.Kill() })
 	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != wantStatus {
-		t.Fatalf("%s: %v, want status %d\n%s%s", name, err, wantStatus, &out, &problems)
+		t.Fatalf("%s: %v, want status %d\n%s%s", program, err, wantStatus, &out, &problems)
 	}
 	return out.String(), problems.String()
 }
@@ -74,7 +84,7 @@ func TestPrintfIgnoresTheLocale(t *testing.T) {
 	}
 }
 
-func TestHostWithItsOwnLLVMAndLibstdcxx(t *testing.T) {
+func TestHostWithRivalLibraries(t *testing.T) {
 	folder := t.TempDir()
 	rival := filepath.Join(folder, "libstdc++.so.6")
 	tool(t, "cc", "-shared", "-fPIC", "-Wl,-soname,libstdc++.so.6", "testdata/rival.c", "-o", rival)

@@ -109,3 +109,12 @@ func TestSuggestedLocalSizeIsTheOneUsed(t *testing.T) {
 		sameItems(t, "local size", suggested, cltest.Read[uint64](e, b))
 	}
 }
+
+func TestArgumentInfoNeedsItsOption(t *testing.T) {
+	e := cltest.New(t)
+	expect(t, cl.KernelArgInfoNotAvailable, "clGetKernelArgInfo", e.Kernel(addSource, "", "add"), 0, cl.KernelArgName, 0, nil, nil)
+	object := e.Source(addSource)
+	cltest.Must(t, "clCompileProgram", object, 0, nil, "-cl-kernel-arg-info", 0, nil, nil, nil, nil)
+	linked := e.Own("clReleaseProgram", cltest.MustCreate(t, "clLinkProgram", e.Context, 0, nil, "", 1, &object, nil, nil))
+	same(t, "the name after linking", cltest.InfoString(t, "clGetKernelArgInfo", e.KernelOf(linked, "add"), 1, cl.KernelArgName), "n")
+}

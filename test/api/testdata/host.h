@@ -12,6 +12,14 @@
 	((condition) ? (void)0 : (fprintf(stderr, "%s:%d: not true: %s\n", __FILE__, __LINE__, #condition), _exit(1)))
 #define OK(call) CHECK((call) == CL_SUCCESS)
 
+#define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(only_platform(), #name))
+
+static inline cl_platform_id only_platform(void) {
+	cl_platform_id platform;
+	OK(clGetPlatformIDs(1, &platform, NULL));
+	return platform;
+}
+
 enum { ITEMS = 1024 };
 
 struct job {
@@ -25,10 +33,8 @@ struct job {
 // The source defines a kernel named k.
 static inline struct job start(const char *source) {
 	struct job j;
-	cl_platform_id platform;
 	cl_int code;
-	OK(clGetPlatformIDs(1, &platform, NULL));
-	OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &j.device, NULL));
+	OK(clGetDeviceIDs(only_platform(), CL_DEVICE_TYPE_CPU, 1, &j.device, NULL));
 	CHECK(j.context = clCreateContext(NULL, 1, &j.device, NULL, NULL, &code));
 	CHECK(j.queue = clCreateCommandQueueWithProperties(j.context, j.device, NULL, &code));
 	cl_program program = clCreateProgramWithSource(j.context, 1, &source, NULL, &code);
