@@ -40,7 +40,9 @@ def arrays(size: int) -> None:
         (a, device_a), (b, device_b) = sample(size, dtype), sample(size, dtype)
         assert_allclose((2 * device_a + device_b / device_a).get(), 2 * a + b / a, rtol=tolerance(dtype))
         for name in FUNCTIONS:
-            assert_allclose(getattr(clmath, name)(device_a).get(), getattr(np, name)(a), rtol=tolerance(dtype))
+            assert_allclose(
+                getattr(clmath, name)(device_a).get(), getattr(np, name)(a), rtol=tolerance(dtype)
+            )
     for dtype in INTEGERS:
         a, device_a = sample(size, dtype)
         assert_array_equal((device_a * device_a).get(), a * a)
