@@ -40,6 +40,16 @@ static void check_blocked_signal(int number) {
 	CHECK(sigtimedwait(&one, NULL, &(struct timespec){.tv_sec = 20}) == number);
 }
 
+// A kernel's fault is not the host's, even if the host's handler came last.
+static void check_kernel_fault(const struct job *j) {
+	usleep(100 * 1000); // the runtime looks for new handlers only now and then
+	CHECK(sigsetjmp(recovery, 1) == 0);
+	OK(clSetKernelArg(j->kernel, 0, sizeof j->buffer, NULL));
+	OK(launch(j, ITEMS, NULL));
+	CHECK(clFinish(j->queue) == CL_OUT_OF_RESOURCES);
+	OK(clSetKernelArg(j->kernel, 0, sizeof j->buffer, &j->buffer));
+}
+
 int main(int argc, char **argv) {
 	int first = argc > 1 && strcmp(argv[1], "first") == 0;
 	if (first) install();
@@ -52,6 +62,7 @@ int main(int argc, char **argv) {
 		OK(launch(&j, ITEMS, &event));
 		OK(clReleaseEvent(event));
 	}
+	check_kernel_fault(&j);
 	check_own_faults();
 	check_add_id(&j, 2);
 

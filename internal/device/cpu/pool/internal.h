@@ -70,6 +70,7 @@ enum { HISTORY = 256 };
 // A lane runs the tasks of one queue in order.
 struct heddle_lane {
     OWN_LINE uint64_t submitted;
+    uint64_t caught_at; // when the submitter last saw to the fault handlers
 
     OWN_LINE struct heddle_progress progress;
     uint32_t state;
@@ -122,7 +123,7 @@ struct heddle_pool {
 #pragma GCC visibility push(hidden)
 
 // runner.c
-enum { FAULT_SIGNALS = 5 };
+enum { FAULT_SIGNALS = 4 };
 extern const int fault_signals[FAULT_SIGNALS];
 bool runner_prepare(struct runner *runner);
 bool runner_run(struct runner *runner, const struct heddle_task *task, uint64_t first, uint64_t count);

@@ -260,6 +260,7 @@ static int start_thread(struct runner *runner) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     for (int i = 0; i < FAULT_SIGNALS; i++) sigdelset(&blocked, fault_signals[i]);
+    sigdelset(&blocked, SIGTRAP); // for debuggers
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     pthread_t thread;
     int error = pthread_create(&thread, NULL, run_thread, runner);

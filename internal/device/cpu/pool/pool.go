@@ -3,7 +3,7 @@
 // submission and its end enters Go, and a fault in a task becomes its error.
 package pool
 
-// #cgo CFLAGS: -D_GNU_SOURCE -O2 -Wall -Wextra -Werror
+// #cgo CFLAGS: -D_GNU_SOURCE -O2 -Wall -Wextra -Werror -Wno-unused-parameter
 // #cgo noescape heddle_pool_new
 // #cgo nocallback heddle_pool_new
 // #include "pool.h"
@@ -127,14 +127,6 @@ func (l *Lane) Close() {
 	l.arena.free()
 }
 
-var handlers sync.Mutex
-
 // CatchFaults puts the pool's fault handlers in front of those that the host has
 // installed since the last call. Faults outside tasks still reach those.
-func CatchFaults() {
-	handlers.Lock()
-	defer handlers.Unlock()
-	for _, signal := range [...]syscall.Signal{syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL} {
-		C.heddle_catch_fault(C.int(signal))
-	}
-}
+func CatchFaults() { C.heddle_catch_faults() }

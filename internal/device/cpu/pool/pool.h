@@ -120,6 +120,5 @@ void heddle_lane_wait(struct heddle_lane *lane, uint64_t ticket, bool eager);
 // Runs tasks up to the ticket for as long as the caller need not wait for another thread.
 void heddle_lane_lend(struct heddle_lane *lane, uint64_t ticket);
 
-// Puts our handler for a signal in front of any that the host has installed since the last call.
-// Calls are made one at a time.
-void heddle_catch_fault(int signal);
+// Puts our fault handlers in front of any that the host has installed since the last call.
+void heddle_catch_faults(void);

@@ -16,7 +16,7 @@ enum {
     SCRATCH_KEPT_BYTES = 32 << 20,
 };
 
-const int fault_signals[FAULT_SIGNALS] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+const int fault_signals[FAULT_SIGNALS] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 
 typedef void entry_function(const void *work, void *scratch, uint64_t first, uint64_t count);
 
@@ -188,7 +188,7 @@ static void (*const layers[LAYERS])(int, siginfo_t *, void *) = {
     layer_0, layer_1, layer_2, layer_3, layer_4, layer_5, layer_6, layer_7,
 };
 
-void heddle_catch_fault(int signal) {
+static void catch_fault(int signal) {
     struct sigaction present;
     if (sigaction(signal, NULL, &present) != 0) return;
     unsigned layer = layers_used[signal];
@@ -205,4 +205,11 @@ void heddle_catch_fault(int signal) {
         .sa_flags = SA_SIGINFO | SA_ONSTACK | (present.sa_flags & (SA_NODEFER | SA_RESTART)),
     };
     sigaction(signal, &ours, NULL);
+}
+
+void heddle_catch_faults(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < FAULT_SIGNALS; i++) catch_fault(fault_signals[i]);
+    pthread_mutex_unlock(&lock);
 }

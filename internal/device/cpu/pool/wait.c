@@ -15,6 +15,8 @@ enum {
     LONGEST_CHAIN = 64,
     // Asking for a thread's signal mask costs as much as a tiny launch, so an answer serves this long.
     MASK_TICKS = 200 * MICROSECOND,
+    // The host may install a fault handler at any time.
+    CATCH_TICKS = 10000 * MICROSECOND,
 };
 
 struct heddle_lane *heddle_lane_new(struct heddle_pool *pool) {
@@ -95,6 +97,11 @@ static bool drive_as_guest(struct heddle_lane *lane, struct runner *guest, uint6
 
 void heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool awaited) {
     struct heddle_pool *pool = lane->pool;
+    uint64_t now = ticks();
+    if (now - lane->caught_at > CATCH_TICKS) {
+        lane->caught_at = now;
+        heddle_catch_faults();
+    }
     const struct heddle_task *task = (const void *)lone_task;
     bool brief = task && (task->brief || (task->bounded && lane_expects(lane, task) == TINY));
     uint64_t ticket = ADD(lane->submitted, 1) + 1;
