@@ -10,15 +10,17 @@ FORBID_NARROWING
 #define NARROW(n, x) __builtin_convertvector(x, VECTOR(n))
 
 // A sum of squares outside these bounds has lost precision or overflowed. The
-// scale brings any such vector inside them.
+// factors bring any such vector inside them. SHRINK is as mild as can be, since
+// normalize magnifies what it costs a component that becomes subnormal.
 #if BITS == 64
 #define SMALLEST_SUM 0x1p-960
 #define SCALE 0x1p600
+#define SHRINK 0x1p-513
 #else
 #define SMALLEST_SUM 0x1p-100f
 #define SCALE 0x1p100f
+#define SHRINK 0x1p-65f
 #endif
-#define SHRINK (BITS == 64 ? 1 / SCALE : 0x1p-70f)
 
 HELPER bool is_unsafe(W sum) { return !((sum >= SMALLEST_SUM) & (sum < INFINITY)); }
 

@@ -111,3 +111,18 @@ func TestNormalizeEdges(t *testing.T) {
 		}
 	}
 }
+
+// The sums of squares overflow, and one result is subnormal.
+func TestNormalizeHugeVectors(t *testing.T) {
+	t.Parallel()
+	e := cltest.New(t)
+	const most = math.MaxFloat32
+	data := cltest.Buffer(e, []float32{most, most, -most, most, 0x1p64, 0x1.9ebep-70, 0, 0})
+	e.Run(e.Kernel(`kernel void k(global float4 *v) { v[get_global_id(0)] = normalize(v[get_global_id(0)]); }`, "", "k"), []uint64{2}, nil, data)
+	got := cltest.Read[float32](e, data)
+	for i, want := range []float64{0.5, 0.5, -0.5, 0.5, 1, 0x1.9ebep-134, 0, 0} {
+		if !(math.Abs(float64(got[i])-want) <= max(0x1p-22*math.Abs(want), 0x1p-148)) {
+			t.Errorf("element %d is %x, want %x", i, got[i], want)
+		}
+	}
+}
