@@ -57,7 +57,7 @@ func TestVectorAccessInEachAddressSpace(t *testing.T) {
 		}`, "-cl-std="+standard, "k")
 		in, out := counting(64), cltest.Zeros[byte](e, 64)
 		e.Run(kernel, []uint64{20}, []uint64{20}, cltest.Buffer(e, in), out)
-		if got, want := cltest.Read[byte](e, out), append(in[:61:61], 0, 0, 0); !slices.Equal(got, want) {
+		if got, want := cltest.Read[byte](e, out), slices.Concat(in[:61], []byte{0, 0, 0}); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", standard, got, want)
 		}
 	}
@@ -95,7 +95,7 @@ func TestBoxCopiesAndTheirFence(t *testing.T) {
 		wait_group_events(1, &event);
 	}`, "-Werror", "k")
 	for _, size := range []int{1, 3, 4, 24} {
-		in, want := counting(planes*plane*size), make([]byte, size)
+		in, want := counting(planes*plane*size), slices.Repeat([]byte{0}, size)
 		for row := range planes * lines {
 			want = append(want, in[(offset+row/lines*plane+row%lines*line)*size:][:length*size]...)
 		}
