@@ -66,8 +66,8 @@ func newCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringSliceVarP(&o.runtimes, "runtimes", "r", nil,
-		"the subject, then its peers: heddle, pocl, intel, nvidia or NAME=LIBRARY, each with an optional\n"+
-			"@WIDTH (default heddle,pocl,intel; with --gpu heddle,nvidia)")
+		"the subject, then its peers: heddle, pocl, intel, nvidia, oclgrind or NAME=LIBRARY, each with an\n"+
+			"optional @WIDTH, @bounds or @check (default heddle,pocl,intel; with --gpu heddle,nvidia)")
 	flags.BoolVar(&o.gpu, "gpu", false, "run on each runtime's first GPU")
 	flags.StringVar(&o.width, "width", "", "force avx512, avx2 or sse4 on every runtime; Heddle also has scalar")
 	flags.Float64Var(&o.scale, "scale", 0, "multiply the work (default 1; with --gpu 16; with --check 1/64)")

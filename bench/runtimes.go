@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -34,15 +35,24 @@ var widths = map[string][]string{
 	"avx512": {"HEDDLE_CPU_WIDTH=avx512", "POCL_KERNELLIB_NAME=avx512", "CL_CONFIG_CPU_TARGET_ARCH=skx"},
 }
 
+// checks holds the settings with which Heddle and Oclgrind look for the same mistakes.
+var checks = map[string][]string{
+	"bounds": {"HEDDLE_CHECK=bounds"},
+	"check":  {"HEDDLE_CHECK=all", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1"},
+}
+
 // oneThread holds the settings that leave each runtime one thread for kernels.
-var oneThread = []string{"HEDDLE_CPU_THREADS=1", "POCL_CPU_MAX_CU_COUNT=1", "DPCPP_CPU_NUM_CUS=1"}
+var oneThread = []string{"HEDDLE_CPU_THREADS=1", "POCL_CPU_MAX_CU_COUNT=1", "DPCPP_CPU_NUM_CUS=1", "OCLGRIND_NUM_THREADS=1"}
 
 // findICD resolves one element of --runtimes. It keeps the runtime's vendor
 // file and caches in folder.
 func findICD(spec, width, folder string) (icd, error) {
 	name, library, _ := strings.Cut(spec, "=")
 	kind, ownWidth, _ := strings.Cut(name, "@")
-	width = cmp.Or(ownWidth, width)
+	checking := checks[ownWidth]
+	if checking == nil {
+		width = cmp.Or(ownWidth, width)
+	}
 	forced, ok := widths[width]
 	if !ok {
 		return icd{}, fmt.Errorf("unknown width %q: expected avx512, avx2, sse4 or scalar", width)
@@ -66,7 +76,7 @@ func findICD(spec, width, folder string) (icd, error) {
 		return icd{}, err
 	}
 	env := append(cacheSettings(filepath.Join(folder, "cache")), "OCL_ICD_VENDORS="+vendors+"/")
-	found := icd{name: name, env: append(env, forced...)}
+	found := icd{name: name, env: slices.Concat(env, forced, checking)}
 	if folder := filepath.Join(filepath.Dir(library), ".."); kind == "intel" && !strings.Contains(spec, "=") {
 		// It does not load beside the system's older C++ library.
 		found.cxxEnv = []string{"LD_PRELOAD=" + folder + "/libstdc++.so.6:" + folder + "/libtbb.so.12"}
@@ -84,12 +94,14 @@ func findLibrary(kind string) (string, error) {
 	case "heddle":
 		self, err := os.Executable()
 		return filepath.Join(filepath.Dir(self), "../lib/libheddle.so"), err
+	case "oclgrind":
+		return "/usr/lib/oclgrind/liboclgrind-rt-icd.so", nil
 	case "nvidia":
 		return "libnvidia-opencl.so.1", nil
 	}
 	peer, ok := condaPeers[kind]
 	if !ok {
-		return "", fmt.Errorf("unknown runtime %q: expected heddle, pocl, intel, nvidia or NAME=LIBRARY", kind)
+		return "", fmt.Errorf("unknown runtime %q: expected heddle, pocl, intel, nvidia, oclgrind or NAME=LIBRARY", kind)
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {

@@ -61,18 +61,24 @@ func counting() []int32 {
 	return values
 }
 
-// run launches a sample, and returns its faulty line.
-func (f *fixture) run(s sample) int {
+// program returns a sample's whole source, and its faulty line.
+func (s sample) program() (source string, line int) {
 	before, body, found := strings.Cut(s.source, "\t--\n")
 	if !found {
 		before, body = "", s.source
 	}
-	source := before + signature + body + "\n}"
+	source = before + signature + body + "\n}"
+	head, _, _ := strings.Cut(source, "// !")
+	return source, 1 + strings.Count(head, "\n")
+}
+
+// run launches a sample, and returns its faulty line.
+func (f *fixture) run(s sample) int {
+	source, line := s.program()
 	fixed := f.unset(cl.MemReadOnly)
 	cltest.Write(f.Env, fixed, counting())
 	f.Run(f.Kernel(source, macros, "k"), []uint64{64}, []uint64{16}, cltest.Buffer(f.Env, counting()), f.unset(0), fixed, cltest.Local(64))
-	head, _, _ := strings.Cut(source, "// !")
-	return 1 + strings.Count(head, "\n")
+	return line
 }
 
 func (f *fixture) runAll(samples []sample) {
