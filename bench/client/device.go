@@ -58,13 +58,14 @@ func (d *Device) text(name C.cl_device_info) string {
 }
 
 func (d *Device) newQueue(outOfOrder bool) (C.cl_command_queue, error) {
-	properties := []C.cl_queue_properties{C.CL_QUEUE_PROPERTIES, 0, 0}
+	var properties C.cl_command_queue_properties
 	if outOfOrder {
-		properties[1] = C.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+		properties = C.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
 	}
 	var code C.cl_int
-	queue := C.clCreateCommandQueueWithProperties(d.context, d.id, &properties[0], &code)
-	return queue, check("clCreateCommandQueueWithProperties", code)
+	// Oclgrind has only the call of OpenCL 1.2.
+	queue := C.clCreateCommandQueue(d.context, d.id, properties, &code)
+	return queue, check("clCreateCommandQueue", code)
 }
 
 func check(call string, code C.cl_int) error {

@@ -12,22 +12,24 @@ import (
 
 // describeArgs tells a checked launch what its arguments reach as it is enqueued. It needs Kernel.mu.
 func (c *Command) describeArgs(k *Kernel) {
-	objects := make([]checker.Object, len(k.args))
+	objects := make([]checker.Object, 0, len(k.args))
 	for i, arg := range k.args {
+		var object checker.Object
 		slot := &k.description.Args[i]
 		switch {
 		case slot.Kind == abi.ArgLocal:
-			objects[i].Size = arg.localBytes
+			object.Size = arg.localBytes
 		case slot.Kind != abi.ArgGlobal && slot.Kind != abi.ArgConstant:
 		case arg.isPointer:
-			objects[i] = c.describePointer(binary.LittleEndian.Uint64(c.bytes[slot.Offset:]))
+			object = c.describePointer(binary.LittleEndian.Uint64(c.bytes[slot.Offset:]))
 		case arg.mem == nil:
 		case slices.ContainsFunc(c.uses, func(u use) bool { return u.argument == i }):
-			objects[i] = arg.mem.describe()
+			object = arg.mem.describe()
 		default:
-			objects[i] = checker.Object{Size: arg.mem.size, State: checker.Released}
+			object = checker.Object{Size: arg.mem.size, State: checker.Released}
 		}
-		objects[i].Name = argumentName(i, slot)
+		object.Name = argumentName(i, slot)
+		objects = append(objects, object)
 	}
 	if c.work.Launch.LargestMemory == math.MaxUint64 {
 		objects = append(objects, checker.Quarantined()...)

@@ -39,7 +39,6 @@ var apiExtensions = []struct {
 	{"cl_heddle_residency", always},
 	{"cl_heddle_signals", always},
 	{"cl_heddle_real_time_queues", func(d *computeDevice) bool { return d.info.ReservableUnits > 0 }},
-	{"cl_khr_expect_assume", (*computeDevice).hasIL},
 	{"cl_khr_spirv_extended_debug_info", (*computeDevice).hasIL},
 	{"cl_khr_spirv_linkonce_odr", (*computeDevice).hasIL},
 	{"cl_khr_spirv_no_integer_wrap_decoration", (*computeDevice).hasIL},
