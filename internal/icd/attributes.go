@@ -51,9 +51,9 @@ var attributeInfo = deviceTable{
 
 // topology is cl_device_topology_amd. Its kind is 0 for a device that is on no bus.
 type topology struct {
-	kind                  uint32
-	_                     [17]byte
-	bus, device, function uint8
+	kind           uint32
+	_              [17]byte
+	bus, device, _ uint8
 }
 
 // channelBits is the width of what AMD counts as one channel of memory.

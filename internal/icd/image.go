@@ -26,7 +26,7 @@ func (d *imageDesc) shape(format image.Format) image.Shape {
 
 // check covers what does not depend on the sizes.
 func (d *imageDesc) check(hostPtr address) error {
-	reason := ""
+	var reason string
 	switch {
 	case !d.kind.Valid():
 		reason = "image_type is not a type of image"

@@ -112,5 +112,5 @@ func (c *context) setSamplerArg(k *core.Kernel, index int, id samplerID) error {
 	if err := c.owns(s.context, "the sampler"); err != nil {
 		return err
 	}
-	return k.SetSampler(index, uint64(s.Argument()))
+	return k.SetSampler(index, s.Argument())
 }

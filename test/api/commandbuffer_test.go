@@ -43,10 +43,10 @@ func TestCommandBufferReplays(t *testing.T) {
 
 // dispatchConfig is cl_mutable_dispatch_config_khr.
 type dispatchConfig struct {
-	command                                handle
-	argCount, svmArgCount, infoCount, dims uint32
-	args, svmArgs, infos                   *dispatchArg
-	offset, global, local                  *uint64
+	command               handle
+	argCount, _, _, _     uint32
+	args, _, _            *dispatchArg
+	offset, global, local *uint64
 }
 
 type dispatchArg struct {

@@ -73,8 +73,8 @@ func TestDriverVersionChangesWithTheBuild(t *testing.T) {
 func TestExtensionListsAgree(t *testing.T) {
 	e := cltest.New(t)
 	type nameVersion struct {
-		version uint32
-		name    [64]byte
+		_    uint32
+		name [64]byte
 	}
 	var names []string
 	for _, row := range cltest.InfoSlice[nameVersion](t, "clGetDeviceInfo", e.Device, cl.DeviceExtensionsWithVersion) {

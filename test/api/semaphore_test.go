@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/heddle-cl/heddle/internal/cl"
@@ -41,6 +42,6 @@ func TestOnlyExportedSemaphoresAreImported(t *testing.T) {
 	e := cltest.New(t)
 	var fd int32
 	expect(t, cl.InvalidValue, "clGetSemaphoreHandleForTypeKHR", newSemaphore(e, binarySemaphore), e.Device, cl.SemaphoreHandleOpaqueFDKHR, 4, &fd, nil)
-	standardInput := append(binarySemaphore[:2:2], list(cl.SemaphoreHandleOpaqueFDKHR, uint64(0))...)
+	standardInput := slices.Concat(binarySemaphore[:2], list(cl.SemaphoreHandleOpaqueFDKHR, uint64(0)))
 	refuse(t, cl.InvalidProperty, "clCreateSemaphoreWithPropertiesKHR", e.Context, standardInput)
 }

@@ -154,12 +154,8 @@ int main(int count, char **arguments) {
 	unsigned char bytes[4 * PIXELS];
 	for (int i = 0; i < 4 * PIXELS; i++) bytes[i] = 3 * i + 1;
 	share_buffer();
-	cl_bool has_images;
-	OK(clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, NULL));
-	if (has_images) {
-		share_images(bytes);
-		share_layers(bytes);
-	}
+	share_images(bytes);
+	share_layers(bytes);
 	CHECK(glGetError() == GL_NO_ERROR);
 
 	// Programs often close their window first.
