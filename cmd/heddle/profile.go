@@ -96,7 +96,8 @@ func (r profileReport) print(w io.Writer) {
 		fmt.Fprintln(w, "The program made no OpenCL call.")
 	}
 	printTotals(w, "kernel", "lanes", r[profile.Kernel], func(t *profile.Total) any { return t.Lanes })
-	printCounters(w, r[profile.Kernel])
+	printCounters(w, r[profile.Kernel], device.Cycles, device.Instructions, device.CacheMisses, device.BranchMisses, device.PageFaults)
+	printCounters(w, r[profile.Kernel], device.Registers, device.Occupancy)
 	printTotals(w, "transfer", "size", r[profile.Transfer], func(t *profile.Total) any { return byteSize(t.Bytes) })
 	printTotals(w, "build", "cached", r[profile.Build], func(t *profile.Total) any { return t.Cached })
 	calls := r[profile.Call]
@@ -114,18 +115,15 @@ func printTotals(w io.Writer, heading, lastHeading string, totals []*profile.Tot
 	}
 }
 
-// printCounters has a column for each counter that the machine offers.
-func printCounters(w io.Writer, kernels []*profile.Total) {
-	kernels = slices.DeleteFunc(slices.Clone(kernels), func(t *profile.Total) bool { return len(t.Counters) == 0 })
+// printCounters has a column for each of the counters that the machine offers.
+func printCounters(w io.Writer, kernels []*profile.Total, counters ...device.Counter) {
+	kernels = slices.DeleteFunc(slices.Clone(kernels), func(t *profile.Total) bool {
+		return len(offered(t, counters)) == 0
+	})
 	if len(kernels) == 0 {
 		return
 	}
-	var names []string
-	for counter := device.Cycles; counter <= device.PageFaults; counter++ {
-		if _, offered := kernels[0].Counters[counter.String()]; offered {
-			names = append(names, counter.String())
-		}
-	}
+	names := offered(kernels[0], counters)
 	fmt.Fprintf(w, "\ncounted in\t%s\n", strings.Join(names, "\t"))
 	for _, t := range kernels {
 		fmt.Fprint(w, escaped(t.Name))
@@ -134,9 +132,18 @@ func printCounters(w io.Writer, kernels []*profile.Total) {
 		}
 		fmt.Fprintln(w)
 	}
-	if !slices.Contains(names, device.Cycles.String()) {
+	if slices.Contains(counters, device.Cycles) && !slices.Contains(names, device.Cycles.String()) {
 		fmt.Fprintln(w, "perf_event offers this process no count of cycles, instructions or misses.")
 	}
+}
+
+func offered(t *profile.Total, counters []device.Counter) (names []string) {
+	for _, counter := range counters {
+		if _, ok := t.Counters[counter.String()]; ok {
+			names = append(names, counter.String())
+		}
+	}
+	return names
 }
 
 // escaped keeps a name from a user's source from steering the terminal.

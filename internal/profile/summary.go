@@ -25,7 +25,8 @@ type Total struct {
 	Cached int     `json:"cached,omitempty"`
 	Bytes  uint64  `json:"bytes,omitempty"`
 	Lanes  uint32  `json:"lanes,omitempty"`
-	// Counters holds the sum of each performance counter that the machine offers.
+	// Counters holds the sum of each performance counter that the machine offers, and the
+	// largest of a GPU's registers and occupancy.
 	Counters map[string]uint64 `json:"counters,omitempty"`
 }
 
@@ -66,7 +67,11 @@ func (t *Total) add(e *event) {
 	t.Bytes += e.Args.Bytes
 	t.Lanes = max(t.Lanes, e.Args.Lanes)
 	for name, count := range e.Args.Counters {
-		t.Counters[name] += count
+		if name == "registers" || name == "occupancy" { // They describe the kernel, and do not add up.
+			t.Counters[name] = max(t.Counters[name], count)
+		} else {
+			t.Counters[name] += count
+		}
 	}
 	if e.Args.Cached {
 		t.Cached++
@@ -86,6 +91,9 @@ func readSpans(timeline io.Reader, visit func(*event)) error {
 	for number := 2; lines.Scan() && lines.Text() != "]"; number++ {
 		var e event
 		if err := json.Unmarshal(bytes.TrimSuffix(lines.Bytes(), []byte(",")), &e); err != nil {
+			if !lines.Scan() {
+				break // A full disk or a kill can cut the last line short.
+			}
 			return fmt.Errorf("line %d: %w", number, err)
 		}
 		if e.Phase == spanPhase {

@@ -110,6 +110,19 @@ func TestProfile(t *testing.T) {
 	s.refuse("not a timeline", "profile", "--read", saxpy)
 }
 
+func TestSummaryOfAStoredTimeline(t *testing.T) {
+	s := newShell(t)
+	const onCPU = `{"ph":"X","cat":"kernel","name":"a\u001bb","dur":30,"args":{"lanes":16,"counters":{"page faults":2}}},` + "\n"
+	const onGPU = `{"ph":"X","cat":"kernel","name":"c","dur":10,"args":{"counters":{"registers":40,"occupancy":75}}},` + "\n"
+	for _, cutShort := range []string{"", onCPU[:20]} {
+		s.write("timeline.json", "[\n"+onCPU+onGPU+onCPU+onGPU+cutShort)
+		expectLines(t, s.run(tool, "profile", "--read", "timeline.json"),
+			`^a\\x1bb +2 +60µs +75.0% +30µs +16$`, `^a\\x1bb +4\nperf_event offers`, `^counted in +registers +occupancy\nc +40 +75$`)
+	}
+	s.write("timeline.json", "[\n"+onCPU[:20]+"\n"+onGPU)
+	s.refuse("timeline.json: line 2", "profile", "--read", "timeline.json")
+}
+
 func TestProfileOutlivesACrash(t *testing.T) {
 	s := newShell(t)
 	_, summary, status := s.try(tool, "profile", "sh", "-c", `"$0" run "$1" 1 1 1 && "$0" run "$1" 1 1 1 && kill -9 $$`, tool, saxpy)
