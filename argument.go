@@ -29,6 +29,14 @@ func (k *Kernel) set(index int, arg any) error {
 		return k.kernel.SetMem(index, nil)
 	case anyBuffer:
 		return k.setBuffer(index, typeName, arg)
+	case *Image:
+		return k.setImage(index, typeName, arg)
+	case Sampler:
+		bits, err := arg.argument()
+		if err != nil {
+			return err
+		}
+		return k.kernel.SetSampler(index, bits)
 	case Local:
 		if arg < 1 {
 			return fmt.Errorf("local memory cannot have %d bytes", arg)
@@ -58,6 +66,19 @@ func (k *Kernel) setBuffer(index int, typeName string, b anyBuffer) error {
 		return fmt.Errorf("cannot take a buffer of %v", element)
 	}
 	return k.kernel.SetMem(index, mem)
+}
+
+func (k *Kernel) setImage(index int, typeName string, i *Image) error {
+	switch {
+	case i == nil || i.queue != k.queue:
+		return errors.New("the image is not of this queue")
+	case !i.queue.owns(i.mem):
+		return ErrClosed
+	}
+	if own := fmt.Sprintf("image%dd_t", i.mem.Layout().Kind.Dimensions()); own != typeName {
+		return fmt.Errorf("cannot take an %s", own)
+	}
+	return k.kernel.SetMem(index, i.mem)
 }
 
 // valueFor checks a value against a parameter's type. The types of Go's untyped constants are

@@ -60,6 +60,25 @@ func ExampleLocal() {
 	// Output: [10 26] <nil>
 }
 
+// Double the width of a grey picture.
+func ExampleBuffer_Image() {
+	ctx := context.Background()
+	queue := must(heddle.Open(heddle.CPU))
+	defer queue.Close()
+
+	program := must(queue.Build(ctx, `
+		kernel void widen(read_only image2d_t in, sampler_t how, write_only image2d_t out) {
+			int2 at = (int2)(get_global_id(0), get_global_id(1));
+			write_imagef(out, at, read_imagef(in, how, (convert_float2(at) + 0.5f) * (float2)(0.5f, 1)));
+		}`))
+	narrow := must(heddle.BufferOf(queue, []uint8{0, 200}))
+	wide := must(heddle.NewBuffer[uint8](queue, 4))
+	in, out := must(narrow.Image(heddle.Unorm8, 2, 1)), must(wide.Image(heddle.Unorm8, 4, 1))
+	must(must(program.Kernel("widen")).Launch(heddle.Over(4, 1), in, heddle.Sampler{Linear: true}, out))
+	fmt.Println(wide.Read(ctx))
+	// Output: [0 50 150 200] <nil>
+}
+
 func ExampleBuildError() {
 	queue := must(heddle.Open(heddle.CPU))
 	defer queue.Close()

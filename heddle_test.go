@@ -30,6 +30,7 @@ kernel void mix(global double *out, char c, uint u, long l, float f, float4 v, i
 	*out = c + (double)u + l + f + v.w + s.tag * s.weight + (none == 0);
 }
 kernel void fill(global int *a, int value) { a[get_global_id(1) * 4 + get_global_id(0)] = value; }
+kernel void look(read_only image2d_t picture, sampler_t how) {}
 kernel void spin(global uint *a, uint turns) { while (turns--) *(volatile global uint *)a += 1; }`
 
 func open(t *testing.T) (*heddle.Queue, func(name string) *heddle.Kernel) {
@@ -95,6 +96,10 @@ func TestMistakesAreNamed(t *testing.T) {
 		"1 to 3 dimensions, not 4":             second(fill.Launch(heddle.Over(1, 1, 1, 1), a, 1)),
 		"[-1] is not a size":                   second(fill.Launch(heddle.Over(-1), a, 1)),
 		"do not fit in a buffer of 4":          a.WriteAt(t.Context(), make([]int32, 2), 3),
+		"cannot take an image1d_t":             second(kernel("look").Launch(one, must(a.Image(heddle.Int32, 2)), heddle.Sampler{})),
+		"can repeat or mirror":                 second(kernel("look").Launch(one, must(a.Image(heddle.Int8, 2, 2)), heddle.Sampler{Outside: heddle.Repeat})),
+		"16 bytes do not make [3] pixels":      second(a.Image(heddle.Int32, 3)),
+		"use after Close":                      second(closed.Image(heddle.Int32, 4)),
 		"cannot hold string":                   second(heddle.BufferOf(queue, []string{""})),
 		"on this device, not 0":                second(heddle.BufferOf(queue, []int32{})),
 		"not 4611686018427387904":              second(heddle.NewBuffer[int32](queue, 1<<62)),
@@ -116,6 +121,14 @@ func TestBinaryRunsOnAnotherQueue(t *testing.T) {
 	a := must(heddle.NewBuffer[int32](queue, 1))
 	must(must(queue.Load(t.Context(), binary)).Kernels()[0].Launch(heddle.Over(1), a))
 	expect(t, a, 5)
+}
+
+func TestBlocksAreNotKernels(t *testing.T) {
+	queue, _ := open(t)
+	const parent = "kernel void parent(global int *a) { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ *a = 1; }); }"
+	if kernels := must(queue.Build(t.Context(), parent, "-cl-std=CL3.0")).Kernels(); len(kernels) != 1 {
+		t.Errorf("got %d kernels", len(kernels))
+	}
 }
 
 var nothing *int

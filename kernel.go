@@ -36,7 +36,7 @@ type Param struct {
 	Type string
 	// Space is "global", "constant" or "local" for a pointer, and otherwise empty.
 	Space string
-	// Const says that the kernel does not write through the pointer.
+	// Const says that the kernel does not write through the pointer or to the image.
 	Const bool
 }
 
@@ -48,7 +48,7 @@ func (k *Kernel) Params() []Param {
 	spaces := map[abi.ArgKind]string{abi.ArgGlobal: "global", abi.ArgConstant: "constant", abi.ArgLocal: "local"}
 	var params []Param
 	for _, arg := range k.kernel.Description().Args {
-		readOnly := arg.Qualifiers&abi.Const != 0 || arg.Kind == abi.ArgConstant
+		readOnly := arg.Qualifiers&abi.Const != 0 || arg.Kind == abi.ArgConstant || arg.Access == abi.AccessRead
 		params = append(params, Param{Name: arg.Name, Type: arg.TypeName, Space: spaces[arg.Kind], Const: readOnly})
 	}
 	return params
@@ -70,6 +70,7 @@ func (k *Kernel) Run(ctx context.Context, r Range, args ...any) error {
 //
 //   - a *[Buffer] or nil, for a global or constant pointer
 //   - a [Local], for a local pointer
+//   - an *[Image] or a [Sampler]
 //   - a number of the parameter's type, or an int or float64 that fits it
 //   - an array for a vector, or a struct that is laid out as the kernel's
 //   - a []byte that holds any value

@@ -72,7 +72,8 @@ func (p *Program) build(options string) error {
 	} else if err != nil {
 		return err
 	}
-	for _, description := range p.info.Binary.Program.Kernels {
+	program := &p.info.Binary.Program
+	for _, description := range program.Kernels[:program.FirstBlock()] {
 		kernel, err := adopt(p.queue, func() (*core.Kernel, error) { return p.program.NewKernel(description.Name) })
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,8 +25,11 @@ type argument struct {
 	files    []string // to save it to
 }
 
-func parseArguments(queue *heddle.Queue, kernel *heddle.Kernel, words []string) ([]*argument, error) {
+func parseArguments(queue *heddle.Queue, program *heddle.Program, kernel *heddle.Kernel, words []string) ([]*argument, error) {
 	params := kernel.Params()
+	for i := range params {
+		params[i].Name = cmp.Or(params[i].Name, "arg"+strconv.Itoa(i)) // SPIR-V need not keep names.
+	}
 	texts, err := match(params, words)
 	if err != nil {
 		return nil, fmt.Errorf("%w; the kernel is %s", err, signature(kernel))
@@ -33,7 +37,7 @@ func parseArguments(queue *heddle.Queue, kernel *heddle.Kernel, words []string) 
 	arguments := make([]*argument, len(params))
 	for i, param := range params {
 		arguments[i] = &argument{Param: param}
-		if err := arguments[i].parse(queue, texts[i]); err != nil {
+		if err := arguments[i].parse(queue, program, texts[i]); err != nil {
 			return nil, fmt.Errorf("argument %s: %w", param.Name, err)
 		}
 	}
@@ -82,19 +86,41 @@ func signature(kernel *heddle.Kernel) string {
 	return kernel.Name() + "(" + strings.Join(params, ", ") + ")"
 }
 
-func (a *argument) parse(queue *heddle.Queue, text string) error {
-	if text == "null" {
-		return nil
-	}
-	if strings.HasPrefix(a.Type, "image") || a.Type == "sampler_t" {
-		return fmt.Errorf("run cannot make a %s; pass a picture as a buffer", a.Type)
-	}
+// cutType sets the type of the elements, and returns the text without it.
+func (a *argument) cutType(program *heddle.Program, text string) (rest string, err error) {
 	var known bool
 	prefix, rest, _ := strings.Cut(text, ":")
 	if a.element, known = array.ParseType(prefix); known {
-		text = rest
+		return rest, nil
+	}
+	if a.isImage() {
+		a.element, err = defaultPixel(program)
 	} else if a.element, known = array.ParseType(strings.TrimSuffix(a.Type, "*")); !known {
-		return fmt.Errorf("%s is not a built-in type: say what it is made of, as in float:%s", a.Type, text)
+		err = fmt.Errorf("%s is not a built-in type: say what it is made of, as in float:%s", a.Type, text)
+	}
+	return text, err
+}
+
+func (a *argument) isImage() bool {
+	return a.Space == "" && strings.HasPrefix(a.Type, "image") && strings.HasSuffix(a.Type, "_t")
+}
+
+func (a *argument) parse(queue *heddle.Queue, program *heddle.Program, text string) (err error) {
+	if text == "null" {
+		return nil
+	}
+	if a.Type == "sampler_t" {
+		a.value, err = parseSampler(text)
+		return err
+	}
+	if text, err = a.cutType(program, text); err != nil {
+		return err
+	}
+	if a.isImage() {
+		if err := a.parseBuffer(queue, text); err != nil {
+			return err
+		}
+		return a.viewAsImage()
 	}
 	switch a.Space {
 	case "local":

@@ -29,6 +29,9 @@ Give each argument as VALUE, in the kernel's order, or as NAME=VALUE:
     null                a null pointer
     256                 for a local pointer, the number of elements
     float4:VALUE        any of these, where the parameter's type is a typedef
+    linear,border       a sampler; also nearest, normalized, edge, repeat and mirror
+
+An image is given as a buffer is. Its pixels are float4 unless a type precedes the value.
 
 Without --global, there is a work-item for each element of the first buffer that the kernel may
 write, with x along its last dimension. Put -- before arguments that start with a minus.`
@@ -85,7 +88,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (report, error) {
 	if err != nil {
 		return nil, err
 	}
-	arguments, err := parseArguments(queue, kernel, args[1:])
+	arguments, err := parseArguments(queue, program, kernel, args[1:])
 	if err != nil {
 		return nil, err
 	}

@@ -82,6 +82,22 @@ func TestRunWithNumPy(t *testing.T) {
 	s.refuse("wide.npy holds double, not float", "run", saxpy, "3", "wide.npy", "ones:6")
 }
 
+func TestRunWithImages(t *testing.T) {
+	s := newShell(t)
+	s.write("shift.cl", `kernel void shift(read_only image2d_t in, sampler_t how, write_only image2d_t out) {
+		int2 at = (int2)(get_global_id(0), get_global_id(1));
+		write_imagef(out, at, read_imagef(in, how, convert_float2(at) + (float2)(1, 0.5f)));
+	}`)
+	s.write("sum.cl", "kernel void sum(read_only image2d_t in, global uint4 *out) { *out = read_imageui(in, (int2)(0, 0)) + read_imageui(in, (int2)(1, 0)); }")
+	s.expect("out = [0.5 1 2.5 3]\n", "run", "shift.cl", "float:range:2x2", "linear", "float:zeros:2x2")
+	s.expect("out = [1 0 3 0]\n", "run", "shift.cl", "float:range:2x2", "nearest,border", "float:zeros:2x2")
+	s.run(tool, "run", "shift.cl", "ones:1x2", "border", "zeros:1x2", "-o", "out=half.png")
+	s.expect("out = [255 255 255 255]\n", "run", "sum.cl", "uchar4:half.png", "0")
+	s.refuse("calls read_imageui: say what the pixels are", "run", "sum.cl", "half.png", "0")
+	s.refuse("an image2d_t cannot have the shape [4]", "run", "shift.cl", "ones:4", "edge", "ones:4")
+	s.refuse(`"cubic" is none of`, "run", "shift.cl", "ones:1x1", "cubic", "ones:1x1")
+}
+
 func TestRunWithPictures(t *testing.T) {
 	s := newShell(t)
 	s.write("k.cl", kernels)
