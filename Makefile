@@ -5,7 +5,8 @@ GO ?= go
 LLVM := /usr/lib/llvm-22
 BUILD := $(CURDIR)/build
 # With one set of flags, the build, the tests and the linters compile each package once.
-export GOFLAGS += -trimpath
+# Go gives up where git refuses the checkout, as it does another user's.
+export GOFLAGS := $(GOFLAGS) -trimpath $(shell git rev-parse --git-dir >/dev/null 2>&1 || echo -buildvcs=false)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

@@ -16,7 +16,7 @@ test-clients: all test-packages
 test-clone: test-packages
 	$(GO) test -count=1 -timeout 1h -v ./test/install -clone
 
-lint: build-packages
+lint: test-packages
 	$(GO) vet ./...
 	bin=$$(scripts/install-linters) && \
 	$$bin/golangci-lint run ./... && \
