@@ -19,13 +19,14 @@ $(STUB): $(wildcard stub/*) | build-packages
 # Go knows when the core is out of date, and otherwise leaves it alone. Without asyncpreemptoff
 # it would send SIGURG, which belongs to the application. Its DWARF would make gdb warn about a
 # missing script in every program that uses OpenCL.
+# For gcshrinkstackoff, see growStack in internal/icd.
 $(CORE): driver-always | build-packages
 	$(GO) build -buildmode=c-shared -trimpath -buildvcs=false \
-		-ldflags "-w -X runtime.godebugDefault=asyncpreemptoff=1 \
+		-ldflags "-w -X runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 \
 			-extldflags=-Wl,--version-script=$(CURDIR)/cmd/libheddle-core/exports.map" \
 		-o $(BUILD)/obj/libheddle-core.so ./cmd/libheddle-core
 	@mkdir -p $(@D)
-	@cmp -s $(BUILD)/obj/libheddle-core.so $@ || install -m 644 $(BUILD)/obj/libheddle-core.so $@
+	@$(GO) run -trimpath ./cmd/libheddle-core/finish $(BUILD)/obj/libheddle-core.so $@
 
 # It holds an absolute path, so it is written anew if the checkout has moved.
 $(BUILD)/vendors/heddle.icd: driver-always

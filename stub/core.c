@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
@@ -73,13 +74,12 @@ static void note_host_actions(void) {
 	}
 }
 
-// Go keeps the faults, whose earlier handlers it chains to. It never blocks SIGCHLD
-// and SIGPROF on its own threads, so their handlers need the SA_ONSTACK that it adds.
+// Go keeps the faults, whose earlier handlers it chains to.
 static void restore_host_actions(void) {
 	for (int number = 1; number < NSIG; number++) {
 		const struct sigaction *before = &core.host_actions[number];
 		struct sigaction now;
-		if (is_fault(number) || number == SIGCHLD || number == SIGPROF || sigaction(number, NULL, &now) != 0) continue;
+		if (is_fault(number) || sigaction(number, NULL, &now) != 0) continue;
 		if (now.sa_handler != before->sa_handler || now.sa_flags != before->sa_flags) sigaction(number, before, NULL);
 	}
 }
@@ -106,6 +106,15 @@ static void *open_copy(const char *path) {
 	if (copy >= 0) close(copy);
 	errno = cause;
 	return library;
+}
+
+// Go reserves this much when it starts, and would end the process if it could not.
+static bool has_address_space(void) {
+	const size_t mebibytes = 1600;
+	void *room = mmap(NULL, mebibytes << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (room != MAP_FAILED) return munmap(room, mebibytes << 20) == 0;
+	fprintf(stderr, "heddle: cannot reserve %zu MiB of address space; raise `ulimit -v`\n", mebibytes);
+	return false;
 }
 
 static void load(struct host *host) {
@@ -142,7 +151,10 @@ core_call core_attach(struct host *host) {
 	pthread_mutex_lock(&lock);
 	if (!core.tried) {
 		core.tried = true;
-		load(host);
+		struct rlimit files; // Go raises the limit, which breaks programs that use select
+		getrlimit(RLIMIT_NOFILE, &files);
+		if (has_address_space()) load(host);
+		setrlimit(RLIMIT_NOFILE, &files);
 	}
 	thread_core = core.call;
 	pthread_mutex_unlock(&lock);

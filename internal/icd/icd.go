@@ -69,8 +69,8 @@ func PrepareThread() {
 	growStack(nil)
 }
 
-// growStack leaves the thread's goroutine with a large stack, which it keeps. A
-// signal handler of the application without SA_ONSTACK may run on that stack.
+// growStack leaves the thread's goroutine with a large stack, which the collector is told not
+// to shrink. A signal handler of the application without SA_ONSTACK may run on that stack.
 //
 //go:noinline
 func growStack(never *int) byte {

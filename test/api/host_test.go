@@ -5,6 +5,7 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,6 +55,7 @@ func runProgram(t *testing.T, program string, settings []string, wantStatus int,
 func TestHostsSeeNothingOfTheRuntime(t *testing.T) {
 	for _, host := range [][]string{
 		{"floating_point"}, {"signals", "first"}, {"signals", "last"}, {"no_children"}, {"threads"}, {"fork"},
+		{"interrupts"}, {"stacks"}, {"limits"},
 	} {
 		t.Run(filepath.Join(host...), func(t *testing.T) {
 			t.Parallel()
@@ -89,4 +91,12 @@ func TestHostWithRivalLibraries(t *testing.T) {
 	rival := filepath.Join(folder, "libstdc++.so.6")
 	tool(t, "cc", "-shared", "-fPIC", "-Wl,-soname,libstdc++.so.6", "testdata/rival.c", "-o", rival)
 	runHost(t, "libraries", []string{"HEDDLE_CACHE=off", "LD_LIBRARY_PATH=" + folder, "LD_PRELOAD=" + rival}, 0)
+}
+
+func TestTooLittleAddressSpaceHidesThePlatform(t *testing.T) {
+	program := buildHost(t, "limits")
+	for mebibytes, platforms := range map[string]int{"300": 0, "1300": 0, "1700": 1} {
+		_, message := runProgram(t, program, nil, platforms, mebibytes)
+		same(t, "a word of ulimit at "+mebibytes, strings.Contains(message, "ulimit -v"), platforms == 0)
+	}
 }

@@ -11,7 +11,7 @@ static volatile sig_atomic_t strays;
 static void on_fault(int number) { siglongjmp(recovery, number); }
 static void on_other(int number) { strays = number; }
 
-static const int others[] = {SIGINT, SIGTERM, SIGPIPE, SIGURG, SIGUSR1, SIGALRM, SIGHUP, SIGABRT, SIGQUIT};
+static const int others[] = {SIGINT, SIGTERM, SIGPIPE, SIGURG, SIGUSR1, SIGALRM, SIGHUP, SIGABRT, SIGQUIT, SIGCHLD, SIGPROF};
 #define OTHERS (sizeof others / sizeof *others)
 
 static void install(void) {
@@ -37,6 +37,7 @@ static void check_blocked_signal(int number) {
 	sigaddset(&one, number);
 	pthread_sigmask(SIG_BLOCK, &one, NULL);
 	kill(getpid(), number);
+	usleep(20000);
 	CHECK(sigtimedwait(&one, NULL, &(struct timespec){.tv_sec = 20}) == number);
 }
 
@@ -77,5 +78,8 @@ int main(int argc, char **argv) {
 	check_blocked_signal(SIGTERM);
 	check_blocked_signal(SIGUSR1);
 	check_blocked_signal(SIGURG);
+	check_blocked_signal(SIGCHLD);
+	check_blocked_signal(SIGPROF);
+	check_blocked_signal(SIGRTMIN);
 	CHECK(strays == 0);
 }
