@@ -104,7 +104,7 @@ func TestFaultFailsTheQueueUntilItIsSeen(t *testing.T) {
 	must(fill(q, m, 1).Enqueue(blocking))
 	must(must(q.Copy(core.Place{Host: pointerTo(0x1000)}, core.Place{Mem: m}, core.Linear(64))).Enqueue(withEvent))
 	later := must(fill(q, m, 2).Enqueue(withEvent))
-	var fault *device.Fault
+	var fault *device.FaultError
 	if err := q.Finish(); !errors.As(err, &fault) {
 		t.Errorf("Finish returned %v", err)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// Every error of this package wraps one of these, or is a *device.Fault, or is
+// Every error of this package wraps one of these, or is a *device.FaultError, or is
 // what the application gave to Event.Resolve.
 var (
 	ErrOutOfMemory = device.ErrOutOfMemory

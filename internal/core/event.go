@@ -158,7 +158,7 @@ func (e *Event) awaitChange() {
 		e.context.unlock()
 	case ticket != 0:
 		e.context.unlock()
-		e.strand.await(ticket, device.Eager)
+		_ = e.strand.await(ticket, device.Eager) // the event has its own error
 	default:
 		l := e.listen()
 		if l.changed == nil {

@@ -18,7 +18,7 @@ func (c *Command) explain(err error) error {
 
 // describeFault says where in the range and near which buffer a launch faulted.
 func (c *Command) describeFault(err error) string {
-	var fault *device.Fault
+	var fault *device.FaultError
 	if !errors.As(err, &fault) {
 		return ""
 	}

@@ -175,7 +175,8 @@ func (p *Program) SetSpecConstant(id uint32, value []byte) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	others := slices.DeleteFunc(slices.Clone(p.input.SpecConstants), hasID)
-	p.input.SpecConstants = append(others, build.SpecConstant{ID: id, Value: bytes.Clone(value)})
+	others = append(others, build.SpecConstant{ID: id, Value: bytes.Clone(value)})
+	p.input.SpecConstants = others
 	return nil
 }
 

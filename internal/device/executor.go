@@ -168,8 +168,8 @@ type Fill struct {
 	Pattern []byte
 }
 
-// Fault is the error of a command that the hardware stopped.
-type Fault struct {
+// FaultError is the error of a command that the hardware stopped.
+type FaultError struct {
 	// Cause is a few words, such as "invalid memory access".
 	Cause string
 	// Address is the address that was accessed, if HasAddress.
@@ -183,7 +183,7 @@ type Fault struct {
 	HasGroup bool
 }
 
-func (f *Fault) Error() string {
+func (f *FaultError) Error() string {
 	if f.HasAddress {
 		return fmt.Sprintf("%s at address %#x", f.Cause, f.Address)
 	}

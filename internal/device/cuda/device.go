@@ -51,7 +51,7 @@ type Device struct {
 	events         eventPool
 	clock          clock
 	// loss is set once the context is beyond use.
-	loss atomic.Pointer[device.Fault]
+	loss atomic.Pointer[device.FaultError]
 }
 
 // Devices returns the GPUs that Heddle can use. The error says why there is none, or why some
@@ -188,7 +188,7 @@ func (d *Device) explain(err error) error {
 	case code == driver.OutOfMemory:
 		return fmt.Errorf("%w: %w", device.ErrOutOfMemory, err)
 	case code.Fatal():
-		d.loss.CompareAndSwap(nil, &device.Fault{Cause: fmt.Sprintf("CUDA error %d (%s)", int(code), code)})
+		d.loss.CompareAndSwap(nil, &device.FaultError{Cause: fmt.Sprintf("CUDA error %d (%s)", int(code), code)})
 		return d.lost()
 	}
 	return fmt.Errorf("%w: %w", device.ErrResources, err)

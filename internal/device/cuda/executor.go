@@ -215,7 +215,7 @@ func (e *executor) issueNext(command *device.Command) {
 	switch {
 	case finished && err == nil:
 		e.advance(e.issued)
-	case err != nil && errors.As(r.err, new(*device.Fault)):
+	case err != nil && errors.As(r.err, new(*device.FaultError)):
 		e.fail(r.err)
 	case empty && !e.unmarked && len(e.marks) == 0:
 		e.advance(e.issued)

@@ -199,7 +199,7 @@ func observed(observer *C.struct_heddle_observer, outcome *device.Outcome) {
 }
 
 func describe(failure *C.struct_heddle_failure, task *C.struct_heddle_task) error {
-	fault := &device.Fault{Cause: "invalid memory access"}
+	fault := &device.FaultError{Cause: "invalid memory access"}
 	switch failure.cause {
 	case C.HEDDLE_FENCE_FAILED:
 		return device.ErrFence
@@ -223,7 +223,7 @@ func describe(failure *C.struct_heddle_failure, task *C.struct_heddle_task) erro
 }
 
 // locate bounds the work-items of a run of groups.
-func locate(fault *device.Fault, launch *abi.CPULaunch, first, count uint64) {
+func locate(fault *device.FaultError, launch *abi.CPULaunch, first, count uint64) {
 	fault.HasItems, fault.HasGroup = true, count == 1
 	last := first + count - 1
 	for i, groups := range launch.Groups {

@@ -212,7 +212,7 @@ func TestFaultFailsItsTaskAndSkipsWhatFollows(t *testing.T) {
 				if other.finish(other.Submit(false), mode) == nil {
 					t.Error("a task with a fence on a skipped one succeeded")
 				}
-				var fault *device.Fault
+				var fault *device.FaultError
 				if err := l.finish(ticket, mode); !errors.As(err, &fault) || !strings.Contains(err.Error(), test.want) {
 					t.Fatalf("got %v, want %q", err, test.want)
 				}

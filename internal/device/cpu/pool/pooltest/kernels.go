@@ -48,15 +48,15 @@ import (
 // The kernels. Each has an array of words and a value as its arguments.
 var (
 	// Step sets each group's word to three times itself plus the value.
-	Step = uintptr(unsafe.Pointer(C.pooltest_step))
+	Step = uintptr(C.pooltest_step)
 	// Store writes the first word, in the group that the value names.
-	Store = uintptr(unsafe.Pointer(C.pooltest_store))
+	Store = uintptr(C.pooltest_store)
 	// Trap traps in the group that the value names.
-	Trap = uintptr(unsafe.Pointer(C.pooltest_trap))
+	Trap = uintptr(C.pooltest_trap)
 	// Recurse uses as many pages of stack as the value says.
-	Recurse = uintptr(unsafe.Pointer(C.pooltest_recurse))
+	Recurse = uintptr(C.pooltest_recurse)
 	// Meet adds one to the first word, and spins until that reaches the value.
-	Meet = uintptr(unsafe.Pointer(C.pooltest_meet))
+	Meet = uintptr(C.pooltest_meet)
 )
 
 // Args returns an argument block.
