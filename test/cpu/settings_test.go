@@ -74,3 +74,27 @@ func TestPoolSizeBoundsWhatReleasedBuffersKeep(t *testing.T) {
 		})
 	}
 }
+
+func TestMemorySettings(t *testing.T) {
+	cltest.InProcess(t, []string{"HEDDLE_CPU_MEMORY=300M", "HEDDLE_CPU_LOCAL_MEMORY=2M"}, func(t *testing.T) {
+		e := cltest.New(t)
+		if size := cltest.Info[uint64](t, "clGetDeviceInfo", e.Device, cl.DeviceGlobalMemSize); size != 300<<20 {
+			t.Errorf("the device has %d bytes", size)
+		}
+		if _, code := cltest.Create("clCreateBuffer", e.Context, 0, 151<<20, nil); code != cl.InvalidBufferSize {
+			t.Errorf("a buffer of over half the memory gave %v", code)
+		}
+		k := e.Kernel(`kernel void mirror(global int *out, local int *slots) {
+			slots[get_local_id(0) * 32768 + 32767] = get_local_id(0);
+			barrier(CLK_LOCAL_MEM_FENCE);
+			out[get_local_id(0)] = slots[(15 - get_local_id(0)) * 32768 + 32767];
+		}`, "", "mirror")
+		out := cltest.Zeros[int32](e, 16)
+		e.Run(k, sizes(16), sizes(16), out, cltest.Local(2<<20))
+		wantEach(t, "values", cltest.Read[int32](e, out), func(i int) int32 { return int32(15 - i) })
+		e.SetArgs(k, out, cltest.Local(2<<20+1))
+		if code := e.Launch(k, nil, sizes(16), sizes(16)); code != cl.OutOfResources {
+			t.Errorf("one byte more gave %v", code)
+		}
+	})
+}

@@ -25,6 +25,8 @@ import (
 
 const (
 	maxGroupSize = 4096
+	// The least sizes are the specification's.
+	leastMemoryBytes, leastLocalBytes, mostLocalBytes = 256 << 20, 32 << 10, 64 << 20
 	// mostParallelCommands bounds the lanes that one queue adds to each idle worker's search.
 	mostParallelCommands = 64
 	// vendorID is outside the range of PCI vendors, as Khronos's own are.
@@ -75,6 +77,10 @@ func newDevice(s system) (*Device, error) {
 	target.Scalar = target.Scalar || target.Checks == abi.CheckAll
 	quota, memoryBytes := s.limits()
 	memoryBytes = min(memoryBytes, host.Totalram*uint64(host.Unit))
+	if most := uint64(settings.CPUMemory.Get()); most != 0 {
+		memoryBytes = min(memoryBytes, max(most, leastMemoryBytes))
+	}
+	localBytes := min(max(uint64(settings.CPULocalMemory.Get()), leastLocalBytes), mostLocalBytes)
 	threads := cmp.Or(settings.CPUThreads.Get(), min(len(allowed), quota))
 
 	d := &Device{target: target, system: s}
@@ -95,7 +101,7 @@ func newDevice(s system) (*Device, error) {
 		PreferredMultiple: uint64(lanes), MaxSubGroups: maxGroupSize / lanes,
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
 		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: 64,
-		LocalBytes: 256 << 10, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
+		LocalBytes: localBytes, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
 		TimerResolutionNanos: 1, Checked: checker.On(),
 	}
 	d.info.Restrict()
