@@ -149,8 +149,8 @@ func (s *Shape) settleSize() ([3]uint64, error) {
 func (s *Shape) checkLevels() error {
 	switch most := bits.Len64(max(s.Width, s.Height, s.Depth)); {
 	case s.Levels <= 1:
-	case s.Kind == Kind1DBuffer || s.Format.Order == Depth:
-		return fmt.Errorf("%w: buffer images and depth images have no mipmaps", ErrShape)
+	case s.Kind == Kind1DBuffer:
+		return fmt.Errorf("%w: buffer images have no mipmaps", ErrShape)
 	case int(s.Levels) > most:
 		return fmt.Errorf("%w: %d mipmap levels, where this size allows %d", ErrShape, s.Levels, most)
 	}

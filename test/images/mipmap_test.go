@@ -88,3 +88,21 @@ func TestMipmaps(t *testing.T) {
 		}
 	})
 }
+
+func TestDepthImagesHaveMipmaps(t *testing.T) {
+	e := cltest.New(t)
+	program := e.Build(`
+		kernel void put(write_only image2d_depth_t image) { write_imagef(image, (int2)(1, 0), 1, 0.25f); }
+		constant sampler_t s = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+		kernel void get(read_only image2d_depth_t image, global float *out) {
+			*out = read_imagef(image, s, (float2)(0.75f, 0.25f), 1.0f);
+		}`, standard)
+	shape := flat(4, 4)
+	shape.levels = 3
+	img, out := emptyImage(e, image.Format{Order: image.Depth, Type: image.Float}, shape), cltest.Zeros[float32](e, 1)
+	e.Run(e.KernelOf(program, "put"), []uint64{1}, nil, img)
+	e.Run(e.KernelOf(program, "get"), []uint64{1}, nil, img, out)
+	if got := cltest.Read[float32](e, out)[0]; got != 0.25 {
+		t.Error(got)
+	}
+}
