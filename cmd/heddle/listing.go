@@ -17,8 +17,10 @@ import (
 )
 
 var (
-	listingKinds = []string{"ir", "vector-ir", "asm", "ptx"}
-	cpuStages    = map[string]protocol.Stage{"ir": protocol.ScalarIR, "vector-ir": protocol.VectorIR, "asm": protocol.Assembly}
+	listingKinds = []string{"ir", "passes", "vector-ir", "asm", "ptx"}
+	cpuStages    = map[string]protocol.Stage{
+		"ir": protocol.ScalarIR, "passes": protocol.Passes, "vector-ir": protocol.VectorIR, "asm": protocol.Assembly,
+	}
 	// ptxVersions holds the first PTX version that Heddle writes for each compute capability.
 	ptxVersions = map[uint32]uint32{70: 80, 75: 80, 80: 80, 86: 80, 89: 80, 90: 80, 100: 87, 120: 87}
 )

@@ -1,9 +1,12 @@
 package compiler
 
 import (
+	"bytes"
+
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/vector"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 )
 
@@ -11,16 +14,24 @@ import (
 func (j *job) listing() error {
 	k := j.Listing
 	m, _, err := j.kernelModule(k.Kernel.Name, library.Target{FMA: k.Target.ISA >= abi.AVX2})
-	if err == nil && k.Stage > protocol.ScalarIR {
-		_, err = cpu.Lower(m, k.Kernel, k.Target, k.Variant)
+	var text bytes.Buffer
+	options := vector.Options{Verify: true}
+	if k.Stage == protocol.Passes {
+		options.Dump = &text
+	}
+	if err == nil && k.Stage != protocol.ScalarIR {
+		_, err = cpu.Lower(m, k.Kernel, k.Target, k.Variant, options)
 	}
 	if err != nil {
 		return err
 	}
-	if k.Stage == protocol.Assembly {
+	switch k.Stage {
+	case protocol.Assembly:
 		j.response.Listing, err = cpu.Assembly(m, k.Target)
-		return err
+	case protocol.Passes:
+		j.response.Listing = text.Bytes()
+	default:
+		j.response.Listing = []byte(m.String())
 	}
-	j.response.Listing = []byte(m.String())
-	return nil
+	return err
 }

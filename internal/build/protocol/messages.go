@@ -144,6 +144,7 @@ const (
 	ScalarIR Stage = iota // one work-item, with its built-ins linked in
 	VectorIR              // whole work-groups, optimised
 	Assembly
+	Passes // the vectoriser's own form, after each of its passes
 )
 
 // PTXKernel asks for code for an NVIDIA GPU.

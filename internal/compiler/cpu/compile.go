@@ -3,9 +3,14 @@
 package cpu
 
 import (
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/vector"
 	"github.com/heddle-cl/heddle/internal/compiler/debugger"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -17,7 +22,7 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
-	code, err := Lower(m, kernel, target, variant)
+	code, err := Lower(m, kernel, target, variant, vector.Options{})
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
@@ -27,7 +32,7 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi
 }
 
 // Lower is Compile without the last step: it leaves the variant's IR in the module.
-func Lower(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant) (abi.CPUCode, error) {
+func Lower(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant, options vector.Options) (abi.CPUCode, error) {
 	machine, err := machineFor(target)
 	if err != nil {
 		return abi.CPUCode{}, err
@@ -36,12 +41,30 @@ func Lower(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.V
 	if err != nil {
 		return abi.CPUCode{}, fmt.Errorf("kernel %s: %w", kernel.Name, err)
 	}
-	code, err := lowerScalar(machine, job)
+	code, err := lower(machine, job, options)
 	if err != nil {
 		return abi.CPUCode{}, fmt.Errorf("kernel %s: %w", kernel.Name, err)
 	}
 	code.ScratchBytes += job.LocalBytes
 	return code, m.Verify()
+}
+
+func lower(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.CPUCode, error) {
+	if (job.Target.Scalar || job.Kernel.Debug || job.Target.Checks != 0) && !needsLanes(job.Module) {
+		return lowerScalar(machine, job)
+	}
+	code, err := vector.Lower(machine, job, options)
+	if errors.Is(err, vector.ErrStaysScalar) && !needsLanes(job.Module) {
+		return lowerScalar(machine, job)
+	}
+	return code, err
+}
+
+// needsLanes reports whether work-items exchange values within sub-groups, which only vectors can do.
+func needsLanes(m llvm.Module) bool {
+	return slices.ContainsFunc(m.Functions(), func(function llvm.Value) bool {
+		return strings.HasPrefix(function.Name(), frame.Prefix+"sub_group_") && len(function.Users()) > 0
+	})
 }
 
 // Assembly returns the machine code, as text, of a module that Lower has left.

@@ -16,10 +16,10 @@ const (
 	// scalarPasses is the part of -O2 that helps the vectoriser. Left out are
 	// passes that copy control flow, and those that widen or vectorise values.
 	scalarPasses = "function(sroa,early-cse,simplifycfg," + combine + ",reassociate," +
-		"loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch)," +
+		"loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,loop-deletion,licm,simple-loop-unswitch)," +
 		"simplifycfg," + combine + ",loop(loop-deletion),loop-unroll<O3;no-partial;no-runtime;no-upperbound;no-peeling>," +
 		"sroa,gvn<no-pre>," + combine + ",dse,loop-mssa(licm),adce," +
-		"simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp>," + combine + ")"
+		"simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp>," + combine + ",infer-alignment)"
 
 	combine = "instcombine<no-verify-fixpoint>"
 

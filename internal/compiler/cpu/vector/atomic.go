@@ -1,0 +1,99 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// atomicFolds holds the atomic operations whose operands can be combined first.
+var atomicFolds = map[llvm.AtomicOp]fold{
+	llvm.AtomicAdd: {op: llvm.Add}, llvm.AtomicSub: {op: llvm.Add},
+	llvm.AtomicAnd: {op: llvm.And}, llvm.AtomicOr: {op: llvm.Or}, llvm.AtomicXor: {op: llvm.Xor},
+	llvm.AtomicMax: {intrinsic: "llvm.smax"}, llvm.AtomicMin: {intrinsic: "llvm.smin"},
+	llvm.AtomicUMax: {intrinsic: "llvm.umax"}, llvm.AtomicUMin: {intrinsic: "llvm.umin"},
+}
+
+// atomic generates a read-modify-write, as if the active lanes made it in order.
+func (e *emitter) atomic(v *ir.Value) {
+	f, folds := atomicFolds[llvm.AtomicOp(v.Aux)]
+	used := len(e.users[v.ID]) > 0 || slices.ContainsFunc(e.a.f.Blocks, func(b *ir.Block) bool { return b.Cond == v })
+	e.define(v, func(p part) llvm.Value {
+		lanes := e.maskOf(e.active, p)
+		if folds && v.Op == llvm.AtomicRMW && e.a.shape(v.Args[0]).uniform() {
+			return e.atomicShared(v, f, p, lanes)
+		}
+		if used || e.compact {
+			return e.atomicInLoop(v, p, lanes)
+		}
+		e.IfElse(e.usually(e.all(lanes)), func() { e.atomicUnrolled(v, p) }, func() { e.atomicInLoop(v, p, lanes) })
+		return llvm.Undef(e.form(v))
+	})
+}
+
+func (e *emitter) atomicInLoop(v *ir.Value, p part, lanes llvm.Value) llvm.Value {
+	inputs := make([]llvm.Value, len(v.Args))
+	for i, arg := range v.Args {
+		inputs[i] = e.vector(arg, p)
+	}
+	return e.eachLane(lanes, v.Type, inputs, func(args []llvm.Value) llvm.Value { return e.update(v, args) })
+}
+
+// atomicShared makes one update for all the lanes of a part.
+func (e *emitter) atomicShared(v *ir.Value, f fold, p part, lanes llvm.Value) llvm.Value {
+	result := e.Variable(e.form(v))
+	e.Store(llvm.Undef(e.form(v)), result)
+	e.If(e.any(lanes), func() {
+		operands := e.only(f, e.vector(v.Args[1], p), lanes)
+		old := e.update(v, []llvm.Value{e.own(v.Args[0], p), e.reduce(f, operands)})
+		before := e.pick(e.identity(f, v.Type), e.scan(f, operands), e.lanes, func(i int) int { return e.lanes + i - 1 })
+		e.Store(e.updated(v, e.Splat(old, e.lanes), before), result)
+	})
+	return e.Get(result)
+}
+
+func (e *emitter) atomicUnrolled(v *ir.Value, p part) {
+	columns := [][]llvm.Value{e.lanePointers(e.placesOf(v.Args[0], p), 0, llvm.Value{})}
+	for _, arg := range v.Args[1:] {
+		columns = append(columns, e.elements(e.vector(arg, p)))
+	}
+	for lane := range e.lanes {
+		args := make([]llvm.Value, len(columns))
+		for i, column := range columns {
+			args[i] = column[lane]
+		}
+		e.update(v, args)
+	}
+}
+
+// update makes one lane's operation, and returns the old value. Local memory needs no lock.
+func (e *emitter) update(v *ir.Value, args []llvm.Value) llvm.Value {
+	_, folds := atomicFolds[llvm.AtomicOp(v.Aux)]
+	switch {
+	case v.Op == llvm.CmpXchg && v.Is(ir.InLocal):
+		old := e.Load(v.Type, args[0])
+		e.Store(e.Select(e.ICmp(llvm.EQ, old, args[1]), args[2], old), args[0])
+		return old
+	case v.Op == llvm.CmpXchg:
+		return e.ExtractValue(e.CmpXchg(args[0], args[1], args[2]), 0)
+	case v.Is(ir.InLocal) && (folds || llvm.AtomicOp(v.Aux) == llvm.AtomicXchg || llvm.AtomicOp(v.Aux) == llvm.AtomicFAdd):
+		old := e.Load(v.Type, args[0])
+		e.Store(e.updated(v, old, args[1]), args[0])
+		return old
+	}
+	return e.AtomicRMW(llvm.AtomicOp(v.Aux), args[0], args[1], v.Ordering)
+}
+
+func (e *emitter) updated(v *ir.Value, old, operand llvm.Value) llvm.Value {
+	switch op := llvm.AtomicOp(v.Aux); op {
+	case llvm.AtomicXchg:
+		return operand
+	case llvm.AtomicSub:
+		return e.Binary(llvm.Sub, old, operand)
+	case llvm.AtomicFAdd:
+		return e.Binary(llvm.FAdd, old, operand)
+	default:
+		return e.combine(atomicFolds[op], old, operand)
+	}
+}

@@ -1,0 +1,142 @@
+package vector
+
+import (
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// compute generates one copy of an operation that does not touch memory.
+func (e *emitter) compute(v *ir.Value, p part) llvm.Value {
+	s := e.a.shape(v)
+	args := make([]llvm.Value, len(v.Args))
+	for i, arg := range v.Args {
+		if staysScalar(v, i) && e.a.shape(arg).uniform() {
+			args[i] = e.own(arg, p)
+		} else {
+			args[i] = e.as(s, arg, p)
+		}
+	}
+	if v.Type.IsNil() {
+		return e.Call(e.Module.Intrinsic(v.Name))
+	}
+	x := e.apply(v, e.form(v), args)
+	if s.scalar() && (e.active == nil || e.a.agreed(v)) {
+		return keepPromises(v, x)
+	}
+	return x
+}
+
+// keepPromises helps LLVM to simplify addresses in loops. The promises hold only for a lane that is active.
+func keepPromises(v *ir.Value, x llvm.Value) llvm.Value {
+	if (v.Op == llvm.Add || v.Op == llvm.Sub || v.Op == llvm.Mul || v.Op == llvm.Shl) && !x.IsConstant() {
+		x.SetNoWrap(v.Is(ir.NoSignedWrap), v.Is(ir.NoUnsignedWrap))
+	}
+	return x
+}
+
+// staysScalar reports whether a vector operation takes a uniform argument as a scalar.
+func staysScalar(v *ir.Value, arg int) bool {
+	switch v.Op {
+	case llvm.Select, ir.PtrAdd:
+		return arg == 0
+	case ir.Intrinsic:
+		return ir.Intrinsics[v.Name].Immediate && arg == len(v.Args)-1
+	}
+	return false
+}
+
+// apply generates an operation on scalars or on vectors, with a result of type t.
+func (e *emitter) apply(v *ir.Value, t llvm.Type, args []llvm.Value) llvm.Value {
+	switch {
+	case v.Op == ir.Intrinsic:
+		return e.intrinsic(v, t, args)
+	case v.Op == ir.Sleef:
+		return e.Sleef(e.isa, v.Name, args)
+	case v.Op == ir.PtrAdd:
+		return e.scaledOffset(args[0], args[1], v.Aux)
+	case v.Op == llvm.ICmp:
+		return e.ICmp(llvm.IntPredicate(v.Aux), args[0], args[1])
+	case v.Op == llvm.FCmp:
+		return e.FCmp(llvm.FloatPredicate(v.Aux), args[0], args[1])
+	case v.Op == llvm.Select:
+		return e.Select(args[0], args[1], args[2])
+	case v.Op == llvm.FNeg:
+		return e.FNeg(args[0])
+	case v.Op == llvm.Freeze:
+		return e.Freeze(args[0])
+	case frame.Divides(v.Op):
+		return e.divide(v, args[0], args[1])
+	case len(args) == 1:
+		return e.Cast(v.Op, args[0], t)
+	}
+	return e.Binary(v.Op, args[0], args[1])
+}
+
+// scaledOffset returns base + scale*index, for scalars or vectors.
+func (e *emitter) scaledOffset(base, index llvm.Value, scale int64) llvm.Value {
+	if scale < 0 {
+		word := e.I64
+		if index.Type().Kind() == llvm.VectorKind {
+			word = e.wide(word)
+		}
+		index = e.IntCast(index, word, true)
+		index, scale = e.Binary(llvm.Sub, llvm.Zero(word), index), -scale
+	}
+	return e.GEP(llvm.ArrayOf(e.I8, uint64(scale)), base, index)
+}
+
+func (e *emitter) intrinsic(v *ir.Value, t llvm.Type, args []llvm.Value) llvm.Value {
+	var overloads []llvm.Type
+	for _, i := range ir.Intrinsics[v.Name].Overloads {
+		if i < 0 {
+			overloads = append(overloads, t)
+		} else {
+			overloads = append(overloads, args[i].Type())
+		}
+	}
+	x := e.Call(e.Module.Intrinsic(v.Name, overloads...), args...)
+	if v.Aux > 0 {
+		return e.ExtractValue(x, int(v.Aux-1))
+	}
+	return x
+}
+
+// divide uses floating point for vectors, since x86 divides integers only one
+// at a time. With bits to spare, the truncated quotient is exact.
+func (e *emitter) divide(v *ir.Value, x, y llvm.Value) llvm.Value {
+	if y.Type().Kind() != llvm.VectorKind || v.Args[1].Op == ir.Const || v.Bits() > 32 {
+		return e.Binary(v.Op, x, e.SafeDivisor(v.Op, x, y))
+	}
+	real := e.Context.Double()
+	if v.Bits() <= 16 {
+		real = e.Context.Float()
+	}
+	signed := v.Op == llvm.SDiv || v.Op == llvm.SRem
+	toReal, toInteger := llvm.UIToFP, llvm.FPToUI
+	if signed {
+		toReal, toInteger = llvm.SIToFP, llvm.FPToSI
+	}
+	dividend := e.Cast(toReal, x, e.wide(real))
+	var ratio llvm.Value
+	if e.a.shape(v.Args[1]).uniform() {
+		divisor := e.SafeDivisor(llvm.UDiv, x, e.ExtractElement(y, e.Word(0)))
+		y = e.Splat(divisor, e.lanes)
+		// Half a unit keeps the rounding of the reciprocal from crossing an integer.
+		half := e.Splat(llvm.ConstFloat(real, 0.5), e.lanes)
+		if signed {
+			half = e.Intrinsic("llvm.copysign", half, dividend)
+		}
+		reciprocal := e.Binary(llvm.FDiv, llvm.ConstFloat(real, 1), e.Cast(toReal, divisor, real))
+		ratio = e.Binary(llvm.FMul, e.Binary(llvm.FAdd, dividend, half), e.Splat(reciprocal, e.lanes))
+	} else {
+		y = e.SafeDivisor(llvm.UDiv, x, y)
+		ratio = e.Binary(llvm.FDiv, dividend, e.Cast(toReal, y, e.wide(real)))
+	}
+	// INT_MIN / -1 converts to INT_MIN, as SafeDivisor would have it.
+	quotient := e.Freeze(e.Cast(toInteger, ratio, x.Type()))
+	if v.Op == llvm.SDiv || v.Op == llvm.UDiv {
+		return quotient
+	}
+	return e.Binary(llvm.Sub, x, e.Mul(quotient, y))
+}

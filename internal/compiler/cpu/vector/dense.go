@@ -1,0 +1,213 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// A dense transfer moves all the memory from its first lane's element to its
+// last lane's as whole vectors, and sorts the elements with shuffles.
+
+const (
+	maxDenseStride = 128
+	// maxLoadWaste and maxStoreWaste bound the elements moved for each that is wanted.
+	maxLoadWaste  = 8
+	maxStoreWaste = 4
+)
+
+// window counts the first members that lie within one stride.
+func (t transfer) window(stride int64) int {
+	n := slices.IndexFunc(t.members, func(v *ir.Value) bool { return v.Aux >= t.members[0].Aux+stride })
+	if n < 0 {
+		return len(t.members)
+	}
+	return n
+}
+
+// hasMasks reports whether the processor can load and store elements of a size under a mask.
+func (e *emitter) hasMasks(size int64) bool {
+	return e.isa == abi.AVX512 || e.isa == abi.AVX2 && size >= 4
+}
+
+func (e *emitter) isDense(t transfer, stride int64) bool {
+	if stride = magnitude(stride); stride == 0 || stride%t.size != 0 || stride > maxDenseStride {
+		return false
+	}
+	waste := maxLoadWaste
+	if t.stores() {
+		if waste = maxStoreWaste; e.isa != abi.AVX512 {
+			waste = 1
+		}
+	}
+	if t.size < 4 && stride%4 != 0 && stride > 8 {
+		return false
+	}
+	windows := 0
+	for rest := t; len(rest.members) > 0; windows++ {
+		_, rest = rest.take(rest.window(stride))
+	}
+	return windows*int(stride/t.size) <= waste*len(t.members)
+}
+
+// moveDense makes a transfer whose first lane is at an address.
+func (e *emitter) moveDense(t transfer, first llvm.Value, stride int64) []llvm.Value {
+	whole := func(t transfer) (loaded []llvm.Value) {
+		for len(t.members) > 0 {
+			var head transfer
+			head, t = t.take(t.window(magnitude(stride)))
+			loaded = append(loaded, e.moveWindow(head, first, stride)...)
+		}
+		return loaded
+	}
+	if t.lanes.IsNil() || e.hasMasks(t.size) && (e.compact || magnitude(stride) == t.size && (e.isa == abi.AVX512 || !t.stores())) {
+		return whole(t)
+	}
+	// Masks are slow here, and are often full.
+	unmasked := t
+	unmasked.lanes = llvm.Value{}
+	return e.choose(e.all(t.lanes), func() []llvm.Value { return whole(unmasked) }, func() []llvm.Value {
+		if e.hasMasks(t.size) {
+			return whole(t)
+		}
+		return e.moveSparse(t, true)
+	})
+}
+
+func (e *emitter) moveWindow(t transfer, first llvm.Value, stride int64) (loaded []llvm.Value) {
+	factor := int(magnitude(stride) / t.size)
+	address := e.advance(first, t.members[0].Aux+min(stride, 0)*int64(e.lanes-1))
+	facing := func(x llvm.Value) llvm.Value {
+		if stride > 0 || x.IsNil() {
+			return x
+		}
+		return e.pick(x, x, e.lanes, func(i int) int { return e.lanes - 1 - i })
+	}
+	t.lanes = facing(t.lanes)
+	if t.stores() {
+		columns := make([]llvm.Value, factor)
+		for _, v := range t.members {
+			columns[t.position(v)] = facing(e.retype(e.vector(v.Args[1], t.part), t.element))
+		}
+		e.storeWide(e.interleave(columns, t), address, e.elementMask(t, factor))
+		return nil
+	}
+	all := e.loadWide(t, address, factor)
+	for _, v := range t.members {
+		loaded = append(loaded, facing(e.retype(e.column(all, t.position(v), t), v.Type)))
+	}
+	return loaded
+}
+
+// elementMask marks the elements of a window that active lanes use. It is nil for all.
+func (e *emitter) elementMask(t transfer, factor int) llvm.Value {
+	if factor == 1 || t.lanes.IsNil() && len(t.members) == factor {
+		return t.lanes
+	}
+	used := make([]bool, factor)
+	for _, v := range t.members {
+		used[t.position(v)] = true
+	}
+	return e.pick(e.orAll(t.lanes), llvm.Zero(e.wide(e.I1)), factor*e.lanes, func(i int) int {
+		if used[i%factor] {
+			return i / factor
+		}
+		return e.lanes
+	})
+}
+
+// loadWide may read the gaps between wanted elements, but nothing after the last.
+func (e *emitter) loadWide(t transfer, address llvm.Value, factor int) llvm.Value {
+	count := factor * e.lanes
+	needed := count - factor + t.position(t.members[len(t.members)-1]) + 1
+	var wanted llvm.Value
+	switch {
+	case !t.lanes.IsNil():
+		wanted = e.elementMask(t, factor)
+	case needed == count || !e.hasMasks(t.size):
+		exact := e.Load(llvm.VectorOf(t.element, needed), address).SetAlignment(1)
+		return e.pick(exact, llvm.Zero(exact.Type()), count, func(i int) int { return min(i, needed) })
+	default:
+		wanted = e.pick(llvm.AllOnes(e.wide(e.I1)), llvm.Zero(e.wide(e.I1)), count, func(i int) int { return min(i/needed, 1) * e.lanes })
+	}
+	all := llvm.VectorOf(t.element, count)
+	return e.Call(e.Module.Intrinsic("llvm.masked.load", all, e.Ptr), address, wanted, llvm.Zero(all))
+}
+
+func (e *emitter) storeWide(x, address, wanted llvm.Value) {
+	if wanted.IsNil() {
+		e.Store(x, address).SetAlignment(1)
+		return
+	}
+	e.Call(e.Module.Intrinsic("llvm.masked.store", x.Type(), e.Ptr), x, address, wanted)
+}
+
+// pick returns n elements of two vectors, by their index in both together.
+func (e *emitter) pick(x, y llvm.Value, n int, source func(i int) int) llvm.Value {
+	choices := make([]int, n)
+	for i := range choices {
+		choices[i] = source(i)
+	}
+	return e.Shuffle(x, y, choices)
+}
+
+// packs reports whether a lane's elements are best handled as one integer.
+func (t transfer) packs(factor int) bool {
+	return factor > 1 && t.size < 4 && t.size*int64(factor) <= 4 && ir.IsPowerOfTwo(int64(factor))
+}
+
+// column returns one element of each lane, from a vector in which lanes have several in turn.
+func (e *emitter) column(all llvm.Value, position int, t transfer) llvm.Value {
+	factor, bits := all.Type().Len()/e.lanes, 8*int(t.size)
+	switch {
+	case factor == 1:
+		return all
+	case t.packs(factor):
+		words := e.Cast(llvm.BitCast, all, e.wide(e.Context.Int(bits*factor)))
+		return e.Cast(llvm.Trunc, e.Binary(llvm.LShr, words, e.like(words, int64(bits*position))), e.wide(e.Context.Int(bits)))
+	case t.size < 4 && factor*int(t.size)%4 == 0:
+		perWord := 4 / int(t.size)
+		words := e.Cast(llvm.BitCast, all, llvm.VectorOf(e.I32, factor/perWord*e.lanes))
+		words = e.column(words, position/perWord, transfer{size: 4})
+		return e.column(e.Cast(llvm.BitCast, words, llvm.VectorOf(t.element, perWord*e.lanes)), position%perWord, t)
+	case factor%2 == 0:
+		// Halving lets the columns share their shuffles.
+		return e.column(e.pick(all, all, all.Type().Len()/2, func(i int) int { return 2*i + position%2 }), position/2, t)
+	}
+	return e.pick(all, all, e.lanes, func(i int) int { return factor*i + position })
+}
+
+// interleave is the inverse of column. Columns that are nil are gaps.
+func (e *emitter) interleave(columns []llvm.Value, t transfer) llvm.Value {
+	factor, bits := len(columns), 8*int(t.size)
+	for i, x := range columns {
+		if x.IsNil() {
+			columns[i] = llvm.Undef(e.wide(t.element))
+		}
+	}
+	switch {
+	case factor == 1:
+		return columns[0]
+	case t.packs(factor):
+		var words llvm.Value
+		for i, x := range columns {
+			x = e.Cast(llvm.ZExt, e.Freeze(e.retype(x, e.Context.Int(bits))), e.wide(e.Context.Int(bits*factor)))
+			words = e.either(words, e.Binary(llvm.Shl, x, e.like(x, int64(bits*i))))
+		}
+		return e.Cast(llvm.BitCast, words, llvm.VectorOf(t.element, factor*e.lanes))
+	case factor%2 == 0:
+		var halves [2][]llvm.Value
+		for i, x := range columns {
+			halves[i%2] = append(halves[i%2], x)
+		}
+		n := factor * e.lanes
+		return e.pick(e.interleave(halves[0], t), e.interleave(halves[1], t), n, func(i int) int { return i/2 + i%2*n/2 })
+	}
+	for !ir.IsPowerOfTwo(int64(len(columns))) {
+		columns = append(columns, llvm.Undef(e.wide(t.element)))
+	}
+	all := e.Concat(columns)
+	return e.pick(all, all, factor*e.lanes, func(i int) int { return i%factor*e.lanes + i/factor })
+}

@@ -1,0 +1,172 @@
+package vector
+
+import (
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// mask has a vector of bits for each part of a bundle. It is nil if all lanes
+// are active, and so is each vector taken from it.
+type mask []llvm.Value
+
+// cell is a variable. LLVM turns it into phis.
+type cell struct {
+	address llvm.Value
+	// widened marks bits that are kept as whole lanes, as registers without masks hold them.
+	widened bool
+}
+
+func (e *emitter) newCell(t llvm.Type) cell {
+	if t == e.wide(e.I1) && e.isa != abi.AVX512 {
+		return cell{e.Variable(e.wide(e.I32)), true}
+	}
+	return cell{address: e.Variable(t)}
+}
+
+func (e *emitter) read(c cell) llvm.Value {
+	x := e.Get(c.address)
+	if c.widened {
+		return e.ICmp(llvm.SLT, x, llvm.Zero(x.Type()))
+	}
+	return x
+}
+
+func (e *emitter) write(c cell, x llvm.Value) {
+	if c.widened {
+		x = e.Cast(llvm.SExt, x, e.wide(e.I32))
+	}
+	e.Store(x, c.address)
+}
+
+// blend writes where a condition, which may be nil, holds.
+func (e *emitter) blend(c cell, x, where llvm.Value) {
+	if !where.IsNil() {
+		x = e.Select(where, x, e.read(c))
+	}
+	e.write(c, x)
+}
+
+func (e *emitter) maskOf(m mask, p part) llvm.Value {
+	if m == nil {
+		return llvm.Value{}
+	}
+	return m[e.index(anything, p)]
+}
+
+// lanesOf returns the active lanes that a copy of a value of some shape serves.
+func (e *emitter) lanesOf(s shape, p part) (served llvm.Value) {
+	if e.active == nil {
+		return served
+	}
+	for i, other := range e.parts(anything) {
+		if e.index(s, other) == e.index(s, p) {
+			served = e.either(served, e.active[i])
+		}
+	}
+	return served
+}
+
+// both is a conjunction in which nil is true. Where x is false, y may be poison.
+func (e *emitter) both(x, y llvm.Value) llvm.Value {
+	switch {
+	case x.IsNil():
+		return y
+	case y.IsNil():
+		return x
+	}
+	return e.Select(x, y, llvm.Zero(y.Type()))
+}
+
+// either is a disjunction whose first term may be nil, for none.
+func (e *emitter) either(x, y llvm.Value) llvm.Value {
+	if x.IsNil() {
+		return y
+	}
+	return e.Binary(llvm.Or, x, y)
+}
+
+// orAll returns a vector of bits that is not nil.
+func (e *emitter) orAll(lanes llvm.Value) llvm.Value {
+	if lanes.IsNil() {
+		return llvm.AllOnes(e.wide(e.I1))
+	}
+	return lanes
+}
+
+// pack returns an integer with a bit for each lane.
+func (e *emitter) pack(lanes llvm.Value) llvm.Value {
+	if lanes.IsNil() {
+		return llvm.AllOnes(e.Context.Int(e.lanes))
+	}
+	return e.Cast(llvm.BitCast, lanes, e.Context.Int(e.lanes))
+}
+
+func (e *emitter) any(lanes llvm.Value) llvm.Value {
+	if lanes.IsNil() {
+		return e.Bool(true)
+	}
+	bits := e.pack(lanes)
+	return e.ICmp(llvm.NE, bits, llvm.Zero(bits.Type()))
+}
+
+func (e *emitter) all(lanes llvm.Value) llvm.Value {
+	if lanes.IsNil() {
+		return e.Bool(true)
+	}
+	bits := e.pack(lanes)
+	return e.ICmp(llvm.EQ, bits, llvm.AllOnes(bits.Type()))
+}
+
+// choose generates two ways to compute some values. The first is the usual one.
+func (e *emitter) choose(condition llvm.Value, usual, otherwise func() []llvm.Value) []llvm.Value {
+	var results []llvm.Value
+	keep := func(way func() []llvm.Value) func() {
+		return func() {
+			for i, x := range way() {
+				if i == len(results) {
+					results = append(results, e.Variable(x.Type()))
+				}
+				e.Store(x, results[i])
+			}
+		}
+	}
+	e.IfElse(e.usually(condition), keep(usual), keep(otherwise))
+	for i, variable := range results {
+		results[i] = e.Get(variable)
+	}
+	return results
+}
+
+// eachLane runs scalar code for the active lanes, in order, on their elements
+// of some vectors. It gathers the results, if their type is not nil.
+func (e *emitter) eachLane(lanes llvm.Value, t llvm.Type, inputs []llvm.Value, body func([]llvm.Value) llvm.Value) (gathered llvm.Value) {
+	var result llvm.Value
+	if !t.IsNil() {
+		result = e.Variable(e.wide(t))
+		e.Store(llvm.Undef(e.wide(t)), result)
+	}
+	step := func(lane llvm.Value) {
+		elements := make([]llvm.Value, len(inputs))
+		for i, input := range inputs {
+			elements[i] = e.ExtractElement(input, lane)
+		}
+		if x := body(elements); !t.IsNil() {
+			e.Store(e.InsertElement(e.Get(result), x, lane), result)
+		}
+	}
+	left := e.Variable(e.I32)
+	e.Store(e.IntCast(e.pack(lanes), e.I32, false), left)
+	e.If(e.any(lanes), func() {
+		e.Repeat(func() llvm.Value {
+			bits := e.Get(left)
+			step(e.Intrinsic("llvm.cttz", bits, e.Bool(true)))
+			bits = e.Binary(llvm.And, bits, e.advance(bits, -1))
+			e.Store(bits, left)
+			return e.ICmp(llvm.NE, bits, llvm.Zero(e.I32))
+		})
+	})
+	if !t.IsNil() {
+		gathered = e.Get(result)
+	}
+	return gathered
+}

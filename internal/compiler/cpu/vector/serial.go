@@ -1,0 +1,183 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// A loop whose length depends on the data, and that mostly gathers and
+// scatters, gains nothing from lanes and waits for its slowest. Such a loop
+// runs as scalar code, for each active lane in turn.
+
+// busyShare is the share of lanes that is taken to be active in such a loop.
+const busyShare = 0.5
+
+// chooseSerialLoops marks the loops that cost less lane by lane.
+func (a *analysis) chooseSerialLoops() {
+	if a.kernel.subGroups {
+		return
+	}
+	scalar := *a
+	scalar.bundle, scalar.shapes = bundle{lanes: 1, across: 1, rows: 1}, slices.Repeat([]shape{{kind: strided}}, len(a.shapes))
+	for _, l := range slices.Backward(a.f.Loops) {
+		s := a.scopes[l]
+		if !a.endsByData(s) || slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, needsVector) }) {
+			continue
+		}
+		// The end of each lane's loop is a branch that is hard to predict.
+		if cost := (scalar.scopeCost(s) + 1) * busyShare * float64(a.bundle.lanes); cost*float64(a.bundle.parts()) < a.scopeCost(s) {
+			s.serialCost = cost
+		}
+	}
+}
+
+// endsByData reports whether lanes leave a loop apart for another reason than their ids.
+func (a *analysis) endsByData(s *scope) bool {
+	return s.divergent && slices.ContainsFunc(s.loop.Blocks, func(b *ir.Block) bool {
+		leaves := slices.ContainsFunc(b.Succs, func(to *ir.Block) bool { return !s.loop.Contains(to) })
+		return leaves && b.Cond != nil && !a.isGuard(b.Cond, s.loop.Contains(b.Succs[0]))
+	})
+}
+
+func needsVector(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Sleef, ir.Collective, ir.Barrier, ir.Yield, ir.Private, ir.LoadPrivate, ir.StorePrivate, llvm.Fence:
+		return true
+	}
+	return v.Op == ir.Intrinsic && v.Is(ir.Ordered)
+}
+
+// oneLane generates a loop for one lane.
+type oneLane struct {
+	*emitter
+	loop    *ir.Loop
+	part    part
+	lane    llvm.Value
+	scalars map[*ir.Value]llvm.Value
+	// variables hold the phis, and the carries that leave the loop.
+	variables map[*ir.Value]llvm.Value
+}
+
+func (e *emitter) serialLoop(l *ir.Loop, lanes mask) {
+	for _, p := range e.parts(anything) {
+		e.eachLane(e.maskOf(lanes, p), llvm.Type{}, []llvm.Value{e.ramp(e.I32, 0, 1)}, func(lane []llvm.Value) llvm.Value {
+			o := oneLane{emitter: e, loop: l, part: p, lane: lane[0], scalars: map[*ir.Value]llvm.Value{}, variables: map[*ir.Value]llvm.Value{}}
+			o.run()
+			return llvm.Value{}
+		})
+	}
+}
+
+func (o *oneLane) run() {
+	var carries []*ir.Value
+	starts := map[*ir.Block]llvm.Block{}
+	for _, b := range o.loop.Blocks {
+		starts[b] = o.Function.AddBlock()
+		for _, v := range slices.Concat(b.Phis, b.Values) {
+			for _, arg := range v.Args {
+				o.fetch(arg)
+			}
+			leaves := v.Op == ir.Carry && b.Depth()-int(v.Aux) < o.loop.Depth
+			if leaves {
+				carries = append(carries, v)
+			}
+			if leaves || v.Op == llvm.Phi {
+				o.variables[v] = o.Variable(v.Type)
+				o.Store(llvm.Undef(v.Type), o.variables[v])
+			}
+		}
+		o.fetch(b.Cond)
+		for _, to := range b.Succs {
+			for _, phi := range to.Phis {
+				o.fetch(phi.Args[slices.Index(to.Preds, b)])
+			}
+		}
+	}
+	end := o.Function.AddBlock()
+	follow := func(from, to *ir.Block) {
+		if !o.loop.Contains(to) {
+			o.exit(from, to)
+			o.Br(end)
+			return
+		}
+		for _, phi := range to.Phis {
+			o.Store(o.scalars[phi.Args[slices.Index(to.Preds, from)]], o.variables[phi])
+		}
+		o.Br(starts[to])
+	}
+	follow(o.loop.Header.Preds[0], o.loop.Header)
+	for _, b := range o.loop.Blocks {
+		o.AtEnd(starts[b])
+		for _, v := range slices.Concat(b.Phis, b.Values) {
+			o.scalars[v] = o.value(v)
+		}
+		if b.Cond != nil {
+			yes, no := o.Function.AddBlock(), o.Function.AddBlock()
+			o.CondBr(o.scalars[b.Cond], yes, no)
+			o.AtEnd(no)
+			follow(b, b.Succs[1])
+			o.AtEnd(yes)
+		}
+		follow(b, b.Succs[0])
+	}
+	o.AtEnd(end)
+	for _, v := range carries {
+		o.put(v, o.Get(o.variables[v]))
+	}
+}
+
+// fetch takes the lane's share of a value from outside the loop.
+func (o *oneLane) fetch(v *ir.Value) {
+	if _, known := o.scalars[v]; v == nil || known || !v.IsLeaf() && o.loop.Contains(v.Block) {
+		return
+	}
+	if o.a.shape(v).uniform() {
+		o.scalars[v] = o.own(v, o.part)
+	} else {
+		o.scalars[v] = o.ExtractElement(o.vector(v, o.part), o.lane)
+	}
+}
+
+func (o *oneLane) value(v *ir.Value) llvm.Value {
+	if v.Op == llvm.Phi {
+		return o.Get(o.variables[v])
+	}
+	args := make([]llvm.Value, len(v.Args))
+	for i, arg := range v.Args {
+		args[i] = o.scalars[arg]
+	}
+	switch v.Op {
+	case llvm.Load, llvm.Store:
+		return o.single(v, o.advance(args[0], v.Aux), args[len(args)-1])
+	case llvm.AtomicRMW, llvm.CmpXchg:
+		return o.update(v, args)
+	case ir.Carry:
+		if variable, leaves := o.variables[v]; leaves {
+			o.Store(args[0], variable)
+		}
+		return args[0]
+	}
+	return keepPromises(v, o.apply(v, v.Type, args))
+}
+
+func (o *oneLane) alone() llvm.Value {
+	return o.ICmp(llvm.EQ, o.ramp(o.I32, 0, 1), o.Splat(o.lane, o.lanes))
+}
+
+// put gives the lane's element of a phi or a carry its value.
+func (o *oneLane) put(v *ir.Value, x llvm.Value) {
+	o.blend(o.cells[v.ID][o.index(anything, o.part)], o.Splat(x, o.lanes), o.alone())
+}
+
+// exit takes the lane along an edge out of the loop.
+func (o *oneLane) exit(from, to *ir.Block) {
+	o.entered[to.ID] = true
+	for _, phi := range to.Phis {
+		o.put(phi, o.scalars[phi.Args[slices.Index(to.Preds, from)]])
+	}
+	lanes := mask(slices.Repeat([]llvm.Value{llvm.Zero(o.wide(o.I1))}, o.a.bundle.parts()))
+	lanes[o.index(anything, o.part)] = o.alone()
+	o.knock(edge{from: from, to: to, lanes: lanes})
+}

@@ -1,0 +1,204 @@
+package vector
+
+import (
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// places is the addresses of a vector's lanes: a scalar base plus a vector of
+// indices in units, or else a vector of pointers as the base.
+type places struct {
+	base, indices llvm.Value
+	unit          int64
+	// elements holds the vector's lanes as scalars, once they have been needed.
+	elements []llvm.Value
+}
+
+// placesOf looks for 32-bit indices, which halve the work of a gather.
+func (e *emitter) placesOf(address *ir.Value, p part) *places {
+	if s := e.a.shape(address); s.scalar() && magnitude(s.stride) < 1<<24 {
+		return &places{base: e.first(address, p), indices: e.ramp(e.I32, 0, s.stride), unit: 1}
+	}
+	var shared, own []*ir.Value
+	root, unit, bounded := address, int64(8), true
+	for ; root.Op == ir.PtrAdd && !e.a.shape(root).uniform(); root = root.Args[0] {
+		if e.a.shape(root.Args[1]).uniform() {
+			shared = append(shared, root)
+			continue
+		}
+		own, unit, bounded = append(own, root), int64(ir.AlignedAt(int(unit), root.Aux)), bounded && root.Is(ir.Bounded)
+	}
+	direct := len(own) == 1 && own[0].Args[1].Bits() <= 32 && own[0].Aux == unit
+	if !e.a.shape(root).uniform() || len(own) == 0 || !direct && (!bounded || int64(len(own)) > unit) {
+		return &places{base: e.vector(address, p)}
+	}
+	at := &places{base: e.own(root, p), unit: unit}
+	for _, term := range shared {
+		at.base = e.scaledOffset(at.base, e.own(term.Args[1], p), term.Aux)
+	}
+	for i, term := range own {
+		index := e.narrow(term.Args[1], p, maxGuessDepth)
+		if index = e.Mul(index, e.like(index, term.Aux/unit)); i > 0 {
+			index = e.Add(at.indices, index)
+		}
+		at.indices = index
+	}
+	return at
+}
+
+// narrow returns an index as 32 bits, doing its arithmetic at that width.
+func (e *emitter) narrow(v *ir.Value, p part, depth int) llvm.Value {
+	s := e.a.shape(v)
+	switch {
+	case v.Bits() <= 32 || depth == 0:
+	case s.scalar():
+		return e.spread(e.Cast(llvm.Trunc, e.first(v, p), e.I32), 0, s.stride)
+	case v.Op == llvm.Add || v.Op == llvm.Sub || v.Op == llvm.Mul || v.Op == llvm.And || v.Op == llvm.Or || v.Op == llvm.Xor:
+		return e.Binary(v.Op, e.narrow(v.Args[0], p, depth/2), e.narrow(v.Args[1], p, depth/2))
+	}
+	return e.IntCast(e.vector(v, p), e.wide(e.I32), true)
+}
+
+func (e *emitter) pointers(at *places, offset int64) llvm.Value {
+	if at.indices.IsNil() {
+		return e.Offset(at.base, e.Word(offset))
+	}
+	return e.scaledOffset(e.advance(at.base, offset), at.indices, at.unit)
+}
+
+// lanePointers returns each lane's address as a scalar. Idle lanes get the sink's.
+func (e *emitter) lanePointers(at *places, offset int64, lanes llvm.Value) []llvm.Value {
+	if !lanes.IsNil() {
+		return e.elements(e.Select(lanes, e.pointers(at, offset), e.Splat(e.sink, e.lanes)))
+	}
+	if at.elements == nil && at.indices.IsNil() {
+		at.elements = e.elements(at.base)
+	} else if at.elements == nil {
+		at.elements = e.elements(at.indices)
+	}
+	list := make([]llvm.Value, e.lanes)
+	for i, x := range at.elements {
+		if at.indices.IsNil() {
+			list[i] = e.advance(x, offset)
+		} else {
+			list[i] = e.scaledOffset(e.advance(at.base, offset), x, at.unit)
+		}
+	}
+	return list
+}
+
+// elements takes a vector apart through memory, which costs less than extracting each lane.
+func (e *emitter) elements(x llvm.Value) []llvm.Value {
+	list := make([]llvm.Value, e.lanes)
+	if x.IsConstant() {
+		for i := range list {
+			list[i] = e.ExtractElement(x, e.Word(int64(i)))
+		}
+		return list
+	}
+	memory := e.Variable(x.Type())
+	e.Store(x, memory).SetVolatile(true)
+	for i := range list {
+		list[i] = e.Load(x.Type().Element(), e.GEP(x.Type().Element(), memory, e.Word(int64(i))))
+	}
+	return list
+}
+
+// hasGather reports whether one instruction should load or store a vector at separate places.
+func (e *emitter) hasGather(size int64, stores, compact bool) bool {
+	exists := (size == 4 || size == 8) && (e.isa == abi.AVX512 || e.isa == abi.AVX2 && !stores)
+	return exists && (compact || !e.job.Target.SlowGather)
+}
+
+// moveSparse makes a transfer in chunks: members that follow each other in memory go together.
+func (e *emitter) moveSparse(t transfer, compact bool) (loaded []llvm.Value) {
+	at := e.placesOf(t.address(), t.part)
+	most := int64(maxChunkBytes)
+	if compact {
+		most = 8
+	}
+	for len(t.members) > 0 {
+		n := 1
+		for 2*n <= len(t.members) && t.position(t.members[2*n-1]) == 2*n-1 && int64(2*n)*t.size <= most {
+			n *= 2
+		}
+		var chunk transfer
+		chunk, t = t.take(n)
+		loaded = append(loaded, e.moveChunk(chunk, at, compact)...)
+	}
+	return loaded
+}
+
+func (e *emitter) moveChunk(t transfer, at *places, compact bool) (loaded []llvm.Value) {
+	n, offset := len(t.members), t.members[0].Aux
+	chunk, bytes := t.element, int64(n)*t.size
+	if bytes > 8 {
+		chunk = llvm.VectorOf(t.element, n)
+	} else if n > 1 {
+		chunk = e.Context.Int(8 * int(bytes))
+	}
+	if t.stores() {
+		columns := make([]llvm.Value, n)
+		for i, v := range t.members {
+			columns[i] = e.retype(e.vector(v.Args[1], t.part), t.element)
+		}
+		e.scatter(e.interleave(columns, t), chunk, at, offset, t.lanes, compact)
+		return nil
+	}
+	all := e.Cast(llvm.BitCast, e.gather(chunk, at, offset, t.lanes, compact), llvm.VectorOf(t.element, n*e.lanes))
+	for i, v := range t.members {
+		loaded = append(loaded, e.retype(e.column(all, i, t), v.Type))
+	}
+	return loaded
+}
+
+// gather loads a scalar or a short vector for each lane, and returns them all as one vector.
+func (e *emitter) gather(chunk llvm.Type, at *places, offset int64, lanes llvm.Value, compact bool) llvm.Value {
+	if e.hasGather(int64(e.Module.SizeOf(chunk)), false, compact) {
+		function := e.Module.Intrinsic("llvm.masked.gather", e.wide(chunk), e.wide(e.Ptr))
+		return e.Call(function, e.pointers(at, offset), e.orAll(lanes), llvm.Zero(e.wide(chunk)))
+	}
+	if compact {
+		return e.eachLane(lanes, chunk, []llvm.Value{e.pointers(at, offset)}, func(address []llvm.Value) llvm.Value {
+			return e.Load(chunk, address[0]).SetAlignment(1)
+		})
+	}
+	chunks := e.lanePointers(at, offset, lanes)
+	for i, address := range chunks {
+		chunks[i] = e.Load(chunk, address).SetAlignment(1)
+	}
+	if chunk.Kind() == llvm.VectorKind {
+		return e.Concat(chunks)
+	}
+	all := llvm.Poison(e.wide(chunk))
+	for i, x := range chunks {
+		all = e.InsertElement(all, x, e.Word(int64(i)))
+	}
+	return all
+}
+
+// scatter is the inverse of gather.
+func (e *emitter) scatter(all llvm.Value, chunk llvm.Type, at *places, offset int64, lanes llvm.Value, compact bool) {
+	if chunk.Kind() == llvm.VectorKind {
+		for i, address := range e.lanePointers(at, offset, lanes) {
+			e.Store(e.Slice(all, i*chunk.Len(), chunk.Len()), address).SetAlignment(1)
+		}
+		return
+	}
+	all = e.Cast(llvm.BitCast, all, e.wide(chunk))
+	if e.hasGather(int64(e.Module.SizeOf(chunk)), true, compact) {
+		e.Call(e.Module.Intrinsic("llvm.masked.scatter", all.Type(), e.wide(e.Ptr)), all, e.pointers(at, offset), e.orAll(lanes))
+		return
+	}
+	if compact {
+		e.eachLane(lanes, llvm.Type{}, []llvm.Value{all, e.pointers(at, offset)}, func(args []llvm.Value) llvm.Value {
+			return e.Store(args[0], args[1]).SetAlignment(1)
+		})
+		return
+	}
+	addresses := e.lanePointers(at, offset, lanes)
+	for i, x := range e.elements(all) {
+		e.Store(x, addresses[i]).SetAlignment(1)
+	}
+}
