@@ -10,6 +10,9 @@ type Program struct {
 	// VariableBytes is the total size of the program-scope variables in the
 	// global address space.
 	VariableBytes uint64
+	// HasConstructor says that the last kernel must run, as one work-item, before
+	// any other. It is marked as a block, and has no arguments.
+	HasConstructor bool
 }
 
 // FirstBlock counts the kernels that the host can launch.

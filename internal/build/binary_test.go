@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -32,7 +33,7 @@ func TestBinaryRoundTrip(t *testing.T) {
 
 func TestBinaryOfAnotherInstallationIsDescribedAnew(t *testing.T) {
 	want := mustBuild(t, smallSource, "")
-	foreign := append(unsealed(want)[:bitcodeAt+len(want.bitcode)], "another release's shortcut"...)
+	foreign := slices.Concat(unsealed(want)[:bitcodeAt+len(want.bitcode)], []byte("another release's shortcut"))
 	if got, err := Decode(seal(foreign)); err != nil || !reflect.DeepEqual(got.Program, want.Program) {
 		t.Errorf("%v: %+v", err, got)
 	}

@@ -46,7 +46,7 @@ var installed = sync.OnceValue(func() installation {
 	stamps := []byte(folder)
 	_ = filepath.WalkDir(folder+"/", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || filepath.Ext(path) == ".so" {
-			return nil //nolint:nilerr // What cannot be read does not shape the code.
+			return nil // What cannot be read does not shape the code.
 		}
 		if info, err := os.Stat(path); err == nil {
 			stamps = append(stamps, entry.Name()...)

@@ -108,6 +108,7 @@ func setValue(o *Options, word string) error {
 		}
 	case word == "-w", strings.HasPrefix(word, "-W") && len(word) > 2 && !strings.Contains(word, ","):
 		o.Warnings = append(o.Warnings, word)
+	case strings.HasPrefix(word, "-cl-nv-"): // Programs tune NVIDIA's compiler with these when they see its GPU.
 	case strings.HasPrefix(word, "-cl-std="):
 		o.Standard = strings.ToUpper(strings.TrimPrefix(word, "-cl-std="))
 		if !slices.Contains(standards, o.Standard) {

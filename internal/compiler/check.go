@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/compiler/clang"
@@ -13,10 +14,12 @@ const (
 	// primitivePrefix starts the functions that back ends supply.
 	primitivePrefix = "__heddle_"
 	maxProblems     = 50
+	// maxVariableBytes keeps a program's variables within reach of its code.
+	maxVariableBytes = 1 << 30
 )
 
 // problems is an error made of whole lines of a build log.
-type problems []string //nolint:errname // It is a list.
+type problems []string
 
 func (p problems) Error() string { return strings.Join(p[:min(len(p), maxProblems)], "") }
 
@@ -33,12 +36,17 @@ type checker struct {
 // check returns the problems in what the kernels can reach.
 func check(g *graph, builtIns *library.Library) error {
 	c := checker{graph: g, library: builtIns, reported: map[llvm.Value]bool{}, running: map[llvm.Value]bool{}}
-	for _, symbol := range g.reach(g.kernels...) {
+	roots := g.kernels
+	if constructor := g.module.Function(constructorKernel); !constructor.IsNil() {
+		roots = append(slices.Clone(roots), constructor)
+	}
+	for _, symbol := range g.reach(roots...) {
 		for _, e := range g.edges[symbol] {
 			c.checkReference(symbol, e)
 		}
 		c.checkRecursion(symbol)
 	}
+	c.checkVariableSizes()
 	if c.problems == nil {
 		return nil
 	}
@@ -74,6 +82,20 @@ func (c *checker) checkRecursion(f llvm.Value) {
 		}
 	}
 	c.running[f] = false
+}
+
+func (c *checker) checkVariableSizes() {
+	var total uint64
+	for _, variable := range c.module.Globals() {
+		if variable.IsDeclaration() || variable.Type().AddressSpace() == localSpace {
+			continue
+		}
+		if total += c.module.SizeOf(variable.ValueType()); total > maxVariableBytes {
+			c.problems = append(c.problems, fmt.Sprintf("error: '%s' takes the program's variables past the limit of %d GiB\n",
+				sourceName(variable), maxVariableBytes>>30))
+			return
+		}
+	}
 }
 
 // report notes the first problem with a symbol; format takes its name.

@@ -32,6 +32,11 @@ func describe(g *graph) (abi.Program, error) {
 		program.Kernels = append(program.Kernels, kernel)
 	}
 	program.Kernels = append(program.Kernels, describeBlocks(g)...)
+	if f := g.module.Function(constructorKernel); !f.IsNil() {
+		constructor := abi.Kernel{Name: constructorKernel, Block: true}
+		describeUses(&constructor, g, f)
+		program.Kernels, program.HasConstructor = append(program.Kernels, constructor), true
+	}
 	return program, nil
 }
 

@@ -53,7 +53,7 @@ func newFiles(directory string, input *protocol.Input, prelude string) *files {
 
 func (f *files) addSource(name, content string) {
 	f.tellTime = f.tellTime || tellsTime(content)
-	f.add(name, strings.TrimRight(content, "\x00"))
+	f.add(name, strings.TrimRight(content, "\x00\x1a")) // DOS ended a text with Ctrl-Z.
 }
 
 // add puts a file and its folders in memory. Of two with one name, the first counts.

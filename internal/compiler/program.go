@@ -24,7 +24,7 @@ func (j *job) compile() error {
 
 func (j *job) compileWith(frontEnd func() (llvm.Module, error)) error {
 	m, err := frontEnd()
-	if err == nil && j.Compile.Executable {
+	if err == nil && j.Compile.Executable && len(j.Compile.Input.IL) > 0 { // Clang has pruned a source.
 		m, err = prune(m)
 	}
 	if err != nil {
@@ -84,9 +84,7 @@ func prune(m llvm.Module) (llvm.Module, error) {
 // finish makes m the job's result.
 func (j *job) finish(m llvm.Module, executable bool) error {
 	if executable {
-		if err := runConstructors(m); err != nil {
-			return err
-		}
+		addConstructorKernel(m)
 		g := newGraph(m)
 		err := check(g, j.library)
 		if err != nil {
@@ -98,25 +96,5 @@ func (j *job) finish(m llvm.Module, executable bool) error {
 	}
 	j.response.Bitcode = m.Bitcode()
 	j.response.BitcodeDigest = sha256.Sum256(j.response.Bitcode)
-	return nil
-}
-
-const constructorList = "llvm.global_ctors"
-
-// runConstructors turns the constructors of C++ objects at program scope into initial values.
-func runConstructors(m llvm.Module) error {
-	pending := func() bool {
-		list := m.Global(constructorList)
-		return !list.IsNil() && list.ValueType().Len() > 0
-	}
-	if !pending() {
-		return nil
-	}
-	if err := (llvm.Machine{}).RunPasses(m, "cgscc(inline,function(sroa,early-cse,simplifycfg)),globalopt"); err != nil {
-		return err
-	}
-	if pending() {
-		return errors.New("a program-scope object has a constructor that cannot be evaluated at build time")
-	}
 	return nil
 }

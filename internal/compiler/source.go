@@ -17,7 +17,7 @@ const maxLogBytes = 1 << 20
 // fromSource runs clang.
 func (j *job) fromSource() (llvm.Module, error) {
 	files := newFiles(j.Directory, &j.Compile.Input, prelude(j.Compile))
-	handle, log := clang.Compile(j.context.Handle(), clangArguments(j.Compile), files.lookUp)
+	handle, log := clang.Compile(j.context.Handle(), clangArguments(j.Compile), j.Compile.Executable, files.lookUp)
 	if len(log) > maxLogBytes {
 		log = log[:maxLogBytes] + "\nnote: the rest of the log is left out\n"
 	}
@@ -29,9 +29,8 @@ func (j *job) fromSource() (llvm.Module, error) {
 	}
 	m := llvm.ModuleOf(handle)
 	for _, f := range m.Functions() {
-		// C99 wants an external definition beside an inline one; OpenCL programs do without.
 		// Clang exports the kernels of blocks, whose names may clash when modules are linked.
-		if f.Linkage() == llvm.AvailableExternally || isBlock(f) {
+		if isBlock(f) {
 			f.SetLinkage(llvm.Internal)
 		}
 	}
@@ -41,7 +40,7 @@ func (j *job) fromSource() (llvm.Module, error) {
 
 var fixedArguments = []string{
 	"-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
-	"-fdeclare-opencl-builtins", "-include", preludePath,
+	"-include", preludePath,
 	"-fmacro-prefix-map=" + sourceFolder + "=", "-fdebug-compilation-dir=.",
 	// -O2 shapes the output for an optimiser, and runs none.
 	"-O2", "-ffp-contract=on", "-cl-kernel-arg-info", "-discard-value-names",

@@ -139,7 +139,7 @@ func (p *Program) run(devices []device.Device, options string, produce func(inde
 		result := deviceBuild{BuildInfo: BuildInfo{Status: BuildSucceeded, Options: options}}
 		failure := guarded(func() (err error) {
 			if result.Binary, result.Log, err = produce(i); err == nil && result.Binary.Kind == build.Executable {
-				result.loaded, err = load(p.devices[i], result.Binary)
+				result.loaded, err = p.load(p.devices[i], result.Binary)
 			}
 			return err
 		})
@@ -199,12 +199,16 @@ func (p *Program) record(index int, result deviceBuild) {
 	p.builds[index] = result
 }
 
-func load(d device.Device, executable *build.Binary) (*instance, error) {
+func (p *Program) load(d device.Device, executable *build.Binary) (*instance, error) {
 	program, err := d.Load(executable)
 	if err != nil {
 		return nil, err
 	}
 	loaded := &instance{Program: program, description: &executable.Program}
 	loaded.refs.Store(1)
+	if err := p.construct(d, loaded); err != nil {
+		loaded.release()
+		return nil, err
+	}
 	return loaded, nil
 }

@@ -26,6 +26,7 @@ var apiExtensions = []struct {
 	{"cl_khr_priority_hints", always},
 	{"cl_khr_throttle_hints", always},
 	{"cl_ext_buffer_device_address", always},
+	{"cl_ext_cxx_for_opencl", (*computeDevice).hasLanguage20},
 	{"cl_ext_immutable_memory_objects", always},
 	{"cl_intel_unified_shared_memory", (*computeDevice).hasSVM},
 	{"cl_heddle_pointer_info", (*computeDevice).hasSVM},

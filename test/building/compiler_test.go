@@ -33,6 +33,7 @@ func TestCompilerFailureCostsOneBuild(t *testing.T) {
 		"crash":       {source: "#pragma clang __debug crash\n", want: "error: the compiler crashed"},
 		"fatal":       {source: "#pragma clang __debug llvm_fatal_error\n", want: "llvm_fatal_error"},
 		"inclusion":   {source: "#include __FILE__\n", want: "nested too deeply"},
+		"table":       {source: "constant char big[1L << 36] = {1};" + storing("big[*out]"), want: "'big' takes the program's variables past the limit of 1 GiB"},
 		"time":        {endless, "HEDDLE_COMPILE_SECONDS=1", "more than 1 s; HEDDLE_COMPILE_SECONDS"},
 		"memory":      {doubling("1,", 40) + "constant int a[] = {M40};", "HEDDLE_COMPILE_MEMORY=48M", "more than 48 MiB of memory"},
 	} {

@@ -36,6 +36,7 @@ func TestOptions(t *testing.T) {
 		"-D T={{1,2},{3,42}}":                    "constant int t[2][2] = T;" + storing("t[1][1]"),
 		"-D S(x)=#x":                             storing("S(*)[0]"),
 		"-D C=F(1)F(2)":                          "#define F(x) +14*x\n" + storing("C"),
+		"-cl-nv-verbose -cl-nv-maxrregcount=64":  storing("42") + "\x1a",
 		"-w":                                     "#warning unheard\n" + storing("42"),
 		"-DA=1 -UA -DA=42":                       storing("A"),
 		"-cl-fast-relaxed-math":                  storing("41 + __FAST_RELAXED_MATH__"),
@@ -90,30 +91,45 @@ func TestNamesOfTheCLibraryAreFree(t *testing.T) {
 	}
 }
 
-func TestCxxForOpenCL(t *testing.T) {
+func TestNamesOfBuiltInsAreFree(t *testing.T) {
 	e := cltest.New(t)
-	for _, standard := range []string{"-cl-std=CLC++", "-cl-std=CLC++2021"} {
-		expect(e, buildCleanly(e, e.Source(`
-			template <typename T> struct Sum {
-				T total;
-				Sum(T first) : total(first) {}
-				Sum &operator+=(const T &x) { total += x; return *this; }
-			};
-			struct Counted : Sum<int> { Counted() : Sum<int>(10) { total *= 2; } };
-			Counted shared;
-			namespace n { constexpr int square(int x) { return x * x; } }
-			kernel void k(global int *out) {
-				Sum<float> sum(2);
-				auto add = [&](float x) { sum += max(x, 0.0f); };
-				int terms[] = {n::square(4), 4, -3};
-				for (int x : terms) add(x);
-				shared += sum.total;
-				*out = shared.total;
-			}`), standard), 42)
+	for _, source := range []string{
+		"constant int length = 40; typedef int step; enum { min, max, mix };" + storing("(step)length + mix"),
+		"uint popcount(uint x) { return 42; }" + storing("popcount(1u)"),
+		"kernel void dot(global float4 *v) { v->x = dot(*v, *v); }" + storing("dot((float2)(2, 8), (float2)(1, 5))"),
+		`typedef struct { float2 v; } Pair;
+		 float __attribute__((overloadable)) dot(Pair a, Pair b) { return dot(a.v, b.v); }` +
+			storing("dot((Pair){(float2)2}, (Pair){(float2)10}) + dot(1.0f, 2.0f)"),
+		"float __attribute__((overloadable)) sqrt(float x);" + storing("sqrt(1600.0f) + sqrt((float2)4).x"),
+		"int __attribute__((overloadable)) clz(int x) { return 11; }" + storing("clz(1) + clz(1u)"),
+	} {
+		expect(e, buildCleanly(e, e.Source(source), ""), 42)
 	}
 }
 
-func compile(e *cltest.Env, source string, headers map[string]string) cltest.Handle {
+func TestExtensionPragmas(t *testing.T) {
+	e := cltest.New(t)
+	var offered string
+	for _, name := range []string{"cl_khr_fp64", "cl_khr_byte_addressable_store", "cl_khr_il_program"} {
+		offered += "#pragma OPENCL EXTENSION " + name + " : enable\n"
+	}
+	buildCleanly(e, e.Source(offered), "-Werror")
+	for options, want := range map[string]cl.Code{"": cl.Success, "-Werror": cl.BuildProgramFailure} {
+		code, log := e.TryBuild(e.Source("#pragma OPENCL EXTENSION made_up : enable\n"), options)
+		if code != want || !strings.Contains(log, "'made_up'") {
+			t.Errorf("%q: %v\n%s", options, code, log)
+		}
+	}
+}
+
+func TestInlineFunctionsLink(t *testing.T) {
+	e := cltest.New(t)
+	const header = "inline __attribute__((noinline)) int ten(void) { return 10; }"
+	callee := compile(e, header+"inline int shared(void) { return ten() + 22; } extern int shared(void);", "", nil)
+	expect(e, link(e, "", callee, compile(e, header+"int shared(void);"+storing("ten() + shared()"), "", nil)), 42)
+}
+
+func compile(e *cltest.Env, source, options string, headers map[string]string) cltest.Handle {
 	e.T.Helper()
 	var programs []cltest.Handle
 	var names []*byte
@@ -121,7 +137,7 @@ func compile(e *cltest.Env, source string, headers map[string]string) cltest.Han
 		programs, names = append(programs, e.Source(text)), append(names, &[]byte(name + "\x00")[0])
 	}
 	object := e.Source(source)
-	if code := cltest.Call("clCompileProgram", object, 0, nil, "", len(names), programs, names, nil, nil); code != cl.Success {
+	if code := cltest.Call("clCompileProgram", object, 0, nil, options, len(names), programs, names, nil, nil); code != cl.Success {
 		e.T.Fatalf("clCompileProgram: %v\n%s", code, e.Log(object))
 	}
 	return object
@@ -139,8 +155,8 @@ func TestCompileAndLink(t *testing.T) {
 		"lib/api.h":    "#pragma once\n#include \"../lib/detail.h\"\nstatic int own(void) { return OWN; }\nint theirs(void);",
 		"lib/detail.h": "extern constant int base;",
 	}
-	caller := compile(e, "#define OWN 2\n#include <lib/api.h>\n#include \"./lib/api.h\"\n"+storing("own() + theirs() + base"), headers)
-	callee := compile(e, "#define OWN 10\n#include \"lib/api.h\"\nconstant int base = 30;\nint theirs(void) { return own(); }", headers)
+	caller := compile(e, "#define OWN 2\n#include <lib/api.h>\n#include \"./lib/api.h\"\n"+storing("own() + theirs() + base"), "", headers)
+	callee := compile(e, "#define OWN 10\n#include \"lib/api.h\"\nconstant int base = 30;\nint theirs(void) { return own(); }", "", headers)
 	expect(e, link(e, "", caller, callee), 42)
 
 	library := fromBinary(e, binaryOf(e, link(e, "-create-library", callee)))

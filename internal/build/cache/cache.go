@@ -15,6 +15,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -176,7 +177,7 @@ func (c *Cache) Get(key Key) ([]byte, bool) {
 
 // Put stores an entry, and evicts others if the cache has outgrown its bound.
 func (c *Cache) Put(key Key, content []byte) {
-	data := append(content[:len(content):len(content)], checksum(key, content)...)
+	data := slices.Concat(content, checksum(key, content))
 	if size := int64(len(data)); size > c.bound || !MayWrite(size) {
 		return
 	}

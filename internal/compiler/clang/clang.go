@@ -41,7 +41,8 @@ type session struct {
 }
 
 // Compile runs clang -cc1, which sees no file but through lookUp. The module is nil after an error.
-func Compile(context unsafe.Pointer, arguments []string, lookUp func(path string) File) (module unsafe.Pointer, log string) {
+// Of a whole program, which nothing will be linked to, it generates only what the kernels use.
+func Compile(context unsafe.Pointer, arguments []string, whole bool, lookUp func(path string) File) (module unsafe.Pointer, log string) {
 	s := &session{lookUp: lookUp}
 	defer s.pinned.Unpin()
 	handle := cgo.NewHandle(s)
@@ -49,7 +50,7 @@ func Compile(context unsafe.Pointer, arguments []string, lookUp func(path string
 
 	joined := strings.Join(arguments, "\x00") + "\x00"
 	var text *C.char
-	module = C.heddle_compile(context, chars(joined), C.size_t(len(joined)), C.uintptr_t(handle), &text)
+	module = C.heddle_compile(context, chars(joined), C.size_t(len(joined)), C.bool(whole), C.uintptr_t(handle), &text)
 	defer C.free(unsafe.Pointer(text))
 	return module, C.GoString(text)
 }

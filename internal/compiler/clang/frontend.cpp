@@ -1,9 +1,13 @@
+#include "builtins.h"
 #include "shim.h"
 
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclGroup.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -63,21 +67,63 @@ class Files : public vfs::FileSystem {
 };
 
 // Clang takes a pragma for only some extensions; every one that has a macro deserves silence.
+// Clang would count those as errors under -Werror, so they come here as warnings.
 class Printer : public clang::TextDiagnosticPrinter {
   public:
     using TextDiagnosticPrinter::TextDiagnosticPrinter;
     void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &info) override {
         bool aboutExtension = info.getID() == clang::diag::warn_pragma_unknown_extension ||
                               info.getID() == clang::diag::warn_pragma_unsupported_extension;
-        if (!aboutExtension || !info.getArgIdentifier(0)->hasMacroDefinition())
-            TextDiagnosticPrinter::HandleDiagnostic(level, info);
+        if (aboutExtension && info.getArgIdentifier(0)->hasMacroDefinition()) return;
+        if (aboutExtension && info.getDiags()->getWarningsAsErrors()) level = clang::DiagnosticsEngine::Error;
+        TextDiagnosticPrinter::HandleDiagnostic(level, info);
     }
+};
+
+// Marks what no other module can refer to. Clang generates that only if something here uses it.
+class Privatise : public clang::SemaConsumer {
+  public:
+    explicit Privatise(bool whole) : whole_(whole) {}
+
+    void InitializeSema(clang::Sema &sema) override { heddle_declare_built_ins(sema); }
+
+    bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+        for (clang::Decl *decl : group) {
+            if (auto *function = dyn_cast<clang::FunctionDecl>(decl)) visit(*function);
+            if (auto *variable = dyn_cast<clang::VarDecl>(decl)) visit(*variable);
+        }
+        return true;
+    }
+
+    // C99 wants an external definition beside an inline one; OpenCL programs do without.
+    void HandleTranslationUnit(clang::ASTContext &context) override {
+        for (clang::FunctionDecl *function : inlined_)
+            if (context.GetGVALinkageForFunction(function) == clang::GVA_AvailableExternally) hide(*function);
+    }
+
+  private:
+    static void hide(clang::Decl &decl) { decl.addAttr(clang::InternalLinkageAttr::CreateImplicit(decl.getASTContext())); }
+
+    void visit(clang::FunctionDecl &function) {
+        if (function.isInvalidDecl() || !function.doesThisDeclarationHaveABody() || function.hasAttr<clang::DeviceKernelAttr>())
+            return;
+        if (whole_) hide(function);
+        else if (function.isInlined()) inlined_.push_back(&function);
+    }
+
+    void visit(clang::VarDecl &variable) const {
+        if (whole_ && variable.hasInit() && variable.getType().getAddressSpace() == clang::LangAS::opencl_constant)
+            hide(variable);
+    }
+
+    bool whole_;
+    std::vector<clang::FunctionDecl *> inlined_;
 };
 
 // Unlike clang's own actions, this one sets up no optimiser and no back end.
 class EmitModule : public clang::ASTFrontendAction {
   public:
-    explicit EmitModule(LLVMContext &context) : context_(context) {}
+    EmitModule(LLVMContext &context, bool whole) : context_(context), whole_(whole) {}
     std::unique_ptr<Module> module;
 
   protected:
@@ -86,7 +132,10 @@ class EmitModule : public clang::ASTFrontendAction {
             clang::CreateLLVMCodeGen(ci.getDiagnostics(), name, ci.getVirtualFileSystemPtr(), ci.getHeaderSearchOpts(),
                                      ci.getPreprocessorOpts(), ci.getCodeGenOpts(), context_));
         generator_ = generator.get();
-        return generator;
+        std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+        consumers.push_back(std::make_unique<Privatise>(whole_));
+        consumers.push_back(std::move(generator));
+        return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }
 
     void EndSourceFileAction() override {
@@ -95,10 +144,11 @@ class EmitModule : public clang::ASTFrontendAction {
 
   private:
     LLVMContext &context_;
+    bool whole_;
     clang::CodeGenerator *generator_ = nullptr;
 };
 
-std::unique_ptr<Module> compile(LLVMContext &context, ArrayRef<const char *> arguments, uintptr_t files,
+std::unique_ptr<Module> compile(LLVMContext &context, ArrayRef<const char *> arguments, bool whole, uintptr_t files,
                                 raw_ostream &log) {
     auto invocation = std::make_shared<clang::CompilerInvocation>();
     clang::DiagnosticOptions plain;
@@ -109,18 +159,18 @@ std::unique_ptr<Module> compile(LLVMContext &context, ArrayRef<const char *> arg
     instance.setVirtualFileSystem(makeIntrusiveRefCnt<Files>(files));
     instance.createDiagnostics(new Printer(log, instance.getDiagnosticOpts()));
     instance.setVerboseOutputStream(log);
-    EmitModule action(context);
+    EmitModule action(context, whole);
     return instance.ExecuteAction(action) ? std::move(action.module) : nullptr;
 }
 
 } // namespace
 
-void *heddle_compile(void *context, const char *arguments, size_t size, uintptr_t files, char **log) {
+void *heddle_compile(void *context, const char *arguments, size_t size, bool whole, uintptr_t files, char **log) {
     std::vector<const char *> list;
     for (const char *p = arguments; p < arguments + size; p += std::strlen(p) + 1) list.push_back(p);
     std::string text;
     raw_string_ostream stream(text);
-    auto module = compile(*static_cast<LLVMContext *>(context), list, files, stream);
+    auto module = compile(*static_cast<LLVMContext *>(context), list, whole, files, stream);
     *log = strdup(text.c_str());
     return module.release();
 }

@@ -1,6 +1,7 @@
 // What the C APIs of clang and LLVM cannot do. Contexts and modules are LLVM's C handles.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,7 +20,7 @@ struct heddle_file {
 
 // Runs clang -cc1 with the given arguments, each ended by a NUL. Every file comes from
 // heddleLookUp(files, ...). Returns a module or NULL, and a log for the caller to free.
-void *heddle_compile(void *context, const char *arguments, size_t size, uintptr_t files, char **log);
+void *heddle_compile(void *context, const char *arguments, size_t size, bool whole, uintptr_t files, char **log);
 
 // Replaces target extension types: samplers by i64, all others by global pointers.
 void heddle_lower_opaque_types(void *module);

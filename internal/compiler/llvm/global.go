@@ -8,11 +8,10 @@ type Linkage int
 
 // The linkages.
 const (
-	External            Linkage = C.LLVMExternalLinkage
-	AvailableExternally Linkage = C.LLVMAvailableExternallyLinkage
-	LinkOnceODR         Linkage = C.LLVMLinkOnceODRLinkage
-	Internal            Linkage = C.LLVMInternalLinkage
-	Private             Linkage = C.LLVMPrivateLinkage
+	External    Linkage = C.LLVMExternalLinkage
+	LinkOnceODR Linkage = C.LLVMLinkOnceODRLinkage
+	Internal    Linkage = C.LLVMInternalLinkage
+	Private     Linkage = C.LLVMPrivateLinkage
 )
 
 // Linkage is that of a function or variable.
