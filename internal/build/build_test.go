@@ -98,7 +98,7 @@ func TestDescription(t *testing.T) {
 func TestUsesFollowCalls(t *testing.T) {
 	want := map[string]abi.Uses{
 		"plain": 0, "grouped": abi.UsesGroups, "caller": abi.UsesGroups, "printer": abi.UsesPrintf,
-		"counter": abi.UsesAtomics, "poller": abi.UsesAtomics,
+		"counter": abi.UsesAtomics, "poller": abi.UsesAtomics | abi.UsesLoops,
 	}
 	program := mustBuild(t, `
 		size_t lane(void) { return get_local_id(0); }
