@@ -43,24 +43,35 @@ func (c *Command) recordGroups(spans []device.Span) {
 	}
 }
 
+// row gives each strand a track, since the spans on one may not overlap. It needs Context.mu.
+func (s *strand) row() profile.Track {
+	if q := s.queue; s.track == 0 {
+		if q.number == 0 {
+			q.number = profiledQueues.Add(1)
+		}
+		name := fmt.Sprint("queue ", q.number)
+		if index := slices.Index(q.strands, s); index > 0 {
+			name += fmt.Sprint(".", index+1)
+		}
+		s.track = profile.NewTrack(name + ": " + q.device.Info().Name)
+	}
+	return s.track
+}
+
 // record puts an ended command on its queue's row of the timeline. It needs Context.mu.
 func (c *Command) record(start, end int64) {
-	q := c.queue
-	if q.track == 0 {
-		q.track = profile.NewTrack(fmt.Sprintf("queue %d: %s", profiledQueues.Add(1), q.device.Info().Name))
-	}
 	if start == 0 { // It never ran.
 		start = device.Now()
 	}
 	span := c.describe()
-	span.Track, span.Start, span.End = q.track, start, max(start, end)
+	span.Track, span.Start, span.End = c.strand.row(), start, max(start, end)
 	if c.event != nil && c.event.insight != nil {
 		span.Details.Counters = named(c.event.insight.Counters)
 	}
 	span.Record(c.err)
 	for _, d := range c.after {
 		if e := d.event; !d.orderOnly && e.queue != nil && e.times.Started != 0 {
-			profile.Arrow(profile.Span{Track: e.queue.track, Start: e.times.Started, End: e.times.Ended}, span)
+			profile.Arrow(profile.Span{Track: e.strand.row(), Start: e.times.Started, End: e.times.Ended}, span)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/device"
-	"github.com/heddle-cl/heddle/internal/profile"
 )
 
 // QueueOptions describes a queue.
@@ -43,7 +42,7 @@ type Queue struct {
 	barrier *Event   // the latest, if the queue spreads
 	fault   error    // not yet seen by the application
 	closed  bool
-	track   profile.Track // zero until the profile has a command of the queue
+	number  int64 // zero until the profile has a command of the queue
 }
 
 // NewQueue makes a queue.

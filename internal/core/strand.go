@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/profile"
 )
 
 const (
@@ -30,6 +31,7 @@ type strand struct {
 	watched    device.Ticket // the watcher stays until this is retired
 	watching   bool
 	skipped    device.Ticket // commands up to this were submitted behind a fault
+	track      profile.Track // zero until the profile needs it
 }
 
 // goal is a ticket to wait for.

@@ -61,7 +61,7 @@ func Alloc(size uint64) (*Block, error) {
 	var b *Block
 	var err error = unix.ENOMEM
 	if size+Padding <= hugePage/2 && size < largest {
-		b, err = allocSmall(sizeClass(size + Padding))
+		b, err = allocSmall(size)
 	} else if size < largest {
 		b, err = allocLarge(size)
 	}
@@ -80,26 +80,30 @@ func sizeClass(size uint64) uint64 {
 	return (size + step - 1) / step * step
 }
 
-func allocSmall(class uint64) (*Block, error) {
+func allocSmall(size uint64) (*Block, error) {
+	class := sizeClass(size + Padding)
 	heap.Lock()
 	defer heap.Unlock()
+	// Where the class leaves room, blocks start at different places within a page.
+	offset := heap.stagger * (staggerBytes % page) % min(page, (class-size)&^(Padding-1))
+	heap.stagger++
 	if free := heap.free[class]; len(free) > 0 {
 		b := free[len(free)-1]
 		heap.free[class] = free[:len(free)-1]
 		b.revive()
+		b.address = addressOf(b.body) + offset
 		return b, nil
 	}
 	slab := heap.slabs[class]
 	if uint64(len(slab)) < class {
-		size := max(16*class, hugePage/2)
-		_, body, err := mapGuarded(page+size, page)
+		_, body, err := mapGuarded(page+max(16*class, hugePage/2), page)
 		if err != nil {
 			return nil, err
 		}
 		slab = body[page:]
 	}
 	heap.slabs[class] = slab[class:]
-	return &Block{address: addressOf(slab), body: slab[:class]}, nil
+	return &Block{address: addressOf(slab) + offset, body: slab[:class]}, nil
 }
 
 func allocLarge(size uint64) (*Block, error) {
