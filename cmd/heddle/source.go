@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -80,6 +81,9 @@ func readProgram(path string) ([]byte, error) {
 	contents, err := io.ReadAll(io.LimitReader(file, protocol.MaxSourceBytes+1))
 	if len(contents) > protocol.MaxSourceBytes {
 		return nil, fmt.Errorf("%s is over the limit of %v", path, byteSize(protocol.MaxSourceBytes))
+	}
+	if bytes.HasPrefix(contents, []byte("\xff\xfe")) || bytes.HasPrefix(contents, []byte("\xfe\xff")) {
+		return nil, fmt.Errorf("%s is in UTF-16: save it as UTF-8", path)
 	}
 	return contents, err
 }

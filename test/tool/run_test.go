@@ -51,7 +51,10 @@ func TestRunTakesNamesAsTheyAre(t *testing.T) {
 func TestRunRefuses(t *testing.T) {
 	s := newShell(t)
 	s.write("k.cl", kernels)
+	s.write("wide.cl", "\xff\xfek\x00")
 	for want, args := range map[string][]string{
+		"wide.cl is in UTF-16":    {"wide.cl"},
+		"--output y: stat absent": {saxpy, "1", "1", "1", "-o", "y=absent/y.npy"},
 		"no value for y; the kernel is saxpy(float a, global float* x": {saxpy, "1", "1"},
 		`no parameter is left for "4"`:                                 {saxpy, "1", "2", "3", "4"},
 		`no parameter is named "z"`:                                    {saxpy, "z=1"},

@@ -153,8 +153,11 @@ func (a *Array) encoder(path string) (func() ([]byte, error), error) {
 	return nil, fmt.Errorf("%s: expected a name that ends in .npy or .png", path)
 }
 
-// CanSave reports why Save would refuse the path's format, or nil.
+// CanSave reports why Save would refuse the path's format or folder, or nil.
 func (a *Array) CanSave(path string) error {
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return err
+	}
 	_, err := a.encoder(path)
 	return err
 }
