@@ -145,6 +145,9 @@ func clEnqueueMapImage(commandQueue queueID, image memID, blockingMap boolean, m
 		if err != nil {
 			return nil, err
 		}
+		if err := m.checkMapping(mapFlags); err != nil {
+			return nil, err
+		}
 		hasSlices := m.layout.Kind.HasSlices()
 		if imageRowPitch == nil || hasSlices && imageSlicePitch == nil {
 			return nil, isNull("the place for a pitch")

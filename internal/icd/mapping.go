@@ -18,19 +18,22 @@ func mapMode(flags cl.MapBits) (core.MapMode, error) {
 	return 0, fail(cl.InvalidValue, "%v is not a valid set of map flags", flags)
 }
 
-func (q *queue) mapRange(m *memory, flags cl.MapBits, offset, size uint64, mapped *address) (*core.Command, error) {
-	mode, err := mapMode(flags)
-	if m.flags&cl.MemImmutableEXT != 0 {
-		mode = core.MapRead
-	}
+func (m *memory) checkMapping(flags cl.MapBits) error {
+	_, err := mapMode(flags)
 	if err == nil && flags&cl.MapRead != 0 {
 		err = m.checkHostReads()
 	}
 	if err == nil && flags&^cl.MapRead != 0 {
 		err = m.checkHostWrites()
 	}
-	if err != nil {
-		return nil, err
+	return err
+}
+
+// mapRange takes flags that have been checked.
+func (q *queue) mapRange(m *memory, flags cl.MapBits, offset, size uint64, mapped *address) (*core.Command, error) {
+	mode, _ := mapMode(flags)
+	if m.flags&cl.MemImmutableEXT != 0 {
+		mode = core.MapRead
 	}
 	command, pointer, err := q.core.Map(m.core, offset, size, mode)
 	*mapped = address(pointer)
@@ -46,6 +49,9 @@ func clEnqueueMapBuffer(commandQueue queueID, buffer memID, blockingMap boolean,
 		}
 		if size == 0 {
 			return nil, fail(cl.InvalidValue, "size is 0")
+		}
+		if err := m.checkMapping(mapFlags); err != nil {
+			return nil, err
 		}
 		return q.mapRange(m, mapFlags, offset, size, &mapped)
 	})

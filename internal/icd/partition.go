@@ -49,9 +49,7 @@ func (d *computeDevice) divide(p properties) (parts core.Partition, scheme []uin
 	switch p.at(0) {
 	case uint64(cl.DevicePartitionEqually):
 		scheme = p.prefix(3)
-		if parts, err = core.PartitionEqually(d.core, scheme[1]); err == nil && scheme[1] == uint64(d.info.ComputeUnits) {
-			err = fail(cl.DevicePartitionFailed, "parts of %d compute units would be the whole device", scheme[1])
-		}
+		parts, err = d.divideEqually(scheme[1])
 	case uint64(cl.DevicePartitionByCounts):
 		end := 1
 		for p.at(end) != 0 {
@@ -71,6 +69,17 @@ func (d *computeDevice) divide(p properties) (parts core.Partition, scheme []uin
 		err = fail(cl.InvalidValue, "properties must hold one scheme and then 0")
 	}
 	return parts, scheme, recode(err, core.ErrUnsupported, cl.InvalidValue)
+}
+
+func (d *computeDevice) divideEqually(size uint64) (core.Partition, error) {
+	switch units := uint64(d.info.ComputeUnits); {
+	case !core.CanPartition(d.core) || size < units:
+		return core.PartitionEqually(d.core, size)
+	case size == units:
+		return core.Partition{}, fail(cl.DevicePartitionFailed, "a part of %d compute units would be the whole device", size)
+	default:
+		return core.Partition{}, fail(cl.InvalidDevicePartitionCount, "a part of %d compute units is more than the device's %d", size, units)
+	}
 }
 
 // divideByAffinity replaces "the next partitionable domain" with the one that it took.

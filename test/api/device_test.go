@@ -151,3 +151,14 @@ func TestTimersShareTheProfilingClock(t *testing.T) {
 	cltest.Must(t, "clFinish", e.Queue)
 	expect(t, cl.ProfilingInfoNotAvailable, "clGetEventProfilingInfo", plain, cl.ProfilingCommandEnd, 0, nil, nil)
 }
+
+func TestPartitionChecks(t *testing.T) {
+	e := cltest.NewOn(t, cl.DeviceTypeCPU)
+	units := uint64(cltest.Info[uint32](t, "clGetDeviceInfo", e.Device, cl.DeviceMaxComputeUnits))
+	for size, want := range map[uint64]cl.Code{0: cl.InvalidValue, units: cl.DevicePartitionFailed, units + 1: cl.InvalidDevicePartitionCount} {
+		if units == 1 { // which offers no scheme at all
+			want = cl.InvalidValue
+		}
+		expect(t, want, "clCreateSubDevices", e.Device, list(cl.DevicePartitionEqually, size), 0, nil, new(uint32))
+	}
+}
