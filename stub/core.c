@@ -74,6 +74,20 @@ static void note_host_actions(void) {
 	}
 }
 
+static void take_default_action(int number, siginfo_t *info, void *context) {
+	(void)context;
+	signal(number, SIG_DFL);
+	if (info->si_code <= 0) raise(number); // a fault comes again by itself
+}
+
+// With no handler to chain to, Go would report a crash in the application's callback as its own.
+static void give_faults_a_handler(void) {
+	const struct sigaction by_default = {.sa_sigaction = take_default_action, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+	for (int number = 1; number < NSIG; number++) {
+		if (is_fault(number) && core.host_actions[number].sa_handler == SIG_DFL) sigaction(number, &by_default, NULL);
+	}
+}
+
 // Go keeps the faults, whose earlier handlers it chains to.
 static void restore_host_actions(void) {
 	for (int number = 1; number < NSIG; number++) {
@@ -121,16 +135,18 @@ static void load(struct host *host) {
 	char path[PATH_MAX + sizeof CORE_NAME];
 	snprintf(path, sizeof path, "%s/" CORE_NAME, core.directory);
 	note_host_actions();
+	give_faults_a_handler();
 	void *library = core.inherited ? open_copy(path) : dlopen(path, RTLD_NOW | RTLD_LOCAL);
 	if (!library) {
 		const char *reason = dlerror();
 		fprintf(stderr, "heddle: cannot load %s: %s\n", path, reason ? reason : strerror(errno));
 		return;
 	}
-	restore_host_actions();
 	host->directory = core.directory;
 	int (*start)(struct host *) = (int (*)(struct host *))dlsym(library, "heddle_core_start");
-	if (!start || !start(host)) {
+	bool started = start && start(host);
+	restore_host_actions();
+	if (!started) {
 		fprintf(stderr, "heddle: %s is not from the same build as libheddle.so\n", path);
 		return;
 	}
@@ -161,6 +177,10 @@ core_call core_attach(struct host *host) {
 	if (thread_core) core.prepare_thread();
 
 	fesetenv(&environment);
+	// A thread that waits runs kernels, and a fault whose signal is blocked ends the process.
+	for (int number = 1; thread_core && number < NSIG; number++) {
+		if (is_fault(number) || number == SIGILL || number == SIGTRAP) sigdelset(&mask, number);
+	}
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	return thread_core;
 }

@@ -13,8 +13,11 @@ package icd
 
 import (
 	"fmt"
+	"math"
 	"os"
+	"os/signal"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/cl"
@@ -48,6 +51,9 @@ func Start(h *Host) bool {
 	}
 	host = *h
 	debug.SetGCPercent(gcPercent)
+	debug.SetMaxThreads(math.MaxInt32) // the application decides how many commands block one
+	// Or Go would end the process when stdout has no reader. The stub puts the application's action back.
+	signal.Ignore(syscall.SIGPIPE)
 	logFailures = settings.Log.Get()
 	for _, name := range settings.Unknown() {
 		fmt.Fprintf(os.Stderr, "heddle: %s is not a setting; `heddle help settings` lists them\n", name)

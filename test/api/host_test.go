@@ -3,6 +3,7 @@ package api_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -55,7 +56,7 @@ func runProgram(t *testing.T, program string, settings []string, wantStatus int,
 func TestHostsSeeNothingOfTheRuntime(t *testing.T) {
 	for _, host := range [][]string{
 		{"floating_point"}, {"signals", "first"}, {"signals", "last"}, {"no_children"}, {"threads"}, {"fork"},
-		{"interrupts"}, {"stacks"}, {"limits"},
+		{"interrupts"}, {"stacks"}, {"limits"}, {"masked"}, {"broken_pipes"},
 	} {
 		t.Run(filepath.Join(host...), func(t *testing.T) {
 			t.Parallel()
@@ -99,4 +100,16 @@ func TestTooLittleAddressSpaceHidesThePlatform(t *testing.T) {
 		_, message := runProgram(t, program, nil, platforms, mebibytes)
 		same(t, "a word of ulimit at "+mebibytes, strings.Contains(message, "ulimit -v"), platforms == 0)
 	}
+}
+
+func TestHostsOwnCrashIsLeftAlone(t *testing.T) {
+	program := buildHost(t, "crash")
+	for _, where := range []string{"main", "callback"} {
+		output, err := cltest.Command(t, nil, program, where).CombinedOutput()
+		same(t, "the end of a crash in "+where, strings.TrimSuffix(fmt.Sprint(err), " (core dumped)")+string(output), "signal: segmentation fault")
+	}
+}
+
+func TestKernelsInALibrarysConstructor(t *testing.T) {
+	runHost(t, "plugin", []string{"HEDDLE_CACHE=off"}, 0, buildHost(t, "plugin", "-DLIBRARY", "-shared", "-fPIC"))
 }
