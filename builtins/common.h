@@ -30,5 +30,7 @@
 #define IS_NAN __builtin_isnan
 #define SQRT __builtin_elementwise_sqrt
 
-// The linker makes this a constant: whether fused multiply-add is one instruction.
+// The linker makes these constants: whether fused multiply-add is one instruction,
+// and whether the AVX-512 primitives exist.
 bool __attribute__((const)) __heddle_has_fma(void);
+bool __attribute__((const)) __heddle_has_avx512(void);

@@ -2,8 +2,10 @@
 #define T float
 #include "real/exp.h"
 
-// Results below the normal range become zero.
+// Results below the normal range may become zero.
 float OVERLOAD native_exp2(float x) {
+    if (__heddle_has_avx512())
+        return exp2(x);
     x = at_least(at_most(x, BIAS + 1), -BIAS);
     float rounded = x + (ROUNDER + BIAS);
     return exp2_near_zero(x - (rounded - (ROUNDER + BIAS))) * from_bits(bits_of(rounded) << FRACTION_BITS);

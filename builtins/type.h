@@ -53,6 +53,12 @@
 #define W T
 #endif
 
+#if BITS == 64
+#define AVX512(instruction) __heddle_avx512_##instruction##_pd
+#else
+#define AVX512(instruction) __heddle_avx512_##instruction##_ps
+#endif
+
 HELPER U bits_of(T x) { return AS(U, x); }
 HELPER T from_bits(U bits) { return AS(T, bits); }
 

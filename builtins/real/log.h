@@ -13,8 +13,13 @@ HELPER reduced reduce_normal(T x) {
     return (reduced){from_bits((offset & FRACTION_MASK) + lowest) - 1, (T)(int)((S)offset >> FRACTION_BITS)};
 }
 
-// Where the logarithm is infinite or NaN, so is the exponent.
+// Where the logarithm is infinite or NaN, so is one of the parts.
 HELPER reduced reduce(T x) {
+    if (__heddle_has_avx512()) {
+        T mantissa = AVX512(getmant)(x), exponent = AVX512(getexp)(x);
+        bool large = mantissa >= (T)M_SQRT2;
+        return (reduced){large ? mul_add(mantissa, 0.5f, -1) : mantissa - 1, large ? exponent + 1 : exponent};
+    }
     reduced parts = reduce_normal(x);
     if (RARELY(bits_of(x) - bits_of(SMALLEST_NORMAL) >= bits_of(T_INFINITY) - bits_of(SMALLEST_NORMAL))) {
         parts = reduce_normal(x * two_to(FRACTION_BITS));

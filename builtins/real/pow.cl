@@ -119,9 +119,19 @@ T OVERLOAD cbrt(T x) {
     return ((x != 0) & (a < T_INFINITY)) ? COPYSIGN(root, x) : x;
 }
 
-T OVERLOAD rsqrt(T x) { return 1 / SQRT(x); }
+T OVERLOAD rsqrt(T x) {
+    if (!__heddle_has_avx512())
+        return 1 / SQRT(x);
+    // The series of (1 - error)^(-1/2) refines the guess, which is right already for zero and infinity.
+    T guess = AVX512(rsqrt14)(x), error = mul_add(-x * guess, guess, 1);
+    T refined = mul_add(guess * BY_TYPE((0.5f), (POLYNOMIAL(error, 0.5, 0.375, 0.3125, 0.2734375))), error, guess);
+    return IS_NAN(error) ? guess : refined;
+}
 
 T OVERLOAD hypot(T x, T y) {
+    T sum = mul_add(x, x, y * y);
+    if (!RARELY(!((sum >= two_to(FRACTION_BITS + 3 - BIAS)) & (sum < T_INFINITY))))
+        return SQRT(sum);
     T larger = at_least(ABS(x), ABS(y)), far = two_to(BIAS * 5 / 8 + 12), near = two_to(BIAS * 3 / 8);
     T factor = larger > near ? 1 / far : larger < 1 / near ? far : 1;
     T undo = larger > near ? far : larger < 1 / near ? 1 / far : 1;

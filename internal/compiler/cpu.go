@@ -8,9 +8,13 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
+func libraryTarget(isa abi.ISA) library.Target {
+	return library.Target{FMA: isa >= abi.AVX2, AVX512: isa >= abi.AVX512}
+}
+
 func (j *job) cpuKernel() error {
 	k := j.CPUKernel
-	m, table, err := j.kernelModule(k.Kernel.Name, library.Target{FMA: k.Target.ISA >= abi.AVX2})
+	m, table, err := j.kernelModule(k.Kernel.Name, libraryTarget(k.Target.ISA))
 	if err != nil {
 		return err
 	}

@@ -3,17 +3,15 @@ package compiler
 import (
 	"bytes"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/vector"
-	"github.com/heddle-cl/heddle/internal/compiler/library"
 )
 
 // listing takes cpuKernel's steps as far as the stage asked for.
 func (j *job) listing() error {
 	k := j.Listing
-	m, _, err := j.kernelModule(k.Kernel.Name, library.Target{FMA: k.Target.ISA >= abi.AVX2})
+	m, _, err := j.kernelModule(k.Kernel.Name, libraryTarget(k.Target.ISA))
 	var text bytes.Buffer
 	options := vector.Options{Verify: true}
 	if k.Stage == protocol.Passes {

@@ -128,7 +128,11 @@ func copyStructArgs(job *frame.Job, b llvm.Builder) {
 func specialiseQueries(job *frame.Job, b llvm.Builder) {
 	for _, function := range job.Module.Functions() {
 		name, primitive := strings.CutPrefix(function.Name(), frame.Prefix)
-		if strings.HasPrefix(name, "sleef_") {
+		instruction := strings.HasPrefix(name, frame.AVX512Prefix)
+		if instruction {
+			function.AddAttribute(llvm.OnFunction, "speculatable", 0)
+		}
+		if instruction || strings.HasPrefix(name, "sleef_") {
 			frame.Pure(function)
 			for _, call := range function.Users() {
 				call.RemoveCallAttribute(llvm.OnFunction, "convergent")

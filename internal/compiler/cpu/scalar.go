@@ -110,6 +110,8 @@ func bindItem(machine llvm.Machine, f *frame.Frame, answers map[string]llvm.Valu
 				barrier()
 			case sleef:
 				instruction.ReplaceWith(f.Sleef(f.Job.Target.ISA, function, instruction.Args()))
+			case strings.HasPrefix(name, frame.AVX512Prefix):
+				instruction.ReplaceWith(f.AVX512(name, instruction.Args()))
 			case !answer.IsNil():
 				instruction.ReplaceWith(answer)
 			default:

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/heddle-cl/heddle/internal/compiler/library/archive"
@@ -27,6 +28,8 @@ type Target struct {
 	Overlay string
 	// FMA says that fused multiply-add is a single instruction.
 	FMA bool
+	// AVX512 says that the back end has the primitives of that name.
+	AVX512 bool
 }
 
 // Library is safe for concurrent use, and stays mapped until the process ends.
@@ -82,21 +85,32 @@ func (l *Library) Link(m llvm.Module, target Target) ([]string, error) {
 		}
 	}
 	defineGroupSlots(m, builder, target)
-	if f := m.Function("__heddle_has_fma"); !f.IsNil() && f.IsDeclaration() {
-		answer := llvm.Zero(f.ValueType().Result())
-		if target.FMA {
-			answer = llvm.AllOnes(answer.Type())
-		}
-		builder.AtEnd(f.AddBlock())
-		builder.Ret(answer)
-		f.SetLinkage(llvm.Internal)
-	}
+	describeTarget(m, builder, target)
 	for _, f := range m.Functions() {
 		if f.Linkage() == llvm.LinkOnceODR {
 			f.SetLinkage(llvm.Internal)
 		}
 	}
 	return table, nil
+}
+
+// describeTarget defines the functions that ask what the target has, and those that it lacks.
+func describeTarget(m llvm.Module, builder llvm.Builder, target Target) {
+	has := map[string]bool{"__heddle_has_fma": target.FMA, "__heddle_has_avx512": target.AVX512}
+	for _, f := range m.Functions() {
+		yes, asks := has[f.Name()]
+		lacking := !target.AVX512 && strings.HasPrefix(f.Name(), "__heddle_avx512_")
+		if !f.IsDeclaration() || !asks && !lacking {
+			continue
+		}
+		answer := llvm.Zero(f.ValueType().Result())
+		if yes {
+			answer = llvm.AllOnes(answer.Type())
+		}
+		builder.AtEnd(f.AddBlock())
+		builder.Ret(answer)
+		f.SetLinkage(llvm.Internal)
+	}
 }
 
 func isMangled(name string) bool { return len(name) > 2 && name[:2] == "_Z" }

@@ -13,14 +13,10 @@ import (
 // vectors whose length is a power of two. Every width uses the routine for
 // whole registers, so that a result does not depend on the variant.
 func (b *Builder) Sleef(isa abi.ISA, name string, args []llvm.Value) llvm.Value {
-	args = slices.Clone(args)
-	if args[0].Type().Kind() != llvm.VectorKind {
-		for i, arg := range args {
-			args[i] = b.Splat(arg, 1)
-		}
-		return b.ExtractElement(b.Sleef(isa, name, args), b.Word(0))
+	element := args[0].Type()
+	if element.Kind() == llvm.VectorKind {
+		element = element.Element()
 	}
-	element, length := args[0].Type().Element(), args[0].Type().Len()
 	function, accuracy, _ := strings.Cut(name, "_")
 	lanes := isa.Lanes()
 	if element.Kind() == llvm.DoubleKind {
@@ -34,7 +30,19 @@ func (b *Builder) Sleef(isa abi.ISA, name string, args []llvm.Value) llvm.Value 
 	routine := b.Module.Declare(fmt.Sprintf("Sleef_%s_%s%d_%s%s", family, function, lanes, accuracy, suffix),
 		llvm.FunctionType(register, slices.Repeat([]llvm.Type{register}, len(args))...))
 	Pure(routine)
+	return b.byRegister(lanes, args, func(operands []llvm.Value) llvm.Value { return b.Call(routine, operands...) })
+}
 
+// byRegister applies an operation on vectors of so many lanes to scalars, or to vectors of another length.
+func (b *Builder) byRegister(lanes int, args []llvm.Value, operation func([]llvm.Value) llvm.Value) llvm.Value {
+	if args[0].Type().Kind() != llvm.VectorKind {
+		vectors := make([]llvm.Value, len(args))
+		for i, arg := range args {
+			vectors[i] = b.Splat(arg, lanes)
+		}
+		return b.ExtractElement(operation(vectors), b.Word(0))
+	}
+	length := args[0].Type().Len()
 	var results []llvm.Value
 	for first := 0; first < length; first += lanes {
 		choices := make([]int, lanes)
@@ -45,7 +53,7 @@ func (b *Builder) Sleef(isa abi.ISA, name string, args []llvm.Value) llvm.Value 
 		for i, arg := range args {
 			operands[i] = b.Shuffle(arg, arg, choices)
 		}
-		results = append(results, b.Call(routine, operands...))
+		results = append(results, operation(operands))
 	}
 	return b.Slice(b.Concat(results), 0, length)
 }

@@ -97,6 +97,8 @@ func (im *importer) primitive(v llvm.Value, name string) []*Value {
 		return im.elementwise(Value{Op: Sleef, Name: function}, v.Type(), v.Args())
 	}
 	switch {
+	case strings.HasPrefix(name, frame.AVX512Prefix):
+		return im.elementwise(Value{Op: Intrinsic, Name: name}, v.Type(), v.Args())
 	case name == "barrier":
 		im.Add(Value{Op: Barrier})
 		return nil

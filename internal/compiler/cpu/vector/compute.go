@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"strings"
+
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -49,6 +51,8 @@ func staysScalar(v *ir.Value, arg int) bool {
 // apply generates an operation on scalars or on vectors, with a result of type t.
 func (e *emitter) apply(v *ir.Value, t llvm.Type, args []llvm.Value) llvm.Value {
 	switch {
+	case v.Op == ir.Intrinsic && strings.HasPrefix(v.Name, frame.AVX512Prefix):
+		return e.AVX512(v.Name, args)
 	case v.Op == ir.Intrinsic:
 		return e.intrinsic(v, t, args)
 	case v.Op == ir.Sleef:
