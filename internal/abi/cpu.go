@@ -43,8 +43,6 @@ type Variant struct {
 	Images ImageTraits
 	// Known holds the arguments whose value is known.
 	Known KnownArgs
-	// Quick asks for a short compilation in preference to the fastest code.
-	Quick bool
 }
 
 // SmallLimit leaves a margin below 2^31 for idle lanes and constant offsets.

@@ -13,19 +13,37 @@ import (
 const (
 	inlinePasses = "globaldce,function(sroa),always-inline,globaldce"
 
-	// scalarPasses is the part of -O2 that helps the vectoriser. Left out are
-	// passes that copy control flow, and those that widen or vectorise values.
-	scalarPasses = "function(sroa,early-cse,simplifycfg," + combine + ",reassociate," +
-		"loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,loop-deletion,licm,simple-loop-unswitch)," +
-		"simplifycfg," + combine + ",loop(loop-deletion),loop-unroll<O3;no-partial;no-runtime;no-upperbound;no-peeling>," +
-		"sroa,gvn<no-pre>," + combine + ",dse,loop-mssa(licm),adce," +
-		"simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp>," + combine + ",infer-alignment)"
-
 	combine = "instcombine<no-verify-fixpoint>"
 
 	// maxGroupSize bounds every local id and size, tiles included.
 	maxGroupSize = 1 << 30
 )
+
+// scalarPasses is the part of -O2 that helps the vectoriser. Left out are
+// passes that copy control flow, and those that widen or vectorise values.
+var scalarPasses = []frame.Pass{
+	{Name: "sroa"},
+	{Name: "early-cse"},
+	{Name: "simplifycfg"},
+	{Name: combine},
+	{Name: "reassociate"},
+	{Name: "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>)", MostBlocks: frame.ManyBlocks},
+	{Name: "loop(loop-rotate,loop-deletion)", MostBlocks: 2 * frame.ManyBlocks},
+	{Name: "loop-mssa(licm,simple-loop-unswitch)", MostBlocks: frame.ManyBlocks},
+	{Name: "simplifycfg"},
+	{Name: combine},
+	{Name: "loop(loop-deletion)"},
+	{Name: "loop-unroll<O3;no-partial;no-runtime;no-upperbound;no-peeling>"},
+	{Name: "sroa"},
+	{Name: "gvn<no-pre>"},
+	{Name: combine},
+	{Name: "dse"},
+	{Name: "loop-mssa(licm)"},
+	{Name: "adce"},
+	{Name: "simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp>"},
+	{Name: combine},
+	{Name: "infer-alignment"},
+}
 
 // prepare reduces a module to one optimised function that runs one work-item.
 func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant) (*frame.Job, error) {
@@ -51,8 +69,10 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 	fixContraction(job, b)
 	declareAliasing(job)
 	relaxAlignment(job)
-	if err := machine.RunPasses(m, passesFor(kernel, scalarPasses)); err != nil {
-		return nil, err
+	if !kernel.Debug {
+		if err := frame.Optimise(machine, m, scalarPasses); err != nil {
+			return nil, err
+		}
 	}
 	placeLocals(job, b, locals)
 	return job, nil

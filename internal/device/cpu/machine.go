@@ -159,6 +159,8 @@ func (s system) clockMHz(facts map[string]string) uint32 {
 // slowGather says whether single loads beat the gather instruction: on AMD's
 // processors, and on Intel's with the microcode against gather data sampling.
 func (s system) slowGather(facts map[string]string) bool {
-	return facts["vendor_id"] != "GenuineIntel" ||
+	const zen5 = 26
+	family, _ := strconv.Atoi(facts["cpu family"])
+	return facts["vendor_id"] != "GenuineIntel" && family < zen5 ||
 		strings.HasPrefix(s.text("sys/devices/system/cpu/vulnerabilities/gather_data_sampling"), "Mitigation")
 }

@@ -27,7 +27,7 @@ const maxChunkBytes = 64
 // generate defines abi.CPUEntry.
 func (k *kernel) generate(machine llvm.Machine) (abi.CPUCode, error) {
 	k.job.Module.StripDebugInfo()
-	k.job.Item.SetLinkage(llvm.Internal)
+	k.job.Item.DeleteFunction()
 	k.itemBytes = roundUp(k.itemBytes, max(k.itemAlign, 1))
 	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Lanes: uint32(k.lanes)}
 	largest := bundle{lanes: k.lanes, across: 1, rows: 1}

@@ -61,8 +61,10 @@ func chooseLanes(k *kernel) {
 		k.refuse("a work-group has one work-item")
 		return
 	}
-	probe := k.f.Clone()
-	carryOutOfLoops(probe)
+	var probe *ir.Func
+	if k.extent[1]*k.extent[2] > 1 {
+		probe = withCarries(k.f)
+	}
 	bestOrder, bestLanes, least := k.order, k.lanes, 0.0
 	for i, order := range [][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}} {
 		extent := k.extent[order[0]]
@@ -72,6 +74,9 @@ func chooseLanes(k *kernel) {
 		k.order, k.lanes = order, k.job.Target.ISA.Lanes()
 		for k.lanes > 4 && k.lanes/2 >= extent {
 			k.lanes /= 2
+		}
+		if probe == nil {
+			return
 		}
 		busy := float64(extent) / float64(roundUp(int64(extent), int64(k.lanes)))
 		cost := k.analyse(probe, bundle{lanes: k.lanes, across: 1, rows: 1, full: true}, false).cost() / busy

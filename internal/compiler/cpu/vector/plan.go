@@ -42,7 +42,7 @@ func planGeneralCode(k *kernel) {
 
 // planFastCode adds code for full bundles, of the size that costs least.
 func planFastCode(k *kernel) {
-	if k.suspends || k.job.Variant.Quick {
+	if k.suspends {
 		return
 	}
 	for _, r := range k.regions {
@@ -119,7 +119,7 @@ func (k *kernel) fits(n, dimension int, least bool) bool {
 // spell out each lane of a gather or scatter.
 func (a *analysis) roomyDepth() int {
 	const never = 1 << 30
-	if a.kernel.job.Variant.Quick || a.spare {
+	if a.spare {
 		return never
 	}
 	sparse := make([]int, len(a.f.Loops)+1)
@@ -133,7 +133,7 @@ func (a *analysis) roomyDepth() int {
 	room := maxSpelledOut
 	for depth, count := range slices.Backward(sparse) {
 		// The innermost loops get their way, as long as that stays within reason.
-		if room == maxSpelledOut && count > room && count <= 8*maxSpelledOut {
+		if depth > 0 && room == maxSpelledOut && count > room && count <= 8*maxSpelledOut {
 			return depth
 		}
 		if room -= count; room < 0 {

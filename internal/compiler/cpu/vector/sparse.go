@@ -105,10 +105,10 @@ func (e *emitter) elements(x llvm.Value) []llvm.Value {
 	return list
 }
 
-// hasGather reports whether one instruction should load or store a vector at separate places.
-func (e *emitter) hasGather(size int64, stores, compact bool) bool {
-	exists := (size == 4 || size == 8) && (e.isa == abi.AVX512 || e.isa == abi.AVX2 && !stores)
-	return exists && (compact || !e.job.Target.SlowGather)
+// hasGather reports whether one instruction can load or store chunks at separate places.
+func (e *emitter) hasGather(chunk llvm.Type, stores bool) bool {
+	size := e.Module.SizeOf(chunk)
+	return (size == 4 || size == 8) && (e.isa == abi.AVX512 || e.isa == abi.AVX2 && !stores)
 }
 
 // moveSparse makes a transfer in chunks: members that follow each other in memory go together.
@@ -155,7 +155,9 @@ func (e *emitter) moveChunk(t transfer, at *places, compact bool) (loaded []llvm
 
 // gather loads a scalar or a short vector for each lane, and returns them all as one vector.
 func (e *emitter) gather(chunk llvm.Type, at *places, offset int64, lanes llvm.Value, compact bool) llvm.Value {
-	if e.hasGather(int64(e.Module.SizeOf(chunk)), false, compact) {
+	// Single loads win where their addresses are at hand.
+	atHand := lanes.IsNil() && !at.indices.IsNil() && at.indices.IsConstant()
+	if e.hasGather(chunk, false) && (compact || !atHand && !e.job.Target.SlowGather) {
 		function := e.Module.Intrinsic("llvm.masked.gather", e.wide(chunk), e.wide(e.Ptr))
 		return e.Call(function, e.pointers(at, offset), e.orAll(lanes), llvm.Zero(e.wide(chunk)))
 	}
@@ -187,7 +189,7 @@ func (e *emitter) scatter(all llvm.Value, chunk llvm.Type, at *places, offset in
 		return
 	}
 	all = e.Cast(llvm.BitCast, all, e.wide(chunk))
-	if e.hasGather(int64(e.Module.SizeOf(chunk)), true, compact) {
+	if compact && e.hasGather(chunk, true) {
 		e.Call(e.Module.Intrinsic("llvm.masked.scatter", all.Type(), e.wide(e.Ptr)), all, e.pointers(at, offset), e.orAll(lanes))
 		return
 	}

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -28,15 +29,12 @@ type counted struct {
 }
 
 func unrollRowWalks(k *kernel) {
-	if k.job.Variant.Quick {
-		return
-	}
-	a := k.analyseAs(k.f, withCarries(k.f))
+	analysed := sync.OnceValue(func() *analysis { return k.analyseAs(k.f, withCarries(k.f)) })
 	factors := map[counted]int{}
 	var loops []counted
 	for _, l := range k.f.Loops {
-		if c, ok := asCounted(l); ok && a.shape(c.counter).uniform() && a.shape(c.limit).uniform() {
-			if factors[c] = a.unrollFactor(l); factors[c] > 1 {
+		if c, ok := asCounted(l); ok && analysed().shape(c.counter).uniform() && analysed().shape(c.limit).uniform() {
+			if factors[c] = analysed().unrollFactor(l); factors[c] > 1 {
 				loops = append(loops, c)
 			}
 		}

@@ -75,13 +75,22 @@ var passes = []pass{
 	{name: "bundles", run: planFastCode, optional: true},
 }
 
-const (
-	structurePasses = "function(lower-switch,fix-irreducible)"
-	// cleanupPasses leaves out instcombine, which is slow and undoes chosen shuffles.
-	cleanupPasses = "globaldce,function(lower-expect,sroa,instsimplify,early-cse<memssa>,simplifycfg,adce," +
-		"loop-mssa(licm,indvars,loop-deletion),early-cse,jump-threading,simplifycfg,adce)"
-	quickCleanupPasses = "globaldce,function(lower-expect,sroa,early-cse,simplifycfg,adce)"
-)
+const structurePasses = "function(lower-switch,fix-irreducible)"
+
+// cleanupPasses leaves out instcombine, which is slow and undoes chosen shuffles.
+var cleanupPasses = []frame.Pass{
+	{Name: "lower-expect"},
+	{Name: "sroa"},
+	{Name: "instsimplify"},
+	{Name: "early-cse<memssa>"},
+	{Name: "simplifycfg"},
+	{Name: "adce"},
+	{Name: "loop-mssa(licm,indvars,loop-deletion)", MostBlocks: 4 * frame.ManyBlocks},
+	{Name: "early-cse", MostBlocks: 4 * frame.ManyBlocks},
+	{Name: "jump-threading"},
+	{Name: "simplifycfg"},
+	{Name: "adce"},
+}
 
 // Lower replaces a job's work-item function by abi.CPUEntry.
 func Lower(machine llvm.Machine, job *frame.Job, options Options) (abi.CPUCode, error) {
@@ -113,10 +122,7 @@ func Lower(machine llvm.Machine, job *frame.Job, options Options) (abi.CPUCode, 
 			return abi.CPUCode{}, fmt.Errorf("generated code: %w", err)
 		}
 	}
-	if job.Variant.Quick {
-		return code, machine.RunPasses(job.Module, quickCleanupPasses)
-	}
-	return code, machine.RunPasses(job.Module, cleanupPasses)
+	return code, frame.Optimise(machine, job.Module, cleanupPasses)
 }
 
 func (k *kernel) run(p pass, options Options) (err error) {

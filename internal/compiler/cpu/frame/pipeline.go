@@ -1,0 +1,33 @@
+package frame
+
+import (
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// ManyBlocks is more than all but generated kernels have.
+const ManyBlocks = 400
+
+// Pass is one of LLVM's function passes.
+type Pass struct {
+	Name string
+	// MostBlocks, if not 0, leaves the pass out for a larger function.
+	// It is for passes whose time grows faster than the function.
+	MostBlocks int
+}
+
+// Optimise runs the passes that suit the size of the module's functions.
+func Optimise(machine llvm.Machine, m llvm.Module, passes []Pass) error {
+	blocks := 0
+	for _, function := range m.Functions() {
+		blocks = max(blocks, len(function.Blocks()))
+	}
+	var names []string
+	for _, p := range passes {
+		if p.MostBlocks == 0 || blocks <= p.MostBlocks {
+			names = append(names, p.Name)
+		}
+	}
+	return machine.RunPasses(m, "globaldce,function("+strings.Join(names, ",")+")")
+}
