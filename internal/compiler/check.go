@@ -16,6 +16,8 @@ const (
 	maxProblems     = 50
 	// maxVariableBytes keeps a program's variables within reach of its code.
 	maxVariableBytes = 1 << 30
+	// maxCalls bounds a kernel once every function is inlined, which can double it at each level.
+	maxCalls = 1 << 24
 )
 
 // problems is an error made of whole lines of a build log.
@@ -31,11 +33,13 @@ type checker struct {
 	reported map[llvm.Value]bool
 	// running is true for the functions on the current chain of calls, and false for finished ones.
 	running map[llvm.Value]bool
+	// calls counts those in a finished function and all its callees, up to just over maxCalls.
+	calls map[llvm.Value]int
 }
 
 // check returns the problems in what the kernels can reach.
 func check(g *graph, builtIns *library.Library) error {
-	c := checker{graph: g, library: builtIns, reported: map[llvm.Value]bool{}, running: map[llvm.Value]bool{}}
+	c := checker{graph: g, library: builtIns, reported: map[llvm.Value]bool{}, running: map[llvm.Value]bool{}, calls: map[llvm.Value]int{}}
 	roots := g.kernels
 	if constructor := g.module.Function(constructorKernel); !constructor.IsNil() {
 		roots = append(slices.Clone(roots), constructor)
@@ -45,6 +49,11 @@ func check(g *graph, builtIns *library.Library) error {
 			c.checkReference(symbol, e)
 		}
 		c.checkRecursion(symbol)
+	}
+	for _, kernel := range roots {
+		if c.calls[kernel] > maxCalls {
+			c.problems = append(c.problems, fmt.Sprintf("error: with its functions inlined, '%s' has over %d calls\n", sourceName(kernel), maxCalls))
+		}
 	}
 	c.checkVariableSizes()
 	if c.problems == nil {
@@ -79,6 +88,7 @@ func (c *checker) checkRecursion(f llvm.Value) {
 			c.report(f, e, "recursive call of '%s': OpenCL does not allow recursion")
 		default:
 			c.checkRecursion(e.to)
+			c.calls[f] = min(c.calls[f]+1+c.calls[e.to], maxCalls+1)
 		}
 	}
 	c.running[f] = false

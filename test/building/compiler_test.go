@@ -24,16 +24,25 @@ func doubling(first string, levels int) string {
 	return source
 }
 
+func doublingCalls(levels int) string {
+	source := "int f0(int x) { return x * x + 1; }"
+	for i := range levels {
+		source += fmt.Sprintf("int f%d(int x) { return f%d(f%[2]d(x)); }", i+1, i)
+	}
+	return source + storing(fmt.Sprintf("f%d(*out)", levels))
+}
+
 var endless = doubling("", 60) + "M60"
 
 func TestCompilerFailureCostsOneBuild(t *testing.T) {
 	for name, c := range map[string]struct{ source, setting, want string }{
 		"parentheses": {source: storing(strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000)), want: "maximum of 2048"},
-		"negations":   {source: storing(strings.Repeat("!", 1_000_000) + "1"), want: "error: the compiler crashed"},
-		"crash":       {source: "#pragma clang __debug crash\n", want: "error: the compiler crashed"},
+		"negations":   {source: storing(strings.Repeat("!", 1_000_000) + "1"), want: "too deeply for the compiler's stack"},
+		"crash":       {source: "#pragma clang __debug crash\n", want: "error: the compiler crashed: SIGILL: illegal instruction\nnote: HEDDLE_LOG"},
 		"fatal":       {source: "#pragma clang __debug llvm_fatal_error\n", want: "llvm_fatal_error"},
 		"inclusion":   {source: "#include __FILE__\n", want: "nested too deeply"},
 		"table":       {source: "constant char big[1L << 36] = {1};" + storing("big[*out]"), want: "'big' takes the program's variables past the limit of 1 GiB"},
+		"inlining":    {source: doublingCalls(40), want: "'k' has over 16777216 calls"},
 		"time":        {endless, "HEDDLE_COMPILE_SECONDS=1", "more than 1 s; HEDDLE_COMPILE_SECONDS"},
 		"memory":      {doubling("1,", 40) + "constant int a[] = {M40};", "HEDDLE_COMPILE_MEMORY=48M", "more than 48 MiB of memory"},
 	} {

@@ -25,9 +25,9 @@ const (
 )
 
 // Claim waits for whoever else is making this entry, and makes others wait until Close.
-func (c *Cache) Claim(key Key) {
-	c.acquire(1+int64(binary.LittleEndian.Uint64(key[:])>>2), claimPatience)
-}
+func (c *Cache) Claim(key Key) { c.acquire(claimOffset(key), claimPatience) }
+
+func claimOffset(key Key) int64 { return 1 + int64(binary.LittleEndian.Uint64(key[:])>>2) }
 
 func (c *Cache) acquire(offset int64, patience time.Duration) bool {
 	if c.ledger < 0 {

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -79,22 +78,6 @@ func (p *process) takeOutput() string {
 	_ = unix.Ftruncate(p.output, 0)
 	_, _ = unix.Seek(p.output, 0, unix.SEEK_SET)
 	return string(text[:max(n, 0)])
-}
-
-// explain turns a failed exchange and the compiler's last words into an error.
-func explain(cause error, output string) error {
-	const keptLines = 24
-	if reason, ok := strings.CutPrefix(output, protocol.StopPrefix); ok {
-		return errors.New(strings.TrimSpace(reason))
-	}
-	if errors.Is(cause, unix.EAGAIN) {
-		return errors.New("the compiler did not answer in time")
-	}
-	if output == "" {
-		return fmt.Errorf("the compiler ended unexpectedly (%w)", cause)
-	}
-	lines := strings.SplitAfterN(output, "\n", keptLines+1)
-	return fmt.Errorf("the compiler crashed: %s", strings.TrimSpace(strings.Join(lines[:min(len(lines), keptLines)], "")))
 }
 
 // OwnFile returns the path of the shared library or program that holds this code.
