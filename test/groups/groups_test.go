@@ -64,6 +64,17 @@ func clustered(n number, operation string, size int) check {
 	}}
 }
 
+func (n number) operations() []string {
+	operations := []string{"add", "mul", "min", "max"}
+	if !n.floats {
+		operations = append(operations, "and", "or", "xor")
+	}
+	if n == intType {
+		operations = append(operations, "logical_and", "logical_or", "logical_xor")
+	}
+	return operations
+}
+
 func subGroupChecks(n number) []check {
 	checks := []check{
 		{"sub_group_broadcast(x, 0)", false, func(it item) int64 { return it.from(0) }},
@@ -81,21 +92,18 @@ func subGroupChecks(n number) []check {
 	for _, operation := range []string{"add", "min", "max"} {
 		checks = append(checks, folds(n, "sub_group_", operation)...)
 	}
-	operations := []string{"add", "mul", "min", "max"}
-	if !n.floats {
-		operations = append(operations, "and", "or", "xor")
-	}
-	if n == intType {
-		operations = append(operations, "logical_and", "logical_or", "logical_xor")
-	}
-	for i, operation := range operations {
+	for i, operation := range n.operations() {
 		checks = append(append(checks, folds(n, "sub_group_non_uniform_", operation)...), clustered(n, operation, 4>>(i%3)))
 	}
 	return checks
 }
 
 func workGroupChecks(n number) []check {
-	return slices.Concat(folds(n, "work_group_", "add"), folds(n, "work_group_", "min"), folds(n, "work_group_", "max"), []check{
+	var checks []check
+	for _, operation := range n.operations() {
+		checks = append(checks, folds(n, "work_group_", operation)...)
+	}
+	return slices.Concat(checks, []check{
 		{"work_group_broadcast(x, 0)", false, func(it item) int64 { return it.x[0] }},
 		{"work_group_broadcast(x, get_local_size(0) - 1, get_local_size(1) - 1, get_local_size(2) - 1)", false,
 			func(it item) int64 { return it.x[len(it.x)-1] }},

@@ -40,6 +40,16 @@ var language = sync.OnceValue(func() *build.Language {
 			"cl_khr_mipmap_image",
 			"cl_khr_mipmap_image_writes",
 			"cl_khr_srgb_image_writes",
+			"cl_khr_subgroup_ballot",
+			"cl_khr_subgroup_clustered_reduce",
+			"cl_khr_subgroup_extended_types",
+			"cl_khr_subgroup_non_uniform_arithmetic",
+			"cl_khr_subgroup_non_uniform_vote",
+			"cl_khr_subgroup_rotate",
+			"cl_khr_subgroup_shuffle",
+			"cl_khr_subgroup_shuffle_relative",
+			"cl_khr_subgroups",
+			"cl_khr_work_group_uniform_arithmetic",
 		},
 		Features: []string{
 			"__opencl_c_3d_image_writes",
@@ -74,6 +84,8 @@ var language = sync.OnceValue(func() *build.Language {
 			"__opencl_c_pipes",
 			"__opencl_c_program_scope_global_variables",
 			"__opencl_c_read_write_images",
+			"__opencl_c_subgroups",
+			"__opencl_c_work_group_collective_functions",
 		},
 	}
 })
