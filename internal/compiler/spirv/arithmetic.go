@@ -62,8 +62,8 @@ var arithmeticExpressions = map[spv.Op]expression{
 	spv.OpIsNormal:   classification("isnormal"),
 	spv.OpSignBitSet: classification("signbit"),
 
-	spv.OpAny: func(t *translator, in instruction) value { return t.reduce("or", t.operand(in, 0)) },
-	spv.OpAll: func(t *translator, in instruction) value { return t.reduce("and", t.operand(in, 0)) },
+	spv.OpAny: func(t *translator, in instruction) value { return t.reduce("or", t.signs(t.operand(in, 0))) },
+	spv.OpAll: func(t *translator, in instruction) value { return t.reduce("and", t.signs(t.operand(in, 0))) },
 	spv.OpSelect: func(t *translator, in instruction) value {
 		return t.choose(t.operand(in, 0), t.operand(in, 1), t.operand(in, 2))
 	},
@@ -134,6 +134,14 @@ func (t *translator) compare(predicate string, a, b value) value {
 }
 
 func (t *translator) isTrue(v value) value { return t.compare("icmp ne", v, null(v.typ)) }
+
+// signs turns integers into the Booleans that OpenCL C's any and all take them for.
+func (t *translator) signs(v value) value {
+	if v.typ.scalar().kind != kindInt {
+		return v
+	}
+	return t.compare("icmp slt", v, null(v.typ))
+}
 
 func (t *translator) not(v value) value { return t.binary("xor", v, literal(v.typ, math.MaxUint64)) }
 

@@ -39,14 +39,28 @@ func forValidator(m *spv.Module) []uint32 {
 	const lod = 2
 	lodMaskAt := map[spv.Op]int{spv.OpImageWrite: 3, spv.OpImageRead: 4}
 	isWord := map[uint32]bool{}
+	// holdsIntegers marks the types of integers and of their vectors, and the values of those types.
+	holdsIntegers := map[uint32]bool{}
 	words := append(make([]uint32, 0, len(m.Words)), m.Header()...)
 	for in := range m.Instructions() {
-		switch w := in.Operands; in.Op {
+		w := in.Operands
+		if len(w) > 1 && holdsIntegers[w[0]] {
+			holdsIntegers[w[1]] = true
+		}
+		switch in.Op {
 		case spv.OpLoopMerge, spv.OpSelectionMerge:
 			continue // only hints in a kernel, and the Khronos translator misplaces them
 		case spv.OpTypeInt:
 			if len(w) > 1 {
-				isWord[w[0]] = w[1] == 32
+				isWord[w[0]], holdsIntegers[w[0]] = w[1] == 32, true
+			}
+		case spv.OpTypeVector:
+			if len(w) > 1 {
+				holdsIntegers[w[0]] = holdsIntegers[w[1]]
+			}
+		case spv.OpAny, spv.OpAll:
+			if len(w) == 3 && holdsIntegers[w[2]] { // clang leaves out the test of the sign
+				in.Op, in.Operands = spv.OpUndef, w[:2]
 			}
 		case spv.OpConstantNull:
 			if len(w) == 2 && isWord[w[0]] { // clang indexes structs with it
