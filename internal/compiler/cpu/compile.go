@@ -50,7 +50,7 @@ func Lower(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.V
 }
 
 func lower(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.CPUCode, error) {
-	if (job.Target.Scalar || job.Kernel.Debug || job.Target.Checks != 0) && !needsLanes(job.Module) {
+	if (job.Target.Scalar || job.Kernel.Debug) && !needsLanes(job.Module) {
 		return lowerScalar(machine, job)
 	}
 	code, err := vector.Lower(machine, job, options)
