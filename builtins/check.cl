@@ -7,7 +7,6 @@ enum { OUT_OF_BOUNDS = 1, DENIED_WRITE, UNINITIALISED, RACE_WITH_WRITE, RACE_WIT
 enum { READS = 1, WRITES = 2, ATOMIC = 4, MERGES = 8, HAS_VALUE = 16 };
 
 #define SEVERAL UINT_MAX
-#define RELEASED ULONG_MAX
 #define CHECK (&FAMILY->check)
 
 // A cell remembers the last write to a granule of memory, and the reads that a write could race with.
@@ -16,7 +15,8 @@ struct cell {
 };
 
 struct object {
-    ulong address, size, name;
+    // Pointers to it are derived from one that points before bytes into it.
+    ulong before, size, name;
     struct cell *cells;
     uchar *written;
     ulong deny_from, deny_to;
@@ -39,16 +39,12 @@ struct item {
 
 HELPER uint stamp_part(ulong stamp, ulong mask) { return (stamp & mask) == mask ? SEVERAL : FIELD(stamp, mask); }
 
-HELPER void report(uint site, constant char *place, struct report found) {
-    global struct report *slot = &CHECK->reports[site % REPORTS];
-    if (slot->mistake != 0 || __atomic_exchange_n(&slot->mistake, found.mistake, __ATOMIC_RELAXED) != 0)
-        return;
-    found.place = place;
-    found.global_id[0] = __heddle_global_id_x();
-    found.global_id[1] = __heddle_global_id_y();
-    found.global_id[2] = __heddle_global_id_z();
-    *slot = found;
-    CHECK->found = 1;
+HELPER ulong pair(uint low, uint high) { return (ulong)high << 32 | low; }
+
+HELPER void expect(bool condition, uint site, constant char *place, struct report or_else) {
+    __heddle_expect(condition, (ulong)&CHECK->reports[site % REPORTS], pair(or_else.mistake, or_else.writes), (ulong)place,
+                    or_else.object, or_else.offset, or_else.bytes, or_else.size, __heddle_global_id_x(), __heddle_global_id_y(),
+                    __heddle_global_id_z(), pair(or_else.other_group, or_else.other_item));
 }
 
 HELPER struct report about(const private struct object *object, uint mistake, ulong offset, ulong bytes, uint how) {
@@ -66,25 +62,27 @@ void __check_start(private struct item *self, ulong granule, uint by_sub_group) 
     *self = (struct item){stamp, stamp, 0, granule};
 }
 
-void __check_variable(private struct object *object, ulong address, ulong size, ulong name, uchar *written) {
-    *object = (struct object){.address = address, .size = size, .name = name, .written = written};
+void __check_variable(private struct object *object, ulong size, ulong name, uchar *written) {
+    *object = (struct object){.size = size, .name = name, .written = written};
 }
 
-void __check_argument(private struct object *object, const private struct item *self, ulong index, ulong address) {
+void __check_argument(private struct object *object, const private struct item *self, ulong index) {
     global struct checked_argument *a = &CHECK->objects[index];
     struct cell *cells = a->cells ? (global struct cell *)a->cells + a->origin / self->granule : 0;
-    *object = (struct object){address - a->before, a->size, index, cells, (global uchar *)a->written, a->deny_from, a->deny_to, 0};
+    *object = (struct object){a->before, a->size, index, cells, (global uchar *)a->written, a->deny_from, a->deny_to, 0};
 }
 
 // Finds the largest object that a pointer of unknown origin is in. One that is in none passes every check.
 void __check_find(private struct object *object, const private struct item *self, ulong address) {
-    __check_variable(object, 0, ULONG_MAX, 0, 0);
+    __check_variable(object, ULONG_MAX, 0, 0);
+    object->before = address;
     ulong largest = 0;
     for (uint i = 0; i < CHECK->arguments; i++) {
         global struct checked_argument *a = &CHECK->objects[i];
-        if (a->address != 0 && address - a->address < a->size && a->size > largest) {
-            largest = a->size;
-            __check_argument(object, self, i, a->address + a->before);
+        if (a->address != 0 && address - a->address < a->extent && a->extent > largest) {
+            largest = a->extent;
+            __check_argument(object, self, i);
+            object->before = address - a->address;
         }
     }
 }
@@ -102,14 +100,14 @@ void __check_local(private struct object *object, const private struct item *sel
 local void *__check_local_shadow(ulong index, local char *argument) { return argument + CHECK->objects[index].cells; }
 
 // Says whether the access may be made.
-bool __check_bounds(const private struct object *object, ulong address, ulong bytes, uint how, uint site, constant char *place) {
-    ulong offset = address - object->address;
-    ulong size = object->deny_from == RELEASED ? 0 : object->size;
-    ulong limit = size < bytes ? 0 : size - bytes + 1;
-    bool inside = (offset < limit) | (bytes == 0);
-    bool denied = ((how & WRITES) != 0) & (offset < object->deny_to) & (offset + bytes > object->deny_from);
-    if (RARELY(!inside | denied))
-        report(site, place, about(object, inside ? DENIED_WRITE : OUT_OF_BOUNDS, offset, bytes, how));
+bool __check_bounds(const private struct object *object, ulong distance, ulong bytes, uint how, uint site, constant char *place) {
+    ulong offset = object->before + distance;
+    bool inside = (offset < __builtin_elementwise_sub_sat(object->size, bytes - 1)) | (bytes == 0);
+    expect(inside, site, place, about(object, OUT_OF_BOUNDS, offset, bytes, how));
+    if (how & WRITES && RARELY(object->deny_to != 0)) {
+        bool allowed = (offset >= object->deny_to) | (offset + bytes <= object->deny_from);
+        expect(allowed, site, place, about(object, DENIED_WRITE, offset, bytes, how));
+    }
     return inside;
 }
 
@@ -138,10 +136,10 @@ HELPER bool changes_nothing(const void *target, ulong bytes, uint how, ulong val
 
 // Threads may lose each other's updates of a cell, which can hide a race but never invents one.
 void __check_history(const private struct object *object, const private struct item *self, uint inside, const void *target,
-                     ulong bytes, uint how, ulong value, uint site, constant char *place) {
+                     ulong distance, ulong bytes, uint how, ulong value, uint site, constant char *place) {
     if (!inside || bytes == 0)
         return;
-    ulong offset = (ulong)target - object->address, other = 0;
+    ulong offset = object->before + distance, other = 0;
     uint mistake = 0;
     if (object->written) {
         uchar *written = object->written + offset;
@@ -170,13 +168,12 @@ void __check_history(const private struct object *object, const private struct i
         struct report found = about(object, mistake, offset, bytes, how);
         found.other_group = stamp_part(other, STAMP_GROUP);
         found.other_item = stamp_part(other, STAMP_ITEM);
-        report(site, place, found);
+        expect(false, site, place, found);
     }
 }
 
 void __check_unset(ulong name, uint site, constant char *place) {
-    if (RARELY(name != 0))
-        report(site, place, (struct report){.mistake = UNINITIALISED, .object = name});
+    expect(name == 0, site, place, (struct report){.mistake = UNINITIALISED, .object = name});
 }
 
 // Each work-item signs in before a barrier or its end, and afterwards looks whether the next one
@@ -201,7 +198,7 @@ void __check_arrive(private struct item *self, local ulong *seats, uint site, cl
 void __check_depart(const private struct item *self, local ulong *seats, uint site, constant char *place) {
     uint next = this_item() + 1 == group_size() ? 0 : this_item() + 1;
     if (RARELY(*seat(self, seats, next) != signature(self, site)))
-        report(site, place, (struct report){
+        expect(false, site, place, (struct report){
             .mistake = DIVERGENT_BARRIER, .other_group = stamp_part(self->local_stamp, STAMP_GROUP), .other_item = next,
         });
 }

@@ -15,7 +15,7 @@ struct ocl_clkevent {
 };
 
 struct checked_argument {
-    ulong address, size, before;
+    ulong address, extent, size, before;
     ulong cells, origin;
     ulong written;
     ulong deny_from, deny_to;
@@ -32,7 +32,7 @@ struct report {
 };
 
 struct check {
-    uint arguments, found;
+    uint arguments;
     struct checked_argument __attribute__((aligned(128))) objects[CHECKED_ARGUMENTS];
     struct report reports[REPORTS];
 };

@@ -28,6 +28,9 @@ global void *PRIMITIVE_QUERY __heddle_printf_buffer(void);
 // The launch's abi.Family, on a device that has device-side queues.
 global void *PRIMITIVE_QUERY __heddle_family(void);
 
+// Unless the condition holds, or the record's first word is set already, stores ten words there. CPU only.
+void __heddle_expect(bool condition, ulong record, ulong, ulong, ulong, ulong, ulong, ulong, ulong, ulong, ulong, ulong);
+
 // A counter that starts at 0 if all the launch's work-groups run at once; else null.
 global ulong *PRIMITIVE_QUERY __heddle_arrivals(void);
 

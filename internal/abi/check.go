@@ -23,17 +23,18 @@ const CellBytes = 16
 
 // Check is what a checked launch knows and finds.
 type Check struct {
-	// Args counts the kernel's arguments; Found is not 0 once there is a report.
-	Args, Found uint32
-	_           [120]byte
-	Objects     [CheckedArgs]CheckedArg
-	Reports     [CheckReports]Report
+	// Args counts the entries of Objects that are in use.
+	Args    uint32
+	_       [124]byte
+	Objects [CheckedArgs]CheckedArg
+	Reports [CheckReports]Report
 }
 
 // CheckedArg describes the memory behind a pointer argument.
 type CheckedArg struct {
 	// Address is the object's start; 0 for local memory. The argument points Before bytes into it.
-	Address, Size, Before uint64
+	// Size is Extent, or 0 once the object has been released.
+	Address, Extent, Size, Before uint64
 	// Cells is the address of zeroed memory for the search for races, or 0. It is
 	// shared by the views of a buffer, of which this one starts at Origin. For
 	// local memory it is the distance from the argument to room for CellBytes+1
@@ -44,9 +45,6 @@ type CheckedArg struct {
 	// The kernel must not write from DenyFrom up to DenyTo.
 	DenyFrom, DenyTo uint64
 }
-
-// Released, as DenyFrom, puts every access out of bounds.
-const Released = 1<<64 - 1
 
 // Mistake is a kind of report.
 type Mistake uint32

@@ -70,7 +70,7 @@ func (l *Launch) Run(table *abi.Check, launch *device.Launch, run func() error) 
 }
 
 func (o *Object) entry() abi.CheckedArg {
-	entry := abi.CheckedArg{Address: o.Address, Size: o.Size, Before: o.Before, Origin: o.Origin, Written: o.Written.address(o.Origin)}
+	entry := abi.CheckedArg{Address: o.Address, Extent: o.Size, Size: o.Size, Before: o.Before, Origin: o.Origin, Written: o.Written.address(o.Origin)}
 	switch o.State {
 	case Usable:
 	case ReadOnly:
@@ -78,7 +78,7 @@ func (o *Object) entry() abi.CheckedArg {
 	case Mapped:
 		entry.DenyFrom, entry.DenyTo = o.MappedFrom, o.MappedTo
 	case Released:
-		entry.DenyFrom = abi.Released
+		entry.Size = 0
 	}
 	return entry
 }

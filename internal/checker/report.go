@@ -11,15 +11,12 @@ import (
 
 func (l *Launch) report(table *abi.Check, r *device.Range) {
 	named := map[uint64]bool{}
-	if table.Found != 0 {
-		for i := range table.Reports {
-			if found := &table.Reports[i]; found.Mistake != 0 {
-				l.reportOne(found, r)
-				named[found.Object] = true
-				*found = abi.Report{}
-			}
+	for i := range table.Reports {
+		if found := &table.Reports[i]; found.Mistake != 0 {
+			l.reportOne(found, r)
+			named[found.Object] = true
+			*found = abi.Report{}
 		}
-		table.Found = 0
 	}
 	// Unchecked, such a launch fails even if the kernel leaves the argument alone.
 	for i, o := range l.Objects[:len(l.Kernel.Args)] {

@@ -29,14 +29,14 @@ func (j *job) linkWithChecks(m llvm.Module, target library.Target) ([]string, er
 	k := j.CPUKernel
 	k.Kernel.Debug = false // The checks use up the debug information.
 	function := m.Function(k.Kernel.Name + kernelSuffix)
-	instrument.Prepare(m, k.Target.Checks)
-	table, err := j.library.Link(m, target)
-	if err == nil {
-		err = instrument.Instrument(m, function, &k.Kernel, k.Target.Checks, sourceFolder)
-	}
-	if err == nil {
-		_, err = j.library.Link(m, target)
-	}
+	var table []string
+	err := instrument.Instrument(m, function, &k.Kernel, k.Target.Checks, sourceFolder, func() error {
+		strings, err := j.library.Link(m, target)
+		if table == nil {
+			table = strings
+		}
+		return err
+	})
 	return table, err
 }
 

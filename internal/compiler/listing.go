@@ -11,6 +11,7 @@ import (
 // listing takes cpuKernel's steps as far as the stage asked for.
 func (j *job) listing() error {
 	k := j.Listing
+	j.CPUKernel = &k.CPUKernel // so that checks show, if the target has them
 	m, _, err := j.kernelModule(k.Kernel.Name, libraryTarget(k.Target.ISA))
 	var text bytes.Buffer
 	options := vector.Options{Verify: true}

@@ -51,11 +51,11 @@ func (c *Command) runAsFamily(t *kernelTarget) {
 	options.Within = q.first.executor
 	c.work.Op, c.prompt = device.OpMarker, true
 	c.onHost = func() error {
-		shared, unmap, err := mapFamily()
+		shared, err := mapFamily()
 		if err != nil {
 			return err
 		}
-		defer unmap()
+		defer unmapFamily(shared, !t.description.Uses.Has(abi.UsesEnqueue))
 		executor, err := q.device.NewExecutor(options)
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func (f *family) findBlocks(root *kernelTarget) {
 	}
 	f.shared.MaxGroupSize, f.shared.LocalBytes = uint32(groupSize), localBytes
 	f.shared.PreferredMultiple = uint32(min(info.PreferredMultiple, groupSize))
-	if root.uniformGroups() {
+	if f.shared.UniformGroups = 0; root.uniformGroups() {
 		f.shared.UniformGroups = 1
 	}
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"syscall"
+	"sync/atomic"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
@@ -14,15 +16,26 @@ import (
 
 var errDamaged = errors.New("a kernel has overwritten the memory of its device-side queue")
 
-// mapFamily returns zeroed memory that costs only the pages that are touched.
-func mapFamily() (shared *abi.Family, unmap func(), err error) {
-	memory, err := syscall.Mmap(-1, 0, int(unsafe.Sizeof(*shared)), syscall.PROT_READ|syscall.PROT_WRITE,
-		syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_NORESERVE)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%w: for a device-side queue: %w", device.ErrOutOfMemory, err)
+// spareFamily was last used by a checked launch that enqueued nothing, so its events are unused.
+var spareFamily atomic.Pointer[abi.Family]
+
+// mapFamily returns memory that costs only the pages that are touched.
+func mapFamily() (*abi.Family, error) {
+	if shared := spareFamily.Swap(nil); shared != nil {
+		return shared, nil
 	}
-	// Unmapping a whole mapping cannot fail.
-	return (*abi.Family)(unsafe.Pointer(&memory[0])), func() { _ = syscall.Munmap(memory) }, nil
+	memory, err := unix.MmapPtr(-1, 0, nil, unsafe.Sizeof(abi.Family{}), unix.PROT_READ|unix.PROT_WRITE,
+		unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	if err != nil {
+		return nil, fmt.Errorf("%w: for a device-side queue: %w", device.ErrOutOfMemory, err)
+	}
+	return (*abi.Family)(memory), nil
+}
+
+func unmapFamily(shared *abi.Family, untouched bool) {
+	if !untouched || !spareFamily.CompareAndSwap(nil, shared) {
+		_ = unix.MunmapPtr(unsafe.Pointer(shared), unsafe.Sizeof(*shared)) // Unmapping a whole mapping cannot fail.
+	}
 }
 
 func (f *family) address() uint64        { return addressOf(unsafe.Pointer(f.shared)) }

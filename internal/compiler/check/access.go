@@ -142,22 +142,22 @@ func (c *checker) checkAccesses(accesses []access) {
 
 // checkAccess returns whether the access lies inside its object, or nil if that cannot be told.
 func (c *checker) checkAccess(a access) llvm.Value {
-	var object llvm.Value
+	var object, distance llvm.Value
 	switch {
 	case c.allKnown(a.pointer):
-		object = c.objectOf(a.pointer)
+		object, distance = c.objectOf(a.pointer), c.distanceOf(a.pointer)
 	case c.mayBeBuffer(a.pointer):
-		object = c.find(a)
+		object, distance = c.find(a)
 	default:
 		return llvm.Value{}
 	}
 	c.Before(a.instruction)
 	number, place := c.site(a.instruction)
 	bytes := c.IntCast(a.bytes, c.long, false)
-	inside := c.call("__check_bounds", c.bit, object, c.address(a.pointer), bytes, llvm.ConstInt(c.word, a.how), number, place)
+	inside := c.call("__check_bounds", c.bit, object, distance, bytes, llvm.ConstInt(c.word, a.how), number, place)
 	if c.all {
 		value, flag := c.storedValue(a.instruction)
-		c.call("__check_history", c.void, object, c.self, c.IntCast(inside, c.word, false), c.generic(a.pointer), bytes,
+		c.call("__check_history", c.void, object, c.self, c.IntCast(inside, c.word, false), c.generic(a.pointer), distance, bytes,
 			llvm.ConstInt(c.word, a.how|flag), value, number, place)
 	}
 	return inside

@@ -37,33 +37,59 @@ type checker struct {
 	// start is the kernel's first instruction after its variables; set-up goes before it.
 	start llvm.Value
 	// self points to the work-item's struct item.
-	self    llvm.Value
-	granule uint64
-	texts   map[string]llvm.Value
-	files   map[string][]string // the lines of each
-	sites   uint64
-	objects map[llvm.Value]llvm.Value // by root, phi or select
-	webs    map[llvm.Value][]llvm.Value
-	unseen  map[llvm.Value]bool
+	self      llvm.Value
+	granule   uint64
+	texts     map[string]llvm.Value
+	files     map[string][]string // the lines of each
+	sites     uint64
+	objects   map[llvm.Value]llvm.Value // by root, phi or select
+	distances map[llvm.Value]llvm.Value // by pointer
+	webs      map[llvm.Value][]llvm.Value
+	unseen    map[llvm.Value]bool
 	// needsClear says that the set-up clears local memory.
 	needsClear bool
 }
 
-// Instrument adds the checks to a module that Prepare has seen and whose
-// built-ins are linked. The library must then be linked again.
-func Instrument(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi.Checks, folder string) error {
+// Instrument adds the checks to a kernel. It calls link to have the built-in functions linked in.
+func Instrument(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi.Checks, folder string, link func() error) error {
 	if len(kernel.Args) > abi.CheckedArgs {
 		return fmt.Errorf("a kernel with more than %d arguments cannot be checked", abi.CheckedArgs)
 	}
+	prepare(m, level)
+	own := map[string]bool{}
+	for _, variable := range m.Globals() {
+		own[variable.Name()] = true
+	}
+	if err := link(); err != nil {
+		return err
+	}
+	markLibrary(m, own)
 	if err := flatten(m, function); err != nil {
 		return err
 	}
+	addChecks(m, function, kernel, level, folder)
+	if err := link(); err != nil {
+		return err
+	}
+	if expect := m.Function("__heddle_expect"); !expect.IsNil() {
+		const onlyHiddenMemory = 3 << 2 // the reports, which the kernel never reads
+		expect.AddAttribute(llvm.OnFunction, "memory", onlyHiddenMemory)
+		expect.AddAttribute(llvm.OnFunction, "willreturn", 0)
+		expect.RemoveAttribute(llvm.OnFunction, "convergent")
+		for _, call := range expect.Users() {
+			call.RemoveCallAttribute(llvm.OnFunction, "convergent")
+		}
+	}
+	return nil
+}
+
+func addChecks(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi.Checks, folder string) {
 	context := m.Context()
 	c := &checker{
 		Builder: context.NewBuilder(), m: m, function: function, kernel: kernel, all: level == abi.CheckAll, folder: folder,
 		void: context.Void(), bit: context.Int(1), word: context.Int(32), long: context.Int(64),
 		texts: map[string]llvm.Value{}, objects: map[llvm.Value]llvm.Value{}, webs: map[llvm.Value][]llvm.Value{},
-		unseen: map[llvm.Value]bool{}, files: map[string][]string{},
+		distances: map[llvm.Value]llvm.Value{}, unseen: map[llvm.Value]bool{}, files: map[string][]string{},
 	}
 	defer c.Dispose()
 	c.checkUnsetScalars()
@@ -85,7 +111,6 @@ func Instrument(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level ab
 		m.Function(barrier).AddAttribute(llvm.OnFunction, "convergent", 0)
 	}
 	m.StripDebugInfo()
-	return nil
 }
 
 // flatten inlines everything, and takes scalars out of memory. Any more

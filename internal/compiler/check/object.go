@@ -81,7 +81,7 @@ func (c *checker) isKnown(root llvm.Value) bool {
 	case llvm.GlobalValue:
 		return !strings.HasPrefix(root.Name(), "heddle.")
 	}
-	return root.Opcode() == llvm.Alloca && root.Block() == c.function.EntryBlock()
+	return root.Opcode() == llvm.Alloca && root.Block() == c.function.EntryBlock() && !strings.HasPrefix(root.Name(), libraryVariable)
 }
 
 func (c *checker) allKnown(pointer llvm.Value) bool {
@@ -94,7 +94,7 @@ func (c *checker) mayBeBuffer(pointer llvm.Value) bool {
 		return false
 	}
 	return slices.ContainsFunc(c.rootsOf(pointer), func(root llvm.Value) bool {
-		if root.Opcode() == llvm.Load && c.isLibrarys(root.Operand(0)) {
+		if root.Opcode() == llvm.Load && root.Operand(0).Type().AddressSpace() != privateSpace && c.isLibrarys(root.Operand(0)) {
 			return false
 		}
 		return !c.isLibrarys(root) && root.Kind() != llvm.NullPointerValue
@@ -107,12 +107,13 @@ func (c *checker) isLibrarys(pointer llvm.Value) bool {
 		if root.Opcode() == llvm.IntToPtr {
 			root = root.Operand(0)
 		}
-		return root.Opcode() != llvm.Call && (root.Kind() != llvm.ArgumentValue || c.isKnown(root))
+		isObject := root.Kind() == llvm.ArgumentValue || root.Kind() == llvm.GlobalValue || root.Opcode() == llvm.Alloca
+		return root.Opcode() != llvm.Call && (!isObject || c.isKnown(root))
 	})
 }
 
 // find looks a pointer's object up as the kernel runs. It moves the builder.
-func (c *checker) find(a access) llvm.Value {
+func (c *checker) find(a access) (object, distance llvm.Value) {
 	lookUp := func(pointer, before llvm.Value) llvm.Value {
 		object := c.newObject()
 		c.Before(before)
@@ -121,12 +122,12 @@ func (c *checker) find(a access) llvm.Value {
 	}
 	roots := c.rootsOf(a.pointer)
 	if len(roots) != 1 || roots[0].Opcode() != llvm.Load {
-		return lookUp(a.pointer, a.instruction)
+		return lookUp(a.pointer, a.instruction), c.size(0)
 	}
 	if _, ok := c.objects[roots[0]]; !ok {
 		c.objects[roots[0]] = lookUp(roots[0], roots[0].Next())
 	}
-	return c.objects[roots[0]]
+	return c.objects[roots[0]], c.distanceOf(a.pointer)
 }
 
 // objectOf returns the struct object of a pointer whose roots are all known. It moves the builder.
@@ -138,21 +139,78 @@ func (c *checker) objectOf(pointer llvm.Value) llvm.Value {
 	if object, ok := c.objects[from]; ok {
 		return object
 	}
-	switch from.Opcode() {
-	case llvm.Phi:
-		c.Before(from)
-		c.objects[from] = c.Phi(c.self.Type())
-		for i, option := range choices(from) {
-			c.objects[from].AddIncoming(c.objectOf(option), from.IncomingBlock(i))
-		}
-	case llvm.Select:
-		yes, no := c.objectOf(from.Operand(1)), c.objectOf(from.Operand(2))
-		c.Before(from)
-		c.objects[from] = c.Select(from.Operand(0), yes, no)
-	default:
+	if choices(from) == nil {
 		c.objects[from] = c.describe(from)
+		return c.objects[from]
 	}
-	return c.objects[from]
+	// A choice gets a copy of the chosen object, so that all objects can live in registers.
+	object := c.newObject()
+	c.objects[from] = object
+	for i := range uint64(objectWords) {
+		wordOf := func(object llvm.Value) llvm.Value { return c.GEP(c.long, object, c.size(i)) }
+		word := c.choose(from, func(llvm.Value) {}, func(option, before llvm.Value) llvm.Value {
+			chosen := c.objectOf(option)
+			c.Before(before)
+			return c.Load(c.long, wordOf(chosen))
+		})
+		after := from.Next()
+		for after.Opcode() == llvm.Phi {
+			after = after.Next()
+		}
+		c.Before(after)
+		c.Store(word, wordOf(object))
+	}
+	return object
+}
+
+// choose makes a phi's or a select's choice among words, each of which must be ready before an
+// instruction. A phi is announced first, since its options may lead back to it.
+func (c *checker) choose(choice llvm.Value, announce func(llvm.Value), wordFor func(option, before llvm.Value) llvm.Value) llvm.Value {
+	if choice.Opcode() == llvm.Select {
+		yes, no := wordFor(choice.Operand(1), choice), wordFor(choice.Operand(2), choice)
+		c.Before(choice)
+		return c.Select(choice.Operand(0), yes, no)
+	}
+	c.Before(choice)
+	phi := c.Phi(c.long)
+	announce(phi)
+	words := map[llvm.Block]llvm.Value{} // A block may be listed twice, but only with one value.
+	for i, option := range choices(choice) {
+		block := choice.IncomingBlock(i)
+		if words[block].IsNil() {
+			words[block] = wordFor(option, block.Terminator())
+		}
+		phi.AddIncoming(words[block], block)
+	}
+	return phi
+}
+
+// distanceOf returns how far a pointer has moved from its root. Unlike a difference of addresses,
+// this leaves private arrays fit for registers, and shows strides. It moves the builder.
+func (c *checker) distanceOf(pointer llvm.Value) llvm.Value {
+	if distance, ok := c.distances[pointer]; ok {
+		return distance
+	}
+	distance := c.size(0)
+	switch {
+	case choices(pointer) != nil:
+		distance = c.choose(pointer, func(phi llvm.Value) { c.distances[pointer] = phi },
+			func(option, _ llvm.Value) llvm.Value { return c.distanceOf(option) })
+	case operation(pointer) == llvm.GEP:
+		base := c.distanceOf(pointer.Operand(0))
+		if c.Before(c.start); pointer.Kind() == llvm.InstructionValue {
+			c.Before(pointer)
+		}
+		indices := make([]llvm.Value, pointer.NumOperands()-1)
+		for i := range indices {
+			indices[i] = pointer.Operand(i + 1)
+		}
+		distance = c.Binary(llvm.Add, base, c.address(c.GEP(pointer.SourceType(), llvm.Zero(c.self.Type()), indices...)))
+	case derives(pointer):
+		distance = c.distanceOf(pointer.Operand(0))
+	}
+	c.distances[pointer] = distance
+	return distance
 }
 
 func (c *checker) newObject() llvm.Value { return c.variable(llvm.ArrayOf(c.long, objectWords)) }
@@ -173,7 +231,7 @@ func (c *checker) describe(root llvm.Value) llvm.Value {
 			size = uint64(arg.Size)
 			break
 		}
-		c.call("__check_argument", c.void, object, c.self, name, c.address(root))
+		c.call("__check_argument", c.void, object, c.self, name)
 		if isLocal {
 			c.needsClear = true
 			c.call("__check_local", c.void, object, c.self, c.call("__check_local_shadow", root.Type(), name, root), unseen)
@@ -189,7 +247,7 @@ func (c *checker) describe(root llvm.Value) llvm.Value {
 			written = c.privateShadow(size)
 		}
 	}
-	c.call("__check_variable", c.void, object, c.address(root), c.size(size), name, written)
+	c.call("__check_variable", c.void, object, c.size(size), name, written)
 	if isLocal {
 		c.needsClear = true
 		c.call("__check_local", c.void, object, c.self, c.localWords(2*(size/c.granule+1)+size/8+1), unseen)

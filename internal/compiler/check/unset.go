@@ -10,6 +10,8 @@ import (
 const (
 	// ownVariable starts the names of the program's private arrays and structs, as opposed to the library's.
 	ownVariable = "heddle.own"
+	// libraryVariable starts the names of the library's variables, which are not checked.
+	libraryVariable = "heddle.library"
 	// unsetPrefix starts the functions that stand for the value of a scalar that was never set.
 	unsetPrefix = "heddle.unset."
 )
@@ -24,9 +26,9 @@ func privateName(tagged string) string {
 	return "a private variable"
 }
 
-// Prepare marks the program's own variables. It precedes the linking of built-ins,
+// prepare marks the program's own variables. It precedes the linking of built-ins,
 // whose optimised code may read memory that it then ignores.
-func Prepare(m llvm.Module, level abi.Checks) {
+func prepare(m llvm.Module, level abi.Checks) {
 	builder := m.Context().NewBuilder()
 	defer builder.Dispose()
 	for _, f := range m.Functions() {
@@ -53,6 +55,25 @@ func markVariables(m llvm.Module, builder llvm.Builder, f llvm.Value, level abi.
 		case llvm.IntegerKind, llvm.HalfKind, llvm.FloatKind, llvm.DoubleKind, llvm.PointerKind:
 			if level == abi.CheckAll {
 				builder.Store(builder.Call(m.Declare(unsetPrefix+t.String()+tag(names[i]), llvm.FunctionType(t))), i)
+			}
+		}
+	}
+}
+
+// markLibrary names the variables that came with the built-ins.
+func markLibrary(m llvm.Module, own map[string]bool) {
+	for _, variable := range m.Globals() {
+		if !own[variable.Name()] && !variable.IsDeclaration() && variable.IsReadOnly() {
+			variable.SetName(libraryVariable)
+		}
+	}
+	for _, f := range m.Functions() {
+		if f.IsDeclaration() {
+			continue
+		}
+		for i := f.EntryBlock().First(); i.Opcode() == llvm.Alloca; i = i.Next() {
+			if !strings.HasPrefix(i.Name(), ownVariable) {
+				i.SetName(libraryVariable)
 			}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // use it as the reference.
 
 const (
-	scalarCleanup = "globaldce,function(sroa,early-cse,simplifycfg,loop-mssa(licm),adce)"
+	scalarCleanup = "globaldce,function(lower-expect,sroa,early-cse,simplifycfg,loop-mssa(licm),adce)"
 
 	// stackBudget is how much private memory stays on the stack.
 	stackBudget = abi.CPUStackBytes / 8
@@ -25,6 +25,7 @@ func lowerScalar(machine llvm.Machine, job *frame.Job) (abi.CPUCode, error) {
 		job.Module.StripDebugInfo()
 	}
 	job.Item.SetLinkage(llvm.Internal)
+	frame.DefineExpect(job.Module)
 	privateBytes := evictLargeArrays(job)
 	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Lanes: 1}
 	var err error

@@ -102,6 +102,15 @@ func (im *importer) primitive(v llvm.Value, name string) []*Value {
 	case name == "barrier":
 		im.Add(Value{Op: Barrier})
 		return nil
+	case name == frame.Expect:
+		model := Value{Op: Expect}
+		for _, arg := range v.Args() {
+			model.Args = append(model.Args, im.get(arg)[0])
+		}
+		if n, constant := model.Args[0].Int(); !constant || n == 0 {
+			im.Add(model)
+		}
+		return nil
 	case name == "sub_group_barrier":
 		// Lanes are in step already; this only keeps accesses on their own side.
 		im.Add(Value{Op: Collective, Name: "barrier"})

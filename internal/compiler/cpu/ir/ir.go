@@ -49,6 +49,8 @@ const (
 	Next
 	// Assume abandons a copy of the code unless Args[0] equals Aux in every lane.
 	Assume
+	// Expect is the primitive frame.Expect.
+	Expect
 	// Carry is the last value that each work-item gave Args[0], for use after Aux loops end.
 	Carry
 )

@@ -17,7 +17,7 @@ var opNames = map[Op]string{
 	llvm.IntToPtr: "inttoptr", llvm.BitCast: "bitcast", llvm.ICmp: "icmp", llvm.FCmp: "fcmp", llvm.Phi: "phi",
 	llvm.Select: "select", llvm.ExtractValue: "extract", llvm.Freeze: "freeze", llvm.Fence: "fence",
 	llvm.CmpXchg: "cmpxchg", llvm.AtomicRMW: "atomicrmw",
-	PtrAdd: "ptradd", Intrinsic: "intrinsic", Sleef: "sleef", Collective: "collective", Barrier: "barrier",
+	PtrAdd: "ptradd", Intrinsic: "intrinsic", Sleef: "sleef", Collective: "collective", Barrier: "barrier", Expect: "expect",
 	Yield: "yield", Private: "private", LoadPrivate: "load.private", StorePrivate: "store.private", Spill: "spill",
 	Reload: "reload", Next: "next", Assume: "assume", Carry: "carry",
 }

@@ -204,6 +204,8 @@ func (e *emitter) values(b *ir.Block) {
 			e.atomic(v)
 		case llvm.Fence:
 			e.Fence(v.Ordering)
+		case ir.Expect:
+			e.expect(v)
 		case ir.Collective:
 			e.collective(v)
 		case ir.Barrier, ir.Yield, ir.Next, ir.Assume, ir.Carry:
