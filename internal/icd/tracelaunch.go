@@ -40,10 +40,25 @@ func traceKernelArg(arg abi.Arg, value core.ArgValue) string {
 	case arg.Kind != abi.ArgValue:
 		return showAddress(uintptr(binary.LittleEndian.Uint64(value.Bytes)))
 	}
-	if show, ok := numberForms[strings.TrimRight(arg.TypeName, "0123456789")]; ok {
+	if show := numberForm(&arg); show != nil {
 		return show(value.Bytes)
 	}
 	return fmt.Sprintf("{% x}", value.Bytes[:min(len(value.Bytes), tracedBytes)])
+}
+
+// traceArgValue shows the bytes for a kernel's argument as its type, if there is such an argument.
+func traceArgValue(id kernelID, index uint32, data []byte) string {
+	if k, err := id.get(); err == nil {
+		if arg, err := k.core.Arg(int(index)); err == nil && len(data) == int(arg.Size) && numberForm(arg) != nil {
+			return numberForm(arg)(data)
+		}
+	}
+	return traceBytes(data)
+}
+
+// numberForm returns nil for a type that is no number or vector.
+func numberForm(arg *abi.Arg) func([]byte) string {
+	return numberForms[strings.TrimRight(arg.TypeName, "0123456789")]
 }
 
 var numberForms = map[string]func([]byte) string{

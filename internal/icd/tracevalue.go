@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/heddle-cl/heddle/internal/cl"
+	"github.com/heddle-cl/heddle/internal/image"
 )
 
 // The trace shows this much of a list, and of a string.
@@ -19,6 +20,8 @@ const (
 	tracedItems = 16
 	tracedBytes = 120
 )
+
+const largestVector = 128
 
 // An input is an argument with a form of its own in the trace.
 type input interface{ traceInput() string }
@@ -37,13 +40,34 @@ func traceInputs(arguments []argument) string {
 func traceOutputs(arguments []argument) string {
 	var text string
 	for _, a := range arguments {
-		if o, ok := a.value.(output); ok {
-			if shown := readable(o.traceOutput); shown != "" {
-				text += " -> " + shown
-			}
+		if shown := readable(func() string { return traceResult(a, arguments) }); shown != "" {
+			text += " -> " + shown
 		}
 	}
 	return text
+}
+
+// plainOutputs names the pointers to one number that a call writes.
+var plainOutputs = []string{
+	"image_row_pitch", "image_slice_pitch", "device_timestamp", "host_timestamp", "max_work_group_count",
+	"old_properties", "object_type", "object_name", "event",
+}
+
+func traceResult(a argument, all []argument) string {
+	switch v := a.value.(type) {
+	case reply:
+		return v.traceAnswer(sibling[cl.Enum](all, "param_name"))
+	case output:
+		return v.traceOutput()
+	case *uint64:
+		if a.name == "suggested_local_work_size" {
+			return traceItems(view(v, int(sibling[uint32](all, "work_dim"))))
+		}
+	}
+	if v := reflect.ValueOf(a.value); v.Kind() == reflect.Pointer && !v.IsNil() && slices.Contains(plainOutputs, a.name) {
+		return a.name + "=" + traceValue(v.Elem().Interface())
+	}
+	return ""
 }
 
 // readable survives a bad pointer, which the call itself will refuse.
@@ -66,7 +90,13 @@ func traceArgument(a argument, all []argument) string {
 		}
 	case address:
 		if size := sibling[uint64](all, "arg_size") + sibling[uint64](all, "pattern_size"); v != 0 && size > 0 && (a.name == "arg_value" || a.name == "pattern") {
-			return "&" + traceBytes(bytesAt(v, min(size, tracedBytes)))
+			return "&" + traceArgValue(sibling[kernelID](all, "kernel"), sibling[uint32](all, "arg_index"), bytesAt(v, min(size, largestVector)))
+		}
+	case cl.Code:
+		return traceStatus(v)
+	case int32:
+		if a.name == "command_exec_callback_type" {
+			return traceStatus(cl.Code(v))
 		}
 	}
 	return traceValue(a.value)
@@ -80,17 +110,22 @@ func sibling[T any](all []argument, name string) (value T) {
 }
 
 func traceValue(value any) string {
-	if own, ok := value.(input); ok {
-		return own.traceInput()
+	v := reflect.ValueOf(value)
+	if v.Kind() == reflect.Pointer && v.IsNil() {
+		return "NULL"
 	}
-	switch v := reflect.ValueOf(value); {
-	case v.Kind() == reflect.Uintptr && strings.HasSuffix(v.Type().Name(), "ID"):
+	switch value := value.(type) {
+	case input:
+		return value.traceInput()
+	case image.Format:
+		return traceFormat(value)
+	case *image.Format:
+		return traceFormat(*value)
+	}
+	if v.Kind() == reflect.Uintptr && strings.HasSuffix(v.Type().Name(), "ID") {
 		return handleName(uintptr(v.Uint()))
-	case v.Kind() == reflect.Pointer && !v.IsNil() && (v.Elem().Kind() == reflect.Struct || v.Elem().Kind() == reflect.Array):
-		return fmt.Sprintf("%+v", v.Elem())
-	default:
-		return showValue(v)
 	}
+	return showValue(v)
 }
 
 func traceItems[T any](items []T) string {
@@ -107,16 +142,28 @@ func traceItems[T any](items []T) string {
 // traceBytes shows memory of no known type: as a handle or an integer if it has the size of one.
 func traceBytes(data []byte) string {
 	if len(data) > wordSize {
-		return fmt.Sprintf("{% x}", data)
+		return fmt.Sprintf("{% x}", data[:min(len(data), tracedBytes)])
 	}
+	return traceWord(wordOf(data))
+}
+
+func wordOf(data []byte) uint64 {
 	var word [wordSize]byte
 	copy(word[:], data)
-	value := binary.LittleEndian.Uint64(word[:])
-	if find(uintptr(value)) != nil {
-		return handleName(uintptr(value))
-	}
-	return strconv.FormatUint(value, 10)
+	return binary.LittleEndian.Uint64(word[:])
 }
+
+func traceWord(word uint64) string {
+	if find(uintptr(word)) != nil {
+		return handleName(uintptr(word))
+	}
+	return strconv.FormatUint(word, 10)
+}
+
+// anyWord is a number or a handle.
+type anyWord uint64
+
+func (w anyWord) traceInput() string { return traceWord(uint64(w)) }
 
 func traceText(text string) string {
 	if len(text) > tracedBytes {
@@ -146,19 +193,24 @@ func (l list[T]) traceInput() string {
 	return traceItems(l.items())
 }
 
-func (p properties) traceInput() string {
-	if p.first == nil {
+func (c callback) traceInput() string {
+	if c == (callback{}) {
 		return "NULL"
 	}
-	var parts []string
-	for i := 0; p.at(i) != 0 && len(parts) < tracedItems; i += 2 {
-		name, value := cl.Enum(p.at(i)), traceBytes(bytesOf([]uint64{p.at(i + 1)}))
-		if name == cl.QueueProperties {
-			value = cl.QueueBits(p.at(i + 1)).String()
-		}
-		parts = append(parts, fmt.Sprintf("%v: %s", name, value))
+	return showValue(reflect.ValueOf(c))
+}
+
+func (r recording) traceInput() string { return r.wait.traceInput() }
+
+func (r recording) traceOutput() string {
+	var made []string
+	if r.syncPoint != nil {
+		made = append(made, fmt.Sprint("sync point ", *r.syncPoint))
 	}
-	return "{" + strings.Join(parts, ", ") + "}"
+	if r.mutableHandle != nil {
+		made = append(made, traceValue(*r.mutableHandle))
+	}
+	return strings.Join(made, ", ")
 }
 
 func (o ordering) traceInput() string { return o.wait.traceInput() }
@@ -186,7 +238,7 @@ func (r results[T]) traceOutput() string {
 
 func (r reply) traceInput() string { return fmt.Sprintf("(room for %d bytes)", r.size) }
 
-func (r reply) traceOutput() string {
+func (r reply) traceAnswer(name cl.Enum) string {
 	size := r.size
 	if r.sizeRet != nil {
 		size = *r.sizeRet
@@ -195,12 +247,18 @@ func (r reply) traceOutput() string {
 		return fmt.Sprintf("%d bytes", size)
 	}
 	data := view(r.value, int(min(size, r.size)))
+	if text, named := traceSetting(name, wordOf(data)); named {
+		return text
+	}
 	text, _, terminated := bytes.Cut(data, []byte{0})
 	isText := !bytes.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsPrint(c) && !unicode.IsSpace(c) })
 	if terminated && isText && (len(text) == len(data)-1 || len(text) > 1 && len(data) > wordSize) {
 		return traceText(string(text))
 	}
-	return traceBytes(data[:min(len(data), tracedItems*2)])
+	if len(data) > wordSize && len(data)%wordSize == 0 {
+		return traceItems(view(pointerTo[anyWord](addressOf(r.value)), len(data)/wordSize))
+	}
+	return traceBytes(data)
 }
 
 // names holds the last name of each handle, so it is no larger than the ring of handles.
