@@ -13,10 +13,13 @@ T OVERLOAD clamp(T x, T low, T high) { return min(max(x, low), high); }
 
 #if BITS == 64
 
-// Vector units have no 128-bit product, so it is made of 32-bit ones.
+// Vector units have no 128-bit product, so it is made of 32-bit ones. The call
+// into another module keeps clang from recognising the whole and undoing that.
+uint OVERLOAD __attribute__((const)) mul_hi(uint, uint);
+
 T OVERLOAD mul_hi(T x, T y) {
     ulong x0 = (uint)x, x1 = (ulong)x >> 32, y0 = (uint)y, y1 = (ulong)y >> 32;
-    ulong middle = x1 * y0 + (x0 * y0 >> 32);
+    ulong middle = x1 * y0 + mul_hi((uint)x, (uint)y);
     ulong high = x1 * y1 + (middle >> 32) + ((x0 * y1 + (uint)middle) >> 32);
     return high - (x < 0 ? y : 0) - (y < 0 ? x : 0);
 }
