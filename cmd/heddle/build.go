@@ -26,6 +26,7 @@ func buildCommand() *cobra.Command {
 --emit shows one kernel's code instead:
 
     ir           LLVM IR for one work-item, with its built-in functions
+    passes       the vectoriser's own form, after each of its passes
     vector-ir    LLVM IR for whole work-groups on the CPU, optimised
     asm          x86-64 assembly; HEDDLE_CPU_WIDTH chooses the instruction set
     ptx          PTX, for which no GPU need be present

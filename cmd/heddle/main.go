@@ -43,7 +43,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		infoCommand(), runCommand(), buildCommand(), cacheCommand(), doctorCommand(), envCommand(),
+		infoCommand(), runCommand(), buildCommand(), explainCommand(), cacheCommand(), doctorCommand(), envCommand(),
 		traceCommand(), profileCommand(), checkCommand(), debugCommand(), versionCommand(), manualsCommand(),
 		&cobra.Command{Use: "settings", Short: "The HEDDLE_* environment variables", Long: settings.Help()},
 	)

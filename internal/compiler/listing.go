@@ -2,7 +2,9 @@ package compiler
 
 import (
 	"bytes"
+	"encoding/json"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/vector"
@@ -15,11 +17,15 @@ func (j *job) listing() error {
 	m, _, err := j.kernelModule(k.Kernel.Name, libraryTarget(k.Target.ISA))
 	var text bytes.Buffer
 	options := vector.Options{Verify: true}
+	explanation := abi.Explanation{Kernel: k.Kernel.Name, Notes: []abi.Note{}}
+	options.Explanation = &explanation
 	if k.Stage == protocol.Passes {
 		options.Dump = &text
 	}
 	if err == nil && k.Stage != protocol.ScalarIR {
-		_, err = cpu.Lower(m, k.Kernel, k.Target, k.Variant, options)
+		var code abi.CPUCode
+		code, err = cpu.Lower(m, k.Kernel, k.Target, k.Variant, options)
+		explanation.Lanes, explanation.Bundle = code.Lanes, code.Bundle
 	}
 	if err != nil {
 		return err
@@ -29,6 +35,8 @@ func (j *job) listing() error {
 		j.response.Listing, err = cpu.Assembly(m, k.Target)
 	case protocol.Passes:
 		j.response.Listing = text.Bytes()
+	case protocol.Explanation:
+		j.response.Listing, err = json.Marshal(explanation)
 	default:
 		j.response.Listing = []byte(m.String())
 	}

@@ -144,7 +144,8 @@ const (
 	ScalarIR Stage = iota // one work-item, with its built-ins linked in
 	VectorIR              // whole work-groups, optimised
 	Assembly
-	Passes // the vectoriser's own form, after each of its passes
+	Passes      // the vectoriser's own form, after each of its passes
+	Explanation // an abi.Explanation, as JSON
 )
 
 // PTXKernel asks for code for an NVIDIA GPU.

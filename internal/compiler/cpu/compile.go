@@ -50,14 +50,19 @@ func Lower(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.V
 }
 
 func lower(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.CPUCode, error) {
-	if (job.Target.Scalar || job.Kernel.Debug) && !needsLanes(job.Module) {
-		return lowerScalar(machine, job)
+	mayBeScalar, reason := !needsLanes(job.Module), "the scalar lowering is asked for"
+	if !mayBeScalar || !job.Target.Scalar && !job.Kernel.Debug {
+		code, err := vector.Lower(machine, job, options)
+		refusal, refused := errors.AsType[vector.RefusalError](err)
+		if !refused || !mayBeScalar {
+			return code, err
+		}
+		reason = string(refusal)
 	}
-	code, err := vector.Lower(machine, job, options)
-	if errors.Is(err, vector.ErrStaysScalar) && !needsLanes(job.Module) {
-		return lowerScalar(machine, job)
+	if options.Explanation != nil {
+		options.Explanation.Reason = reason
 	}
-	return code, err
+	return lowerScalar(machine, job)
 }
 
 // needsLanes reports whether work-items exchange values within sub-groups, which only vectors can do.

@@ -157,7 +157,7 @@ func (s system) clockMHz(facts map[string]string) uint32 {
 }
 
 // slowGather says whether single loads beat the gather instruction: on AMD's
-// processors, and on Intel's with the microcode against gather data sampling.
+// processors before Zen 5, and on Intel's with the microcode against gather data sampling.
 func (s system) slowGather(facts map[string]string) bool {
 	const zen5 = 26
 	family, _ := strconv.Atoi(facts["cpu family"])

@@ -6,7 +6,7 @@ import "github.com/heddle-cl/heddle/internal/compiler/llvm"
 type Builder struct {
 	*Func
 	Block *Block
-	Line  int
+	At    Position
 }
 
 // Rewrite rebuilds every block. For each value, change may build others before
@@ -20,7 +20,7 @@ func (f *Func) Rewrite(change func(b *Builder, v *Value) *Value) {
 			for i, arg := range v.Args {
 				v.Args[i] = s.Of(arg)
 			}
-			b.Line = v.Line
+			b.At = v.At
 			if result := change(b, v); result == v {
 				block.Append(v)
 			} else if result != nil {
@@ -33,7 +33,7 @@ func (f *Func) Rewrite(change func(b *Builder, v *Value) *Value) {
 
 // Add appends a value.
 func (b *Builder) Add(v Value) *Value {
-	v.Line = b.Line
+	v.At = b.At
 	return b.Block.Append(b.New(v))
 }
 

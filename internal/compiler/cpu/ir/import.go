@@ -45,7 +45,9 @@ func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 			if instruction.Opcode() == llvm.Phi {
 				phis = append(phis, instruction)
 			}
-			im.Line = instruction.Line()
+			if file, line, _ := instruction.Position(); line != 0 {
+				im.At = Position{file, line}
+			}
 			if im.components[instruction] = im.instruction(instruction); im.err != nil {
 				return nil, im.err
 			}

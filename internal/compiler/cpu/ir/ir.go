@@ -91,7 +91,13 @@ type Value struct {
 	// Align is an access's alignment, or the bytes that a lane has of each row of an interleaved array.
 	Align    int
 	Ordering llvm.Ordering
-	Line     int
+	At       Position
+}
+
+// Position is a place in the source, if the program was built with lines.
+type Position struct {
+	File string
+	Line int
 }
 
 // Block is a basic block. With a Cond it goes to Succs[0] or Succs[1]; with no

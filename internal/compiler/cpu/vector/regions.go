@@ -18,6 +18,9 @@ type region struct {
 	fast, general *analysis
 	// once says that all work-items do the same, so that one stands for all.
 	once bool
+	// barrier is the one that the region follows, if any, and kept the slots that live across it.
+	barrier *ir.Value
+	kept    []int
 }
 
 const finished = -1
@@ -151,7 +154,7 @@ func (r *regionCopy) copyBlock(p place) *ir.Block {
 		if isBarrier(v) {
 			to := r.regionAt(p.block.Succs[0])
 			to.arrivals = append(to.arrivals, arrival{from: r, block: twin})
-			next, ends = to.index, true
+			next, ends, r.regions[to.index].barrier = to.index, true, v
 			continue
 		}
 		r.current[definition{v, twin}], r.copied[v] = twin.Append(r.f.New(*v)), true

@@ -194,7 +194,7 @@ func (a *analysis) infer(v *ir.Value) shape {
 		along = a.integerShape(v)
 	}
 	if result.zeros = along.zeros; !uniform {
-		shift := 64 - v.Bits()
+		shift := max(64-v.Bits(), 0)
 		result.kind, result.stride, result.exact = along.kind, along.stride<<shift>>shift, along.exact
 	}
 	return result

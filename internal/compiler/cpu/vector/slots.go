@@ -88,6 +88,9 @@ func (c *cutter) assignSlots() {
 		})
 		r.f.Simplify()
 		sinkReloads(r.f)
+		for _, need := range r.needs {
+			c.regions[r.index].kept = append(c.regions[r.index].kept, find(int64(need)))
+		}
 	}
 }
 

@@ -14,9 +14,10 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// ErrStaysScalar wraps the reason why a kernel has no vector form. The job is
-// then still fit for the scalar lowering.
-var ErrStaysScalar = errors.New("the kernel runs one work-item at a time")
+// RefusalError says why a kernel has no vector form. The job is then still fit for the scalar lowering.
+type RefusalError string
+
+func (e RefusalError) Error() string { return string(e) }
 
 // Options serve tests and tools.
 type Options struct {
@@ -24,8 +25,8 @@ type Options struct {
 	Verify bool
 	// Dump, if not nil, gets the IR after every pass.
 	Dump io.Writer
-	// Skip names optional passes to leave out.
-	Skip []string
+	// Explanation, if not nil, is filled in.
+	Explanation *abi.Explanation
 }
 
 // maxPrivateBytes is the private memory above which a vector's would outgrow the caches.
@@ -56,23 +57,22 @@ type kernel struct {
 }
 
 type pass struct {
-	name     string
-	run      func(*kernel)
-	optional bool
+	name string
+	run  func(*kernel)
 }
 
 var passes = []pass{
 	{name: "ids", run: placeIDs},
 	{name: "waits", run: yieldInWaits},
-	{name: "extensions", run: restoreExtensions, optional: true},
-	{name: "counters", run: narrowCounters, optional: true},
-	{name: "addresses", run: splitAddresses, optional: true},
+	{name: "extensions", run: restoreExtensions},
+	{name: "counters", run: narrowCounters},
+	{name: "addresses", run: splitAddresses},
 	{name: "private", run: placePrivateArrays},
 	{name: "lanes", run: chooseLanes},
-	{name: "unroll", run: unrollRowWalks, optional: true},
+	{name: "unroll", run: unrollRowWalks},
 	{name: "regions", run: cutAtBarriers},
 	{name: "general", run: planGeneralCode},
-	{name: "bundles", run: planFastCode, optional: true},
+	{name: "bundles", run: planFastCode},
 }
 
 const structurePasses = "function(lower-switch,fix-irreducible)"
@@ -99,19 +99,19 @@ func Lower(machine llvm.Machine, job *frame.Job, options Options) (abi.CPUCode, 
 	}
 	f, err := ir.Import(job.Module, job.Item)
 	if err != nil {
-		return abi.CPUCode{}, fmt.Errorf("%w: %w", ErrStaysScalar, err)
+		return abi.CPUCode{}, RefusalError(err.Error())
 	}
 	k := &kernel{job: job, f: f, subGroups: job.Kernel.Uses.Has(abi.UsesSubGroups) || f.Has(ir.Collective), order: [3]int{0, 1, 2}}
 	for _, p := range passes {
-		if p.optional && slices.Contains(options.Skip, p.name) {
-			continue
-		}
 		if err := k.run(p, options); err != nil {
 			return abi.CPUCode{}, fmt.Errorf("pass %s: %w", p.name, err)
 		}
 		if k.refusal != "" {
-			return abi.CPUCode{}, fmt.Errorf("%w: %s", ErrStaysScalar, k.refusal)
+			return abi.CPUCode{}, RefusalError(k.refusal)
 		}
+	}
+	if options.Explanation != nil {
+		k.explain(options.Explanation)
 	}
 	code, err := k.generate(machine)
 	if err != nil {
