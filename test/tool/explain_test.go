@@ -23,8 +23,7 @@ kernel void memory(global const int *in, global const int *index, global int *ou
 }
 kernel void control(global uint *a) {
     uint x = a[get_global_id(0)];
-    do x = x * x + 1;
-    while (x & 8); // divergent loop
+    do x = x * x + 1; while (x & 8); // divergent loop
     if (x & 4) // divergent branch
         a[get_global_id(0)] = x;
 }

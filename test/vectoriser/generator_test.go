@@ -79,6 +79,7 @@ func (g *generator) index(depth int, at place) string {
 		"id", "id + $K", "x + $N", "y", "y * 5 + $N", "2 * id + 1", "3 * id + $N", "x * 17 + $K", "total - id", "(p & 7) * x",
 		"clamp(x - $K, 0, width - 1) + y", "min(id + $K, total - 1)", "(id + $K) % 37", "id ^ (p & 63)", "id / 16", "id >> 1",
 		"(uchar)(id + 250)", "$U & 1023", "$E & 1023", "(uint)id + $Ku", "get_global_id(0) + $K", "(id & -32) + $K", "abs(x - 9)",
+		"id ^ 63", "~id & 1023", "(uint)x * 12u",
 	), depth, at) + ")"
 }
 
@@ -208,7 +209,8 @@ func (g *generator) loop(count string, at place) {
 func (g *generator) exchange(at place) {
 	g.line("shared[own] = $E; barrier(CLK_LOCAL_MEM_FENCE);", at)
 	g.line(g.oneOf(
-		"$V += shared[(own + $K) % size];", "$V ^= shared[size - 1 - own];", "u += shared[0];", "$V += shared[$E % size];",
+		"$V += shared[(own + $K) % size];", "$V ^= shared[size - 1 - own];", "u += shared[0];", "$V -= in[(own ^ 63) + (own & ~15)] + in[own >> 4];",
+		"$V += shared[$E % size];",
 		"if (own > 0) $V += shared[own - 1];", "if (2 * own + 1 < size) $V += shared[2 * own] - shared[2 * own + 1];",
 		"atomic_add(&shared[$E % size], $E); barrier(CLK_LOCAL_MEM_FENCE); $V += shared[own];",
 	), at)

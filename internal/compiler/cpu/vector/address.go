@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"math/bits"
+
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -16,12 +18,8 @@ func restoreExtensions(k *kernel) {
 			return v
 		}
 		switch n, constant := v.Args[1].Int(); {
-		case constant && v.Op == llvm.And && n == 1<<32-1:
+		case constant && v.Op == llvm.And && n|(1<<min(clearBits(v.Args[0], 4), 31)-1) == 1<<32-1:
 			return b.Resize(b.Resize(v.Args[0], 32, llvm.ZExt), 64, llvm.ZExt)
-		case constant && v.Op == llvm.And && v.Args[0].Op == llvm.Shl:
-			if by, known := v.Args[0].Args[1].Int(); known && by > 0 && by < 32 && n|(1<<by-1) == 1<<32-1 {
-				return b.Resize(b.WithInt(llvm.Shl, b.Resize(v.Args[0].Args[0], 32, llvm.ZExt), by), 64, llvm.ZExt)
-			}
 		case constant && v.Op == llvm.AShr && n > 16 && n <= 32:
 			if high := highHalf(b, v.Args[0]); high != nil {
 				return b.WithInt(llvm.Shl, b.Resize(high, 64, llvm.SExt), 32-n)
@@ -29,6 +27,24 @@ func restoreExtensions(k *kernel) {
 		}
 		return v
 	})
+}
+
+// clearBits counts the low bits of a value that are plainly zero.
+func clearBits(v *ir.Value, depth int) int {
+	n, constant := v.Int()
+	switch {
+	case constant:
+		return bits.TrailingZeros64(uint64(n))
+	case depth == 0:
+	case v.Op == llvm.Mul:
+		return clearBits(v.Args[0], depth-1) + clearBits(v.Args[1], depth-1)
+	case v.Op == llvm.Add || v.Op == llvm.Sub:
+		return min(clearBits(v.Args[0], depth-1), clearBits(v.Args[1], depth-1))
+	case v.Op == llvm.Shl:
+		by, _ := v.Args[1].Int()
+		return clearBits(v.Args[0], depth-1) + int(by&63)
+	}
+	return 0
 }
 
 // highHalf returns the top 32 bits of a value whose others are plainly zero, or nil.

@@ -151,6 +151,8 @@ func (a *analysis) bitwise(v *ir.Value, x, y shape) shape {
 		s = shape{kind: strided}
 	case aligned && !shifts && (v.Op != llvm.And && y.zeros >= count || v.Op == llvm.And && isConstant && constant&low == low):
 		s = shape{kind: strided, stride: x.stride, exact: true}
+	case v.Op == llvm.Xor && isConstant && (constant == -1 || aligned && constant&low == low):
+		s = shape{kind: x.kind, stride: -x.stride, exact: x.exact || aligned}
 	case shifts:
 		s = guess(0, !isConstant || x.stride*int64(a.bundle.lanes) <= 1<<(constant&31), x)
 	case v.Op == llvm.And && (isConstant && constant&1 == 0 || clearsLowBits(v.Args[0]) || clearsLowBits(v.Args[1])):
