@@ -8,7 +8,6 @@ package gl
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 )
 
@@ -43,18 +42,12 @@ type Share struct {
 	embedded       bool
 
 	mu   sync.RWMutex
-	jobs chan func() // nil once closed
+	jobs thread // nil once closed
 }
 
 // start returns when the thread has its context.
 func (s *Share) start() (*Share, error) {
-	s.jobs = make(chan func())
-	go func(jobs chan func()) {
-		runtime.LockOSThread() // never undone, so the thread and GL's state in it end together
-		for job := range jobs {
-			job()
-		}
-	}(s.jobs)
+	s.jobs = takeThread()
 	err := s.do(func() (err error) {
 		if s.embedded, err = s.binding.enter(); err == nil {
 			s.call("glPixelStorei", packAlignment, 1)
@@ -91,15 +84,17 @@ func (s *Share) do(job func() error) error {
 	return <-done
 }
 
-// Close ends the context and the thread. It is called once.
+// Close ends the context. It is called once.
 func (s *Share) Close() {
-	_ = s.do(func() error { // a closed display has taken the context with it
+	err := s.do(func() error {
 		s.binding.leave()
 		return nil
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	close(s.jobs)
+	if err == nil { // else the display has closed, and its context is still the thread's
+		s.jobs.giveBack()
+	}
 	s.jobs = nil
 }
 

@@ -3,22 +3,7 @@ package gl
 /*
 #cgo CFLAGS: -Wall -Wextra -Werror -Wno-unused-parameter
 #cgo LDFLAGS: -ldl
-#include <dlfcn.h>
-#include <stdint.h>
-
-typedef uintptr_t word;
-
-// Every function that we use takes integers and pointers, and ignores extra ones.
-static word heddle_gl_call(word function, word *a) {
-	return ((word (*)(word, word, word, word, word, word, word, word, word, word, word))function)(
-		a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
-}
-
-static word heddle_gl_open(word name) { return (word)dlopen((char *)name, RTLD_LAZY | RTLD_NOLOAD); }
-static word heddle_gl_find(word library, word name) { return (word)dlsym((void *)library, (char *)name); }
-
-static word heddle_gl_open_function(void) { return (word)heddle_gl_open; }
-static word heddle_gl_find_function(void) { return (word)heddle_gl_find; }
+#include "library.h"
 */
 import "C"
 
@@ -34,11 +19,11 @@ type function uintptr
 
 //go:uintptrescapes
 func (f function) call(args ...uintptr) uintptr {
-	var words [11]C.word
+	var words [11]C.uintptr_t
 	for i, arg := range args {
-		words[i] = C.word(arg)
+		words[i] = C.uintptr_t(arg)
 	}
-	return uintptr(C.heddle_gl_call(C.word(f), &words[0]))
+	return uintptr(C.heddle_gl_call(C.uintptr_t(f), &words[0]))
 }
 
 func terminated(text string) *byte { return &[]byte(text + "\x00")[0] }
@@ -56,6 +41,7 @@ func openLibrary(getProcAddress string, files ...string) (*library, error) {
 	for _, file := range files {
 		l := &library{handle: function(C.heddle_gl_open_function()).call(uintptr(unsafe.Pointer(terminated(file))))}
 		if l.handle != 0 {
+			C.heddle_gl_stop_at_exit()
 			l.getProcAddress = l.exported(getProcAddress)
 			return l, nil
 		}
