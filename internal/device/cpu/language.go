@@ -9,7 +9,7 @@ import (
 // language lists what programs for the CPU can use. A name goes in once it passes its tests.
 var language = sync.OnceValue(func() *build.Language {
 	return &build.Language{
-		Version: 300,
+		Version: 310,
 		Extensions: []string{
 			"cl_amd_fp64",
 			"cl_amd_media_ops",
