@@ -85,6 +85,7 @@ func prune(m llvm.Module) (llvm.Module, error) {
 func (j *job) finish(m llvm.Module, executable bool) error {
 	if executable {
 		addConstructorKernel(m)
+		dropIgnoredQueries(m)
 		g := newGraph(m)
 		err := check(g, j.library)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	inlinePasses = "globaldce,function(sroa),always-inline,globaldce"
+	inlinePasses = "globaldce,function(sroa),always-inline,globaldce,function(sroa)"
 
 	combine = "instcombine<no-verify-fixpoint>"
 
@@ -235,35 +235,4 @@ func fixContraction(job *frame.Job, b llvm.Builder) {
 			call.Erase()
 		}
 	}
-}
-
-// declareAliasing says which pointer arguments reach memory of their own. LLVM
-// takes that to mean that no other work-item changes the memory either, so a
-// kernel that synchronises loses even its restrict qualifiers.
-func declareAliasing(job *frame.Job) {
-	synchronises := false
-	for _, block := range job.Item.Blocks() {
-		for _, instruction := range block.Instructions() {
-			synchronises = synchronises || ordersMemory(instruction)
-		}
-	}
-	for i, arg := range job.Kernel.Args {
-		switch {
-		case arg.Kind != abi.ArgGlobal && arg.Kind != abi.ArgConstant && arg.Kind != abi.ArgLocal:
-		case synchronises:
-			job.Item.RemoveAttribute(llvm.OnParam(i), "noalias")
-		case job.Variant.Disjoint:
-			job.Item.AddAttribute(llvm.OnParam(i), "noalias", 0)
-		}
-	}
-}
-
-func ordersMemory(instruction llvm.Value) bool {
-	switch instruction.Opcode() {
-	case llvm.Call:
-		return strings.HasSuffix(frame.Primitive(instruction), "barrier")
-	case llvm.Fence, llvm.Load, llvm.Store, llvm.AtomicRMW, llvm.CmpXchg:
-		return instruction.Ordering() > llvm.Monotonic
-	}
-	return false
 }

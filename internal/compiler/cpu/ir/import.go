@@ -174,7 +174,7 @@ func (im *importer) one(v llvm.Value) *Value { return im.get(v)[0] }
 // elementwise applies an operation to each component; a scalar operand serves all.
 func (im *importer) elementwise(model Value, t llvm.Type, operands []llvm.Value) (list []*Value) {
 	for i, f := range im.fields(t, 0) {
-		model.Type, model.Args = f.t, nil
+		model.Type, model.Args, model.Element = f.t, nil, i
 		for _, operand := range operands {
 			components := im.get(operand)
 			model.Args = append(model.Args, components[min(i, len(components)-1)])

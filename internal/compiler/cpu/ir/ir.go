@@ -91,7 +91,9 @@ type Value struct {
 	// Align is an access's alignment, or the bytes that a lane has of each row of an interleaved array.
 	Align    int
 	Ordering llvm.Ordering
-	At       Position
+	// Element is the component of a vector type that the operation computes.
+	Element int
+	At      Position
 }
 
 // Position is a place in the source, if the program was built with lines.

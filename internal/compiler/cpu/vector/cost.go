@@ -3,7 +3,6 @@ package vector
 import (
 	"math"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -222,10 +221,7 @@ func (a *analysis) excessRegisters(values []*ir.Value, l *ir.Loop) float64 {
 			change[last] -= weight(v)
 		}
 	}
-	available := 13.0
-	if a.kernel.job.Target.ISA == abi.AVX512 {
-		available = 28
-	}
+	available := float64(spareRegisters(a.kernel.job.Target.ISA))
 	live, excess := 0.0, 0.0
 	for v := range lastUse {
 		// What comes from outside can be an operand in memory, at a lower price.

@@ -68,6 +68,7 @@ var passes = []pass{
 	{name: "counters", run: narrowCounters},
 	{name: "addresses", run: splitAddresses},
 	{name: "private", run: placePrivateArrays},
+	{name: "elements", run: separateElements},
 	{name: "lanes", run: chooseLanes},
 	{name: "unroll", run: unrollRowWalks},
 	{name: "regions", run: cutAtBarriers},

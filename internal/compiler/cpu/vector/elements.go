@@ -1,0 +1,82 @@
+package vector
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
+)
+
+// Each component of a type such as uint8 becomes a vector of its own. Taken in
+// the source's order, a long computation then has all components under way at
+// once, in more registers than there are.
+
+// leastSeparated is the shortest run of operations that is worth reordering.
+const leastSeparated = 128
+
+// separateElements finishes a few components of each long computation before it starts the next.
+func separateElements(k *kernel) {
+	for _, b := range k.f.Blocks {
+		for rest := b.Values; len(rest) > 0; {
+			n := slices.IndexFunc(rest, func(v *ir.Value) bool { return !v.IsPure() })
+			if n < 0 {
+				n = len(rest)
+			}
+			if n >= leastSeparated {
+				separate(rest[:n], spareRegisters(k.job.Target.ISA))
+			}
+			rest = rest[min(n+1, len(rest)):]
+		}
+	}
+}
+
+// spareRegisters is how many vector registers can hold values, besides those for constants.
+func spareRegisters(isa abi.ISA) int {
+	if isa == abi.AVX512 {
+		return 28
+	}
+	return 13
+}
+
+// separate keeps together as many components as fit the registers, since they hide each other's latency.
+func separate(values []*ir.Value, registers int) {
+	last := slices.MaxFunc(values, func(x, y *ir.Value) int { return cmp.Compare(x.Element, y.Element) }).Element
+	for together := (last + 1) / 2; together > 0; together /= 2 {
+		before := mostLive(values)
+		if before <= registers {
+			return
+		}
+		turn := map[*ir.Value]int{}
+		for _, v := range values {
+			turn[v] = v.Element / together
+			for _, arg := range v.Args {
+				turn[v] = max(turn[v], turn[arg])
+			}
+		}
+		sorted := slices.SortedStableFunc(slices.Values(values), func(x, y *ir.Value) int { return cmp.Compare(turn[x], turn[y]) })
+		if mostLive(sorted) >= before {
+			return
+		}
+		copy(values, sorted)
+	}
+}
+
+// mostLive counts the results that a run of operations must hold at once for its own use.
+func mostLive(values []*ir.Value) (most int) {
+	inside := map[*ir.Value]bool{}
+	for _, v := range values {
+		inside[v] = true
+	}
+	live := map[*ir.Value]bool{}
+	for _, v := range slices.Backward(values) {
+		delete(live, v)
+		for _, arg := range v.Args {
+			if inside[arg] {
+				live[arg] = true
+			}
+		}
+		most = max(most, len(live))
+	}
+	return most
+}
