@@ -72,6 +72,10 @@ void __check_argument(private struct object *object, const private struct item *
     *object = (struct object){a->before, a->size, index, cells, (global uchar *)a->written, a->deny_from, a->deny_to, 0};
 }
 
+void __check_local_argument(private struct object *object, ulong index) {
+    __check_variable(object, CHECK->objects[index].size, index, 0);
+}
+
 // Finds the largest object that a pointer of unknown origin is in. One that is in none passes every check.
 void __check_find(private struct object *object, const private struct item *self, ulong address) {
     __check_variable(object, ULONG_MAX, 0, 0);
@@ -103,11 +107,11 @@ local void *__check_local_shadow(ulong index, local char *argument) { return arg
 bool __check_bounds(const private struct object *object, ulong distance, ulong bytes, uint how, uint site, constant char *place) {
     ulong offset = object->before + distance;
     bool inside = (offset < __builtin_elementwise_sub_sat(object->size, bytes - 1)) | (bytes == 0);
-    expect(inside, site, place, about(object, OUT_OF_BOUNDS, offset, bytes, how));
     if (how & WRITES && RARELY(object->deny_to != 0)) {
-        bool allowed = (offset >= object->deny_to) | (offset + bytes <= object->deny_from);
+        bool allowed = !inside | (offset >= object->deny_to) | (offset + bytes <= object->deny_from);
         expect(allowed, site, place, about(object, DENIED_WRITE, offset, bytes, how));
     }
+    expect(inside, site, place, about(object, OUT_OF_BOUNDS, offset, bytes, how));
     return inside;
 }
 

@@ -104,7 +104,8 @@ func (c *checker) mayBeBuffer(pointer llvm.Value) bool {
 // isLibrarys reports whether a pointer leads to what only built-ins see: an image, a pipe, the printf buffer.
 func (c *checker) isLibrarys(pointer llvm.Value) bool {
 	return !slices.ContainsFunc(c.rootsOf(pointer), func(root llvm.Value) bool {
-		if root.Opcode() == llvm.IntToPtr {
+		// An image has its format in the top bits of its address.
+		for root.Opcode() == llvm.IntToPtr || root.Opcode() == llvm.And || root.Opcode() == llvm.PtrToInt {
 			root = root.Operand(0)
 		}
 		isObject := root.Kind() == llvm.ArgumentValue || root.Kind() == llvm.GlobalValue || root.Opcode() == llvm.Alloca
@@ -231,7 +232,11 @@ func (c *checker) describe(root llvm.Value) llvm.Value {
 			size = uint64(arg.Size)
 			break
 		}
-		c.call("__check_argument", c.void, object, c.self, name)
+		if root.Type().AddressSpace() != localSpace {
+			c.call("__check_argument", c.void, object, c.self, name)
+			return object
+		}
+		c.call("__check_local_argument", c.void, object, name)
 		if isLocal {
 			c.needsClear = true
 			c.call("__check_local", c.void, object, c.self, c.call("__check_local_shadow", root.Type(), name, root), unseen)

@@ -20,6 +20,11 @@ func (b *Builder) Record(address llvm.Value, words []llvm.Value) {
 	})
 }
 
+// Expect generates the primitive for one work-item.
+func (b *Builder) Expect(args []llvm.Value) {
+	b.IfElse(b.Intrinsic("llvm.expect", args[0], b.Bool(true)), func() {}, func() { b.Record(args[1], args[2:]) })
+}
+
 // DefineExpect gives the primitive a body for one work-item, if the module calls it.
 func DefineExpect(m llvm.Module) {
 	declared := m.Function(Prefix + Expect)
@@ -30,8 +35,8 @@ func DefineExpect(m llvm.Module) {
 	function.SetLinkage(llvm.Internal)
 	function.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
 	declared.ReplaceWith(function)
-	b, params := NewBuilder(m, function), function.Params()
+	b := NewBuilder(m, function)
 	defer b.Close()
-	b.IfElse(b.Intrinsic("llvm.expect", params[0], b.Bool(true)), func() {}, func() { b.Record(params[1], params[2:]) })
+	b.Expect(function.Params())
 	b.RetVoid()
 }

@@ -92,6 +92,9 @@ func (e *emitter) node(n *node, lanes mask) {
 			e.node(child, lanes)
 			continue
 		}
+		if e.expected(n, child, lanes) {
+			continue
+		}
 		admitted, somebody := e.waiting(e.doors[child])
 		if child.gate == allOrNone {
 			admitted = lanes

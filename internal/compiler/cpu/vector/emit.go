@@ -28,6 +28,8 @@ type emitter struct {
 	doors   map[*node]*door
 	entered []bool // by block: an edge into it has been generated
 	users   [][]*ir.Value
+	// unanimous holds, for some blocks, a scalar that says that all lanes take the first edge.
+	unanimous map[*ir.Block]llvm.Value
 	// active is the lanes that run the block being generated.
 	active mask
 }
@@ -39,7 +41,7 @@ func (g *group) emit(a *analysis, origin [3]llvm.Value, giveUp llvm.Block) {
 	e := &emitter{
 		group: g, a: a, origin: origin, isa: g.job.Target.ISA, giveUp: giveUp, roomyDepth: a.roomyDepth(),
 		copies: make([][]llvm.Value, a.f.NumValues()), cells: make([][]cell, a.f.NumValues()),
-		doors: map[*node]*door{}, entered: make([]bool, len(a.f.Blocks)), users: a.f.Users(),
+		unanimous: map[*ir.Block]llvm.Value{}, doors: map[*node]*door{}, entered: make([]bool, len(a.f.Blocks)), users: a.f.Users(),
 	}
 	var present mask
 	if !a.bundle.full {

@@ -23,7 +23,14 @@ func (e *emitter) expect(v *ir.Value) {
 		exact()
 		return
 	}
-	copies := e.choose(e.Freeze(holds), func() []llvm.Value {
+	if holds = e.Freeze(holds); v.Block.Cond == condition {
+		e.unanimous[v.Block] = holds
+	}
+	if e.a.shape(condition).scalar() {
+		exact()
+		return
+	}
+	copies := e.choose(holds, func() []llvm.Value {
 		return slices.Repeat([]llvm.Value{llvm.AllOnes(e.wide(e.I1))}, e.a.copies(e.a.shape(condition)))
 	}, exact)
 	// Only then do the new copies dominate every later use.
@@ -32,10 +39,34 @@ func (e *emitter) expect(v *ir.Value) {
 	}
 }
 
-// surely returns a test of scalars that implies a comparison of vectors, or nil if there is none.
+// expected generates a lone block behind an expected condition twice: the usual copy has no mask of
+// its own. It reports whether the child is such a block.
+func (e *emitter) expected(parent, child *node, lanes mask) bool {
+	b := child.block
+	holds, ok := e.unanimous[parent.block]
+	if !ok || e.compact || parent.inner != nil || child.gate != someLanes || child.inner != nil || len(child.children) > 0 ||
+		parent.block.Succs[0] != b || len(b.Preds) > 1 || len(b.Succs) != 1 || !e.entered[b.Succs[0].ID] || len(b.Values) > maxUnguarded {
+		return false
+	}
+	e.IfElse(e.usually(holds), func() { e.node(child, lanes) }, func() {
+		for _, v := range slices.Concat(b.Phis, b.Values) {
+			e.copies[v.ID] = nil
+		}
+		admitted, somebody := e.waiting(e.doors[child])
+		e.compact = true
+		e.If(somebody, func() { e.node(child, admitted) })
+		e.compact = false
+	})
+	return true
+}
+
+// surely returns a test of scalars that implies a condition in the whole bundle, or nil if there is none.
 func (e *emitter) surely(v *ir.Value) (holds llvm.Value) {
+	if e.a.shape(v).scalar() {
+		return e.always(v, true)
+	}
 	predicate := llvm.IntPredicate(v.Aux)
-	if _, ordered := orderings[predicate]; v.Op != llvm.ICmp || !ordered || e.a.shape(v).scalar() {
+	if _, ordered := orderings[predicate]; v.Op != llvm.ICmp || !ordered {
 		return holds
 	}
 	x, limit := v.Args[0], v.Args[1]

@@ -153,6 +153,9 @@ func (o *oneLane) value(v *ir.Value) llvm.Value {
 		return o.single(v, o.advance(args[0], v.Aux), args[len(args)-1])
 	case llvm.AtomicRMW, llvm.CmpXchg:
 		return o.update(v, args)
+	case ir.Expect:
+		o.Expect(args)
+		return llvm.Value{}
 	case ir.Carry:
 		if variable, leaves := o.variables[v]; leaves {
 			o.Store(args[0], variable)
