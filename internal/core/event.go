@@ -31,8 +31,6 @@ type Insight struct {
 
 // Event is the state of a command, or a state that the application sets.
 type Event struct {
-	Owner any
-
 	context *Context
 	queue   *Queue       // nil for a user event
 	status  atomic.Int32 // written under Context.mu, read without it
@@ -42,9 +40,13 @@ type Event struct {
 	strand    *strand       // nil until the command is submitted
 	ticket    device.Ticket // zero unless the command is on its executor
 	err       error         // may be known before the command ends
-	times     Times
-	insight   *Insight
+	profile   *eventProfile // nil unless somebody profiles
 	listeners *listeners
+}
+
+type eventProfile struct {
+	Times
+	insight *Insight
 }
 
 // listeners is the part of an event that most events never need.
@@ -108,18 +110,18 @@ func (e *Event) Status() (Status, error) {
 
 // Times returns the profile of a complete command of a profiling queue.
 func (e *Event) Times() (times Times, ok bool) {
-	if status, _ := e.Status(); status != Complete || e.times.Queued == 0 {
+	if status, _ := e.Status(); status != Complete || e.profile == nil || e.profile.Queued == 0 {
 		return Times{}, false
 	}
-	return e.times, true
+	return e.profile.Times, true
 }
 
 // Insight is Times for a queue with that option.
 func (e *Event) Insight() (insight Insight, ok bool) {
-	if status, _ := e.Status(); status != Complete || e.insight == nil {
+	if status, _ := e.Status(); status != Complete || e.profile == nil || e.profile.insight == nil {
 		return Insight{}, false
 	}
-	return *e.insight, true
+	return *e.profile.insight, true
 }
 
 // OnStatus calls f once, when the status is on or lower, with the cause if the
@@ -187,6 +189,13 @@ func (e *Event) ended() bool { return e.status.Load() <= int32(Complete) }
 // follow this event.
 func (e *Event) precedes(d device.Device) bool {
 	return e.ended() || e.ticket != 0 && !e.onHost && e.queue.device == d
+}
+
+func (e *Event) profiled() *eventProfile {
+	if e.profile == nil {
+		e.profile = new(eventProfile)
+	}
+	return e.profile
 }
 
 func (e *Event) listen() *listeners {

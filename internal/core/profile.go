@@ -65,13 +65,13 @@ func (c *Command) record(start, end int64) {
 	}
 	span := c.describe()
 	span.Track, span.Start, span.End = c.strand.row(), start, max(start, end)
-	if c.event != nil && c.event.insight != nil {
-		span.Details.Counters = named(c.event.insight.Counters)
+	if c.event != nil && c.event.profile != nil && c.event.profile.insight != nil {
+		span.Details.Counters = named(c.event.profile.insight.Counters)
 	}
 	span.Record(c.err)
 	for _, d := range c.after {
-		if e := d.event; !d.orderOnly && e.queue != nil && e.times.Started != 0 {
-			profile.Arrow(profile.Span{Track: e.strand.row(), Start: e.times.Started, End: e.times.Ended}, span)
+		if e := d.event; !d.orderOnly && e.queue != nil && e.profile != nil && e.profile.Started != 0 {
+			profile.Arrow(profile.Span{Track: e.strand.row(), Start: e.profile.Started, End: e.profile.Ended}, span)
 		}
 	}
 }

@@ -19,7 +19,7 @@ func (c *Command) enqueue(awaited bool) (farAhead bool) {
 	q.pending++
 	if q.options.Profiling && c.event != nil {
 		c.work.Profile, c.work.Count = true, q.options.Insight
-		c.event.times.Queued = device.Now()
+		c.event.profiled().Queued = device.Now()
 	}
 	if c.joins && len(c.after) == 0 {
 		for _, e := range q.held {
@@ -56,7 +56,9 @@ func (c *Command) enqueue(awaited bool) (farAhead bool) {
 	if s == nil {
 		return false
 	}
-	if c.ticket%pollEvery == 0 || s.backlog() > longestBacklog {
+	if c.work.Ran {
+		s.retireThrough(c.ticket) // while it is still in the cache
+	} else if c.ticket%pollEvery == 0 || s.backlog() > longestBacklog {
 		q.poll()
 	}
 	return s.backlog() > longestBacklog
@@ -114,7 +116,7 @@ func (c *Command) submit() {
 		c.work.Op = device.OpMarker
 	}
 	if c.work.Profile {
-		c.event.times.Submitted = device.Now()
+		c.event.profile.Submitted = device.Now()
 	}
 	if profile.On {
 		c.work.Profile, c.work.Count = true, true
@@ -176,7 +178,7 @@ func (c *Command) retire() {
 		c.recordGroups(outcome.Spans)
 	}
 	if c.work.Count {
-		c.ensureEvent().insight = &Insight{outcome.Counters, outcome.Spans}
+		c.ensureEvent().profiled().insight = &Insight{outcome.Counters, outcome.Spans}
 	}
 	c.end(outcome.Start, outcome.End)
 }
@@ -216,8 +218,11 @@ func (c *Command) end(start, end int64) {
 		q.context.callbacks.post(c.take.release) // it may end objects that have destructors
 	}
 	if e := c.event; e != nil {
-		e.times.Started = max(start, e.times.Submitted)
-		e.times.Ended = max(end, e.times.Started)
+		if e.profile != nil || profile.On {
+			p := e.profiled()
+			p.Started = max(start, p.Submitted)
+			p.Ended = max(end, p.Started)
+		}
 		e.end(c.err)
 	}
 	q.pending--

@@ -120,6 +120,8 @@ type Command struct {
 	// Observed says that the command has an event, so that somebody may wait for
 	// it and not for those after it.
 	Observed bool
+	// Ran is for Submit to set, if the command has ended within the call.
+	Ran bool
 	// After lists commands that must end before this one starts.
 	After []Fence
 

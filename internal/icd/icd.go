@@ -41,8 +41,8 @@ var (
 	logFailures   bool
 )
 
-// gcPercent keeps the heap, which the application never asked for, near 1 MiB when little is live.
-const gcPercent = 30
+// gcPercent keeps the heap, which the application never asked for, under 2 MiB when little is live.
+const gcPercent = 45
 
 // Start prepares the API and reports whether the stub matches it.
 func Start(h *Host) bool {

@@ -73,7 +73,8 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 		e.Observe(e.spanRoom(command), command.Count)
 	}
 	e.describe(command, e.outputs[first:])
-	return e.Lane.Submit(command.Awaited), nil
+	command.Ran = e.Lane.Submit(command.Awaited)
+	return e.Last(), nil
 }
 
 // spanRoom is how many spans a command can need. The pool lengthens them as a launch goes on.

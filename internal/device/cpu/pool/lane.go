@@ -111,7 +111,8 @@ func (l *Lane) Then() {
 }
 
 // Submit starts the task. If awaited, the caller must call Wait at once.
-func (l *Lane) Submit(awaited bool) device.Ticket {
+// It reports whether the task, whose ticket is Last, has run within the call.
+func (l *Lane) Submit(awaited bool) (ran bool) {
 	var lone C.uint64_t
 	if !l.chained {
 		lone = addressOf(l.next)
@@ -120,8 +121,7 @@ func (l *Lane) Submit(awaited bool) device.Ticket {
 	l.last++
 	l.arena.extend(l.last + 1)
 	l.observer, l.chained = 0, false
-	C.heddle_lane_submit(l.c, lone, C.bool(awaited))
-	return l.last
+	return bool(C.heddle_lane_submit(l.c, lone, C.bool(awaited)))
 }
 
 // seal completes the description, and makes room for the next.

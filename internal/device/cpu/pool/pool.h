@@ -111,8 +111,9 @@ struct heddle_progress *heddle_lane_progress(struct heddle_lane *lane);
 struct heddle_failure *heddle_lane_failure(struct heddle_lane *lane);
 
 // Publishes the lane's next task. If awaited, the caller will call heddle_lane_wait at once.
-// If the task is alone under its ticket and will be brief, the caller may run it here.
-void heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool awaited);
+// If the task is alone under its ticket and will be brief, the caller may run it here, and the
+// result says whether it has ended so.
+bool heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool awaited);
 
 // An eager thread polls and runs tasks; another only sleeps.
 void heddle_lane_wait(struct heddle_lane *lane, uint64_t ticket, bool eager);

@@ -116,7 +116,7 @@ func TestTasksRunOnceAndInOrderAcrossLanes(t *testing.T) {
 						l.After(previous.Lane, ticket)
 					}
 					wait := random.IntN(40)
-					previous, ticket = l, l.Submit(wait == 0)
+					previous, ticket = l, l.submit(wait == 0)
 					if wait < 3 || i == 1499 {
 						if err := l.finish(ticket, device.WaitMode(wait/2%2)); err != nil {
 							t.Error(err)
@@ -141,7 +141,7 @@ func TestEveryThreadWorksWithNobodyWaiting(t *testing.T) {
 		for range 3 {
 			address, _ := zeroed[uint64](t, 1)
 			l.launch(pool.Kernel{Entry: pooltest.Meet}, threads, address, threads)
-			ticket := l.Submit(false)
+			ticket := l.submit(false)
 			eventually(t, "all groups meet", func() bool { return l.Ended() == ticket })
 			time.Sleep(5 * time.Millisecond) // so that the workers sleep
 		}
@@ -158,7 +158,7 @@ func TestConcurrentTasksTakeTurns(t *testing.T) {
 			var ticket device.Ticket
 			for i := range uint64(20) {
 				l.launch(pool.Kernel{Entry: pooltest.Meet, Concurrent: true}, 2, address, 2*(i+1))
-				ticket = l.Submit(false)
+				ticket = l.submit(false)
 			}
 			if err := l.finish(ticket, device.WaitMode(min(host, 1))); err != nil || words[0] != 40 {
 				t.Errorf("%d groups ran, with error %v", words[0], err)
@@ -173,11 +173,11 @@ func TestHighPriorityOvertakesARunningTask(t *testing.T) {
 	slow, urgent := newLane(t, p, device.ExecutorOptions{}), newLane(t, p, device.ExecutorOptions{Priority: device.High})
 	address, words := zeroed[uint64](t, 1)
 	slow.launch(pool.Kernel{Entry: pooltest.Meet}, 1000, address, 2)
-	slowTicket := slow.Submit(false)
+	slowTicket := slow.submit(false)
 	eventually(t, "the first group runs", func() bool { return atomic.LoadUint64(&words[0]) == 1 })
 	seen, count := zeroed[uint64](t, 1)
 	urgent.Copy(&device.Copy{To: device.Place{Address: seen}, From: device.Place{Address: address}, Extent: device.Extent{8, 1, 1}})
-	urgentTicket := urgent.Submit(false)
+	urgentTicket := urgent.submit(false)
 	atomic.AddUint64(&words[0], 1)
 	if err := errors.Join(slow.finish(slowTicket, device.Idle), urgent.finish(urgentTicket, device.Idle)); err != nil {
 		t.Fatal(err)
@@ -204,12 +204,12 @@ func TestFaultFailsItsTaskAndSkipsWhatFollows(t *testing.T) {
 			for _, mode := range []device.WaitMode{device.Eager, device.Idle} {
 				words[0] = 0
 				l.launch(pool.Kernel{Entry: test.entry}, 100, test.words, test.value)
-				l.Submit(false)
+				l.submit(false)
 				l.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 1)
-				ticket := l.Submit(false)
+				ticket := l.submit(false)
 				other.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 1)
 				other.After(l.Lane, ticket)
-				if other.finish(other.Submit(false), mode) == nil {
+				if other.finish(other.submit(false), mode) == nil {
 					t.Error("a task with a fence on a skipped one succeeded")
 				}
 				var fault *device.FaultError
@@ -220,7 +220,7 @@ func TestFaultFailsItsTaskAndSkipsWhatFollows(t *testing.T) {
 					t.Errorf("%s is placed at %+v", test.want, *fault)
 				}
 				l.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 5)
-				if err := l.finish(l.Submit(false), mode); err != nil || words[0] != 5 {
+				if err := l.finish(l.submit(false), mode); err != nil || words[0] != 5 {
 					t.Errorf("after %s the word is %d, want 5; error %v", test.want, words[0], err)
 				}
 			}
@@ -243,7 +243,7 @@ func TestGoStillSeesItsOwnFaults(t *testing.T) {
 func TestScratchThatCannotBeHadIsAnError(t *testing.T) {
 	l := newLane(t, newPool(1, true), device.ExecutorOptions{})
 	l.launch(pool.Kernel{Entry: pooltest.Step, ScratchBytes: 1 << 50}, 1, 0, 0)
-	if err := l.finish(l.Submit(true), device.Eager); !errors.Is(err, device.ErrResources) {
+	if err := l.finish(l.submit(true), device.Eager); !errors.Is(err, device.ErrResources) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -256,7 +256,7 @@ func TestSpansCoverEveryGroup(t *testing.T) {
 	l.launch(pool.Kernel{Entry: pooltest.Step}, 900, address, 1)
 	l.Then()
 	l.launch(pool.Kernel{Entry: pooltest.Step}, 99, address, 1)
-	ticket := l.Submit(true)
+	ticket := l.submit(true)
 	l.Wait(ticket, device.Eager)
 	outcome, groups := l.Retire(ticket), uint64(0)
 	for _, span := range outcome.Spans {
@@ -280,7 +280,7 @@ func TestCountersSeeEveryThreadsPageFaults(t *testing.T) {
 	_ = syscall.Madvise(fresh, syscall.MADV_NOHUGEPAGE)
 	l.Observe(0, true)
 	l.Fill(&device.Fill{To: device.Place{Address: uint64(uintptr(unsafe.Pointer(&fresh[0])))}, Extent: device.Extent{pages << 12, 1, 1}, Pattern: []byte{1}})
-	ticket := l.Submit(true)
+	ticket := l.submit(true)
 	l.Wait(ticket, device.Eager)
 	counters := l.Retire(ticket).Counters
 	faults, ok := counters.Get(device.PageFaults)
@@ -321,7 +321,7 @@ func TestCopyAndFillMatchPlainLoops(t *testing.T) {
 		} else {
 			l.Copy(&device.Copy{To: target, From: source, Extent: extent})
 		}
-		if err := l.finish(l.Submit(true), device.Eager); err != nil || !bytes.Equal(to, want) {
+		if err := l.finish(l.submit(true), device.Eager); err != nil || !bytes.Equal(to, want) {
 			t.Fatalf("transfer %d (fill %v) of %v to %+v is wrong; error %v", i, fill, extent, target, err)
 		}
 	}
@@ -334,14 +334,19 @@ func BenchmarkTinyLaunches(b *testing.B) {
 			address, _ := zeroed[uint64](b, 4)
 			for i := 1; b.Loop(); i++ {
 				l.launch(pool.Kernel{Entry: pooltest.Step}, 4, address, 1)
-				if ticket := l.Submit(false); i%batch == 0 || i == b.N {
+				if ticket := l.submit(false); i%batch == 0 || i == b.N {
 					_ = l.finish(ticket, device.Eager)
 				}
 			}
 			l.Marker()
-			if err := l.finish(l.Submit(true), device.Eager); err != nil {
+			if err := l.finish(l.submit(true), device.Eager); err != nil {
 				b.Fatal(err)
 			}
 		})
 	}
+}
+
+func (l *lane) submit(awaited bool) device.Ticket {
+	l.Submit(awaited)
+	return l.Last()
 }

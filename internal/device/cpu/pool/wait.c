@@ -95,7 +95,7 @@ static bool drive_as_guest(struct heddle_lane *lane, struct runner *guest, uint6
     return entered;
 }
 
-void heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool awaited) {
+bool heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool awaited) {
     struct heddle_pool *pool = lane->pool;
     uint64_t now = ticks();
     if (now - lane->caught_at > CATCH_TICKS) {
@@ -111,11 +111,12 @@ void heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool await
         if (guest) {
             bool entered = drive_as_guest(lane, guest, ticket);
             leave_seat(guest);
-            if (entered) return;
+            if (entered) return LOAD(lane->progress.ended) >= ticket;
         }
     }
     // A thread that is in the lane looks for more tasks after it has left.
     if (!awaited && pool_needs_waking(pool) && LOAD(lane->state) == 0) pool_wake(pool, 1);
+    return false;
 }
 
 static void sleep_until(struct heddle_lane *lane, uint64_t ticket) {
