@@ -51,7 +51,8 @@ type place struct {
 
 func (g *generator) oneOf(choices ...string) string { return choices[g.IntN(len(choices))] }
 
-// fill replaces each mark in a pattern: E by an expression, I by an index, K by a small number, U by a uniform value.
+// fill replaces each mark in a pattern: E by an expression, I by an index, K by a small number, U by a uniform value,
+// B by arithmetic on bytes.
 func (g *generator) fill(pattern string, depth int, at place) string {
 	var text strings.Builder
 	for i, piece := range strings.Split(pattern, "$") {
@@ -67,6 +68,7 @@ func (g *generator) fill(pattern string, depth int, at place) string {
 			'U': func() string { return g.oneOf("u", "p", "(u >> 2)", "in[u & 63]", "(p + "+at.counter+")") },
 			'N': func() string { return at.counter },
 			'V': func() string { return g.oneOf("a", "b", "c", "d") },
+			'B': func() string { return g.small(depth-1, at) },
 			'O': func() string { return g.slot(depth-1, at) },
 		}[piece[0]]() + piece[1:])
 	}
@@ -103,6 +105,25 @@ func (g *generator) expression(depth int, at place) string {
 		"in[$I]", "in[$I]", "in[$I]", "((global const uchar *)in)[$I]", "((global const short *)in)[$I]", "((global const ulong *)in)[$I] >> 9",
 		"((global const record *)in)[$I].b", "table[$E & 7]", "table[$U & 7]", "bytes[$E & 15]", "records[$E % 3].b", "out$O", "alias$O",
 	), depth, at) + "))"
+}
+
+// small writes the arithmetic of image filters, on either side of what fits 16 bits.
+func (g *generator) small(depth int, at place) string {
+	if depth <= 0 {
+		array := g.oneOf("uchar", "uchar", "uchar", "char", "short", "ushort")
+		return g.fill("(int)((global const "+array+" *)in)["+g.oneOf("id + $K", "id + $K", "id + 4090", "3 * id + $K", "id + $N")+"]", 0, at)
+	}
+	return "((int)(" + g.fill(g.oneOf(
+		"$B + $B", "$B + $B", "$B - $B", "$B - $B", "$B * $K", "(uchar)$B * (uchar)$B", "(uchar)$B * (char)$B", "(uint)$B << $K", "$B >> $K", "(uint)$B >> $K",
+		"abs($B)", "min($B, $B)", "max((uint)$B, (uint)$B)", "clamp($B, 0, 255)", "$B & $B", "$B ^ $B", "$B | 0x8000", "$B / $K", "(uint)$B / $K",
+		"$B < $B ? $B : $K", "(uint)$B < (uint)$B", "$B == $B", "(short)$B", "32767 - $B",
+	), depth, at) + "))"
+}
+
+func (g *generator) filter(top place) {
+	store := "((global " + g.oneOf("uchar", "uchar", "short", "int") + " *)out)[id]"
+	g.WriteString(g.fill(g.oneOf("", "if ($B > 99) ")+store+" = $B;\n", 4, top))
+	g.WriteString(g.fill("for (int i = 0; i < p % 3; i++) "+store+" ^= $B;\n}\n", 5, place{counter: "i"}))
 }
 
 func (g *generator) condition(depth int, at place) string {
@@ -240,6 +261,11 @@ func generate(seed uint64) sample {
 		g.WriteString(groupIDs)
 	} else {
 		g.line(g.oneOf("", "if (id >= n) return;", "if (x < 1 || x >= width - 1 || y > 11) return;"), top)
+	}
+	if seed%4 == 0 && !g.barriers {
+		g.filter(top)
+		s.source = g.String()
+		return s
 	}
 	g.WriteString(variables)
 	for g.budget > 0 {

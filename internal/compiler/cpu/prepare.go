@@ -14,6 +14,7 @@ const (
 	inlinePasses = "globaldce,function(sroa),always-inline,globaldce,function(sroa)"
 
 	combine = "instcombine<no-verify-fixpoint>"
+	unroll  = "loop-unroll<O3;no-partial;no-runtime;no-upperbound;no-peeling>"
 
 	// maxGroupSize bounds every local id and size, tiles included.
 	maxGroupSize = 1 << 30
@@ -33,7 +34,10 @@ var scalarPasses = []frame.Pass{
 	{Name: "simplifycfg"},
 	{Name: combine},
 	{Name: "loop(loop-deletion)"},
-	{Name: "loop-unroll<O3;no-partial;no-runtime;no-upperbound;no-peeling>"},
+	{Name: unroll},
+	// An inner loop that starts at the outer one's counter only now has a known length.
+	{Name: "simplifycfg", MostBlocks: frame.ManyBlocks},
+	{Name: unroll, MostBlocks: frame.ManyBlocks},
 	{Name: "sroa"},
 	{Name: "gvn<no-pre>"},
 	{Name: combine},

@@ -16,6 +16,7 @@ const (
 	streamCost = 1.5
 	missCost   = 20
 	spillCost  = 1.0
+	guardCost  = 3
 	cacheLine  = 64
 	// window is how many cycles of work the processor overlaps with what follows.
 	window = 100
@@ -28,7 +29,11 @@ func isSlow(v *ir.Value) bool {
 
 // cost estimates the cycles for each work-item.
 func (a *analysis) cost() float64 {
-	return (a.scopeCost(a.root) + 0.5) / float64(a.bundle.parts()*a.bundle.lanes)
+	overhead := 0.5
+	if a.f.Has(ir.Assume) {
+		overhead += guardCost
+	}
+	return (a.scopeCost(a.root) + overhead) / float64(a.bundle.parts()*a.bundle.lanes)
 }
 
 func (a *analysis) scopeCost(s *scope) float64 {
@@ -109,11 +114,12 @@ func (a *analysis) streamCost(access *ir.Value, l *ir.Loop) float64 {
 	if s.byRow {
 		rows = float64(a.bundle.rows)
 	}
+	_, steady := stepOf(access.Args[0], l)
 	switch {
 	case s.uniform():
 		return 0.1 * rows
 	case s.kind <= likely && magnitude(s.stride) <= cacheLine:
-		if _, steady := stepOf(access.Args[0], l); !steady && s.stride != 0 && magnitude(s.stride)*int64(a.bundle.span()) < cacheLine {
+		if !steady && s.stride != 0 && magnitude(s.stride)*int64(a.bundle.span()) < cacheLine {
 			// The rest of the line is likely to be fetched again for the next bundle.
 			return missCost * rows
 		}
@@ -121,7 +127,11 @@ func (a *analysis) streamCost(access *ir.Value, l *ir.Loop) float64 {
 	}
 	// Each lane has a stream of its own, and too many of them evict each other.
 	parts := rows * float64(a.bundle.across)
-	return float64(a.bundle.lanes) * 0.2 * parts * math.Sqrt(parts)
+	cost := float64(a.bundle.lanes) * 0.2 * parts * math.Sqrt(parts)
+	if !steady && s.kind <= likely {
+		return max(cost, missCost*parts)
+	}
+	return cost
 }
 
 // copies is how many scalars or vectors stand for a value.

@@ -16,6 +16,7 @@ const (
 	// maxLoadWaste and maxStoreWaste bound the elements moved for each that is wanted.
 	maxLoadWaste  = 8
 	maxStoreWaste = 4
+	pageBytes     = 4096
 )
 
 // window counts the first members that lie within one stride.
@@ -68,12 +69,25 @@ func (e *emitter) moveDense(t transfer, first llvm.Value, stride int64) []llvm.V
 	// Masks are slow here, and are often full.
 	unmasked := t
 	unmasked.lanes = llvm.Value{}
-	return e.choose(e.all(t.lanes), func() []llvm.Value { return whole(unmasked) }, func() []llvm.Value {
+	harmless := e.all(t.lanes)
+	if !t.stores() && !e.hasMasks(t.size) {
+		harmless = e.staysInPage(t, first, stride)
+	}
+	return e.choose(harmless, func() []llvm.Value { return whole(unmasked) }, func() []llvm.Value {
 		if e.hasMasks(t.size) {
 			return whole(t)
 		}
 		return e.moveSparse(t, true)
 	})
+}
+
+// staysInPage returns the condition that all lanes, idle ones too, would read from a page that an active one reads.
+func (e *emitter) staysInPage(t transfer, first llvm.Value, stride int64) llvm.Value {
+	across := stride * int64(e.lanes-1)
+	start := e.Cast(llvm.PtrToInt, e.advance(first, t.members[0].Aux+min(across, 0)), e.I64)
+	length := magnitude(across) + t.members[len(t.members)-1].Aux - t.members[0].Aux + t.size
+	inPage := e.ICmp(llvm.SLE, e.Binary(llvm.And, start, e.Word(pageBytes-1)), e.Word(pageBytes-length))
+	return e.Binary(llvm.Or, e.all(t.lanes), e.both(e.any(t.lanes), inPage))
 }
 
 func (e *emitter) moveWindow(t transfer, first llvm.Value, stride int64) (loaded []llvm.Value) {

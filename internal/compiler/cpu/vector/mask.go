@@ -143,15 +143,22 @@ func (e *emitter) eachLane(lanes llvm.Value, t llvm.Type, inputs []llvm.Value, b
 	var result llvm.Value
 	if !t.IsNil() {
 		result = e.Variable(e.wide(t))
-		e.Store(llvm.Undef(e.wide(t)), result)
+	}
+	readers := make([]func(lane llvm.Value) llvm.Value, len(inputs))
+	for i, input := range inputs {
+		readers[i] = e.laneReader(input)
 	}
 	step := func(lane llvm.Value) {
 		elements := make([]llvm.Value, len(inputs))
-		for i, input := range inputs {
-			elements[i] = e.ExtractElement(input, lane)
+		for i, read := range readers {
+			elements[i] = read(lane)
 		}
-		if x := body(elements); !t.IsNil() {
+		switch x := body(elements); {
+		case t.IsNil():
+		case isOddInteger(t):
 			e.Store(e.InsertElement(e.Get(result), x, lane), result)
+		default:
+			e.Store(x, e.GEP(t, result, lane))
 		}
 	}
 	left := e.Variable(e.I32)
@@ -169,4 +176,15 @@ func (e *emitter) eachLane(lanes llvm.Value, t llvm.Type, inputs []llvm.Value, b
 		gathered = e.Get(result)
 	}
 	return gathered
+}
+
+// laneReader stores a vector once, where LLVM would store it anew for each lane that is picked at run time.
+func (e *emitter) laneReader(x llvm.Value) func(lane llvm.Value) llvm.Value {
+	t := x.Type().Element()
+	if isOddInteger(t) {
+		return func(lane llvm.Value) llvm.Value { return e.ExtractElement(x, lane) }
+	}
+	memory := e.Variable(x.Type())
+	e.Store(x, memory)
+	return func(lane llvm.Value) llvm.Value { return e.Load(t, e.GEP(t, memory, lane)) }
 }

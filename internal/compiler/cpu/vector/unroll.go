@@ -87,9 +87,12 @@ func stepOf(v *ir.Value, l *ir.Loop) (step int64, ok bool) {
 	switch v.Op {
 	case llvm.SExt, llvm.ZExt, llvm.Trunc:
 		return stepOf(v.Args[0], l)
-	case llvm.Add, ir.PtrAdd:
+	case llvm.Add, llvm.Sub, ir.PtrAdd:
 		x, xKnown := stepOf(v.Args[0], l)
 		y, yKnown := stepOf(v.Args[1], l)
+		if v.Op == llvm.Sub {
+			y = -y
+		}
 		return x + y*max(v.Aux, 1), xKnown && yKnown
 	}
 	return 0, false

@@ -70,6 +70,7 @@ var passes = []pass{
 	{name: "private", run: placePrivateArrays},
 	{name: "elements", run: separateElements},
 	{name: "lanes", run: chooseLanes},
+	{name: "shorts", run: packShortIntegers},
 	{name: "unroll", run: unrollRowWalks},
 	{name: "regions", run: cutAtBarriers},
 	{name: "general", run: planGeneralCode},
