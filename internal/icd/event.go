@@ -133,8 +133,8 @@ func clSetEventCallback(event eventID, commandExecCallbackType int32, pfnNotify 
 	if err := pfnNotify.checkRequired(); err != nil {
 		return err
 	}
-	if commandExecCallbackType < cl.Complete || commandExecCallbackType > cl.Submitted {
-		return fail(cl.InvalidValue, "the status must be CL_SUBMITTED, CL_RUNNING or CL_COMPLETE")
+	if commandExecCallbackType < cl.Complete || commandExecCallbackType > cl.Queued { // cl_amd_event_callback adds CL_QUEUED
+		return fail(cl.InvalidValue, "the status must be CL_QUEUED, CL_SUBMITTED, CL_RUNNING or CL_COMPLETE")
 	}
 	e.hold()
 	e.core.OnStatus(core.Status(commandExecCallbackType), func(cause error) {

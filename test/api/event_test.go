@@ -14,7 +14,7 @@ import (
 func listen(t *testing.T, event handle) <-chan cl.Code {
 	t.Helper()
 	heard := make(chan cl.Code, 16)
-	for _, on := range []int{cl.Submitted, cl.Running, cl.Complete} {
+	for _, on := range []int{cl.Queued, cl.Submitted, cl.Running, cl.Complete} {
 		cltest.Must(t, "clSetEventCallback", event, on, cltest.Callback(t, func(a [4]uintptr) { heard <- cl.Code(a[1]) }), nil)
 	}
 	return heard
@@ -26,10 +26,13 @@ func TestCallbacksOnEveryStatus(t *testing.T) {
 	event := enqueue(e, []handle{gate}, "clEnqueueMarkerWithWaitList", e.Queue)
 	heard := listen(t, event)
 	same(t, "status behind the gate", statusOf(t, event), cl.Queued)
+	same(t, "the callback behind the gate", <-heard, cl.Queued)
+	same(t, "further callbacks", len(heard), 0)
 	cltest.Must(t, "clSetUserEventStatus", gate, cl.Complete)
 	want := []cl.Code{cl.Submitted, cl.Running, cl.Complete}
 	sameItems(t, "statuses", []cl.Code{<-heard, <-heard, <-heard}, want)
 	heard = listen(t, event)
+	same(t, "the first status of an ended event", <-heard, cl.Queued)
 	sameItems(t, "statuses of an ended event", []cl.Code{<-heard, <-heard, <-heard}, want)
 }
 
@@ -88,7 +91,7 @@ func TestWaitListChecks(t *testing.T) {
 	expect(t, cl.InvalidValue, "clEnqueueMarker", e.Queue, nil)
 	expect(t, cl.InvalidValue, "clSetUserEventStatus", mine, cl.Running)
 	expect(t, cl.InvalidEvent, "clSetUserEventStatus", enqueue(e, nil, marker, e.Queue), cl.Complete)
-	expect(t, cl.InvalidValue, "clSetEventCallback", mine, cl.Queued, cltest.Callback(t, func([4]uintptr) {}), nil)
+	expect(t, cl.InvalidValue, "clSetEventCallback", mine, cl.Queued+1, cltest.Callback(t, func([4]uintptr) {}), nil)
 }
 
 func TestFaultReachesTheContextCallback(t *testing.T) {
