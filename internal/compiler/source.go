@@ -141,8 +141,19 @@ func prelude(c *protocol.Compile) string {
 	if slices.Contains(c.Language.Extensions, "cl_intel_concurrent_dispatch") {
 		text.WriteString(deviceBarriers)
 	}
+	if slices.Contains(c.Language.Extensions, "cl_amd_printf") {
+		text.WriteString(earlyPrintf)
+	}
 	return text.String()
 }
+
+// Before OpenCL C 1.2, clang lets only a reserved name take any number of arguments.
+const earlyPrintf = `
+#if !defined __OPENCL_CPP_VERSION__ && __OPENCL_C_VERSION__ < 120
+int __heddle_early_printf(__constant const char *, ...) __asm__("printf") __attribute__((format(printf, 1, 2)));
+#define printf __heddle_early_printf
+#endif
+`
 
 const deviceBarriers = `
 #pragma OPENCL EXTENSION cl_intel_concurrent_dispatch : begin

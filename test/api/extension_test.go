@@ -1,9 +1,11 @@
 package api_test
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -45,5 +47,36 @@ func TestAttributesOfAMDOnTheCPU(t *testing.T) {
 	}
 	for _, name := range []cl.Enum{cl.DevicePCIeIDAMD, cl.DeviceGlobalMemChannelsAMD, cl.DeviceLocalMemBanksAMD, cl.DevicePCIBusInfoKHR, cl.DeviceWarpSizeNV} {
 		expect(t, cl.InvalidValue, "clGetDeviceInfo", e.Device, name, 0, nil, new(uint64))
+	}
+}
+
+func TestKernelsWrittenForAMD(t *testing.T) {
+	printed := cltest.InProcess(t, nil, func(t *testing.T) {
+		e := cltest.New(t)
+		out := cltest.Zeros[float64](e, 1)
+		e.Run(e.Kernel(`
+			#if defined cl_amd_fp64 && defined cl_amd_printf
+			#pragma OPENCL EXTENSION cl_amd_fp64 : enable
+			#pragma OPENCL EXTENSION cl_amd_printf : enable
+			kernel void k(global double *out) { *out = sqrt(*out + 2); printf("%.12f\n", *out); }
+			#endif`, "-cl-std=CL1.1 -Werror", "k"), sizes{1}, nil, out)
+		sameItems(t, "the root", cltest.Read[float64](e, out), []float64{math.Sqrt2})
+	})
+	same(t, "the output", printed, "1.414213562373\n")
+}
+
+func TestQueuesWithHints(t *testing.T) {
+	e := cltest.New(t)
+	const create, items = "clCreateCommandQueueWithPropertiesKHR", 1 << 16
+	k, a, runs := e.Kernel(addSource, "", "add"), cltest.Zeros[int32](e, items), int32(0)
+	for _, hint := range []cl.Enum{cl.QueuePriorityKHR, cl.QueueThrottleKHR} {
+		for _, level := range []uint64{cl.HintHigh, cl.HintMedium, cl.HintLow} {
+			e.Queue = e.Own("clReleaseCommandQueue", cltest.MustCreate(t, create, e.Context, e.Device, list(hint, level)))
+			sameItems(t, "the properties", cltest.InfoSlice[uint64](t, "clGetCommandQueueInfo", e.Queue, cl.QueuePropertiesArray), list(hint, level))
+			e.Run(k, sizes{items}, nil, a, int32(1))
+			runs++
+			same(t, "every sum is right", slices.Equal(cltest.Read[int32](e, a), slices.Repeat([]int32{runs}, items)), true)
+		}
+		refuse(t, cl.InvalidValue, create, e.Context, e.Device, list(hint, uint64(cl.HintHigh|cl.HintLow)))
 	}
 }
