@@ -66,6 +66,13 @@ func newBuffer(e *cltest.Env, flags cl.MemBits, size int, hostPtr any) handle {
 	return e.Own("clReleaseMemObject", cltest.MustCreate(e.T, "clCreateBuffer", e.Context, flags, size, hostPtr))
 }
 
+// newImage returns a 2D image of int32.
+func newImage(e *cltest.Env, width, height int) handle {
+	e.T.Helper()
+	format := []cl.Enum{cl.OrderR, cl.SignedInt32}
+	return e.Own("clReleaseMemObject", cltest.MustCreate(e.T, "clCreateImage2D", e.Context, 0, format, width, height, 0, nil))
+}
+
 func newUserEvent(e *cltest.Env) handle {
 	e.T.Helper()
 	return e.Own("clReleaseEvent", cltest.MustCreate(e.T, "clCreateUserEvent", e.Context))

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/heddle-cl/heddle/internal/cl"
@@ -39,6 +40,35 @@ func TestCommandBufferReplays(t *testing.T) {
 	enqueue(e, []handle{first}, "clEnqueueCommandBufferKHR", 1, &other, commands)
 	cltest.Must(t, "clFinish", other)
 	sameItems(t, "after two runs", cltest.Read[int32](e, b), []int32{0, 7, 4, 4})
+}
+
+func TestEveryTransferCanBeRecorded(t *testing.T) {
+	e := cltest.New(t)
+	commands := newCommandBuffer(e, 0)
+	record := func(name string, args ...any) {
+		t.Helper()
+		cltest.Must(t, name, slices.Concat([]any{commands, nil, nil}, args, []any{0, nil, nil, nil})...)
+	}
+	source, packed, result := cltest.Buffer(e, ramp[int32](16)), cltest.Zeros[int32](e, 4), cltest.Zeros[int32](e, 4)
+	first, second := newImage(e, 2, 2), newImage(e, 2, 2)
+	origin, whole := sizes{0, 0, 0}, sizes{2, 2, 1}
+	record("clCommandCopyBufferRectKHR", source, packed, sizes{4, 1, 0}, origin, sizes{8, 2, 1}, 16, 0, 8, 0)
+	record("clCommandCopyBufferToImageKHR", packed, first, 0, origin, whole)
+	record("clCommandFillImageKHR", second, []int32{-1, 0, 0, 0}, origin, whole)
+	record("clCommandCopyImageKHR", first, second, sizes{1, 0, 0}, origin, sizes{1, 2, 1})
+	record("clCommandCopyImageToBufferKHR", second, result, origin, whole, 0)
+	shared := newSVM(e, cl.MemSVMFineGrainBuffer, 16, 0)
+	record("clCommandSVMMemFillKHR", shared, []int16{3, 4}, 4, 8)
+	record("clCommandSVMMemcpyKHR", shared+8, shared+2, 4)
+
+	state := func() uint32 { return cltest.Info[uint32](t, "clGetCommandBufferInfoKHR", commands, cl.CommandBufferStateKHR) }
+	same(t, "the state while recording", state(), cl.CommandBufferStateRecording)
+	cltest.Must(t, "clFinalizeCommandBufferKHR", commands)
+	same(t, "the final state", state(), cl.CommandBufferStateExecutable)
+	sameItems(t, "before the run", cltest.Read[int32](e, result), make([]int32, 4))
+	enqueue(e, nil, "clEnqueueCommandBufferKHR", 0, nil, commands)
+	sameItems(t, "the pixels", cltest.Read[int32](e, result), []int32{6, -1, 10, -1})
+	sameItems(t, "the shared memory", cltest.View[int16](shared, 6), []int16{3, 4, 3, 4, 4, 3})
 }
 
 // dispatchConfig is cl_mutable_dispatch_config_khr.

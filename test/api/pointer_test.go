@@ -91,10 +91,12 @@ func TestUnifiedSharedMemory(t *testing.T) {
 	} {
 		got := make([]int32, 6)
 		enqueue(e, nil, "clEnqueueMemFillINTEL", e.Queue, p, []int32{1}, 4, 24)
+		enqueue(e, nil, "clEnqueueMemsetINTEL", e.Queue, p+20, 2, 2)
+		enqueue(e, nil, "clEnqueueMemAdviseINTEL", e.Queue, p, 24, 0)
 		enqueue(e, nil, "clEnqueueMigrateMemINTEL", e.Queue, p, 24, 0)
 		addAt(t, e, "clSetKernelArgMemPointerINTEL", p+4, 2)
 		enqueue(e, nil, "clEnqueueMemcpyINTEL", e.Queue, true, got, p, 24)
-		sameItems(t, kind.String(), got, []int32{1, 3, 3, 3, 3, 1})
+		sameItems(t, kind.String(), got, []int32{1, 3, 3, 3, 3, 0x202})
 
 		same(t, "kind", cltest.Info[cl.Enum](t, "clGetMemAllocInfoINTEL", e.Context, p+23, cl.MemAllocTypeINTEL), kind)
 		same(t, "base", cltest.Info[handle](t, "clGetMemAllocInfoINTEL", e.Context, p+23, cl.MemAllocBasePtrINTEL), p)
