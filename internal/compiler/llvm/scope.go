@@ -3,7 +3,10 @@ package llvm
 // #include <llvm-c/Core.h>
 import "C"
 
-import "strconv"
+import (
+	"strconv"
+	"unsafe"
+)
 
 // Scopes says that an access stays within some of a function's disjoint pieces of memory.
 type Scopes struct {
@@ -14,8 +17,7 @@ type Scopes struct {
 // Scopes describes the pieces whose numbers are marked true.
 func (c Context) Scopes(reached []bool) Scopes {
 	node := func(operands ...C.LLVMMetadataRef) C.LLVMMetadataRef {
-		count := len(operands)
-		return C.LLVMMDNodeInContext2(c.ref, &append(operands, nil)[0], C.size_t(count))
+		return C.LLVMMDNodeInContext2(c.ref, unsafe.SliceData(operands), C.size_t(len(operands)))
 	}
 	name := func(s string) C.LLVMMetadataRef {
 		text, length := counted(s)

@@ -157,10 +157,10 @@ func (s system) clockMHz(facts map[string]string) uint32 {
 }
 
 // slowGather says whether single loads beat the gather instruction: on AMD's
-// processors before Zen 5, and on Intel's with the microcode against gather data sampling.
+// processors before Zen 3, and on Intel's with the microcode against gather data sampling.
 func (s system) slowGather(facts map[string]string) bool {
-	const zen5 = 26
+	const zen3 = 25
 	family, _ := strconv.Atoi(facts["cpu family"])
-	return facts["vendor_id"] != "GenuineIntel" && family < zen5 ||
+	return facts["vendor_id"] != "GenuineIntel" && family < zen3 ||
 		strings.HasPrefix(s.text("sys/devices/system/cpu/vulnerabilities/gather_data_sampling"), "Mitigation")
 }

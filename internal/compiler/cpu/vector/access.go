@@ -74,7 +74,8 @@ func (e *emitter) groupAccesses(b *ir.Block) map[*ir.Value][]*ir.Value {
 		case v.Op == llvm.Load:
 			groups[v], loads[k] = []*ir.Value{v}, v
 		case previous != nil && k == key{previous.Args[0], e.a.f.Size(accessType(previous))} && !slices.ContainsFunc(groups[previous], clashes):
-			groups[v], groups[previous], lastStore = append(groups[previous], v), nil, v
+			groups[v], groups[previous], lastStore = groups[previous], nil, v
+			groups[v] = append(groups[v], v)
 		default:
 			groups[v], lastStore = []*ir.Value{v}, v
 		}

@@ -82,7 +82,7 @@ func cutAtBarriers(k *kernel) {
 	if k.suspends = k.f.Has(ir.Yield); k.suspends || !k.f.Has(ir.Barrier) {
 		return
 	}
-	for i := 0; i < len(k.f.Blocks); i++ {
+	for i := 0; i < len(k.f.Blocks); i++ { //nolint:intrange // The list grows.
 		b := k.f.Blocks[i]
 		if at := slices.IndexFunc(b.Values, isBarrier); at >= 0 {
 			k.f.SplitAfter(b, at)
@@ -98,7 +98,7 @@ func cutAtBarriers(k *kernel) {
 	}
 	k.regions = nil
 	c.regionAt(k.f.Blocks[0])
-	for i := 0; i < len(c.copies); i++ {
+	for i := 0; i < len(c.copies); i++ { //nolint:intrange // The list grows.
 		c.copies[i].build()
 	}
 	for c.spillNeeds() {
