@@ -10,10 +10,7 @@ compiler_link = -B$(LLVM)/bin -fuse-ld=lld -static -Wl,--gc-sections -L$(LLVM)/l
 	$(shell $(LLVM)/bin/llvm-config --link-static --libs) -lz -lzstd
 
 # Go would touch the compiler at every build, and its time is part of every cache key.
-compiler_packages := $(shell $(GO) list -e -deps -f '{{if and .Module .Module.Main}}{{.ImportPath}}{{end}}' ./cmd/heddle-compiler | cut -d/ -f4-)
-compiler_sources := $(shell find cmd/heddle-compiler $(compiler_packages) -type f ! -name '*_test.go' ! -path '*/testdata/*')
-
-$(COMPILER): $(compiler_sources) go.mod make/compiler.mk | build-packages
+$(COMPILER): $(call go_sources,cmd/heddle-compiler) make/compiler.mk | build-packages
 	@echo "build $@"
 	@$(GO) build -trimpath -tags static -ldflags "-s -w -extldflags '$(compiler_link)'" -o $@ ./cmd/heddle-compiler
 

@@ -16,17 +16,20 @@ $(STUB): $(wildcard stub/*) | build-packages
 	$(CC) -O2 -g -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread \
 		-Wl,-z,nodelete -Wl,-Bsymbolic $(filter %.c,$^) -ldl -lm -o $@
 
-# Go knows when the core is out of date, and otherwise leaves it alone. Without asyncpreemptoff
-# it would send SIGURG, which belongs to the application. Its DWARF would make gdb warn about a
+# Go runs cgo again for a shared library that is up to date, so make decides. Without asyncpreemptoff
+# Go would send SIGURG, which belongs to the application. Its DWARF would make gdb warn about a
 # missing script in every program that uses OpenCL.
 # For gcshrinkstackoff, see growStack in internal/icd.
-$(CORE): driver-always | build-packages
+$(BUILD)/obj/libheddle-core.so: $(call go_sources,cmd/libheddle-core) $(wildcard stub/*.h) make/driver.mk | build-packages
 	$(GO) build -buildmode=c-shared -trimpath -buildvcs=false \
 		-ldflags "-w -X runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 \
 			-extldflags=-Wl,--version-script=$(CURDIR)/cmd/libheddle-core/exports.map" \
-		-o $(BUILD)/obj/libheddle-core.so ./cmd/libheddle-core
+		-o $@ ./cmd/libheddle-core
+	@touch $@
+
+$(CORE): $(BUILD)/obj/libheddle-core.so
 	@mkdir -p $(@D)
-	@$(GO) run -trimpath ./cmd/libheddle-core/finish $(BUILD)/obj/libheddle-core.so $@
+	@$(GO) run -trimpath ./cmd/libheddle-core/finish $< $@
 
 # It holds an absolute path, so it is written anew if the checkout has moved.
 $(BUILD)/vendors/heddle.icd: driver-always
