@@ -94,6 +94,8 @@ type CPUCode struct {
 	// Bundle is the number of work-items per dimension that one pass through
 	// the kernel runs. Groups whose size is a multiple of it run fastest.
 	Bundle [3]uint32
+	// Along is the dimension that the lanes follow.
+	Along uint32
 	// Lanes is the number of work-items in a vector; 1 for the scalar lowering.
 	Lanes            uint32
 	ScratchBytes     uint64

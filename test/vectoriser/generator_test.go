@@ -81,7 +81,7 @@ func (g *generator) index(depth int, at place) string {
 		"id", "id + $K", "x + $N", "y", "y * 5 + $N", "2 * id + 1", "3 * id + $N", "x * 17 + $K", "total - id", "(p & 7) * x",
 		"clamp(x - $K, 0, width - 1) + y", "min(id + $K, total - 1)", "(id + $K) % 37", "id ^ (p & 63)", "id / 16", "id >> 1",
 		"(uchar)(id + 250)", "$U & 1023", "$E & 1023", "(uint)id + $Ku", "get_global_id(0) + $K", "(id & -32) + $K", "abs(x - 9)",
-		"id ^ 63", "~id & 1023", "(uint)x * 12u",
+		"id ^ 63", "id + (x < width - 1)", "id + (x > 20 ? 0 : p & 3)", "min(x, 2 * width - 9 - x) & 1023", "(int)((get_global_id(1) << 4) + get_global_id(0))", "~id & 1023", "(uint)x * 12u",
 	), depth, at) + ")"
 }
 

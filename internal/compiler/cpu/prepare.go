@@ -71,6 +71,7 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 	applyKnown(job)
 	specialiseQueries(job, b)
 	fixContraction(job, b)
+	dropPrivateVolatile(job)
 	declareAliasing(job)
 	relaxAlignment(job)
 	if !kernel.Debug {
@@ -237,6 +238,21 @@ func fixContraction(job *frame.Job, b llvm.Builder) {
 			b.Before(call)
 			call.ReplaceWith(b.Binary(llvm.FAdd, b.Binary(llvm.FMul, call.Operand(0), call.Operand(1)), call.Operand(2)))
 			call.Erase()
+		}
+	}
+}
+
+// dropPrivateVolatile lets private scalars live in registers. Nobody can watch them,
+// and kernels mark them volatile only to steer a GPU's register allocator.
+func dropPrivateVolatile(job *frame.Job) {
+	for _, variable := range job.Item.Blocks()[0].Instructions() {
+		if variable.Opcode() != llvm.Alloca || variable.AllocatedType().Kind() == llvm.ArrayKind {
+			continue
+		}
+		for _, user := range variable.Users() {
+			if op := user.Opcode(); op == llvm.Load || op == llvm.Store && user.Operand(1) == variable {
+				user.SetVolatile(false)
+			}
 		}
 	}
 }

@@ -120,8 +120,8 @@ func shapeOf(sizes [3]uint64) (shape [3]uint32) {
 	return shape
 }
 
-// tile cuts up the range of a kernel that cannot tell. Long rows come first,
-// because they suit the prefetcher.
+// tile cuts up the range of a kernel that cannot tell. Length along the lanes comes first,
+// because it suits the prefetcher.
 func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (local [3]uint64) {
 	items := min(global[0]*global[1]*global[2]/(threads*groupsPerThread), maxGroupSize)
 	if !loops {
@@ -131,8 +131,8 @@ func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (loca
 		items = min(items, tileScratchBytes/code.ScratchItemBytes)
 	}
 	bundles := max(items/uint64(code.Bundle[0]*code.Bundle[1]*code.Bundle[2]), 1)
-	for i, size := range global {
-		step := uint64(code.Bundle[i])
+	for _, i := range [...][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}}[min(code.Along, 2)] {
+		size, step := global[i], uint64(code.Bundle[i])
 		across := divideUp(size, step)
 		taken := divideUp(across, divideUp(across, bundles)) // as even as can be
 		local[i] = min(taken*step, size)

@@ -21,7 +21,7 @@ func restoreExtensions(k *kernel) {
 		case constant && v.Op == llvm.And && n|(1<<min(clearBits(v.Args[0], 4), 31)-1) == 1<<32-1:
 			return b.Resize(b.Resize(v.Args[0], 32, llvm.ZExt), 64, llvm.ZExt)
 		case constant && v.Op == llvm.AShr && n > 16 && n <= 32:
-			if high := highHalf(b, v.Args[0]); high != nil {
+			if high := highHalf(b, v.Args[0], 5); high != nil {
 				return b.WithInt(llvm.Shl, b.Resize(high, 64, llvm.SExt), 32-n)
 			}
 		}
@@ -48,19 +48,27 @@ func clearBits(v *ir.Value, depth int) int {
 }
 
 // highHalf returns the top 32 bits of a value whose others are plainly zero, or nil.
-func highHalf(b *ir.Builder, v *ir.Value) *ir.Value {
-	if len(v.Args) != 2 {
+func highHalf(b *ir.Builder, v *ir.Value, depth int) *ir.Value {
+	if n, constant := v.Int(); constant && int32(n) == 0 {
+		return b.Int(b.IntType(32), n>>32)
+	}
+	if len(v.Args) != 2 || depth == 0 {
 		return nil
 	}
 	switch n, constant := v.Args[1].Int(); {
-	case !constant:
-	case v.Op == llvm.Shl && n >= 32 && n < 64:
+	case constant && v.Op == llvm.Shl && n >= 32 && n < 64:
 		return b.WithInt(llvm.Shl, b.Resize(v.Args[0], 32, llvm.ZExt), n-32)
-	case v.Op == llvm.Mul && int32(n) == 0:
+	case constant && v.Op == llvm.Mul && int32(n) == 0:
 		return b.WithInt(llvm.Mul, b.Resize(v.Args[0], 32, llvm.ZExt), n>>32)
-	case v.Op == llvm.Add && int32(n) == 0:
-		if high := highHalf(b, v.Args[0]); high != nil {
-			return b.WithInt(llvm.Add, high, n>>32)
+	case v.Op == llvm.Add || v.Op == llvm.Sub || v.Op == llvm.Or || v.Op == llvm.And || v.Op == llvm.Xor:
+		if x, y := highHalf(b, v.Args[0], depth-1), highHalf(b, v.Args[1], depth-1); x != nil && y != nil {
+			return b.Binary(v.Op, x, y)
+		}
+	case v.Op == llvm.Mul:
+		for i, arg := range v.Args {
+			if high := highHalf(b, arg, depth-1); high != nil {
+				return b.Binary(v.Op, high, b.Resize(v.Args[1-i], 32, llvm.ZExt))
+			}
 		}
 	}
 	return nil

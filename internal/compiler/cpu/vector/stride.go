@@ -50,6 +50,9 @@ func (a *analysis) integerShape(v *ir.Value) shape {
 		x.exact = x.exact && (keepsExact || a.kernel.fitsInt(v.Args[0]) && v.Bits() >= 32)
 		return x
 	case llvm.SExt, llvm.ZExt:
+		if v.Args[0].Op == llvm.ICmp && !x.uniform() {
+			return guess(0, a.comparesWithLimit(v.Args[0]))
+		}
 		return a.extended(x, v.Args[0].Bits(), v.Op == llvm.SExt || v.Is(ir.NonNegative) && !a.partial[v.Block.ID])
 	case llvm.Freeze, llvm.PtrToInt, llvm.IntToPtr:
 		if v.Args[0].Bits() >= v.Bits() {
@@ -65,6 +68,9 @@ func (a *analysis) integerShape(v *ir.Value) shape {
 	case llvm.Select:
 		if x.uniform() {
 			return y.meet(a.shape(v.Args[2]))
+		}
+		if z := a.shape(v.Args[2]); y.uniform() && z.uniform() {
+			return guess(0, a.comparesWithLimit(v.Args[0]))
 		}
 		return either(y, a.shape(v.Args[2]))
 	case ir.Intrinsic:
@@ -100,12 +106,17 @@ func guess(stride int64, plausible bool, from ...shape) shape {
 	return shape{kind: likely, stride: stride}
 }
 
-// either guesses for a choice between two values: a uniform one is usually a limit.
+// either guesses for a choice between two values: a uniform one is usually a limit, and a falling one a reflection.
 func either(x, y shape) shape {
-	if x.uniform() {
+	if x.uniform() || x.stride < 0 && y.stride > 0 {
 		x, y = y, x
 	}
-	return guess(x.stride, x.stride == y.stride && !x.uniform() || y.uniform() && x.stride != 0, x, y)
+	return guess(x.stride, magnitude(x.stride) == magnitude(y.stride) && !x.uniform() || y.uniform() && x.stride != 0, x, y)
+}
+
+// comparesWithLimit reports whether a bit changes at one place along a row at most.
+func (a *analysis) comparesWithLimit(v *ir.Value) bool {
+	return v.Op == llvm.ICmp && a.shape(v.Args[0]).scalar() && a.shape(v.Args[1]).scalar()
 }
 
 // laneBits returns how many low bits of a value differ between lanes, if the
