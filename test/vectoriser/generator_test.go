@@ -146,13 +146,15 @@ func (g *generator) assignment(at place) {
 		"out$O = $E;", "out$O += $E;", "alias$O ^= $E;", "((global uchar *)&out$O)[1] = $E;", "*(global uchar4 *)&out$O = w;",
 		"atomic_add(&counters[$E & 7], $E);", "atomic_max(&counters[8], $E);", "atomic_xor(&counters[9 + (y & 1)], $E);",
 	), at)
-	if g.IntN(10) == 0 {
+	if g.IntN(6) == 0 {
 		g.line(g.oneOf(
 			"for (int j = 0; j < $U % 40; j++) a = a * 3 + in[x * (p & 7) + j];",
 			"for (uint j = $K; j <= p % 50; j += 2) { b ^= c; c += ((global const uchar *)in)[id * 33 + j]; }",
 			"for (size_t j = 0; j != p % 20; j++) v += ((global const uint4 *)in)[x * 3 + j];",
 			"for (int j = a & 7, end = b & 15; j < end; j++) { c += in[in[j + id] & 1023]; if (c % 5 == 0) break; out$O = j; }",
 			"for (int j = id; j < n + 900; j += get_global_size(0) + 99) d += in[j];",
+			"for (int j = x; j < p % 300; j += 40 + $K) { if ($C) b += $E; else out$O = j; d ^= in[j + y]; }",
+			"for (size_t j = get_global_id(0); j <= n; j += 200) c = c * 5 + j;",
 		), at)
 	}
 	if !g.planar && g.IntN(12) == 0 {

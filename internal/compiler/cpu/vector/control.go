@@ -18,7 +18,7 @@ const maxUnguarded = 12
 // door holds a flag for the gate allOrNone, or a mask for someLanes.
 type door struct {
 	gate  gate
-	cells []cell
+	cells []llvm.Value
 	// sole says that only one edge leads to it.
 	sole bool
 }
@@ -34,10 +34,10 @@ func (e *emitter) newDoor(g gate, sole bool) *door {
 	d := &door{gate: g, sole: sole}
 	switch g {
 	case allOrNone:
-		d.cells = []cell{e.newCell(e.I1)}
+		d.cells = []llvm.Value{e.Variable(e.I1)}
 	case someLanes:
 		for range e.a.bundle.parts() {
-			d.cells = append(d.cells, e.newCell(e.wide(e.I1)))
+			d.cells = append(d.cells, e.Variable(e.wide(e.I1)))
 		}
 	}
 	return d
@@ -45,17 +45,17 @@ func (e *emitter) newDoor(g gate, sole bool) *door {
 
 func (e *emitter) shut(d *door) {
 	for _, c := range d.cells {
-		e.Store(llvm.Zero(c.address.AllocatedType()), c.address)
+		e.Store(llvm.Zero(c.AllocatedType()), c)
 	}
 }
 
 // waiting returns the mask at a door, and whether anybody is there.
 func (e *emitter) waiting(d *door) (lanes mask, somebody llvm.Value) {
 	if d.gate == allOrNone {
-		return nil, e.read(d.cells[0])
+		return nil, e.Get(d.cells[0])
 	}
 	for i, c := range d.cells {
-		lanes = append(lanes, e.read(c))
+		lanes = append(lanes, e.Get(c))
 		somebody = e.either(somebody, lanes[i])
 	}
 	return lanes, e.any(somebody)
@@ -65,8 +65,8 @@ func (e *emitter) waiting(d *door) (lanes mask, somebody llvm.Value) {
 // LLVM does not keep them from one iteration to the next.
 func (e *emitter) newCells(v *ir.Value) {
 	for range e.a.copies(e.a.shape(v)) {
-		c := e.newCell(e.form(v))
-		e.Store(llvm.Undef(c.address.AllocatedType()), c.address)
+		c := e.Variable(e.form(v))
+		e.Store(llvm.Undef(c.AllocatedType()), c)
 		e.cells[v.ID] = append(e.cells[v.ID], c)
 	}
 }
@@ -85,7 +85,11 @@ func (e *emitter) node(n *node, lanes mask) {
 	} else {
 		e.active, e.compact = lanes, n.block.Depth() < e.roomyDepth
 		e.values(n.block)
-		e.leave(n, lanes)
+		if n.block == e.together.latch {
+			e.leaveTogether(n)
+		} else {
+			e.leave(n, lanes)
+		}
 	}
 	for _, child := range n.children {
 		if child.gate == allLanes {
@@ -128,18 +132,25 @@ func (e *emitter) loop(s *scope, lanes mask) {
 	if s.divergent {
 		again = e.newDoor(someLanes, true)
 		for i, p := range e.parts(anything) {
-			e.write(again.cells[i], e.orAll(e.maskOf(lanes, p)))
+			e.Store(e.orAll(e.maskOf(lanes, p)), again.cells[i])
 		}
 	}
 	e.doors[s.nodes[0]] = again
-	e.Repeat(func() llvm.Value {
-		if s.divergent {
-			lanes, _ = e.waiting(again)
-		}
-		e.shut(again)
-		e.node(s.nodes[0], lanes)
-		_, somebody := e.waiting(again)
-		return somebody
+	somebody := e.Bool(true)
+	if e.startsTogether(s) {
+		e.loopTogether(s, lanes)
+		_, somebody = e.waiting(again)
+	}
+	e.If(somebody, func() {
+		e.Repeat(func() llvm.Value {
+			if s.divergent {
+				lanes, _ = e.waiting(again)
+			}
+			e.shut(again)
+			e.node(s.nodes[0], lanes)
+			_, somebody := e.waiting(again)
+			return somebody
+		})
 	})
 }
 
@@ -202,15 +213,15 @@ func (e *emitter) knock(way edge) {
 	case d.gate == someLanes:
 		for i, p := range e.parts(anything) {
 			goers := e.both(way.taken, e.orAll(e.maskOf(way.lanes, p)))
-			e.write(d.cells[i], e.either(e.read(d.cells[i]), goers))
+			e.Store(e.either(e.Get(d.cells[i]), goers), d.cells[i])
 		}
 	case way.taken.IsNil():
 		// Lanes that part here meet again by this door, so all will come.
-		e.write(d.cells[0], e.Bool(true))
+		e.Store(e.Bool(true), d.cells[0])
 	case d.sole:
-		e.write(d.cells[0], way.taken)
+		e.Store(way.taken, d.cells[0])
 	default:
-		e.write(d.cells[0], e.either(e.read(d.cells[0]), way.taken))
+		e.Store(e.either(e.Get(d.cells[0]), way.taken), d.cells[0])
 	}
 }
 

@@ -23,13 +23,14 @@ type emitter struct {
 	roomyDepth int
 
 	copies [][]llvm.Value
-	// cells hold the copies of phis and carries.
-	cells   [][]cell
+	// cells are variables for the copies of phis and carries. LLVM turns them into phis.
+	cells   [][]llvm.Value
 	doors   map[*node]*door
 	entered []bool // by block: an edge into it has been generated
 	users   [][]*ir.Value
 	// unanimous holds, for some blocks, a scalar that says that all lanes take the first edge.
 	unanimous map[*ir.Block]llvm.Value
+	together  together
 	// active is the lanes that run the block being generated.
 	active mask
 }
@@ -40,7 +41,7 @@ type part struct{ row, column int }
 func (g *group) emit(a *analysis, origin [3]llvm.Value, giveUp llvm.Block) {
 	e := &emitter{
 		group: g, a: a, origin: origin, isa: g.job.Target.ISA, giveUp: giveUp, roomyDepth: a.roomyDepth(),
-		copies: make([][]llvm.Value, a.f.NumValues()), cells: make([][]cell, a.f.NumValues()),
+		copies: make([][]llvm.Value, a.f.NumValues()), cells: make([][]llvm.Value, a.f.NumValues()),
 		unanimous: map[*ir.Block]llvm.Value{}, doors: map[*node]*door{}, entered: make([]bool, len(a.f.Blocks)), users: a.f.Users(),
 	}
 	var present mask
@@ -85,7 +86,7 @@ func (e *emitter) own(v *ir.Value, p part) llvm.Value {
 	case v.IsLeaf():
 		return e.leaf(v, p.row)
 	case v.Op == ir.Carry:
-		return e.read(e.cells[v.ID][e.index(e.a.shape(v), p)])
+		return e.Get(e.cells[v.ID][e.index(e.a.shape(v), p)])
 	}
 	return e.copies[v.ID][e.index(e.a.shape(v), p)]
 }
@@ -190,7 +191,7 @@ func (e *emitter) leaf(v *ir.Value, row int) llvm.Value {
 func (e *emitter) values(b *ir.Block) {
 	for _, phi := range b.Phis {
 		for _, c := range e.cells[phi.ID] {
-			e.copies[phi.ID] = append(e.copies[phi.ID], e.read(c))
+			e.copies[phi.ID] = append(e.copies[phi.ID], e.Get(c))
 		}
 	}
 	groups := e.groupAccesses(b)

@@ -1,49 +1,17 @@
 package vector
 
-import (
-	"github.com/heddle-cl/heddle/internal/abi"
-	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-)
+import "github.com/heddle-cl/heddle/internal/compiler/llvm"
 
 // mask has a vector of bits for each part of a bundle. It is nil if all lanes
 // are active, and so is each vector taken from it.
 type mask []llvm.Value
 
-// cell is a variable. LLVM turns it into phis.
-type cell struct {
-	address llvm.Value
-	// widened marks bits that are kept as whole lanes, as registers without masks hold them.
-	widened bool
-}
-
-func (e *emitter) newCell(t llvm.Type) cell {
-	if t == e.wide(e.I1) && e.isa != abi.AVX512 {
-		return cell{e.Variable(e.wide(e.I32)), true}
-	}
-	return cell{address: e.Variable(t)}
-}
-
-func (e *emitter) read(c cell) llvm.Value {
-	x := e.Get(c.address)
-	if c.widened {
-		return e.ICmp(llvm.SLT, x, llvm.Zero(x.Type()))
-	}
-	return x
-}
-
-func (e *emitter) write(c cell, x llvm.Value) {
-	if c.widened {
-		x = e.Cast(llvm.SExt, x, e.wide(e.I32))
-	}
-	e.Store(x, c.address)
-}
-
-// blend writes where a condition, which may be nil, holds.
-func (e *emitter) blend(c cell, x, where llvm.Value) {
+// blend writes to a variable where a condition, which may be nil, holds.
+func (e *emitter) blend(cell, x, where llvm.Value) {
 	if !where.IsNil() {
-		x = e.Select(where, x, e.read(c))
+		x = e.Select(where, x, e.Get(cell))
 	}
-	e.write(c, x)
+	e.Store(x, cell)
 }
 
 func (e *emitter) maskOf(m mask, p part) llvm.Value {
@@ -148,7 +116,7 @@ func (e *emitter) eachLane(lanes llvm.Value, t llvm.Type, inputs []llvm.Value, b
 	for i, input := range inputs {
 		readers[i] = e.laneReader(input)
 	}
-	step := func(lane llvm.Value) {
+	e.forLanes(lanes, func(lane llvm.Value) {
 		elements := make([]llvm.Value, len(inputs))
 		for i, read := range readers {
 			elements[i] = read(lane)
@@ -160,7 +128,15 @@ func (e *emitter) eachLane(lanes llvm.Value, t llvm.Type, inputs []llvm.Value, b
 		default:
 			e.Store(x, e.GEP(t, result, lane))
 		}
+	})
+	if !t.IsNil() {
+		gathered = e.Get(result)
 	}
+	return gathered
+}
+
+// forLanes loops over the numbers of the active lanes.
+func (e *emitter) forLanes(lanes llvm.Value, step func(lane llvm.Value)) {
 	left := e.Variable(e.I32)
 	e.Store(e.IntCast(e.pack(lanes), e.I32, false), left)
 	e.If(e.any(lanes), func() {
@@ -172,10 +148,6 @@ func (e *emitter) eachLane(lanes llvm.Value, t llvm.Type, inputs []llvm.Value, b
 			return e.ICmp(llvm.NE, bits, llvm.Zero(e.I32))
 		})
 	})
-	if !t.IsNil() {
-		gathered = e.Get(result)
-	}
-	return gathered
 }
 
 // laneReader stores a vector once, where LLVM would store it anew for each lane that is picked at run time.

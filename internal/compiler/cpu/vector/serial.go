@@ -61,13 +61,48 @@ type oneLane struct {
 }
 
 func (e *emitter) serialLoop(l *ir.Loop, lanes mask) {
+	inputs := inputsOf(l)
 	for _, p := range e.parts(anything) {
-		e.eachLane(e.maskOf(lanes, p), llvm.Type{}, []llvm.Value{e.ramp(e.I32, 0, 1)}, func(lane []llvm.Value) llvm.Value {
-			o := oneLane{emitter: e, loop: l, part: p, lane: lane[0], scalars: map[*ir.Value]llvm.Value{}, variables: map[*ir.Value]llvm.Value{}}
+		readers := make([]func(lane llvm.Value) llvm.Value, len(inputs))
+		for i, v := range inputs {
+			if e.a.shape(v).uniform() {
+				shared := e.own(v, p)
+				readers[i] = func(llvm.Value) llvm.Value { return shared }
+			} else {
+				readers[i] = e.laneReader(e.vector(v, p))
+			}
+		}
+		e.forLanes(e.maskOf(lanes, p), func(lane llvm.Value) {
+			o := oneLane{emitter: e, loop: l, part: p, lane: lane, scalars: map[*ir.Value]llvm.Value{}, variables: map[*ir.Value]llvm.Value{}}
+			for i, v := range inputs {
+				o.scalars[v] = readers[i](lane)
+			}
 			o.run()
-			return llvm.Value{}
 		})
 	}
+}
+
+// inputsOf lists the values from outside a loop that it uses, or passes on to its exits.
+func inputsOf(l *ir.Loop) (inputs []*ir.Value) {
+	note := func(v *ir.Value) {
+		if v != nil && (v.IsLeaf() || !l.Contains(v.Block)) && !slices.Contains(inputs, v) {
+			inputs = append(inputs, v)
+		}
+	}
+	for _, b := range l.Blocks {
+		for _, v := range slices.Concat(b.Phis, b.Values) {
+			for _, arg := range v.Args {
+				note(arg)
+			}
+		}
+		note(b.Cond)
+		for _, to := range b.Succs {
+			for _, phi := range to.Phis {
+				note(phi.Args[slices.Index(to.Preds, b)])
+			}
+		}
+	}
+	return inputs
 }
 
 func (o *oneLane) run() {
@@ -76,9 +111,6 @@ func (o *oneLane) run() {
 	for _, b := range o.loop.Blocks {
 		starts[b] = o.Function.AddBlock()
 		for _, v := range slices.Concat(b.Phis, b.Values) {
-			for _, arg := range v.Args {
-				o.fetch(arg)
-			}
 			leaves := v.Op == ir.Carry && b.Depth()-int(v.Aux) < o.loop.Depth
 			if leaves {
 				carries = append(carries, v)
@@ -86,12 +118,6 @@ func (o *oneLane) run() {
 			if leaves || v.Op == llvm.Phi {
 				o.variables[v] = o.Variable(v.Type)
 				o.Store(llvm.Undef(v.Type), o.variables[v])
-			}
-		}
-		o.fetch(b.Cond)
-		for _, to := range b.Succs {
-			for _, phi := range to.Phis {
-				o.fetch(phi.Args[slices.Index(to.Preds, b)])
 			}
 		}
 	}
@@ -125,18 +151,6 @@ func (o *oneLane) run() {
 	o.AtEnd(end)
 	for _, v := range carries {
 		o.put(v, o.Get(o.variables[v]))
-	}
-}
-
-// fetch takes the lane's share of a value from outside the loop.
-func (o *oneLane) fetch(v *ir.Value) {
-	if _, known := o.scalars[v]; v == nil || known || !v.IsLeaf() && o.loop.Contains(v.Block) {
-		return
-	}
-	if o.a.shape(v).uniform() {
-		o.scalars[v] = o.own(v, o.part)
-	} else {
-		o.scalars[v] = o.ExtractElement(o.vector(v, o.part), o.lane)
 	}
 }
 

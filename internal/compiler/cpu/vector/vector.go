@@ -124,7 +124,11 @@ func Lower(machine llvm.Machine, job *frame.Job, options Options) (abi.CPUCode, 
 			return abi.CPUCode{}, fmt.Errorf("generated code: %w", err)
 		}
 	}
-	return code, frame.Optimise(machine, job.Module, cleanupPasses)
+	if err := frame.Optimise(machine, job.Module, cleanupPasses); err != nil {
+		return abi.CPUCode{}, err
+	}
+	widenCrossingMasks(job.Module, job.Target.ISA)
+	return code, nil
 }
 
 func (k *kernel) run(p pass, options Options) (err error) {
