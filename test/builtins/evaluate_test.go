@@ -25,8 +25,12 @@ const extensions = `
 
 // onEachISA runs body once for each way in which the CPU device can run kernels.
 func onEachISA(t *testing.T, body func(t *testing.T)) {
+	onISAs(t, []string{"auto", "avx2", "sse4", "scalar"}, body)
+}
+
+func onISAs(t *testing.T, isas []string, body func(t *testing.T)) {
 	t.Parallel()
-	for _, isa := range []string{"auto", "avx2", "sse4", "scalar"} {
+	for _, isa := range isas {
 		t.Run(isa, func(t *testing.T) {
 			t.Parallel()
 			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + isa}, body)

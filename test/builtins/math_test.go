@@ -116,7 +116,7 @@ func errorsOf(t testing.TB, name string, columns []column, results column) []flo
 func checkMath(t *testing.T, s scalar, width int) {
 	e, columns := cltest.New(t), mathArguments(s)
 	// Small kernels compile faster. An even size keeps two results together.
-	for functions := range slices.Chunk(mathFunctions, 4) {
+	for functions := range slices.Chunk(mathFunctions, 2*max(16/width, 2)) {
 		expressions := make([]expression, len(functions))
 		for i, f := range functions {
 			expressions[i] = expression{s, strings.ReplaceAll(cmp.Or(f.call, f.name+"(x)"), "U#", integerOf(s.bits, false).name+"#")}
@@ -145,8 +145,8 @@ func checkMath(t *testing.T, s scalar, width int) {
 	}
 }
 
-func TestMathOnEachISA(t *testing.T) {
-	onEachISA(t, func(t *testing.T) {
+func TestMathOnOlderISAs(t *testing.T) {
+	onISAs(t, []string{"avx2", "sse4"}, func(t *testing.T) {
 		for _, s := range floats {
 			checkMath(t, s, 1)
 		}
@@ -156,12 +156,25 @@ func TestMathOnEachISA(t *testing.T) {
 func TestMath(t *testing.T) {
 	t.Parallel()
 	for _, s := range floats {
-		for _, width := range append([]int{1}, vectorWidths...) {
-			t.Run(s.vector(width), func(t *testing.T) {
-				t.Parallel()
-				checkMath(t, s, width)
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			checkMath(t, s, 1)
+		})
+	}
+}
+
+// The linker makes the vector forms, alike for every lowering, and the scalar one compiles fastest.
+func TestMathAtEachWidth(t *testing.T) {
+	t.Parallel()
+	for _, s := range floats {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=scalar"}, func(t *testing.T) {
+				for _, width := range vectorWidths {
+					checkMath(t, s, width)
+				}
 			})
-		}
+		})
 	}
 }
 
