@@ -54,6 +54,9 @@ func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 		}
 		im.last[block] = im.Block
 	}
+	for _, block := range blocks {
+		im.markRare(block.Terminator())
+	}
 	for _, phi := range phis {
 		im.completePhi(phi)
 	}
@@ -253,6 +256,22 @@ func (im *importer) branch(v llvm.Value) {
 	}
 	for _, succ := range successors {
 		im.Block.Link(im.first[succ])
+	}
+}
+
+func (im *importer) markRare(branch llvm.Value) {
+	const rarity = 100
+	weights, _ := branch.Attachment("prof")
+	if len(weights) < 3 || len(branch.Successors()) != 2 {
+		return
+	}
+	weights = weights[len(weights)-2:]
+	for side, to := range branch.Successors() {
+		if b := im.first[to]; len(b.Preds) == 1 && rarity*weights[side].Uint() < weights[1-side].Uint() {
+			for _, v := range b.Values {
+				v.Flags |= Rare
+			}
+		}
 	}
 }
 

@@ -72,6 +72,8 @@ const (
 	Ordered
 	// InLocal marks an access to local memory, which only one thread uses.
 	InLocal
+	// Rare marks an operation behind a branch that the built-in library expects not to take.
+	Rare
 )
 
 // Value is an operation and its result. Loads, stores and atomics have their
@@ -200,6 +202,11 @@ func (b *Block) Append(v *Value) *Value {
 		b.Values = append(b.Values, v)
 	}
 	return v
+}
+
+// IsRare reports whether the block seldom runs.
+func (b *Block) IsRare() bool {
+	return len(b.Preds) == 1 && len(b.Succs) == 1 && b.Preds[0].Cond != nil && slices.ContainsFunc(b.Values, func(v *Value) bool { return v.Is(Rare) })
 }
 
 // Link adds an edge.

@@ -105,6 +105,9 @@ func (e *emitter) node(n *node, lanes mask) {
 		} else if e.isCheap(child) {
 			somebody = e.Bool(true)
 		}
+		if child.block.IsRare() {
+			somebody = e.Not(e.usually(e.Not(somebody)))
+		}
 		e.If(somebody, func() { e.node(child, admitted) })
 	}
 }

@@ -19,7 +19,7 @@ const (
 	guardCost  = 3
 	cacheLine  = 64
 	// window is how many cycles of work the processor overlaps with what follows.
-	window = 100
+	window = 40
 )
 
 // isSlow reports whether an operation takes many cycles.
@@ -47,7 +47,7 @@ func (a *analysis) scopeCost(s *scope) float64 {
 		if n.inner != nil {
 			inner += assumedTrips * a.scopeCost(n.inner)
 		}
-		if n.inner != nil || n.block == nil {
+		if n.inner != nil || n.block == nil || n.block.IsRare() {
 			continue
 		}
 		values = append(append(values, n.block.Phis...), n.block.Values...)
@@ -63,10 +63,11 @@ func (a *analysis) scopeCost(s *scope) float64 {
 			work += a.streamCost(v, s.loop)
 		}
 	}
-	chain := a.chain(values, s.loop)
-	if s.loop == nil {
-		chain *= min(work/window, 1)
-	} else if a.endsByData(s) {
+	chain := a.chain(values, nil) * min(work/window, 1)
+	if s.loop != nil {
+		chain = max(chain, a.chain(values, s.loop))
+	}
+	if s.loop != nil && a.endsByData(s) {
 		// The loop lasts as long as its slowest lane.
 		waste := 1 + 0.12*math.Log2(float64(a.bundle.parts()))
 		work, chain, inner = work*waste, chain*waste, inner*waste

@@ -55,7 +55,7 @@ func (a *analysis) describeBranch(b *ir.Block) string {
 	switch leaves := slices.ContainsFunc(b.Succs, func(to *ir.Block) bool { return !b.Loop.Contains(to) }); {
 	case leaves && a.isSerial(b):
 		return "serial loop: it mostly gathers and its length varies, so it runs for one work-item at a time"
-	case !a.own[b.ID].splits || a.isSerial(b):
+	case !a.own[b.ID].splits || a.isSerial(b) || slices.ContainsFunc(b.Succs, (*ir.Block).IsRare):
 		return ""
 	case leaves:
 		return "divergent loop: a vector runs until its last work-item leaves"
