@@ -26,6 +26,12 @@ const (
 	TopologyTypePCIe = 1
 )
 
+// cl_amd_copy_buffer_p2p.
+const (
+	DeviceNumP2PDevicesAMD Enum = 0x4088 // CL_DEVICE_NUM_P2P_DEVICES_AMD
+	DeviceP2PDevicesAMD    Enum = 0x4089 // CL_DEVICE_P2P_DEVICES_AMD
+)
+
 // cl_nv_device_attribute_query and cl_khr_pci_bus_info.
 const (
 	DeviceComputeCapabilityMajorNV Enum = 0x4000 // CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV

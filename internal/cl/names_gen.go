@@ -103,6 +103,8 @@ var enumNames = []named[Enum]{
 	{DeviceAvailableAsyncQueuesAMD, "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD"},
 	{DeviceMaxRealTimeComputeQueuesAMD, "CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD"},
 	{DeviceMaxRealTimeComputeUnitsAMD, "CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD"},
+	{DeviceNumP2PDevicesAMD, "CL_DEVICE_NUM_P2P_DEVICES_AMD"},
+	{DeviceP2PDevicesAMD, "CL_DEVICE_P2P_DEVICES_AMD"},
 	{DeviceComputeCapabilityMajorNV, "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"},
 	{DeviceComputeCapabilityMinorNV, "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV"},
 	{DeviceRegistersPerBlockNV, "CL_DEVICE_REGISTERS_PER_BLOCK_NV"},

@@ -8,8 +8,8 @@ import (
 
 // CopyAcross readies a copy between buffers of two contexts, one of which is the queue's. The
 // other buffer counts as being on the first device of its context, whose commands the copy does
-// not wait for.
-func (q *Queue) CopyAcross(to, from Place, size uint64) (*Command, error) {
+// not wait for. The events to wait for may be of any context.
+func (q *Queue) CopyAcross(to, from Place, size uint64, after []*Event) (*Command, error) {
 	own, other := to.Mem, from.Mem
 	if own.context != q.context {
 		own, other = other, own
@@ -18,19 +18,42 @@ func (q *Queue) CopyAcross(to, from Place, size uint64) (*Command, error) {
 	case own.context != q.context:
 		return nil, fmt.Errorf("%w: both buffers and the queue", ErrContext)
 	case other.context == q.context:
-		return q.Copy(to, from, Linear(size))
+		return q.copyWithin(to, from, size, after)
+	case size == 0:
+		return nil, fmt.Errorf("%w: the size is 0", ErrValue)
 	}
 	for _, p := range []Place{to, from} {
 		if err := p.Mem.checkRange(p.Offset, size); err != nil {
 			return nil, err
 		}
 	}
-	c := q.Call(func() error { return q.copyAcross(to, from, size) })
+	c := q.Call(func() error {
+		for _, e := range after {
+			if e.Wait() != nil {
+				return ErrDependency
+			}
+		}
+		return q.copyAcross(to, from, size)
+	})
 	for _, m := range []*Mem{own, other} {
 		if !m.tryRetain() {
 			return c.discardIf(ErrReleased)
 		}
 		c.held = append(c.held, m)
+	}
+	return c, nil
+}
+
+func (q *Queue) copyWithin(to, from Place, size uint64, after []*Event) (*Command, error) {
+	if err := q.checkWaitList(after); err != nil {
+		return nil, err
+	}
+	c, err := q.Copy(to, from, Linear(size))
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range after {
+		c.After(e)
 	}
 	return c, nil
 }

@@ -43,6 +43,8 @@ var attributeInfo = deviceTable{
 	{cl.DeviceLocalMemSizePerComputeUnitAMD, func(d *computeDevice) value { return uint32Of(d.info.LocalBytes) }},
 	{cl.DeviceMaxWorkGroupSizeAMD, func(d *computeDevice) value { return uint64Of(d.info.MaxGroupSize) }},
 	{cl.DevicePreferredConstantBufferSizeAMD, func(d *computeDevice) value { return uint64Of(d.info.ConstantBytes) }},
+	{cl.DeviceNumP2PDevicesAMD, func(d *computeDevice) value { return uint32Of(len(d.peers())) }},
+	{cl.DeviceP2PDevicesAMD, func(d *computeDevice) value { return bytesOf(d.peers()) }},
 	{cl.DeviceThreadTraceSupportedAMD, func(*computeDevice) value { return boolOf(false) }},
 	{cl.DeviceMaxRealTimeComputeQueuesAMD, func(d *computeDevice) value { return uint32Of(d.info.ReservableUnits) }},
 	{cl.DeviceMaxRealTimeComputeUnitsAMD, func(d *computeDevice) value { return uint32Of(d.info.ReservableUnits) }},

@@ -501,6 +501,15 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clEnqueueCopyBufferP2PAMD", givesCode, 9,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueCopyBufferP2PAMD(arg[queueID](f, 0), arg[memID](f, 1), arg[memID](f, 2), arg[uint64](f, 3), arg[uint64](f, 4), arg[uint64](f, 5), arg[ordering](f, 6))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"src_buffer", arg[memID](f, 1)}, {"dst_buffer", arg[memID](f, 2)}, {"src_offset", arg[uint64](f, 3)}, {"dst_offset", arg[uint64](f, 4)}, {"size", arg[uint64](f, 5)}, {"events", arg[ordering](f, 6)}}
+		},
+	},
+	{
 		"clEnqueueCopyBufferRect", givesCode, 13,
 		func(f *Frame) (uintptr, error) {
 			return 0, clEnqueueCopyBufferRect(arg[queueID](f, 0), arg[memID](f, 1), arg[memID](f, 2), arg[*triple](f, 3), arg[*triple](f, 4), arg[*triple](f, 5), arg[uint64](f, 6), arg[uint64](f, 7), arg[uint64](f, 8), arg[uint64](f, 9), arg[ordering](f, 10))

@@ -30,6 +30,7 @@ var apiExtensions = []struct {
 	{"cl_ext_immutable_memory_objects", always},
 	{"cl_intel_unified_shared_memory", (*computeDevice).hasSVM},
 	{"cl_heddle_pointer_info", (*computeDevice).hasSVM},
+	{"cl_amd_copy_buffer_p2p", always},
 	{"cl_amd_device_attribute_query", always},
 	{"cl_amd_event_callback", always},
 	{"cl_khr_gl_sharing", always},
