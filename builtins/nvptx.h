@@ -15,6 +15,10 @@ bool nv_is_shared(const private void *) NVVM("isspacep.shared");
 bool nv_is_local(const private void *) NVVM("isspacep.local");
 ulong nv_nanoseconds(void) NVVM("read.ptx.sreg.globaltimer");
 
+// These add their last argument.
+uint nv_distance(int, int, int) NVVM("sad.i");
+uint nv_unsigned_distance(uint, uint, uint) NVVM("sad.ui");
+
 // These are within about 2 ulp, or 2^-21 for the logarithm and the trigonometric
 // ones. Those named quick take subnormal numbers for zero.
 float nv_exp2(float) NVVM("ex2.approx.f32");

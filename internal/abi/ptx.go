@@ -26,7 +26,13 @@ type PTXShape struct {
 	Disjoint bool
 	// Aligned says that every buffer argument is aligned to PTXBufferAlign.
 	Aligned bool
+	// Early says that the launch may overlap the end of the kernel before it, for which the code
+	// must then wait by itself. It needs an Arch of EarlyArch.
+	Early bool
 }
+
+// EarlyArch is the first architecture whose launches can overlap.
+const EarlyArch = 90
 
 // MaxPlainSize leaves room below 2^31 for the threads that pad a range.
 const MaxPlainSize = 1<<31 - 1<<16
@@ -69,6 +75,8 @@ type PTXLaunch struct {
 	FirstGroup [3]uint64
 	// Printf is the address of the printf buffer, or 0.
 	Printf uint64
+	// Arrivals is the address of a zeroed counter if all groups run at once, or 0.
+	Arrivals uint64
 	// LocalSize is the enqueued size.
 	LocalSize [3]uint32
 	WorkDim   uint32

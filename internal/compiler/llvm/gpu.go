@@ -77,15 +77,24 @@ func (v Value) LoopHints() []string {
 	return names
 }
 
+// LoopHint is one of those hints, with its number unless that is 0.
+type LoopHint struct {
+	Name  string
+	Count uint32
+}
+
 // SetLoopHints replaces those hints.
-func (v Value) SetLoopHints(names ...string) {
+func (v Value) SetLoopHints(hints ...LoopHint) {
 	context := v.context()
 	self := C.LLVMTemporaryMDNode(context, nil, 0)
 	operands := []C.LLVMMetadataRef{self}
-	for _, name := range names {
-		text, length := counted(name)
-		hint := C.LLVMMDStringInContext2(context, text, length)
-		operands = append(operands, C.LLVMMDNodeInContext2(context, &hint, 1))
+	for _, hint := range hints {
+		text, length := counted(hint.Name)
+		parts := []C.LLVMMetadataRef{C.LLVMMDStringInContext2(context, text, length)}
+		if hint.Count != 0 {
+			parts = append(parts, C.LLVMValueAsMetadata(C.LLVMConstInt(C.LLVMInt32TypeInContext(context), C.ulonglong(hint.Count), 0)))
+		}
+		operands = append(operands, C.LLVMMDNodeInContext2(context, &parts[0], C.size_t(len(parts))))
 	}
 	loop := C.LLVMMDNodeInContext2(context, &operands[0], C.size_t(len(operands)))
 	C.LLVMMetadataReplaceAllUsesWith(self, loop)

@@ -42,6 +42,9 @@ func (c *compilation) buildEntry() error {
 		args[firstArgParam+known.Arg] = c.applyKnown(known, args[firstArgParam+known.Arg])
 	}
 
+	if c.variant.Early {
+		c.awaitEarlierKernel(entry)
+	}
 	repeat := c.chooseRepeat(facts)
 	block := c.register("ctaid", 0, (c.blockLimit(0)-1)/repeat+1)
 	first := c.exactly(llvm.Mul, block, llvm.ConstInt(c.i32, uint64(repeat)))
@@ -126,8 +129,21 @@ func (c *compilation) describeBuffer(entry llvm.Value, i int, facts facts) {
 // otherwise take as long as running them, and too few loads would be in flight to fill the bus.
 func (c *compilation) chooseRepeat(facts facts) uint32 {
 	const shortKernel = 160 // instructions
-	if c.kernel.Uses.Has(abi.UsesGroups) || facts.loops || facts.synchronises || facts.size > shortKernel {
+	if c.kernel.Uses.Has(abi.UsesGroups) || facts.loops || facts.synchronises || facts.size > shortKernel || c.strides() {
 		return 1
 	}
 	return max(c.variant.MaxRepeat, 1)
+}
+
+// awaitEarlierKernel waits for the kernel before this one in the stream. The assembler may lift a
+// load through the read-only cache above that wait, but not above an exit, so one follows that is
+// never taken.
+func (c *compilation) awaitEarlierKernel(entry llvm.Value) {
+	c.intrinsic("llvm.nvvm.griddepcontrol.wait")
+	never, body := entry.AddBlock(), entry.AddBlock()
+	dims := c.Load(c.i32, c.GEP(c.module.Context().Int(8), entry.Params()[0], c.size(uint32(unsafe.Offsetof(layout.WorkDim)))))
+	c.CondBr(c.ICmp(llvm.EQ, dims, llvm.Zero(c.i32)), never, body)
+	c.AtEnd(never)
+	c.RetVoid()
+	c.AtEnd(body)
 }

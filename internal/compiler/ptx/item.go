@@ -132,6 +132,8 @@ func (c *compilation) primitive(name string, result llvm.Type) llvm.Value {
 		return llvm.ConstInt(result, uint64(c.variant.Dims))
 	case name == "work_dim":
 		return c.field(unsafe.Offsetof(layout.WorkDim), result, 0)
+	case name == "arrivals":
+		return c.field(unsafe.Offsetof(layout.Arrivals), result, 0)
 	case name == "printf_buffer":
 		return c.field(unsafe.Offsetof(layout.Printf), result, 0)
 	}

@@ -43,10 +43,12 @@ var passes = []struct {
 	{"primitives", (*compilation).lowerPrimitives},
 	{"simplify", pipeline("function(sroa,early-cse,infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)")},
 	{"null pointers", (*compilation).keepNullPointers},
+	{"warps", (*compilation).nameWholeWarps},
 	{"entry", (*compilation).buildEntry},
-	{"unroll", (*compilation).unrollOverArrays},
+	{"unroll", (*compilation).unroll},
 	{"optimise", pipeline("default<O3>")},
 	{"atomics", (*compilation).lowerAtomics},
+	{"barriers", (*compilation).pinBarriers},
 	{"textures", (*compilation).lowerTextures},
 	{"check", (*compilation).check},
 }
@@ -69,7 +71,7 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.PTXTarget, variant abi
 		kernel: kernel, variant: variant, variables: variables,
 		i32: context.Int(32), i64: context.Int(64),
 	}
-	defer c.Builder.Dispose()
+	defer c.Dispose()
 	for _, pass := range passes {
 		if err := pass.run(c); err != nil {
 			return abi.PTXCode{}, fmt.Errorf("kernel %s, pass %q: %w", kernel.Name, pass.name, err)

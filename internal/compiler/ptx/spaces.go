@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -12,6 +13,9 @@ const (
 	globalSpace  = 1
 	sharedSpace  = 3
 )
+
+// castNull matches a constant that the code generator cannot put in a variable's initial value.
+var castNull = regexp.MustCompile(`^addrspacecast \(ptr( addrspace\(\d\))? null to ptr( addrspace\(\d\))?\)`)
 
 // renumberSpaces rewrites a spir64 module's text for NVPTX, since LLVM cannot change the type of
 // a value. Constant memory becomes global memory, and private and generic pointers both become
@@ -46,6 +50,10 @@ func renumberSpaces(text string) string {
 				continue
 			}
 			if strings.HasPrefix(rest, cast) && text[i-1] == ' ' {
+				if null := castNull.FindString(rest); null != "" {
+					out, i = append(out, "null"...), i+len(null)
+					continue
+				}
 				opened := openCast{at: len(out), depth: depth, from: firstSpace(rest)}
 				if rest[len(cast)] == '(' {
 					opened.depth++

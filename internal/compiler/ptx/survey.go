@@ -69,3 +69,26 @@ func becomesFloat(integer llvm.Value) bool {
 	}
 	return false
 }
+
+// strides reports whether the addresses of neighbouring work-items are a variable distance apart,
+// as when they write a column of a matrix.
+func (c *compilation) strides() bool {
+	products := slices.DeleteFunc(dependants(c.callsOf("llvm.nvvm.read.ptx.sreg.tid.x")), func(v llvm.Value) bool {
+		return v.Opcode() != llvm.Mul || v.Operand(1).IsConstant()
+	})
+	return slices.ContainsFunc(dependants(products), func(v llvm.Value) bool { return v.Opcode() == llvm.GEP })
+}
+
+// dependants returns what is computed from some values without passing through memory.
+func dependants(values []llvm.Value) (found []llvm.Value) {
+	seen := map[llvm.Value]bool{}
+	for pending := slices.Clone(values); len(pending) > 0; pending = pending[1:] {
+		for _, user := range pending[0].Users() {
+			if op := user.Opcode(); op != llvm.Load && op != llvm.ICmp && !seen[user] {
+				seen[user] = true
+				pending, found = append(pending, user), append(found, user)
+			}
+		}
+	}
+	return found
+}

@@ -8,37 +8,123 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// registerArrayBytes is the size of the largest private array that is better off in registers.
-const registerArrayBytes = 512
+// Sizes of code are in instructions.
+const (
+	// registerArrayBytes is the size of the largest private array that is better off in registers.
+	registerArrayBytes = 512
+	// wholeLoopSize bounds a loop that is unrolled completely, and partLoopSize one that is not.
+	wholeLoopSize, partLoopSize = 1200, 256
+	// largeKernel is where unrolling stops paying for the time that it takes to compile.
+	largeKernel = 3000
+	// ownHint marks our hints, which must go if the trip count turns out to be unknown.
+	ownHint = "heddle.unroll"
+)
 
-// unrollOverArrays unrolls the loops that index small private arrays, well past LLVM's usual
-// limit. An array can live in registers only if every index is a constant.
-func (c *compilation) unrollOverArrays() error {
+// unroll goes well past LLVM's usual limits. A private array can live in registers only if every
+// index is a constant, and a GPU overlaps only the loads that have no branch between them.
+func (c *compilation) unroll() error {
 	const (
-		tidy   = "sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate)"
-		unroll = "llvm.loop.unroll.full"
-		// The hint that marks ours, which must go if the trip count turns out to be unknown.
-		ours = "heddle.array"
+		inline = "cgscc(inline),"
+		tidy   = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm))"
+		depth  = 3
 	)
 	entry := c.module.Function(abi.PTXEntry)
-	if len(c.arrayLoops(entry)) == 0 {
+	if !survey(entry).loops {
 		return nil
 	}
-	if err := c.machine.RunPasses(c.module, "function("+tidy+")"); err != nil {
-		return err
-	}
-	for _, branch := range c.arrayLoops(entry) {
-		if !slices.ContainsFunc(branch.LoopHints(), func(hint string) bool { return strings.HasPrefix(hint, "llvm.loop.unroll") }) {
-			branch.SetLoopHints(unroll, ours)
+	err := c.machine.RunPasses(c.module, inline+tidy)
+	branches := append(c.arrayLoops(entry), shortLoops(entry)...)
+	for round := 0; err == nil && len(branches) > 0 && round < depth; round++ {
+		for _, branch := range branches {
+			if !hasUnrollHint(branch) {
+				branch.SetLoopHints(llvm.LoopHint{Name: "llvm.loop.unroll.full"}, llvm.LoopHint{Name: ownHint})
+			}
 		}
-	}
-	err := c.machine.RunPasses(c.module, "function(loop(indvars,loop-unroll-full))")
-	for _, block := range entry.Blocks() {
-		if branch := block.Terminator(); slices.Contains(branch.LoopHints(), ours) {
-			branch.SetLoopHints()
+		err = c.machine.RunPasses(c.module, "function(loop(indvars,loop-unroll-full)),"+tidy)
+		for _, block := range entry.Blocks() {
+			if branch := block.Terminator(); slices.Contains(branch.LoopHints(), ownHint) {
+				branch.SetLoopHints()
+			}
 		}
+		branches = shortLoops(entry)
 	}
+	hintLongLoops(entry)
 	return err
+}
+
+func hasUnrollHint(branch llvm.Value) bool {
+	return slices.ContainsFunc(branch.LoopHints(), func(hint string) bool { return strings.HasPrefix(hint, "llvm.loop.unroll") })
+}
+
+// countedLoop is an inner loop whose trip count is known when it starts.
+type countedLoop struct {
+	branch llvm.Value
+	// trips is 0 unless it is a constant.
+	trips, size int64
+	// straight says that the body has no branch.
+	straight bool
+}
+
+// countedLoops leaves out those for which the source has a wish of its own.
+func countedLoops(f llvm.Value) []countedLoop {
+	var found []countedLoop
+	for _, l := range flowOf(f).innerLoops() {
+		if counter, ok := l.counter(); ok && !hasUnrollHint(l.latch.Terminator()) {
+			var size int64
+			for block := range l.body {
+				size += sizeOf(block)
+			}
+			found = append(found, countedLoop{l.latch.Terminator(), counter.trips(), max(size, 1), len(l.body) == 1})
+		}
+	}
+	return found
+}
+
+// sizeOf estimates the GPU's instructions, which have one lane each.
+func sizeOf(block llvm.Block) (size int64) {
+	for _, instruction := range block.Instructions() {
+		switch op := instruction.Opcode(); {
+		case op == llvm.Phi || op == llvm.ShuffleVector || op == llvm.ExtractElement || op == llvm.InsertElement:
+		case op != llvm.Load && instruction.Type().Kind() == llvm.VectorKind:
+			size += int64(instruction.Type().Len())
+		default:
+			size++
+		}
+	}
+	return size
+}
+
+// shortLoops returns the branches that close loops to be unrolled completely.
+func shortLoops(f llvm.Value) (branches []llvm.Value) {
+	room := int64(largeKernel - survey(f).size)
+	for _, l := range countedLoops(f) {
+		limit := int64(partLoopSize)
+		if l.straight {
+			limit = wholeLoopSize
+		}
+		if growth := l.trips * l.size; growth > 0 && growth <= min(limit, room) {
+			branches, room = append(branches, l.branch), room-growth
+		}
+	}
+	return branches
+}
+
+// hintLongLoops has the optimiser put several trips of a loop in one.
+func hintLongLoops(f llvm.Value) {
+	loops := countedLoops(f)
+	room := int64(largeKernel-survey(f).size) / int64(max(len(loops), 1))
+	for _, l := range loops {
+		count := int64(4) // the trips left over need a loop of their own
+		if l.trips != 0 && l.straight {
+			count = 16
+		}
+		for count > 1 && count*l.size > min(partLoopSize, room/2) {
+			count /= 2
+		}
+		if count > 1 {
+			l.branch.SetLoopHints(llvm.LoopHint{Name: "llvm.loop.unroll.count", Count: uint32(count)})
+		}
+	}
 }
 
 // arrayLoops returns the branches that feed a counter on which an index into a small private
@@ -64,7 +150,7 @@ func (c *compilation) arrayLoops(f llvm.Value) []llvm.Value {
 	var visit func(llvm.Value)
 	visit = func(pointer llvm.Value) {
 		for _, user := range pointer.Users() {
-			if user.Opcode() == llvm.GEP {
+			if op := user.Opcode(); op == llvm.GEP || op == llvm.AddrSpaceCast {
 				trace(user)
 				visit(user)
 			}

@@ -1,0 +1,14 @@
+// The integer functions that are one instruction on the GPU.
+#include "nvptx.h"
+
+uint OVERLOAD abs_diff(uint x, uint y) { return nv_unsigned_distance(x, y, 0); }
+uint OVERLOAD abs_diff(int x, int y) { return nv_distance(x, y, 0); }
+
+#define NARROW_DISTANCE(type, result)                                              \
+    result OVERLOAD abs_diff(type x, type y) {                                     \
+        uint distance = nv_distance(x, y, 0);                                      \
+        __builtin_assume(distance == (result)distance);                            \
+        return distance;                                                           \
+    }
+NARROW_DISTANCE(char, uchar) NARROW_DISTANCE(uchar, uchar)
+NARROW_DISTANCE(short, ushort) NARROW_DISTANCE(ushort, ushort)
