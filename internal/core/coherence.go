@@ -179,7 +179,7 @@ func (c *Command) move(m *Mem, s *span, start uint64, from, to int, after []depe
 	}
 	m.Retain()
 	mover.uses = append(mover.uses, use{mem: m, domain: to, argument: -1})
-	mover.placed = true
+	mover.placed, mover.work.Observed = true, true
 	for _, d := range after {
 		mover.follow(d.event)
 	}

@@ -17,6 +17,7 @@ func (c *Command) enqueue(awaited bool) (farAhead bool) {
 	q.context.mu.Lock()
 	defer q.context.unlock()
 	q.pending++
+	c.work.Observed = c.event != nil // the events added from here on only keep order
 	if q.options.Profiling && c.event != nil {
 		c.work.Profile, c.work.Count = true, q.options.Insight
 		c.event.profiled().Queued = device.Now()
@@ -121,7 +122,6 @@ func (c *Command) submit() {
 	if profile.On {
 		c.work.Profile, c.work.Count = true, true
 	}
-	c.work.Observed = c.event != nil
 	var err error
 	if c.ticket, err = s.executor.Submit(&c.work); err != nil {
 		c.err = err

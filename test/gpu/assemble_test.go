@@ -91,7 +91,7 @@ func generate(t *testing.T, b *build.Binary, k *abi.Kernel, target abi.PTXTarget
 
 func tunedVariant(k *abi.Kernel) abi.PTXVariant {
 	variant := abi.PTXVariant{
-		PTXShape:   abi.PTXShape{Block: [3]uint32{16, 16, 1}, Dims: 2, Disjoint: true, Aligned: true},
+		PTXShape:   abi.PTXShape{Block: [3]uint32{16, 16, 1}, Dims: 2, Disjoint: true, Aligned: true, Early: true},
 		GlobalSize: [3]uint32{4096, 4096, 1},
 		MaxRepeat:  4,
 	}
@@ -139,6 +139,11 @@ func TestGeneratedCode(t *testing.T) {
 		{name: "division is the quick kind", body: "out[i] = sqrt(in[i]) / n;", wanted: "div.full.f32", unwanted: "sqrt.rn"},
 		{name: "separate statements never fuse", body: "float p = in[i] * in[i]; out[i] = p + 1;", wanted: "mul.rn.f32"},
 		{name: "atomics stay on the GPU", body: "atomic_inc((global int *)out);", unwanted: ".sys"},
+		{name: "an array that loops index lives in registers", body: "float a[40]; for (int j = 0; j < 40; j++) a[j] = in[j] * i;" +
+			"for (int j = 0; j < 40; j++) out[i] += a[j] * a[39 - j];", unwanted: ".local"},
+		{name: "a long loop takes several trips at once", body: "float s = 0; for (int j = 0; j < n; j++) s += in[j * n + i]; out[i] = s;", wanted: "262144;"},
+		{name: "a whole warp is named", body: "out[i] = sub_group_shuffle(in[i], 3);", wanted: "shfl", unwanted: "activemask"},
+		{name: "a part of a warp is not", body: "if (in[i] > 0) out[i] = sub_group_broadcast_first(in[i]);", wanted: "activemask"},
 		{name: "strings are not rewritten", body: `out[i] = ((constant char *)"addrspace(2)")[i];`, wanted: "40, 50, 41"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

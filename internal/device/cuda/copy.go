@@ -27,8 +27,10 @@ const (
 const (
 	largestBuffered = 64 << 10
 	smallestPiece   = 256 << 10
+	// largestPiece is long enough for the threads not to crowd the driver.
+	largestPiece = 4<<20 - slabPadding
 	// mostStagers is enough threads to fill the bus.
-	mostStagers = 8
+	mostStagers = 12
 )
 
 func (d *Device) routeOf(c *device.Copy) route {
@@ -54,7 +56,7 @@ func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
 	case buffered:
 		// Earlier commands cannot write the source any more: those that write pageable memory
 		// end as they are issued.
-		through, err := r.borrow(e.device, volume(c.Extent))
+		through, err := r.borrow(e.device.pinned, volume(c.Extent))
 		if err != nil {
 			return false, err
 		}
@@ -79,7 +81,7 @@ func (e *executor) upload(c device.Copy, through block) error {
 // moves the pieces of others.
 func (e *executor) stage(c device.Copy) error {
 	stagers := uint64(min(max(runtime.GOMAXPROCS(0), 2), mostStagers))
-	p := cut(c, min(max(volume(c.Extent)/(2*stagers), smallestPiece), largestBlock))
+	p := cut(c, min(max(volume(c.Extent)/(2*stagers), smallestPiece), largestPiece))
 	count := volume(p.count)
 	var next atomic.Uint64
 	if count == 1 {

@@ -23,6 +23,8 @@ const (
 	oldestArch = 70
 	// reservedShared is for the work-group functions and for padding between local variables.
 	reservedShared = 2 << 10
+	// usualShared is the shared memory that a kernel gets without asking.
+	usualShared = 48 << 10
 	// maxArgBytes leaves room for the launch record among a kernel's 4 KiB of parameters.
 	maxArgBytes = 3840
 )
@@ -34,6 +36,8 @@ type Device struct {
 	target      abi.PTXTarget
 	sharedBytes int
 	board       device.Board
+	// residentThreads is the most that one multiprocessor holds.
+	residentThreads uint64
 
 	maxPitch, maxTexturePitch       uint64
 	textureAlign, texturePitchAlign uint64
@@ -96,6 +100,8 @@ func newDevice(handle driver.Device, driverVersion int) (*Device, error) {
 		target:      chooseTarget(arch, driverVersion),
 		sharedBytes: int(read(driver.MaxSharedBytesOptIn)),
 		board:       board,
+
+		residentThreads: read(driver.ThreadsPerProcessor),
 
 		maxPitch: read(driver.MaxPitch), maxTexturePitch: read(driver.MaxTexturePitch),
 		textureAlign: read(driver.TextureAlignment), texturePitchAlign: read(driver.TexturePitchAlignment),

@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -16,19 +17,20 @@ import (
 //
 // Most commands are issued, that is handed to the stream, as they are submitted. One that needs
 // the host's help, such as a copy of pageable memory, goes to the backlog with all that follow it.
-// A waiting thread or a goroutine then pumps the backlog.
+// So do the launches of a burst. A waiting thread or a goroutine then pumps the backlog.
 type executor struct {
 	device   *Device
 	stream   driver.Stream
 	patience time.Duration
 
 	// Only the thread that is issuing uses these.
-	record       abi.PTXLaunch
-	grid         driver.Grid
+	*parameters
 	printfBuffer block
 
 	mu       sync.Mutex
-	progress sync.Cond // issued has risen, or pumping has stopped
+	progress sync.Cond // issued has reached wanted, or pumping has stopped
+	wanted   device.Ticket
+	pace     pace
 	// ended <= issued <= submitted
 	ended, issued, submitted device.Ticket
 	backlog                  []*device.Command
@@ -41,17 +43,24 @@ type executor struct {
 	lastEnd                  int64
 }
 
+// parameters is what the driver reads during a launch. C may see no object that holds Go pointers.
+type parameters struct {
+	record abi.PTXLaunch
+	grid   driver.Grid
+}
+
 // receipt holds what Retire needs to know of a command. Most commands have none.
 type receipt struct {
 	ticket     device.Ticket
 	err        error
 	start, end event
-	// scratch is pinned memory that the command reads.
+	counters   *device.Counters
+	// scratch is memory that the command alone uses.
 	scratch []block
 }
 
-func (r *receipt) borrow(d *Device, size uint64) (block, error) {
-	b, err := d.pinned.take(size)
+func (r *receipt) borrow(from *pool, size uint64) (block, error) {
+	b, err := from.take(size)
 	if err == nil {
 		r.scratch = append(r.scratch, b)
 	}
@@ -77,7 +86,8 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 	}
 	// The driver's default is its lowest level, so ours is the next.
 	priority := map[device.Level]int32{device.Low: lowest, device.Medium: max(lowest-1, highest), device.High: highest}
-	e := &executor{device: d, patience: patience(options.Throttle)}
+	e := &executor{device: d, parameters: new(parameters), patience: patience(options.Throttle)}
+	e.pace.maySpin = e.patience > 0 && runtime.GOMAXPROCS(0) > 2
 	e.progress.L = &e.mu
 	if e.stream, err = d.context.NewStream(priority[options.Priority]); err != nil {
 		return nil, d.explain(err)
@@ -94,7 +104,8 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.submitted++
-	if ready && e.issued+1 == e.submitted {
+	defer e.pace.note()
+	if bursting := e.pace.bursting(command); ready && !bursting && e.issued+1 == e.submitted {
 		e.issueNext(command)
 		return e.submitted, nil
 	}
@@ -142,7 +153,7 @@ func (e *executor) Retire(ticket device.Ticket) device.Outcome {
 	}
 	r := e.receipts[0]
 	e.receipts = e.receipts[1:]
-	outcome.Err = cmp.Or(r.err, outcome.Err)
+	outcome.Err, outcome.Counters = cmp.Or(r.err, outcome.Err), r.counters
 	if outcome.Err == nil && r.end.handle != 0 {
 		// A command that ended before the GPU was lost has no times, but it did not fail.
 		if start, end, err := e.device.times(r.start, r.end); err == nil {
@@ -183,6 +194,9 @@ func (e *executor) startPump() {
 func (e *executor) issueThrough(ticket device.Ticket) {
 	for e.issued < ticket {
 		if e.pumping {
+			if e.wanted <= e.issued || ticket < e.wanted {
+				e.wanted = ticket
+			}
 			e.progress.Wait()
 		} else {
 			e.pumping = true
@@ -196,9 +210,15 @@ func (e *executor) pump(last device.Ticket) {
 		command := e.backlog[0]
 		e.backlog[0], e.backlog = nil, e.backlog[1:]
 		e.issueNext(command)
-		e.progress.Broadcast()
+		if e.issued >= e.wanted {
+			e.progress.Broadcast()
+		}
+		if len(e.backlog) == 0 && e.issued < last {
+			e.pace.awaitMore(&e.mu)
+		}
 	}
 	e.pumping = false
+	e.progress.Broadcast()
 	e.startPump()
 }
 

@@ -42,7 +42,7 @@ func (e *executor) startRow(row device.Place, width uint64, pattern []byte, r *r
 	}
 	size := uint64(len(pattern))
 	filled = min(width, largestBuffered/size*size)
-	scratch, err := r.borrow(e.device, filled)
+	scratch, err := r.borrow(e.device.pinned, filled)
 	if err != nil {
 		return 0, err
 	}

@@ -65,7 +65,7 @@ func (d *Device) capture(b *device.Batch, held *receipt) driver.Graph {
 	if err != nil {
 		return 0
 	}
-	recorder := &executor{device: d, stream: stream}
+	recorder := &executor{device: d, parameters: new(parameters), stream: stream}
 	defer recorder.Close()
 	handle, _ := d.context.Capture(stream, func() error { return recorder.replay(b, held) })
 	return handle

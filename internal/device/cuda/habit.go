@@ -102,7 +102,7 @@ func (k *kernel) tune(h *habit, steady []abi.KnownValue) *plan {
 	}
 	tuned := *h.usual
 	tuned.variant = nil
-	driver.UnlessExiting(true, func() { tuned.variant, _ = k.program.assemble(k.Kernel, code) })
+	driver.UnlessExiting(true, func() { tuned.variant, _ = k.program.assemble(k.Kernel, h.shape, code) })
 	if tuned.variant == nil {
 		return nil
 	}

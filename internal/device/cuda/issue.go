@@ -45,6 +45,9 @@ func (e *executor) issue(command *device.Command, r *receipt) (finished bool, er
 			return false, err
 		}
 	}
+	if command.Count && command.Op == device.OpLaunch {
+		r.counters = d.counters(&command.Launch)
+	}
 	finished, err = e.start(command, r)
 	if command.Profile && err == nil {
 		r.end, err = d.events.record(e.stream, true)
@@ -56,7 +59,7 @@ func (e *executor) issue(command *device.Command, r *receipt) (finished bool, er
 func (e *executor) start(command *device.Command, r *receipt) (finished bool, err error) {
 	switch command.Op {
 	case device.OpLaunch:
-		return e.launch(&command.Launch)
+		return e.launch(&command.Launch, r)
 	case device.OpCopy:
 		return e.copy(&command.Copy, r)
 	case device.OpFill:

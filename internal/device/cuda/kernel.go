@@ -7,12 +7,13 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 const (
 	// mostShapes is how many variants a kernel gets before further shapes share the generic one.
-	mostShapes = 4
+	mostShapes = 6
 	// mostHabits is how many ranges a kernel remembers.
 	mostHabits = 64
 )
@@ -78,11 +79,24 @@ func (k *kernel) Prepare(l *device.Launch) error {
 		k.last = h
 	}
 	p := k.choose(k.last, l.Args)
-	if need := uint64(p.sharedBytes) + l.ArgLocalBytes; need > p.sharedRoom {
-		return fmt.Errorf("%w: kernel %s needs %d bytes more local memory than the GPU has", device.ErrResources, k.Name, need-p.sharedRoom)
-	}
 	l.Code = p
-	return nil
+	return k.allowShared(p.variant, uint64(p.sharedBytes)+l.ArgLocalBytes)
+}
+
+// allowShared needs mu.
+func (k *kernel) allowShared(v *variant, need uint64) error {
+	if need <= v.sharedAllowed {
+		return nil
+	}
+	if need > v.sharedRoom {
+		return fmt.Errorf("%w: kernel %s needs %d bytes more local memory than the GPU has", device.ErrResources, k.Name, need-v.sharedRoom)
+	}
+	d := k.program.device
+	err := d.context.SetAttribute(v.function, driver.MaxDynamicSharedBytes, int(v.sharedRoom))
+	if err == nil {
+		v.sharedAllowed = v.sharedRoom
+	}
+	return d.explain(err)
 }
 
 func (k *kernel) buffersAligned(args []byte) bool {
@@ -109,6 +123,8 @@ func (k *kernel) habitOf(key launchKey) (*habit, error) {
 	}
 	p.record = recordOf(&key.Range, block)
 	h := &habit{key: key, usual: p, shape: shapeOf(key, p)}
+	// Overlapping saves a fraction of a microsecond, and costs each block a little.
+	h.shape.Early = k.program.device.target.Arch >= abi.EarlyArch && cappedVolume(p.record.Groups) <= k.processors()
 	shape := h.shape
 	if k.specialise == "off" || k.shapes[shape] == nil && len(k.shapes) >= mostShapes {
 		shape = abi.PTXShape{}
@@ -118,7 +134,7 @@ func (k *kernel) habitOf(key launchKey) (*habit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.variant, err = k.program.assemble(k.Kernel, code); err != nil {
+		if p.variant, err = k.program.assemble(k.Kernel, shape, code); err != nil {
 			return nil, err
 		}
 		k.shapes[shape] = p.variant

@@ -4,7 +4,7 @@ import "github.com/heddle-cl/heddle/internal/build"
 
 // Language lists what programs for a GPU can use. A name goes in once it has passed its tests on one.
 var Language = build.Language{
-	Version: 300,
+	Version: 310,
 	Extensions: []string{
 		"cl_amd_fp64",
 		"cl_amd_media_ops",
@@ -12,10 +12,13 @@ var Language = build.Language{
 		"cl_amd_printf",
 		"cl_ext_atomic_counters_32",
 		"cl_ext_float_atomics",
+		"cl_intel_concurrent_dispatch",
 		"cl_khr_3d_image_writes",
+		"cl_khr_async_work_group_copy_fence",
 		"cl_khr_byte_addressable_store",
 		"cl_khr_depth_images",
 		"cl_khr_expect_assume",
+		"cl_khr_extended_async_copies",
 		"cl_khr_extended_bit_ops",
 		"cl_khr_fp16",
 		"cl_khr_fp64",

@@ -53,9 +53,14 @@ func (p *plan) runs(dim int) iter.Seq[run] {
 }
 
 // launch reports whether the kernel has ended as well as begun.
-func (e *executor) launch(l *device.Launch) (finished bool, err error) {
+func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err error) {
 	p := l.Code.(*plan)
 	e.record = p.record
+	if l.Concurrent {
+		if e.record.Arrivals, err = e.newCounter(r); err != nil {
+			return false, err
+		}
+	}
 	if !p.prints {
 		return false, e.launchGrids(p, l)
 	}
@@ -79,10 +84,37 @@ func (e *executor) launch(l *device.Launch) (finished bool, err error) {
 	return true, nil
 }
 
+// newCounter returns the address of 64 bits that are zero when the next command starts.
+func (e *executor) newCounter(r *receipt) (uint64, error) {
+	const words = 2
+	counter, err := r.borrow(e.device.memory, 4*words)
+	if err != nil {
+		return 0, err
+	}
+	return counter.address, e.device.context.FillWords(e.stream, counter.address, 0, words)
+}
+
+// counters returns nil if the driver does not answer.
+func (d *Device) counters(l *device.Launch) *device.Counters {
+	p := l.Code.(*plan)
+	threads := p.record.LocalSize[0] * p.record.LocalSize[1] * p.record.LocalSize[2]
+	registers, registersErr := d.context.Attribute(p.function, driver.Registers)
+	blocks, blocksErr := d.context.ResidentBlocks(p.function, threads, uint64(p.sharedBytes)+l.ArgLocalBytes)
+	if registersErr != nil || blocksErr != nil {
+		return nil
+	}
+	c := &device.Counters{Offered: 1<<device.Registers | 1<<device.Occupancy}
+	c.Values[device.Registers] = uint64(registers)
+	c.Values[device.Occupancy] = 100 * blocks * roundUp(uint64(threads), abi.WarpSize) / d.residentThreads
+	return c
+}
+
 func (e *executor) launchGrids(p *plan, l *device.Launch) error {
 	var mode driver.LaunchMode
 	if l.Concurrent {
 		mode = driver.Cooperative
+	} else if p.early {
+		mode = driver.Early
 	}
 	for z := range p.runs(2) {
 		for y := range p.runs(1) {

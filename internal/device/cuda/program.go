@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 
@@ -31,9 +30,12 @@ type variant struct {
 	offsets     []uint32 // of the arguments in their block
 	repeat      uint32
 	sharedBytes uint32
+	early       bool
 	// sharedRoom is the most dynamic shared memory that a launch may ask for.
 	sharedRoom uint64
-	strings    []string
+	// sharedAllowed is what the driver lets it ask for so far. It is guarded by kernel.mu.
+	sharedAllowed uint64
+	strings       []string
 }
 
 // Load makes an instance of a program.
@@ -129,8 +131,8 @@ func (p *program) generate(k *abi.Kernel, wanted abi.PTXVariant) (abi.PTXCode, e
 	return p.executable.PTXCode(k, p.device.target, wanted, variables)
 }
 
-func (p *program) assemble(k *abi.Kernel, code abi.PTXCode) (*variant, error) {
-	v := &variant{repeat: code.Repeat, sharedBytes: code.SharedBytes, strings: code.Strings}
+func (p *program) assemble(k *abi.Kernel, shape abi.PTXShape, code abi.PTXCode) (*variant, error) {
+	v := &variant{repeat: code.Repeat, sharedBytes: code.SharedBytes, early: shape.Early, strings: code.Strings}
 	for _, arg := range k.Args {
 		v.offsets = append(v.offsets, arg.Offset)
 	}
@@ -140,9 +142,8 @@ func (p *program) assemble(k *abi.Kernel, code abi.PTXCode) (*variant, error) {
 			return err
 		}
 		static, err := context.Attribute(v.function, driver.StaticSharedBytes)
-		room := p.device.sharedBytes - static
-		v.sharedRoom = uint64(room)
-		return errors.Join(err, context.SetAttribute(v.function, driver.MaxDynamicSharedBytes, room))
+		v.sharedRoom, v.sharedAllowed = uint64(p.device.sharedBytes-static), uint64(usualShared-static)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("loading kernel %s: %w", k.Name, err)

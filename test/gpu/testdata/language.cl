@@ -7,10 +7,11 @@
 
 global int counter = 5;
 global int *global pointer = &counter;
+global int *global nowhere = NULL;
 constant int primes[] = {2, 3, 5, 7};
 constant int *constant middle = &primes[2];
 
-kernel void variables(global int *ok) { ok[ID] = *pointer == 5 && pointer == &counter && *middle == primes[2 + ok[ID]]; }
+kernel void variables(global int *ok) { ok[ID] = !nowhere && *pointer == 5 && pointer == &counter && *middle == primes[2 + ok[ID]]; }
 
 int space_of(int *p) { return (to_global(p) != 0) + 2 * (to_local(p) != 0) + 4 * (to_private(p) != 0); }
 
@@ -63,6 +64,19 @@ kernel void sub_groups(global int *ok) {
     }
     right &= sub_group_all(lane < n);
     ok[ID] = right;
+}
+
+// A loop that polls lets the lanes of a warp drift apart.
+kernel void after_polling(global int *ok) {
+    local atomic_int turn;
+    if (LID == 0)
+        atomic_init(&turn, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_sub_group_local_id() == 0) {
+        while (atomic_load(&turn) != get_sub_group_id()) {}
+        atomic_fetch_add(&turn, 1);
+    }
+    ok[ID] = (sub_group_shuffle(LID, 0) == LID / 32 * 32) & (sub_group_reduce_add(1) == get_sub_group_size());
 }
 
 kernel void work_groups(global int *ok) {

@@ -28,6 +28,7 @@ const (
 	PCIDevice               Attribute = 34
 	MemoryBusBits           Attribute = 37
 	L2Bytes                 Attribute = 38
+	ThreadsPerProcessor     Attribute = 39
 	CopyEngines             Attribute = 40
 	PCIDomain               Attribute = 50
 	TexturePitchAlignment   Attribute = 51

@@ -68,6 +68,7 @@ var (
 	cuModuleGetGlobal   = function{name: "cuModuleGetGlobal_v2"}
 	cuFuncGetAttribute  = function{name: "cuFuncGetAttribute"}
 	cuFuncSetAttribute  = function{name: "cuFuncSetAttribute"}
+	cuOccupancy         = function{name: "cuOccupancyMaxActiveBlocksPerMultiprocessor"}
 	cuLaunchKernelEx    = function{name: "cuLaunchKernelEx"}
 )
 
@@ -89,6 +90,6 @@ func functions() []*function {
 		&cuGraphLaunch, &cuGraphExecDestroy,
 		&cuLinkCreate, &cuLinkAddData, &cuLinkComplete, &cuLinkDestroy,
 		&cuModuleLoadData, &cuModuleUnload, &cuModuleGetFunction, &cuModuleGetGlobal,
-		&cuFuncGetAttribute, &cuFuncSetAttribute, &cuLaunchKernelEx,
+		&cuFuncGetAttribute, &cuFuncSetAttribute, &cuOccupancy, &cuLaunchKernelEx,
 	}
 }

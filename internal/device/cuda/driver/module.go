@@ -21,6 +21,9 @@ func terminated[T string | []byte](text T) *byte {
 // since that step does not hold up other threads' launches.
 func (c Context) Load(ptx []byte) (Module, error) {
 	const errorLog, errorLogSize, inputPTX = 5, 6, 1
+	// The linker keeps state in the thread that made it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	// The driver writes to these until the linker is destroyed.
 	var pins runtime.Pinner
 	defer pins.Unpin()
@@ -76,7 +79,7 @@ type FunctionAttribute int
 // The attributes that Heddle uses.
 const (
 	StaticSharedBytes     FunctionAttribute = 1
-	PrivateBytes          FunctionAttribute = 3
+	Registers             FunctionAttribute = 4
 	MaxDynamicSharedBytes FunctionAttribute = 8
 )
 
@@ -85,6 +88,13 @@ func (c Context) Attribute(f Function, a FunctionAttribute) (int, error) {
 	var value int32
 	err := c.call(&cuFuncGetAttribute, uintptr(unsafe.Pointer(&value)), uintptr(a), uintptr(f))
 	return int(value), err
+}
+
+// ResidentBlocks returns how many blocks of a kernel one multiprocessor holds.
+func (c Context) ResidentBlocks(f Function, threads uint32, sharedBytes uint64) (uint64, error) {
+	var blocks int32
+	err := c.call(&cuOccupancy, uintptr(unsafe.Pointer(&blocks)), uintptr(f), uintptr(threads), uintptr(sharedBytes))
+	return uint64(blocks), err
 }
 
 // SetAttribute changes a property of a kernel.
