@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -20,7 +21,26 @@ func (j *job) fromIL() (llvm.Module, error) {
 		copy(bits[:], constant.Value)
 		options.Constants[constant.ID] = binary.LittleEndian.Uint64(bits[:])
 	}
-	return j.translate(j.Compile.Input.IL, options)
+	m, err := j.translate(j.Compile.Input.IL, options)
+	if err == nil && !j.Compile.Options.CorrectlyRounded {
+		allowInexactDivision(m)
+	}
+	return m, err
+}
+
+// allowInexactDivision marks single-precision divisions and square roots as clang does, so that
+// SPIR-V and source give the same results.
+func allowInexactDivision(m llvm.Module) {
+	for _, f := range m.Functions() {
+		for _, block := range f.Blocks() {
+			for _, v := range block.Instructions() {
+				op := v.Opcode()
+				if (op == llvm.FDiv || op == llvm.Call && strings.HasPrefix(v.Callee().Name(), "_Z4sqrt")) && v.Type().IsSingle() {
+					v.AllowError(2.5)
+				}
+			}
+		}
+	}
 }
 
 func (j *job) translate(il []byte, options spirv.Options) (llvm.Module, error) {

@@ -26,6 +26,20 @@ func (v Value) MayBeInexact() bool {
 	return C.LLVMGetMetadata(v.ref, C.LLVMGetMDKindIDInContext(v.context(), name, C.unsigned(length))) != nil
 }
 
+// AllowError lets a floating-point operation be wrong by so many units in the last place.
+func (v Value) AllowError(ulps float64) {
+	context := v.context()
+	name, length := counted("fpmath")
+	limit := C.LLVMValueAsMetadata(C.LLVMConstReal(C.LLVMFloatTypeInContext(context), C.double(ulps)))
+	C.LLVMSetMetadata(v.ref, C.LLVMGetMDKindIDInContext(context, name, C.unsigned(length)),
+		C.LLVMMetadataAsValue(context, C.LLVMMDNodeInContext2(context, &limit, 1)))
+}
+
+// IsSingle reports whether the type is float or a vector of floats.
+func (t Type) IsSingle() bool {
+	return t.Kind() == FloatKind || t.Kind() == VectorKind && t.Element().Kind() == FloatKind
+}
+
 // Scope is a set of threads that an atomic operation or a fence concerns.
 type Scope uint
 

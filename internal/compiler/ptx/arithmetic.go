@@ -16,7 +16,7 @@ func (c *compilation) relaxArithmetic() error {
 		case op == llvm.Call && instruction.Callee().IntrinsicName() == "llvm.fmuladd":
 			fused := c.Call(c.module.Intrinsic("llvm.fma", instruction.Type()), instruction.Args()...)
 			replace(instruction, fused.SetFastMath(instruction.FastMath()))
-		case !instruction.MayBeInexact() || !isSingle(instruction.Type()):
+		case !instruction.MayBeInexact() || !instruction.Type().IsSingle():
 		case op == llvm.Call:
 			replace(instruction, c.perLane("llvm.nvvm.sqrt.approx.f", instruction.Operand(0)))
 		case instruction.FastMath()&llvm.ApproxFunc == 0:
@@ -24,10 +24,6 @@ func (c *compilation) relaxArithmetic() error {
 		}
 	}
 	return nil
-}
-
-func isSingle(t llvm.Type) bool {
-	return t.Kind() == llvm.FloatKind || t.Kind() == llvm.VectorKind && t.Element().Kind() == llvm.FloatKind
 }
 
 // perLane applies a scalar intrinsic to scalars or vectors.
