@@ -11,7 +11,7 @@ $(LIBCLC_MODULE): make/ptx.mk $(BUILTIN_OBJ)/work_item.bc | build-packages
 	@{ grep '^target' $(BUILTIN_OBJ)/work_item.ll; sed -E -e '/^(target|!llvm\.|!opencl\.|attributes)/d' \
 		-e 's/ #[0-9]+//' -e 's/, !fpmath ![0-9]+//' -e 's/addrspace\(4\)/addrspace(2)/g' \
 		-e 's/^define dso_local /define linkonce_odr /' \
-		-e 's/@_Z3(sin|cos)d/@_Z14__\1_anywhered/' $(@:.bc=.ll); } | \
+		-e '/^define.*@_Z3(sin|cos)d/s/ \{$$/ noinline {/' -e 's/@_Z3(sin|cos)d/@_Z14__\1_anywhered/' $(@:.bc=.ll); } | \
 		$(LLVM)/bin/llvm-as -o $@
 
 builtin_modules += $(LIBCLC_MODULE)
