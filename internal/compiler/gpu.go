@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/ptx"
 )
@@ -11,6 +12,7 @@ func (j *job) ptxKernel() error {
 	if err != nil {
 		return err
 	}
+	library.SpecialiseImages(m, r.Kernel, abi.ImageTraits{}) // the variant has the formats
 	j.response.PTX, err = ptx.Compile(m, r.Kernel, r.Target, r.Variant, r.Variables)
 	j.response.PTX.Strings = table
 	return err

@@ -62,6 +62,8 @@ func (c *compilation) buildEntry() error {
 // applyKnown returns what stands for an argument of which something is known.
 func (c *compilation) applyKnown(known abi.KnownValue, passed llvm.Value) llvm.Value {
 	switch kind := c.kernel.Args[known.Arg].Kind; {
+	case kind != abi.ArgValue && passed.Type().Kind() == llvm.PointerKind:
+		return c.Cast(llvm.IntToPtr, c.applyKnown(known, c.Cast(llvm.PtrToInt, passed, c.i64)), passed.Type())
 	case passed.Type().Kind() != llvm.IntegerKind, kind == abi.ArgValue && becomesFloat(c.argument(int(known.Arg))):
 		return passed
 	case kind == abi.ArgImage:

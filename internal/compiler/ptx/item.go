@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -53,6 +54,8 @@ func (c *compilation) buildItem() error {
 // arithmetic, such as a sine, is left to the optimiser's judgement.
 func (c *compilation) inline() error {
 	pure := map[llvm.Value]bool{}
+	// The image functions are large until they are left with one format.
+	knowsFormats := slices.ContainsFunc(c.variant.Values, func(known abi.KnownValue) bool { return c.kernel.Args[known.Arg].Kind == abi.ArgImage })
 	for _, f := range c.module.Functions() {
 		if f.IsDeclaration() || f == c.item {
 			continue
@@ -62,7 +65,7 @@ func (c *compilation) inline() error {
 		for i := range f.Params() {
 			f.RemoveAttribute(llvm.OnParam(i), "noalias")
 		}
-		if !isPure(f, pure) {
+		if knowsFormats && strings.Contains(f.Name(), "image") || !isPure(f, pure) {
 			f.RemoveAttribute(llvm.OnFunction, "noinline")
 			f.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
 		}

@@ -41,6 +41,7 @@ type Device struct {
 
 	maxPitch, maxTexturePitch       uint64
 	textureAlign, texturePitchAlign uint64
+	maxTextureRows                  uint64
 
 	// The context is made at first use, since it takes time and some of the GPU's memory.
 	openMu  sync.Mutex
@@ -104,7 +105,8 @@ func newDevice(handle driver.Device, driverVersion int) (*Device, error) {
 		residentThreads: read(driver.ThreadsPerProcessor),
 
 		maxPitch: read(driver.MaxPitch), maxTexturePitch: read(driver.MaxTexturePitch),
-		textureAlign: read(driver.TextureAlignment), texturePitchAlign: read(driver.TexturePitchAlignment),
+		maxTextureRows: read(driver.MaxTextureRows),
+		textureAlign:   read(driver.TextureAlignment), texturePitchAlign: read(driver.TexturePitchAlignment),
 	}
 	d.info = device.Info{
 		Type: device.GPU, Name: name, Vendor: "NVIDIA Corporation", VendorID: vendorID, UUID: uuid,

@@ -71,13 +71,18 @@ func (d *Device) Describe(layout *image.Layout, address uint64) (device.Memory, 
 
 func (d *Device) texturePixels(l *image.Layout, address uint64) (driver.Pixels, bool) {
 	channel, known := textureFormats[l.Format.Type]
-	if !known || l.Kind != image.Kind2D || l.Levels > 1 || slices.Contains([]image.Order{image.SRGBA, image.SBGRA}, l.Format.Order) {
+	if !known || l.Kind.Dimensions() < 2 || l.Levels > 1 || slices.Contains([]image.Order{image.SRGBA, image.SBGRA}, l.Format.Order) {
+		return driver.Pixels{}, false
+	}
+	// Slices lie one below the other in a single texture, whose filter must not meet another's NaN.
+	rows := l.Height * max(l.Depth, l.Layers, 1)
+	if l.Kind.HasSlices() && (l.SlicePitch != l.Height*l.RowPitch || l.Format.Type == image.Half || l.Format.Type == image.Float) {
 		return driver.Pixels{}, false
 	}
 	return driver.Pixels{
 		Address: address, Format: channel.format, Channels: uint32(l.Format.PixelBytes() / channel.bytes),
-		Width: l.Width, Height: l.Height, Pitch: l.RowPitch,
-	}, address%d.textureAlign == 0 && l.RowPitch%d.texturePitchAlign == 0 && l.RowPitch <= d.maxTexturePitch
+		Width: l.Width, Height: rows, Pitch: l.RowPitch,
+	}, address%d.textureAlign == 0 && l.RowPitch%d.texturePitchAlign == 0 && l.RowPitch <= d.maxTexturePitch && rows <= d.maxTextureRows
 }
 
 // writeNow copies a few bytes to the GPU, outside any queue.

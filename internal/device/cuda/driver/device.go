@@ -32,6 +32,7 @@ const (
 	CopyEngines             Attribute = 40
 	PCIDomain               Attribute = 50
 	TexturePitchAlignment   Attribute = 51
+	MaxTextureRows          Attribute = 71
 	MaxTexturePitch         Attribute = 72
 	CapabilityMajor         Attribute = 75
 	CapabilityMinor         Attribute = 76
