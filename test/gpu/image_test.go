@@ -13,9 +13,9 @@ import (
 
 // imageDescription is a cl_image_desc.
 type imageDescription struct {
-	kind          image.Kind
-	width, height uint64
-	_             [6]uint64
+	kind                         image.Kind
+	width, height, depth, layers uint64
+	_                            [4]uint64
 }
 
 // Rows of 64 pixels suit the texture units, and rows of 37 do not.
@@ -26,28 +26,39 @@ func TestSamplingAgreesWithTheCPU(t *testing.T) {
 		t.Fatal(err)
 	}
 	cpu := envs[0]
-	kernel := cpu.Kernel(string(source), "", "sample")
-	const height, points = 16, 96
-	for _, format := range []image.Format{{Order: image.BGRA, Type: image.Unorm8}, {Order: image.RG, Type: image.Snorm16}, {Order: image.R, Type: image.Half}} {
-		for _, width := range []uint64{64, 37} {
-			pixels := noise(int(width * height * format.PixelBytes()))
-			for i := 1; format.Type == image.Half && i < len(pixels); i += 2 {
-				pixels[i] = 0x38 | pixels[i]&3 // between 0.5 and 1
-			}
-			picture := cpu.Own("clReleaseMemObject", cltest.MustCreate(t, "clCreateImage", cpu.Context, cl.MemCopyHostPtr,
-				&format, &imageDescription{kind: image.Kind2D, width: width, height: height}, pixels))
-			for addressing := image.AddressClampToEdge; addressing <= image.AddressMirroredRepeat; addressing++ {
-				for _, filter := range []cl.Enum{cl.FilterNearest, cl.FilterLinear} {
-					sampler := cpu.Own("clReleaseSampler", cltest.MustCreate(t, "clCreateSampler", cpu.Context, true, addressing, filter))
-					var colors [2][]float32
-					for i, e := range envs {
-						out := cltest.Zeros[float32](e, 4*points*points)
-						e.Run(kernel, []uint64{points, points}, nil, picture, sampler, out)
-						colors[i] = cltest.Read[float32](e, out)
-					}
-					near(t, fmt.Sprint(format, width, addressing, filter), colors[1], colors[0])
+	formats := []image.Format{{Order: image.BGRA, Type: image.Unorm8}, {Order: image.RG, Type: image.Snorm16}, {Order: image.R, Type: image.Half}}
+	for name, shape := range map[string]imageDescription{
+		"sample":        {kind: image.Kind2D, height: 16},
+		"sample_volume": {kind: image.Kind3D, height: 16, depth: 4},
+		"sample_layers": {kind: image.Kind2DArray, height: 16, layers: 4},
+	} {
+		kernel := cpu.Kernel(string(source), "", name)
+		for _, format := range formats {
+			for _, shape.width = range []uint64{64, 37} {
+				pixels := noise(int(shape.width * shape.height * max(shape.depth, shape.layers, 1) * format.PixelBytes()))
+				for i := 1; format.Type == image.Half && i < len(pixels); i += 2 {
+					pixels[i] = 0x38 | pixels[i]&3 // between 0.5 and 1
 				}
+				picture := cpu.Own("clReleaseMemObject", cltest.MustCreate(t, "clCreateImage", cpu.Context, cl.MemCopyHostPtr, &format, &shape, pixels))
+				compareSamplers(t, fmt.Sprint(name, format, shape.width), envs, kernel, picture)
 			}
+		}
+	}
+}
+
+func compareSamplers(t *testing.T, what string, envs []*cltest.Env, kernel, picture cltest.Handle) {
+	t.Helper()
+	const points = 96
+	for addressing := image.AddressClampToEdge; addressing <= image.AddressMirroredRepeat; addressing++ {
+		for _, filter := range []cl.Enum{cl.FilterNearest, cl.FilterLinear} {
+			sampler := envs[0].Own("clReleaseSampler", cltest.MustCreate(t, "clCreateSampler", envs[0].Context, true, addressing, filter))
+			var colors [2][]float32
+			for i, e := range envs {
+				out := cltest.Zeros[float32](e, 4*points*points)
+				e.Run(kernel, []uint64{points, points}, nil, picture, sampler, out)
+				colors[i] = cltest.Read[float32](e, out)
+			}
+			near(t, fmt.Sprint(what, addressing, filter), colors[1], colors[0])
 		}
 	}
 }
