@@ -150,6 +150,7 @@ func TestGeneratedCode(t *testing.T) {
 			b := compile(t, head+c.body+"}")
 			k := &b.Program.Kernels[0]
 			variant := tunedVariant(k)
+			variant.Early = false // which adds a branch of its own
 			if c.generic {
 				variant = abi.PTXVariant{}
 			}
