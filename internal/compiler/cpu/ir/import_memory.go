@@ -23,7 +23,11 @@ func (im *importer) memory(v llvm.Value) []*Value {
 	case llvm.GEP:
 		return im.address(v)
 	case llvm.Load:
-		return im.access(v, v.Operand(0), v.Type(), nil)
+		loaded := im.access(v, v.Operand(0), v.Type(), nil)
+		for i, component := range loaded {
+			component.Element = i
+		}
+		return loaded
 	case llvm.Store:
 		return im.access(v, v.Operand(1), v.Operand(0).Type(), im.get(v.Operand(0)))
 	case llvm.Fence:

@@ -18,6 +18,12 @@ const leastSeparated = 128
 // separateElements finishes a few components of each long computation before it starts the next.
 func separateElements(k *kernel) {
 	for _, b := range k.f.Blocks {
+		// Built-in functions work on scalars, which belong to the components that they came from.
+		for _, v := range b.Values {
+			for _, arg := range v.Args {
+				v.Element = max(v.Element, arg.Element)
+			}
+		}
 		for rest := b.Values; len(rest) > 0; {
 			n := slices.IndexFunc(rest, func(v *ir.Value) bool { return !v.IsPure() })
 			if n < 0 {
@@ -39,7 +45,8 @@ func spareRegisters(isa abi.ISA) int {
 	return 13
 }
 
-// separate keeps together as many components as fit the registers, since they hide each other's latency.
+// separate keeps together as many components as fit the registers, since they hide each other's
+// latency. No value's Element is below its arguments', so the order stays valid.
 func separate(values []*ir.Value, registers int) {
 	last := slices.MaxFunc(values, func(x, y *ir.Value) int { return cmp.Compare(x.Element, y.Element) }).Element
 	for together := (last + 1) / 2; together > 0; together /= 2 {
@@ -47,14 +54,7 @@ func separate(values []*ir.Value, registers int) {
 		if before <= registers {
 			return
 		}
-		turn := map[*ir.Value]int{}
-		for _, v := range values {
-			turn[v] = v.Element / together
-			for _, arg := range v.Args {
-				turn[v] = max(turn[v], turn[arg])
-			}
-		}
-		sorted := slices.SortedStableFunc(slices.Values(values), func(x, y *ir.Value) int { return cmp.Compare(turn[x], turn[y]) })
+		sorted := slices.SortedStableFunc(slices.Values(values), func(x, y *ir.Value) int { return x.Element/together - y.Element/together })
 		if mostLive(sorted) >= before {
 			return
 		}
