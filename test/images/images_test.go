@@ -40,8 +40,8 @@ func onGPU(t *testing.T) bool { return strings.HasSuffix(t.Name(), "/gpu") }
 type description struct {
 	kind                         image.Kind
 	width, height, depth, layers uint64
-	rowPitch, slicePitch         uint64
-	levels, samples              uint32
+	rowPitch, _                  uint64 // and the slice pitch
+	levels, _                    uint32 // and the samples
 	parent                       cltest.Handle
 }
 
