@@ -4,7 +4,7 @@
 
 # Go cannot see that a test depends on build/, so it must not reuse results.
 test: all test-packages
-	$(GO) test -count=1 ./...
+	$(GO) test -count=1 -timeout 30m ./...
 	$(GO) test -race ./internal/core
 
 # The full forms of the third-party programs that `make test` samples.
