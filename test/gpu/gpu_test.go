@@ -25,15 +25,21 @@ var buildStandIn = sync.OnceValues(func() ([]byte, error) {
 
 func standInPath() string { return filepath.Join(cltest.Root(), "build/obj/stand-in-cuda.so") }
 
-// onStandIn runs body in a process whose NVIDIA driver is testdata/driver.c, and returns what it printed.
-func onStandIn(t *testing.T, body func(e *cltest.Env), settings ...string) string {
+// withStandIn adds the setting that makes testdata/driver.c a process's NVIDIA driver.
+func withStandIn(t *testing.T, settings ...string) []string {
 	t.Helper()
 	if os.Getenv("LD_PRELOAD") != standInPath() {
 		if output, err := buildStandIn(); err != nil {
 			t.Fatalf("building the stand-in: %v\n%s", err, output)
 		}
 	}
-	return cltest.InProcess(t, append(settings, "LD_PRELOAD="+standInPath()), func(t *testing.T) {
+	return append(settings, "LD_PRELOAD="+standInPath())
+}
+
+// onStandIn runs body in a process with the stand-in, and returns what it printed.
+func onStandIn(t *testing.T, body func(e *cltest.Env), settings ...string) string {
+	t.Helper()
+	return cltest.InProcess(t, withStandIn(t, settings...), func(t *testing.T) {
 		if len(devices(t, cl.DeviceTypeGPU)) != 2 {
 			t.Fatal("the stand-in's GPUs are missing")
 		}
