@@ -61,7 +61,9 @@ func TestEveryTransferCanBeRecorded(t *testing.T) {
 	record("clCommandSVMMemFillKHR", shared, []int16{3, 4}, 4, 8)
 	record("clCommandSVMMemcpyKHR", shared+8, shared+2, 4)
 
-	state := func() uint32 { return cltest.Info[uint32](t, "clGetCommandBufferInfoKHR", commands, cl.CommandBufferStateKHR) }
+	state := func() uint32 {
+		return cltest.Info[uint32](t, "clGetCommandBufferInfoKHR", commands, cl.CommandBufferStateKHR)
+	}
 	same(t, "the state while recording", state(), cl.CommandBufferStateRecording)
 	cltest.Must(t, "clFinalizeCommandBufferKHR", commands)
 	same(t, "the final state", state(), cl.CommandBufferStateExecutable)
