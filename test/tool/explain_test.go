@@ -34,6 +34,11 @@ kernel void groups(global float *a) {
     barrier(CLK_LOCAL_MEM_FENCE); // barrier: values kept for each work-item: 1 (4 bytes)
     a[get_global_id(0)] = x - shared[63 - get_local_id(0)];
 }
+kernel void idioms(global float *a, global const float *b) {
+    volatile int own = get_local_id(0);
+    int i = get_group_id(0) * 64 + get_local_id(0);
+    a[i] = sin(b[own]);
+}
 kernel void wide(global ulong *a) {
     size_t i = get_global_id(0);
     a[i] = (unsigned _BitInt(128))a[i] * (a[i] + i) >> 64;
@@ -60,6 +65,21 @@ func TestExplainRemarksOnTheRightLines(t *testing.T) {
 	}
 	s.expect("k.cl:7  ", "explain", "k.cl", "--kernel", "memory")
 	s.refuse("nothing", "explain", "k.cl", "--kernel", "nothing")
+}
+
+func TestByteArithmeticHasTwiceTheLanes(t *testing.T) {
+	s := newShell(t, "HEDDLE_CPU_WIDTH=sse4")
+	s.write("k.cl", `kernel void k(global uchar *out, global const uchar *in) {
+		size_t i = get_global_id(0);
+		out[i] = (in[i] + 2 * in[i + 1] + in[i + 2] + 2) / 4;
+	}`)
+	s.expect("k: vectors of 8 work-items", "explain", "k.cl")
+}
+
+func TestAnUnusedLocalIDLeavesTheLocalSizeFree(t *testing.T) {
+	s := newShell(t, "HEDDLE_CPU_WIDTH=sse4")
+	s.write("k.cl", "kernel void k(global int *a) { const int unused = get_local_id(0); a[get_global_id(0)]++; }")
+	s.expect("k: vectors of 4 work-items", "explain", "k.cl", "--local", "1")
 }
 
 func TestExplainSaysWhyAKernelIsScalar(t *testing.T) {
