@@ -150,7 +150,7 @@ func (r *runner) measureCase(c *workload.Case) []*contender {
 			prepared[i] = true
 			entry.err = verify(w, c)
 		}
-		if entry.err == nil && !r.check && !c.Job.Rebuild {
+		if entry.err == nil && !r.check && !c.Job.Rebuild && r.warmup > 0 {
 			_, entry.err = entry.turn(r.warmup)
 		}
 	}

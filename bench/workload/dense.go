@@ -91,7 +91,7 @@ func kmeans(c *Case) {
 
 func convLayer(c *Case) {
 	const channels, filters = 32, 64
-	size := c.side(64, 2)
+	size := multiple(64*math.Sqrt(c.scale), 8)
 	padded := size + 2
 	in, weights, bias := c.floats(channels*padded*padded), c.floats(filters*channels*9), c.floats(filters)
 	out, want := output[float32](c, filters*size*size, nearFloat)
