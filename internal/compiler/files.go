@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -116,6 +117,17 @@ func (f *files) read(name string) clang.File {
 	}
 	file.ID = f.id(name)
 	return file
+}
+
+// refusals explains the paths that clang could report only as "Operation not permitted".
+func (f *files) refusals() (notes string) {
+	for _, file := range f.seen {
+		if file.Kind == protocol.Unusable {
+			notes += fmt.Sprintf("note: '%s' must be a regular file that can be read, within the limit of %d MiB\n",
+				file.Path, protocol.MaxSourceBytes>>20)
+		}
+	}
+	return notes
 }
 
 // tellsTime reports whether text may use __DATE__, __TIME__ or __TIMESTAMP__.

@@ -25,6 +25,7 @@ func (j *job) fromSource() (llvm.Module, error) {
 	j.response.Files = files.seen
 	j.response.Volatile = files.tellTime || slices.ContainsFunc(j.Compile.Options.Macros, tellsTime)
 	if handle == nil {
+		j.response.Log += files.refusals()
 		return llvm.Module{}, errLogged
 	}
 	m := llvm.ModuleOf(handle)

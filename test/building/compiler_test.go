@@ -34,6 +34,11 @@ func doublingCalls(levels int) string {
 
 var endless = doubling("", 60) + "M60"
 
+// capped returns settings under which a slow or greedy refusal gives the wrong message.
+func capped(more ...string) []string {
+	return append([]string{"HEDDLE_CACHE=off", "HEDDLE_COMPILE_SECONDS=30", "HEDDLE_COMPILE_MEMORY=512M"}, more...)
+}
+
 func TestCompilerFailureCostsOneBuild(t *testing.T) {
 	for name, c := range map[string]struct{ source, setting, want string }{
 		"parentheses": {source: storing(strings.Repeat("(", 100_000) + "1" + strings.Repeat(")", 100_000)), want: "maximum of 2048"},
@@ -47,7 +52,7 @@ func TestCompilerFailureCostsOneBuild(t *testing.T) {
 		"memory":      {doubling("1,", 40) + "constant int a[] = {M40};", "HEDDLE_COMPILE_MEMORY=48M", "more than 48 MiB of memory"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			alone(t, []string{"HEDDLE_CACHE=off", c.setting}, func(e *cltest.Env) {
+			alone(t, capped(c.setting), func(e *cltest.Env) {
 				code, log := e.TryBuild(e.Source(c.source), "")
 				if code != cl.BuildProgramFailure || !strings.Contains(log, c.want) {
 					e.T.Errorf("%v, want a failure with %q\n%.1000s", code, c.want, log)
@@ -58,25 +63,72 @@ func TestCompilerFailureCostsOneBuild(t *testing.T) {
 	}
 }
 
+func TestLimitInCodeGenerationCostsOneLaunch(t *testing.T) {
+	alone(t, capped("HEDDLE_COMPILE_MEMORY=48M"), func(e *cltest.Env) {
+		kernel := e.Kernel(doublingCalls(21), "", "k")
+		e.SetArgs(kernel, cltest.Zeros[int32](e, 1))
+		if code := e.Launch(kernel, nil, []uint64{1}, nil); code != cl.OutOfResources {
+			e.T.Errorf("the launch gave %v", code)
+		}
+		expect(e, e.Build(storing("42"), ""), 42)
+	})
+}
+
+func TestUnusableHeaderIsRefused(t *testing.T) {
+	alone(t, capped(), func(e *cltest.Env) {
+		e.T.Chdir(e.T.TempDir())
+		writeFile(e.T, "huge.h", "")
+		must(e.T, os.Truncate("huge.h", 256<<20+1))
+		must(e.T, syscall.Mkfifo("pipe.h", 0o600))
+		for _, name := range []string{"huge.h", "pipe.h"} {
+			code, log := e.TryBuild(e.Source("#include <"+name+">\n"), "")
+			if code != cl.BuildProgramFailure || !strings.Contains(log, name+"' must be a regular file that can be read, within the limit of 256 MiB") {
+				e.T.Errorf("%s: %v\n%s", name, code, log)
+			}
+		}
+	})
+}
+
+func TestLogIsBounded(t *testing.T) {
+	alone(t, capped(), func(e *cltest.Env) {
+		_, log := e.TryBuild(e.Source(strings.Repeat("#error wrong\n", 1000)), "")
+		if n := strings.Count(log, "error: wrong"); n != 50 {
+			e.T.Errorf("the log has %d errors", n)
+		}
+		code, log := e.TryBuild(e.Source(strings.Repeat("#warning "+strings.Repeat("w", 1000)+"\n", 2000)+storing("42")), "")
+		if code != cl.Success || len(log) > 1<<20+100 || !strings.HasSuffix(log, "the rest of the log is left out\n") {
+			e.T.Errorf("%v, with a log of %d bytes", code, len(log))
+		}
+	})
+}
+
+func TestOversizedModuleIsRefused(t *testing.T) {
+	output := cltest.InProcess(t, capped("HEDDLE_LOG=on"), func(t *testing.T) {
+		module := make([]byte, 256<<20+4)
+		if _, code := cltest.Create("clCreateProgramWithIL", cltest.New(t).Context, module, len(module)); code != cl.OutOfHostMemory {
+			t.Errorf("got %v", code)
+		}
+	})
+	if !strings.Contains(output, "limit of 256 MiB") {
+		t.Errorf("the reason given is %q", output)
+	}
+}
+
 func TestLongExpressionBuilds(t *testing.T) {
 	e := cltest.New(t)
 	expect(e, buildCleanly(e, e.Source(storing("*out"+strings.Repeat(" - *out", 5000))), ""), 4999)
 }
 
 func TestOversizedSourceIsRefused(t *testing.T) {
-	alone(t, nil, func(e *cltest.Env) {
+	alone(t, capped(), func(e *cltest.Env) {
 		const pieces = 257
 		piece := append(bytes.Repeat([]byte{' '}, 1<<20), 0)
 		texts := make([]*byte, pieces)
 		for i := range texts {
 			texts[i] = &piece[0]
 		}
-		program, code := cltest.Create("clCreateProgramWithSource", e.Context, pieces, texts, nil)
-		if code == cl.OutOfHostMemory {
-			return
-		}
-		if code, log := e.TryBuild(program, ""); code != cl.BuildProgramFailure || !strings.Contains(log, "limit of 256 MiB") {
-			e.T.Errorf("%v\n%s", code, log)
+		if _, code := cltest.Create("clCreateProgramWithSource", e.Context, pieces, texts, nil); code != cl.OutOfHostMemory {
+			e.T.Errorf("got %v", code)
 		}
 	})
 }
