@@ -16,6 +16,8 @@ test-clients: all test-packages
 test-clone: test-packages
 	$(GO) test -count=1 -timeout 1h -v ./test/install -clone
 
+# A cache shared by checkouts would have findings filtered by the comments in another one's files.
+lint: export GOLANGCI_LINT_CACHE := $(BUILD)/lint-cache
 lint: test-packages
 	$(GO) vet ./...
 	bin=$$(scripts/install-linters) && \
