@@ -33,6 +33,8 @@ HELPER int last_level(ulong image) { return __builtin_elementwise_max(level_of(i
 HELPER int order_of(ulong image) { return CLK_R + (image >> TAG_SHIFT & 31); }
 HELPER int type_of(ulong image) { return CLK_SNORM_INT8 + (image >> (TAG_SHIFT + 5) & 31); }
 HELPER bool is_large(ulong image) { return image >> (TAG_SHIFT + 10) & 1; }
+// Whether some level is one pixel wide.
+HELPER bool is_narrow(ulong image) { return image >> (TAG_SHIFT + 12) & 1; }
 
 // A place is a pixel's column, row, and slice or layer.
 HELPER int4 clamp_place(int4 place, int4 size) {
@@ -45,6 +47,8 @@ HELPER int4 clamp_place(int4 place, int4 size) {
 // Words are the bytes of one pixel, padded with zeros. A read outside the image gives zeros,
 // which every format turns into its border colour; `inside` promises that it is not outside.
 uint4 PURE __heddle_image_load(ulong image, int level, int4 place, bool inside);
+// Of pixels that fit one word, one and its right neighbour. Both must be inside.
+uint2 PURE __heddle_image_load_pair(ulong image, int level, int4 place);
 void __heddle_image_store(ulong image, int level, int4 place, uint4 words);
 
 // Channels are in the order of memory, and a colour is red, green, blue and alpha.

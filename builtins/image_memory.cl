@@ -36,6 +36,15 @@ uint4 __heddle_image_load(ulong image, int level, int4 place, bool inside) {
     }
 }
 
+uint2 __heddle_image_load_pair(ulong image, int level, int4 place) {
+    global uchar *pixel = address_of(image, read_level(image, level), place);
+    switch (pixel_bytes(image)) {
+    case 1: return (uint2)(pixel[0], pixel[1]);
+    case 2: return (uint2)(((global ushort *)pixel)[0], ((global ushort *)pixel)[1]);
+    default: return *(global two_words *)pixel;
+    }
+}
+
 // A store outside the image is dropped. Programs count on that, since GPUs do it.
 void __heddle_image_store(ulong image, int level, int4 place, uint4 words) {
     struct image_level l = read_level(image, level);

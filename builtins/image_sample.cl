@@ -1,5 +1,5 @@
 // Addressing and filtering within one level.
-#include "image.h"
+#include "image_format.h"
 
 #define FLOOR __builtin_elementwise_floor
 #define NEAREST __builtin_elementwise_roundeven
@@ -53,7 +53,22 @@ HELPER float4 corner(ulong image, ulong sampler, int level, int4 place) {
     return __heddle_image_float_channels(image, __heddle_image_load(image, level, place, !has_border(sampler)));
 }
 
+// Both corners lie in one pair of neighbours, which takes a vector half as many loads, and no mask.
+HELPER float4 row_from_pair(ulong image, ulong sampler, int level, struct cell c, int y, int z) {
+    int4 size = size_of(image, level), first = (int4)(c.low.x, y, z, 0);
+    if (has_border(sampler)) first = clamp_place(first, size);
+    first.x = __builtin_elementwise_min(first.x, size.x - 2);
+    uint2 pair = __heddle_image_load_pair(image, level, first);
+    int2 x = (int2)(c.low.x, c.high.x);
+    uint2 words = x > first.x ? pair.yy : pair.xx;
+    if (has_border(sampler)) words &= AS(uint2, (AS(uint2, x) < (uint)size.x) & -((first.y == y) & (first.z == z)));
+    return blend(__heddle_image_float_channels(image, (uint4)(words.x, 0, 0, 0)),
+                 __heddle_image_float_channels(image, (uint4)(words.y, 0, 0, 0)), c.weight.x);
+}
+
 HELPER float4 row(ulong image, ulong sampler, int level, struct cell c, int y, int z) {
+    if (pixel_bytes(image) <= 4 && !is_narrow(image) && addressing_of(sampler) != CLK_ADDRESS_REPEAT)
+        return row_from_pair(image, sampler, level, c, y, z);
     return blend(corner(image, sampler, level, (int4)(c.low.x, y, z, 0)),
                  corner(image, sampler, level, (int4)(c.high.x, y, z, 0)), c.weight.x);
 }

@@ -27,10 +27,13 @@ func (l *Layout) Descriptor(pixels uint64) []byte {
 // its descriptor. The format rides in the top bits, so that a compiler which
 // takes those for constant is left with the code for that format alone.
 func (l *Layout) Argument(descriptor uint64) uint64 {
-	const large, neverZero = 1 << 10, 1 << 11
+	const large, neverZero, narrow = 1 << 10, 1 << 11, 1 << 12
 	tag := uint64(l.Format.Order-R) | uint64(l.Format.Type-Snorm8)<<5 | neverZero
 	if l.Bytes > math.MaxInt32 {
 		tag |= large // offsets need 64 bits
+	}
+	if l.levels[len(l.levels)-1].size[0] == 1 {
+		tag |= narrow // a pixel has no neighbour to be loaded with
 	}
 	return tag<<abi.ImageTagShift | descriptor
 }

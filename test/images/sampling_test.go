@@ -148,6 +148,35 @@ func TestEverySamplerOnEveryKind(t *testing.T) {
 	})
 }
 
+// The filter loads small pixels two at a time, which a row of one does not allow.
+func TestFilterOnSmallPixelsAndNarrowImages(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, e *cltest.Env) {
+		k := kinds[len(kinds)-1]
+		program := e.Build(samplingKernels, k.options())
+		for _, width := range []uint64{9, 2, 1} {
+			k.width, k.region[0] = width, width
+			bytes, shorts, words := []uint8{}, []uint16{}, []uint32{}
+			m := model{kind: k.kind, region: k.region}
+			for i := range volume(k.region) {
+				gray := uint8(i*89 + 17)
+				bytes, shorts, words = append(bytes, gray), append(shorts, uint16(gray)*0x101), append(words, uint32(gray)*0x1010101)
+				m.pixels = append(m.pixels, color(slices.Repeat([]float32{float32(gray) / 255}, 4)))
+			}
+			for _, img := range []cltest.Handle{
+				newImage(e, image.Format{Order: image.Intensity, Type: image.Unorm8}, k.description, bytes),
+				newImage(e, image.Format{Order: image.Intensity, Type: image.Unorm16}, k.description, shorts),
+				newImage(e, rgba8, k.description, words),
+			} {
+				for _, s := range samplers() {
+					if s.Linear {
+						checkSamples(t, e, e.KernelOf(program, "at_floats"), img, m, s, m.points(s.Normalized))
+					}
+				}
+			}
+		}
+	})
+}
+
 func TestBorderIsOpaqueWithoutAlpha(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, e *cltest.Env) {
 		k := e.Kernel(`
