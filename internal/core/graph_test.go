@@ -215,6 +215,7 @@ func (h *host) editMapped(q *core.Queue, r *region, start, size uint64) {
 	mapped[0]++
 	r.content[start]++
 	r.last = &node{event: must(must(q.Unmap(r.view, pointer)).Enqueue(core.Submission{Event: true}))}
+	h.nodes = append(h.nodes, r.last) // the next mapping has no wait list, so settle must wait for this
 }
 
 // enqueue orders a command after the last on its regions, and applies it to the

@@ -66,7 +66,7 @@ func soakRound(t *testing.T, random *rand.Rand, factor int) {
 }
 
 func TestSoak(t *testing.T) {
-	const warmUp, rounds = 200, 600
+	const warmUp, rounds, logEvery = 200, 600, 1000
 	random := rand.New(rand.NewPCG(1, 1))
 	var before footprint
 	began := time.Now()
@@ -74,6 +74,8 @@ func TestSoak(t *testing.T) {
 	for ; round < warmUp+rounds || time.Since(began) < *soakTime; round++ {
 		if round == warmUp {
 			before = measure()
+		} else if round > warmUp && round%logEvery == 0 {
+			t.Logf("round %d: %+v", round, measure())
 		}
 		soakRound(t, random, round/40) // most builds come from the cache
 	}
