@@ -15,43 +15,52 @@ import (
 	"github.com/heddle-cl/heddle/bench/report"
 )
 
-// peakTest is one of clpeak's compute tests.
-type peakTest struct{ element, flag string }
+// clpeakTests counts what one run of clpeak measures. Version 1.1 adds half
+// precision to any selection, so a run for each type would repeat that.
+const clpeakTests = 3
 
-var peakTests = []peakTest{{"float", "--compute-sp"}, {"double", "--compute-dp"}}
-
-// measurePeak runs a test once on each runtime, and returns a row for each vector width.
-func (r *runner) measurePeak(test peakTest) []report.Row {
-	var peak []float64
-	for range r.rounds {
-		start := time.Now()
-		operations := native.MultiplyAdd(test.element == "double")
-		peak = append(peak, time.Since(start).Seconds()/operations)
-	}
+// measurePeak runs clpeak once on each runtime, and returns a row for each type and vector width.
+func (r *runner) measurePeak() []report.Row {
 	outputs, failures := make([][]byte, len(r.workers)), make([]error, len(r.workers))
 	for i, w := range r.workers {
-		outputs[i], failures[i] = w.runClpeak(test)
+		outputs[i], failures[i] = w.runClpeak()
 	}
 	var rows []report.Row
-	for _, width := range []string{"", "2", "4", "8", "16"} {
-		name := test.element + width
-		row := report.Row{Name: "clpeak_" + name, Group: "clpeak", Unit: report.FlopTime, Results: map[string]report.Result{}}
-		for i, w := range r.workers {
-			gigaflops, err := peakFigure(outputs[i], name)
-			row.Results[w.name] = report.NewResult([]float64{1e-9 / gigaflops}, errors.Join(failures[i], err))
+	for _, element := range []string{"float", "double"} {
+		peak := r.processorPeak(element == "double")
+		for _, width := range []string{"", "2", "4", "8", "16"} {
+			name := element + width
+			row := report.Row{Name: "clpeak_" + name, Group: "clpeak", Unit: report.FlopTime, Results: map[string]report.Result{}}
+			for i, w := range r.workers {
+				gigaflops, err := peakFigure(outputs[i], name)
+				if err != nil {
+					err = errors.Join(err, failures[i])
+				}
+				row.Results[w.name] = report.NewResult([]float64{1e-9 / gigaflops}, err)
+			}
+			if !r.gpu {
+				row.Results[report.Native] = peak
+			}
+			rows = append(rows, row)
 		}
-		if !r.gpu {
-			row.Results[report.Native] = report.NewResult(peak, nil)
-		}
-		rows = append(rows, row)
 	}
 	return rows
 }
 
-func (w *worker) runClpeak(test peakTest) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), w.timeout)
+func (r *runner) processorPeak(double bool) report.Result {
+	var samples []float64
+	for range r.rounds {
+		start := time.Now()
+		operations := native.MultiplyAdd(double)
+		samples = append(samples, time.Since(start).Seconds()/operations)
+	}
+	return report.NewResult(samples, nil)
+}
+
+func (w *worker) runClpeak() ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), clpeakTests*w.timeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, "clpeak", "--device", strconv.Itoa(w.identity.Index), test.flag)
+	command := exec.CommandContext(ctx, "clpeak", "--device", strconv.Itoa(w.identity.Index), "--compute-sp", "--compute-dp")
 	command.Env = slices.Concat(os.Environ(), w.env, w.cxxEnv)
 	return command.Output()
 }

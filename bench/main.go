@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -158,6 +159,9 @@ func (o *options) run(patterns []string) error {
 
 // measureAll fills the table, and prints each row as soon as it is known.
 func (o *options) measureAll(table *report.Table, all []workload.Workload, patterns []string) error {
+	if _, err := exec.LookPath("clpeak"); o.clpeak && err != nil {
+		return fmt.Errorf("--clpeak: %w", err)
+	}
 	workloads, err := workload.Select(all, patterns)
 	if err = errors.Join(err, o.settle()); err != nil {
 		return err
@@ -186,9 +190,7 @@ func (o *options) measureAll(table *report.Table, all []workload.Workload, patte
 		add(row)
 	}
 	if o.clpeak {
-		for _, test := range peakTests {
-			add(r.measurePeak(test)...)
-		}
+		add(r.measurePeak()...)
 	}
 	return nil
 }
