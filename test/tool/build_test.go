@@ -1,6 +1,9 @@
 package tool
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestBuildMakesABinaryThatRuns(t *testing.T) {
 	s := newShell(t)
@@ -34,4 +37,17 @@ func TestBuildShowsCode(t *testing.T) {
 	s.refuse("--arch 35: expected one of [70", "build", saxpy, "--emit", "ptx", "--arch", "35")
 	s.refuse("at most 1024 work-items", "build", saxpy, "--emit", "ptx", "--local", "64,64")
 	s.refuse("up to three sizes", "build", saxpy, "--emit", "asm", "--local", "0")
+}
+
+func TestHalfMultiplyAddCallsNothing(t *testing.T) {
+	s := newShell(t)
+	s.write("k.cl", `#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+		kernel void k(global half *a, global half4 *b) {
+			size_t i = get_global_id(0);
+			a[i] = mad(a[i], a[i], a[i]);
+			b[i] += b[i] * b[i];
+		}`)
+	if code := s.run(tool, "build", "k.cl", "--emit", "asm"); strings.Contains(code, "__truncdfhf2") {
+		t.Errorf("halves are rounded from doubles by a library call:\n%s", code)
+	}
 }

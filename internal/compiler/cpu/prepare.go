@@ -230,8 +230,11 @@ func fixContraction(job *frame.Job, b llvm.Builder) {
 		if function.IntrinsicName() != "llvm.fmuladd" {
 			continue
 		}
-		if job.Target.ISA != abi.SSE4 {
-			function.ReplaceWith(job.Module.Intrinsic("llvm.fma", function.ValueType().Result()))
+		// A fused operation on halves would be a library call for each lane.
+		result := function.ValueType().Result()
+		isHalf := result.Kind() == llvm.HalfKind || result.Kind() == llvm.VectorKind && result.Element().Kind() == llvm.HalfKind
+		if job.Target.ISA != abi.SSE4 && !isHalf {
+			function.ReplaceWith(job.Module.Intrinsic("llvm.fma", result))
 			continue
 		}
 		for _, call := range function.Users() {
