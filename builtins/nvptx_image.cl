@@ -6,6 +6,7 @@
 
 // The point counts pixels, and all outside the texture is zero.
 float4 CONST __heddle_texture(ulong texture, float x, float y);
+float4 CONST __heddle_texel(ulong texture, int x, int y);
 
 HELPER bool is_textured(ulong image) { return image >> 63; }
 HELPER ulong texture_of(ulong image, bool linear) { return ((constant ulong *)level_of(image, 1))[linear]; }
@@ -15,7 +16,7 @@ float4 __heddle_image_fetch(ulong image, int4 place, bool inside) {
         return __heddle_image_float_channels(image, __heddle_image_load(image, 0, place, inside));
     int4 size = size_of(image, 0);
     inside |= ((uint)place.y < (uint)size.y) & ((uint)place.z < (uint)size.z);
-    return __heddle_texture(texture_of(image, false), place.x, inside ? place.z * size.y + place.y : -1);
+    return __heddle_texel(texture_of(image, false), place.x, inside ? place.z * size.y + place.y : -1);
 }
 
 float4 __heddle_image_filter(ulong image, ulong sampler, int level, float4 point, int dimensions, bool layered) {

@@ -1,17 +1,16 @@
-# The GPU has no SLEEF. A few rare functions come from libclc instead, as one more built-in module.
+# The GPU has no SLEEF. lgamma comes from libclc instead, as one more built-in module.
 
 LIBCLC := /usr/lib/clc/nvptx64--.bc
 LIBCLC_MODULE := $(BUILTIN_OBJ)/nvptx_libclc.bc
-libclc_functions := _Z3sind _Z3cosd _Z6lgammaf _Z6lgammad
+libclc_functions := _Z6lgammaf _Z6lgammad
 
-# The edits make it a spir64 module like the others, with the names of builtins/real/sleef.cl.
+# The edits make it a spir64 module like the others.
 $(LIBCLC_MODULE): make/ptx.mk $(BUILTIN_OBJ)/work_item.bc | build-packages
 	@$(LLVM)/bin/opt -passes=internalize,globaldce $(libclc_functions:%=-internalize-public-api-list=%) \
 		$(LIBCLC) -S -o $(@:.bc=.ll)
 	@{ grep '^target' $(BUILTIN_OBJ)/work_item.ll; sed -E -e '/^(target|!llvm\.|!opencl\.|attributes)/d' \
 		-e 's/ #[0-9]+//' -e 's/, !fpmath ![0-9]+//' -e 's/addrspace\(4\)/addrspace(2)/g' \
-		-e 's/^define dso_local /define linkonce_odr /' \
-		-e '/^define.*@_Z3(sin|cos)d/s/ \{$$/ noinline {/' -e 's/@_Z3(sin|cos)d/@_Z14__\1_anywhered/' $(@:.bc=.ll); } | \
+		-e 's/^define dso_local /define linkonce_odr /' $(@:.bc=.ll); } | \
 		$(LLVM)/bin/llvm-as -o $@
 
 builtin_modules += $(LIBCLC_MODULE)
