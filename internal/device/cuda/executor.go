@@ -3,7 +3,6 @@ package cuda
 import (
 	"cmp"
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -17,7 +16,7 @@ import (
 //
 // Most commands are issued, that is handed to the stream, as they are submitted. One that needs
 // the host's help, such as a copy of pageable memory, goes to the backlog with all that follow it.
-// So do the launches of a burst. A waiting thread or a goroutine then pumps the backlog.
+// A waiting thread or a goroutine then pumps the backlog.
 type executor struct {
 	device   *Device
 	stream   driver.Stream
@@ -30,7 +29,6 @@ type executor struct {
 	mu       sync.Mutex
 	progress sync.Cond // issued has reached wanted, or pumping has stopped
 	wanted   device.Ticket
-	pace     pace
 	// ended <= issued <= submitted
 	ended, issued, submitted device.Ticket
 	backlog                  []*device.Command
@@ -87,7 +85,6 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 	// The driver's default is its lowest level, so ours is the next.
 	priority := map[device.Level]int32{device.Low: lowest, device.Medium: max(lowest-1, highest), device.High: highest}
 	e := &executor{device: d, parameters: new(parameters), patience: patience(options.Throttle)}
-	e.pace.maySpin = e.patience > 0 && runtime.GOMAXPROCS(0) > 2
 	e.progress.L = &e.mu
 	if e.stream, err = d.context.NewStream(priority[options.Priority]); err != nil {
 		return nil, d.explain(err)
@@ -104,8 +101,7 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.submitted++
-	defer e.pace.note()
-	if bursting := e.pace.bursting(command); ready && !bursting && e.issued+1 == e.submitted {
+	if ready && e.issued+1 == e.submitted {
 		e.issueNext(command)
 		return e.submitted, nil
 	}
@@ -212,9 +208,6 @@ func (e *executor) pump(last device.Ticket) {
 		e.issueNext(command)
 		if e.issued >= e.wanted {
 			e.progress.Broadcast()
-		}
-		if len(e.backlog) == 0 && e.issued < last {
-			e.pace.awaitMore(&e.mu)
 		}
 	}
 	e.pumping = false

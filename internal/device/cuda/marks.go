@@ -21,9 +21,6 @@ type mark struct {
 func (e *executor) withMark(ticket device.Ticket, waits bool, use func(event) error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if waits {
-		e.pace.streak = 0
-	}
 	e.issueThrough(ticket)
 	if e.ended < ticket && (len(e.marks) == 0 || e.marks[len(e.marks)-1].ticket < ticket) {
 		e.mark()
