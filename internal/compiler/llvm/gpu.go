@@ -117,6 +117,15 @@ func (v Value) SetLoopHints(hints ...LoopHint) {
 
 // Assembly calls inline assembly that has no effect but its result.
 func (b Builder) Assembly(result Type, text, constraints string, args ...Value) Value {
+	return b.assembly(0, result, text, constraints, args)
+}
+
+// AssemblyWithEffects calls inline assembly that may read and write memory.
+func (b Builder) AssemblyWithEffects(result Type, text, constraints string, args ...Value) Value {
+	return b.assembly(1, result, text, constraints+",~{memory}", args)
+}
+
+func (b Builder) assembly(effects C.LLVMBool, result Type, text, constraints string, args []Value) Value {
 	params := make([]Type, len(args))
 	for i, arg := range args {
 		params[i] = arg.Type()
@@ -124,7 +133,7 @@ func (b Builder) Assembly(result Type, text, constraints string, args ...Value) 
 	t := FunctionType(result, params...)
 	code, codeLength := counted(text)
 	operands, operandsLength := counted(constraints)
-	callee := C.LLVMGetInlineAsm(t.ref, code, codeLength, operands, operandsLength, 0, 0, C.LLVMInlineAsmDialectATT, 0)
+	callee := C.LLVMGetInlineAsm(t.ref, code, codeLength, operands, operandsLength, effects, 0, C.LLVMInlineAsmDialectATT, 0)
 	values, count := valueRefs(args)
 	return Value{C.LLVMBuildCall2(b.ref, t.ref, callee, values, count, noName)}
 }

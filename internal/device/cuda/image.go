@@ -14,13 +14,14 @@ import (
 // nearest pixel, and one that filters. builtins/nvptx_image.cl reads them.
 const textured = 1 << 63
 
+// textureFormats lacks Snorm8, whose -128 a texture unit filters as less than -1.
 var textureFormats = map[image.Type]struct {
 	format driver.ChannelFormat
 	bytes  uint64
 }{
 	image.Unorm8: {driver.Unsigned8, 1}, image.Unorm16: {driver.Unsigned16, 2},
-	image.Snorm8: {driver.Signed8, 1}, image.Snorm16: {driver.Signed16, 2},
-	image.Half: {driver.Half, 2}, image.Float: {driver.Float, 4},
+	image.Snorm16: {driver.Signed16, 2},
+	image.Half:    {driver.Half, 2}, image.Float: {driver.Float, 4},
 }
 
 // description is what kernels know of an image.

@@ -101,6 +101,27 @@ kernel void atomics(global int *ok) {
     ok[ID] = guarded == SIZE && atomic_load(&sum) == SIZE << 32;
 }
 
+// The GPU's own atomic addition would flush these sums to zero.
+kernel void subnormal_sums(global int *ok) {
+    global atomic_float *sum = (global atomic_float *)(ok + ID - LID);
+    atomic_fetch_add(sum, as_float(3));
+    atomic_fetch_add(sum, 0.0f);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    bool right = ok[ID - LID] == 3 * SIZE;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    atomic_fetch_add(sum, 1.0f);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    right &= atomic_load(sum) == SIZE;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    ok[ID] = right;
+}
+
+kernel void huge_angles(global int *ok) {
+    double x = 1e22 + ok[ID], nearly_right = 0x1.6ac5b262ca1ffp849 + ok[ID];
+    ok[ID] = fabs(sin(-x) - 0.8522008497671888) < 1e-15 && fabs(cos(x) - 0.523214785395139) < 1e-15 &&
+             fabs(cos(nearly_right) / -4.687165924254628e-19 - 1) < 1e-15 && isnan(sin(x * x * nearly_right * x));
+}
+
 kernel void halves(global int *ok) {
     half4 h = (half4)(1.5h, 2, -3, 0.25h) + (half)ok[ID];
     ok[ID] = all(fma(h, h, sqrt((half4)4 + (half)ok[ID])) == (half4)(4.25h, 6, 11, 2.0625h));

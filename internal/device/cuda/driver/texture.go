@@ -12,7 +12,6 @@ type ChannelFormat uint32
 const (
 	Unsigned8  ChannelFormat = 0x01
 	Unsigned16 ChannelFormat = 0x02
-	Signed8    ChannelFormat = 0x08
 	Signed16   ChannelFormat = 0x09
 	Half       ChannelFormat = 0x10
 	Float      ChannelFormat = 0x20
