@@ -47,8 +47,8 @@ var passes = []struct {
 	{"entry", (*compilation).buildEntry},
 	{"unroll", (*compilation).unroll},
 	{"optimise", pipeline("default<O3>")},
-	{"atomics", (*compilation).lowerAtomics},
 	{"barriers", (*compilation).pinBarriers},
+	{"atomics", (*compilation).lowerAtomics},
 	{"textures", (*compilation).lowerTextures},
 	{"check", (*compilation).check},
 }
