@@ -11,8 +11,9 @@ float4 CONST __heddle_texel(ulong texture, int x, int y);
 HELPER bool is_textured(ulong image) { return image >> 63; }
 HELPER ulong texture_of(ulong image, bool linear) { return ((constant ulong *)level_of(image, 1))[linear]; }
 
+// A plain load is quicker where there is nothing to decode.
 float4 __heddle_image_fetch(ulong image, int4 place, bool inside) {
-    if (!is_textured(image))
+    if (!is_textured(image) || type_of(image) == CLK_FLOAT)
         return __heddle_image_float_channels(image, __heddle_image_load(image, 0, place, inside));
     int4 size = size_of(image, 0);
     inside |= ((uint)place.y < (uint)size.y) & ((uint)place.z < (uint)size.z);

@@ -117,7 +117,11 @@ func (v Value) SetLoopHints(hints ...LoopHint) {
 
 // Assembly calls inline assembly that has no effect but its result.
 func (b Builder) Assembly(result Type, text, constraints string, args ...Value) Value {
-	return b.assembly(0, result, text, constraints, args)
+	call := b.assembly(0, result, text, constraints, args)
+	for _, name := range []string{"memory", "nounwind", "willreturn"} {
+		C.LLVMAddCallSiteAttribute(call.ref, C.LLVMAttributeIndex(OnFunction), C.LLVMCreateEnumAttribute(call.context(), attributeKind(name), 0))
+	}
+	return call
 }
 
 // AssemblyWithEffects calls inline assembly that may read and write memory.

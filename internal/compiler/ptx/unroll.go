@@ -115,8 +115,11 @@ func hintLongLoops(f llvm.Value) {
 	room := int64(largeKernel-survey(f).size) / int64(max(len(loops), 1))
 	for _, l := range loops {
 		count := int64(4) // the trips left over need a loop of their own
-		if l.trips != 0 && l.straight {
+		switch {
+		case l.straight && l.trips != 0:
 			count = 16
+		case l.straight:
+			count = 8 // so many words fill a sector of the cache
 		}
 		for count > 1 && count*l.size > min(partLoopSize, room/2) {
 			count /= 2
