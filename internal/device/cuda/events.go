@@ -78,15 +78,15 @@ func patience(throttle device.Level) time.Duration {
 	return 2 * time.Millisecond
 }
 
-// await waits for an event. Each sleep is a hundredth of the time waited so far, which bounds
+// await waits for an event. Each sleep is a fiftieth of the time waited so far, which bounds
 // both the delay and the processor time.
 func (d *Device) await(e event, patience time.Duration) error {
-	const shortest, longest = 10 * time.Microsecond, 2 * time.Millisecond
+	const shortest, longest = 10 * time.Microsecond, 4 * time.Millisecond
 	start := time.Now()
 	done, err := d.context.Poll(e.handle, int64(patience))
 	for !done && err == nil {
 		// Go's own timers are no finer than a millisecond.
-		pause := unix.NsecToTimespec(int64(min(max(time.Since(start)/100, shortest), longest)))
+		pause := unix.NsecToTimespec(int64(min(max(time.Since(start)/50, shortest), longest)))
 		_ = unix.Nanosleep(&pause, nil) // waking early does no harm
 		done, err = d.context.Poll(e.handle, 0)
 	}
