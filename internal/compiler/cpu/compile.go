@@ -27,6 +27,11 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi
 		return abi.CPUCode{}, err
 	}
 	nameCode(m, kernel.Name)
+	if frame.MostBlocks(m) > 4*frame.ManyBlocks {
+		// Hoisted constants would each be live in every block, which takes quadratic time.
+		llvm.SetOption("-disable-machine-licm=true")
+		defer llvm.SetOption("-disable-machine-licm=false")
+	}
 	code.Object, err = machine.Object(m)
 	return code, err
 }

@@ -2,9 +2,14 @@ package llvm
 
 /*
 #include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+
+static void setOption(const char *option) {
+	LLVMParseCommandLineOptions(2, (const char *[]){"heddle-compiler", option}, "");
+}
 
 static void initializeTargets(void) {
 	LLVMInitializeX86TargetInfo();
@@ -74,6 +79,9 @@ func (t Machine) RunPasses(m Module, pipeline string) error {
 	}
 	return m.Context().takeDiagnostic()
 }
+
+// SetOption sets one of LLVM's command-line options, for the whole process.
+func SetOption(option string) { C.setOption(cString(option)) }
 
 // Object compiles a module to an object file.
 func (t Machine) Object(m Module) ([]byte, error) { return t.emit(m, C.LLVMObjectFile) }

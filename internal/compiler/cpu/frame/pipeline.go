@@ -17,12 +17,17 @@ type Pass struct {
 	MostBlocks int
 }
 
-// Optimise runs the passes that suit the size of the module's functions.
-func Optimise(machine llvm.Machine, m llvm.Module, passes []Pass) error {
-	blocks := 0
+// MostBlocks returns the size of a module's largest function.
+func MostBlocks(m llvm.Module) (blocks int) {
 	for _, function := range m.Functions() {
 		blocks = max(blocks, len(function.Blocks()))
 	}
+	return blocks
+}
+
+// Optimise runs the passes that suit the size of the module's functions.
+func Optimise(machine llvm.Machine, m llvm.Module, passes []Pass) error {
+	blocks := MostBlocks(m)
 	var names []string
 	for _, p := range passes {
 		if p.MostBlocks == 0 || blocks <= p.MostBlocks {

@@ -73,6 +73,11 @@ func (e *emitter) newCells(v *ir.Value) {
 
 // node generates a node and those that it dominates.
 func (e *emitter) node(n *node, lanes mask) {
+	// The doors come after the values: a variable within one block costs LLVM far less.
+	if n.inner == nil {
+		e.active, e.compact = lanes, n.block.Depth() < e.roomyDepth
+		e.values(n.block)
+	}
 	for _, child := range n.children {
 		e.doors[child] = e.newDoor(child.gate, len(child.block.Preds) == 1)
 		e.shut(e.doors[child])
@@ -80,16 +85,13 @@ func (e *emitter) node(n *node, lanes mask) {
 			e.newCells(phi)
 		}
 	}
-	if n.inner != nil {
+	switch {
+	case n.inner != nil:
 		e.loop(n.inner, lanes)
-	} else {
-		e.active, e.compact = lanes, n.block.Depth() < e.roomyDepth
-		e.values(n.block)
-		if n.block == e.together.latch {
-			e.leaveTogether(n)
-		} else {
-			e.leave(n, lanes)
-		}
+	case n.block == e.together.latch:
+		e.leaveTogether(n)
+	default:
+		e.leave(n, lanes)
 	}
 	for _, child := range n.children {
 		if child.gate == allLanes {
