@@ -12,8 +12,14 @@ T OVERLOAD rint(T x) { return __builtin_elementwise_roundeven(x); }
 T OVERLOAD round(T x) { return trunc(x + COPYSIGN(from_bits(bits_of((T)0.5f) - 1), x)); }
 T OVERLOAD sqrt(T x) { return SQRT(x); }
 
+#if BITS == 16
+// On x86, LLVM's own maximum of halves is a library call for each lane.
+T OVERLOAD fmax(T x, T y) { return ((x < y) | IS_NAN(x)) ? y : x; }
+T OVERLOAD fmin(T x, T y) { return ((y < x) | IS_NAN(x)) ? y : x; }
+#else
 T OVERLOAD fmax(T x, T y) { return __builtin_elementwise_max(x, y); }
 T OVERLOAD fmin(T x, T y) { return __builtin_elementwise_min(x, y); }
+#endif
 
 T OVERLOAD maxmag(T x, T y) { return ABS(x) > ABS(y) ? x : ABS(y) > ABS(x) ? y : fmax(x, y); }
 T OVERLOAD minmag(T x, T y) { return ABS(x) < ABS(y) ? x : ABS(y) < ABS(x) ? y : fmin(x, y); }
