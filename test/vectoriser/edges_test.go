@@ -82,3 +82,26 @@ func TestBarriersOrderDisjointBuffers(t *testing.T) {
 		}
 	})
 }
+
+// Many work-items share one update of a counter, and each must still get a number of its own.
+func TestCombinedAtomicsGiveDistinctTickets(t *testing.T) {
+	const width, height = 1000, 6
+	atEveryWidth(t, func(t *testing.T) {
+		e := cltest.New(t)
+		k := e.Kernel(`kernel void k(global int *next, global int *taken, global int *rows) {
+			int x = get_global_id(0), y = get_global_id(1);
+			if (x % 3 == 0) return;
+			taken[atomic_inc(next)]++;
+			rows[y * 1000 - atomic_dec(&next[1 + y])]++;
+		}`, "", "k")
+		taken, rows := cltest.Zeros[int32](e, width*height), cltest.Zeros[int32](e, width*height)
+		e.Run(k, []uint64{width, height}, nil, cltest.Zeros[int32](e, 1+height), taken, rows)
+		const inRow = width * 2 / 3
+		byRow := cltest.Read[int32](e, rows)
+		for i, got := range cltest.Read[int32](e, taken) {
+			if (got == 1) != (i < inRow*height) || (byRow[i] == 1) != (i%width < inRow) {
+				t.Fatalf("ticket %d was drawn %d times, and %d times in its row", i, got, byRow[i])
+			}
+		}
+	})
+}

@@ -144,7 +144,7 @@ func (g *generator) assignment(at place) {
 		"w += ((global const uchar4 *)in)[$I];", "w.xyz ^= vload3($I, (global const uchar *)in);", "w = convert_uchar4_sat(v >> 20);",
 		"table[$E & 7] = $E;", "table[$U & 7] += $E;", "bytes[$E & 15] = $E;", "((ushort *)records)[$E % 12] = $E;", "records[$E % 3] = records[$U % 3];",
 		"out$O = $E;", "out$O += $E;", "alias$O ^= $E;", "((global uchar *)&out$O)[1] = $E;", "*(global uchar4 *)&out$O = w;",
-		"atomic_add(&counters[$E & 7], $E);", "atomic_max(&counters[8], $E);", "atomic_xor(&counters[9 + (y & 1)], $E);",
+		"atomic_add(&counters[$E & 7], $E);", "atomic_max(&counters[8], $E);", "atomic_sub(&counters[11], $E);", "atomic_xor(&counters[9 + (y & 1)], $E);",
 	), at)
 	if g.IntN(6) == 0 {
 		g.line(g.oneOf(

@@ -15,15 +15,27 @@ var atomicFolds = map[llvm.AtomicOp]fold{
 	llvm.AtomicUMax: {intrinsic: "llvm.umax"}, llvm.AtomicUMin: {intrinsic: "llvm.umin"},
 }
 
+// combines reports whether one update can serve a whole row.
+func (a *analysis) combines(v *ir.Value) bool {
+	_, folds := atomicFolds[llvm.AtomicOp(v.Aux)]
+	return folds && v.Op == llvm.AtomicRMW && a.shape(v.Args[0]).uniform()
+}
+
 // atomic generates a read-modify-write, as if the active lanes made it in order.
 func (e *emitter) atomic(v *ir.Value) {
-	f, folds := atomicFolds[llvm.AtomicOp(v.Aux)]
+	if e.a.combines(v) {
+		together := e.a.bundle.across
+		if e.a.agreed(v.Args[0]) {
+			together = e.a.bundle.parts()
+		}
+		for parts := range slices.Chunk(e.parts(anything), together) {
+			e.copies[v.ID] = append(e.copies[v.ID], e.atomicShared(v, parts)...)
+		}
+		return
+	}
 	used := len(e.users[v.ID]) > 0 || slices.ContainsFunc(e.a.f.Blocks, func(b *ir.Block) bool { return b.Cond == v })
 	e.define(v, func(p part) llvm.Value {
 		lanes := e.maskOf(e.active, p)
-		if folds && v.Op == llvm.AtomicRMW && e.a.shape(v.Args[0]).uniform() {
-			return e.atomicShared(v, f, p, lanes)
-		}
 		if used || e.compact {
 			return e.atomicInLoop(v, p, lanes)
 		}
@@ -40,17 +52,27 @@ func (e *emitter) atomicInLoop(v *ir.Value, p part, lanes llvm.Value) llvm.Value
 	return e.eachLane(lanes, v.Type, inputs, func(args []llvm.Value) llvm.Value { return e.update(v, args) })
 }
 
-// atomicShared makes one update for all the lanes of a part.
-func (e *emitter) atomicShared(v *ir.Value, f fold, p part, lanes llvm.Value) llvm.Value {
-	result := e.Variable(e.form(v))
-	e.Store(llvm.Undef(e.form(v)), result)
-	e.If(e.any(lanes), func() {
-		operands := e.only(f, e.vector(v.Args[1], p), lanes)
-		old := e.update(v, []llvm.Value{e.own(v.Args[0], p), e.reduce(f, operands)})
-		before := e.pick(e.identity(f, v.Type), e.scan(f, operands), e.lanes, func(i int) int { return e.lanes + i - 1 })
-		e.Store(e.updated(v, e.Splat(old, e.lanes), before), result)
-	})
-	return e.Get(result)
+// atomicShared makes one update for all the lanes of some parts, and returns what each would have seen.
+func (e *emitter) atomicShared(v *ir.Value, parts []part) (seen []llvm.Value) {
+	f := atomicFolds[llvm.AtomicOp(v.Aux)]
+	var operands []llvm.Value
+	var somebody llvm.Value
+	total := e.identity(f, v.Type)
+	for i, p := range parts {
+		lanes := e.maskOf(e.active, p)
+		operands = append(operands, e.only(f, e.vector(v.Args[1], p), lanes))
+		somebody, total = e.either(somebody, e.orAll(lanes)), e.combine(f, total, operands[i])
+	}
+	result := e.Variable(v.Type)
+	e.Store(llvm.Undef(v.Type), result)
+	e.If(e.any(somebody), func() { e.Store(e.update(v, []llvm.Value{e.own(v.Args[0], parts[0]), e.reduce(f, total)}), result) })
+	old := e.Get(result)
+	for _, x := range operands {
+		before := e.pick(e.identity(f, v.Type), e.scan(f, x), e.lanes, func(i int) int { return e.lanes + i - 1 })
+		seen = append(seen, e.updated(v, e.Splat(old, e.lanes), before))
+		old = e.updated(v, old, e.reduce(f, x))
+	}
+	return seen
 }
 
 func (e *emitter) atomicUnrolled(v *ir.Value, p part) {

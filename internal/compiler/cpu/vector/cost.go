@@ -17,6 +17,7 @@ const (
 	missCost   = 20
 	spillCost  = 1.0
 	guardCost  = 3
+	lockCost   = 20
 	cacheLine  = 64
 	// window is how many cycles of work the processor overlaps with what follows.
 	window = 40
@@ -161,6 +162,9 @@ func (a *analysis) timing(v *ir.Value) (throughput, latency float64) {
 	case llvm.Load, llvm.Store, ir.LoadPrivate, ir.StorePrivate:
 		return a.accessTiming(v)
 	case llvm.AtomicRMW, llvm.CmpXchg:
+		if a.combines(v) {
+			return copies + lockCost*float64(a.copies(a.shape(v.Args[0]))), lockCost
+		}
 		return copies * float64(a.bundle.lanes) * 2, 20
 	case llvm.Phi, ir.Carry:
 		if s.scalar() || v.Op == llvm.Phi && !a.joins[v.Block.ID] {

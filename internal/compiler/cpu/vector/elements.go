@@ -6,6 +6,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
 // Each component of a type such as uint8 becomes a vector of its own. Taken in
@@ -13,7 +14,7 @@ import (
 // once, in more registers than there are.
 
 // leastSeparated is the shortest run of operations that is worth reordering.
-const leastSeparated = 128
+const leastSeparated = 64
 
 // separateElements finishes a few components of each long computation before it starts the next.
 func separateElements(k *kernel) {
@@ -62,21 +63,29 @@ func separate(values []*ir.Value, registers int) {
 	}
 }
 
-// mostLive counts the results that a run of operations must hold at once for its own use.
+// mostLive counts the registers for the results that a run of operations must hold at once for its own use.
 func mostLive(values []*ir.Value) (most int) {
 	inside := map[*ir.Value]bool{}
 	for _, v := range values {
 		inside[v] = true
 	}
-	live := map[*ir.Value]bool{}
+	live, count := map[*ir.Value]bool{}, 0
+	registers := func(v *ir.Value) int {
+		if v.Bits() > 32 || v.Type.Kind() == llvm.DoubleKind {
+			return 2
+		}
+		return 1
+	}
 	for _, v := range slices.Backward(values) {
-		delete(live, v)
+		if live[v] {
+			count -= registers(v)
+		}
 		for _, arg := range v.Args {
-			if inside[arg] {
-				live[arg] = true
+			if inside[arg] && !live[arg] {
+				live[arg], count = true, count+registers(arg)
 			}
 		}
-		most = max(most, len(live))
+		most = max(most, count)
 	}
 	return most
 }
