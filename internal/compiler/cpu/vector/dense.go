@@ -17,6 +17,7 @@ const (
 	maxLoadWaste  = 8
 	maxStoreWaste = 4
 	pageBytes     = 4096
+	prefetchBytes = 256
 )
 
 // window counts the first members that lie within one stride.
@@ -63,6 +64,9 @@ func (e *emitter) moveDense(t transfer, first llvm.Value, stride int64) []llvm.V
 		}
 		return loaded
 	}
+	if !t.lanes.IsNil() && !t.stores() && !e.a.spare && !t.members[0].Is(ir.InLocal) {
+		e.prefetch(t, first, stride)
+	}
 	if t.lanes.IsNil() || e.hasMasks(t.size) && (e.compact || magnitude(stride) == t.size && (e.isa == abi.AVX512 || !t.stores())) {
 		return whole(t)
 	}
@@ -79,6 +83,15 @@ func (e *emitter) moveDense(t transfer, first llvm.Value, stride int64) []llvm.V
 		}
 		return e.moveSparse(t, true)
 	})
+}
+
+// prefetch asks for what later work-items will read. The processor does not follow masked loads by itself.
+func (e *emitter) prefetch(t transfer, first llvm.Value, stride int64) {
+	if stride > 0 && int64(t.part.column*e.lanes)*stride%cacheLine == 0 {
+		ahead := e.advance(first, t.members[0].Aux+max(prefetchBytes, stride*int64(e.a.bundle.span())))
+		const read, nearest, data = 0, 3, 1
+		e.Call(e.Module.Intrinsic("llvm.prefetch", e.Ptr), ahead, llvm.ConstInt(e.I32, read), llvm.ConstInt(e.I32, nearest), llvm.ConstInt(e.I32, data))
+	}
 }
 
 // staysInPage returns the condition that all lanes, idle ones too, would read from a page that an active one reads.
