@@ -17,7 +17,7 @@ const (
 	maxLoadWaste  = 8
 	maxStoreWaste = 4
 	pageBytes     = 4096
-	prefetchBytes = 256
+	prefetchBytes = 384
 )
 
 // window counts the first members that lie within one stride.
@@ -64,9 +64,7 @@ func (e *emitter) moveDense(t transfer, first llvm.Value, stride int64) []llvm.V
 		}
 		return loaded
 	}
-	if !t.lanes.IsNil() && !t.stores() && !e.a.spare && !t.members[0].Is(ir.InLocal) {
-		e.prefetch(t, first, stride)
-	}
+	e.prefetch(t, first, stride)
 	if t.lanes.IsNil() || e.hasMasks(t.size) && (e.compact || magnitude(stride) == t.size && (e.isa == abi.AVX512 || !t.stores())) {
 		return whole(t)
 	}
@@ -85,10 +83,16 @@ func (e *emitter) moveDense(t transfer, first llvm.Value, stride int64) []llvm.V
 	})
 }
 
-// prefetch asks for what later work-items will read. The processor does not follow masked loads by itself.
+// prefetch asks for what later work-items will use, where the processor does not follow by
+// itself: through masked loads, and across the short rows of a tile or a volume.
 func (e *emitter) prefetch(t transfer, first llvm.Value, stride int64) {
+	v := t.members[0]
+	shortRows := v.Block.Loop == nil && (e.job.FixedSize() && e.extent[e.order[1]] > 1 || e.extent[e.order[2]] > 1)
+	if e.a.spare || v.Is(ir.InLocal) || !shortRows && (t.lanes.IsNil() || t.stores()) {
+		return
+	}
 	if stride > 0 && int64(t.part.column*e.lanes)*stride%cacheLine == 0 {
-		ahead := e.advance(first, t.members[0].Aux+max(prefetchBytes, stride*int64(e.a.bundle.span())))
+		ahead := e.advance(first, t.members[len(t.members)-1].Aux+max(prefetchBytes, stride*int64(e.a.bundle.span())))
 		const read, nearest, data = 0, 3, 1
 		e.Call(e.Module.Intrinsic("llvm.prefetch", e.Ptr), ahead, llvm.ConstInt(e.I32, read), llvm.ConstInt(e.I32, nearest), llvm.ConstInt(e.I32, data))
 	}
