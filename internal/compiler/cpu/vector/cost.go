@@ -130,6 +130,10 @@ func (a *analysis) streamCost(access *ir.Value, l *ir.Loop) float64 {
 	// Each lane has a stream of its own, and too many of them evict each other.
 	parts := rows * float64(a.bundle.across)
 	cost := float64(a.bundle.lanes) * 0.2 * parts * math.Sqrt(parts)
+	if s.kind <= likely && s.stride%(pageBytes/2) == 0 {
+		// All lanes then compete for one or two sets of the cache.
+		return missCost * parts * parts
+	}
 	if !steady && s.kind <= likely {
 		return max(cost, missCost*parts)
 	}
@@ -265,4 +269,14 @@ func (a *analysis) isScattered(v *ir.Value) bool {
 	s := a.shape(v.Args[0])
 	plain := v.Op == llvm.Load || v.Op == llvm.Store
 	return !s.uniform() && (!plain || s.kind == varying || magnitude(s.stride) > maxLoadWaste*a.f.Size(accessType(v)))
+}
+
+// gathers estimates how many scattered accesses a work-item makes.
+func (a *analysis) gathers() (count float64) {
+	a.f.Each(func(v *ir.Value) {
+		if isAccess(v) && a.isScattered(v) {
+			count += math.Pow(assumedTrips, float64(v.Block.Depth()))
+		}
+	})
+	return count
 }

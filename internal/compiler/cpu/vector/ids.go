@@ -65,7 +65,7 @@ func chooseLanes(k *kernel) {
 	if k.extent[1]*k.extent[2] > 1 {
 		probe = withCarries(k.f)
 	}
-	bestOrder, bestLanes, least := k.order, k.lanes, 0.0
+	bestOrder, bestLanes, least, fewest := k.order, k.lanes, 0.0, 0.0
 	for i, order := range [][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}} {
 		extent := k.extent[order[0]]
 		if i > 0 && extent == 1 {
@@ -79,9 +79,10 @@ func chooseLanes(k *kernel) {
 			return
 		}
 		busy := float64(extent) / float64(roundUp(int64(extent), int64(k.lanes)))
-		cost := k.analyse(probe, bundle{lanes: k.lanes, across: 1, rows: 1, full: true}, false).cost() / busy
-		if i == 0 || cost < 0.8*least {
-			bestOrder, bestLanes, least = order, k.lanes, cost
+		a := k.analyse(probe, bundle{lanes: k.lanes, across: 1, rows: 1, full: true}, false)
+		// The model knows too little of the caches to trade dense accesses for gathers.
+		if cost, gathers := a.cost()/busy, a.gathers(); i == 0 || cost < 0.8*least && (gathers <= fewest || k.extent[bestOrder[0]] < k.lanes) {
+			bestOrder, bestLanes, least, fewest = order, k.lanes, cost, gathers
 		}
 	}
 	k.order, k.lanes = bestOrder, bestLanes
