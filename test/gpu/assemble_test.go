@@ -62,7 +62,7 @@ func assemble(t *testing.T, name string, target abi.PTXTarget, text []byte) {
 
 func compile(t *testing.T, source string) *build.Binary {
 	t.Helper()
-	binary, log, err := build.Build(build.Input{Source: source}, build.Options{Standard: "CL3.0"}, cuda.Language)
+	binary, log, err := build.Build(build.Input{Source: source}, build.Options{Standard: "CL3.0"}, *cuda.Language())
 	if err != nil {
 		t.Fatal(log)
 	}

@@ -110,7 +110,7 @@ func newDevice(handle driver.Device, driverVersion int) (*Device, error) {
 	}
 	d.info = device.Info{
 		Type: device.GPU, Name: name, Vendor: "NVIDIA Corporation", VendorID: vendorID, UUID: uuid,
-		Language:          &Language,
+		Language:          Language(),
 		ComputeUnits:      uint32(read(driver.Multiprocessors)),
 		ClockMHz:          uint32(read(driver.ClockKHz) / 1000),
 		VectorBytes:       4,
