@@ -49,9 +49,9 @@ func digest(t *testing.T, s sample) uint32 {
 func TestRandomKernelsMatchTheScalarLowering(t *testing.T) {
 	line := regexp.MustCompile(`digest of \d+: (\w+)`)
 	var want [][]string
-	for _, width := range []string{"scalar", "auto", "avx2", "sse4"} {
-		t.Run(width, func(t *testing.T) {
-			settings := []string{"HEDDLE_CPU_WIDTH=" + width, fmt.Sprintf("RANDOM_KERNELS=%d %d", *firstSeed, *seeds)}
+	for _, setting := range []string{"WIDTH=scalar", "WIDTH=auto", "WIDTH=avx2", "WIDTH=sse4", "SPECIALISE=eager"} {
+		t.Run(setting, func(t *testing.T) {
+			settings := []string{"HEDDLE_CPU_" + setting, fmt.Sprintf("RANDOM_KERNELS=%d %d", *firstSeed, *seeds)}
 			got := line.FindAllStringSubmatch(cltest.InProcess(t, settings, printDigests), -1)
 			if len(got) != int(*seeds) {
 				t.Fatalf("%d of %d kernels ran", len(got), *seeds)
