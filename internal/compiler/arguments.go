@@ -15,7 +15,7 @@ const maxArgBytes = 1 << 20
 var (
 	accesses   = map[string]abi.Access{"read_only": abi.AccessRead, "write_only": abi.AccessWrite, "read_write": abi.AccessReadWrite}
 	qualifiers = map[string]abi.Qualifiers{"const": abi.Const, "restrict": abi.Restrict, "volatile": abi.Volatile}
-	spaceKinds = map[int]abi.ArgKind{globalSpace: abi.ArgGlobal, constantSpace: abi.ArgConstant, localSpace: abi.ArgLocal}
+	spaceKinds = map[int]abi.ArgKind{llvm.GlobalSpace: abi.ArgGlobal, llvm.ConstantSpace: abi.ArgConstant, llvm.LocalSpace: abi.ArgLocal}
 	typeKinds  = map[string]abi.ArgKind{
 		"spirv.Image": abi.ArgImage, "spirv.Sampler": abi.ArgSampler, "spirv.Pipe": abi.ArgPipe, "spirv.Queue": abi.ArgQueue,
 	}

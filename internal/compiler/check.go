@@ -97,7 +97,7 @@ func (c *checker) checkRecursion(f llvm.Value) {
 func (c *checker) checkVariableSizes() {
 	var total uint64
 	for _, variable := range c.module.Globals() {
-		if variable.IsDeclaration() || variable.Type().AddressSpace() == localSpace {
+		if variable.IsDeclaration() || variable.Type().AddressSpace() == llvm.LocalSpace {
 			continue
 		}
 		if total += c.module.SizeOf(variable.ValueType()); total > maxVariableBytes {

@@ -86,7 +86,7 @@ func typeName(t llvm.Type, signed bool) string {
 func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value) {
 	for _, symbol := range g.reach(f) {
 		switch kind := symbol.Kind(); {
-		case kind == llvm.GlobalValue && symbol.Type().AddressSpace() == localSpace:
+		case kind == llvm.GlobalValue && symbol.Type().AddressSpace() == llvm.LocalSpace:
 			kernel.LocalBytes = place(kernel.LocalBytes, g.module, symbol)
 			kernel.Uses |= abi.UsesGroups
 		case kind != llvm.FunctionValue:

@@ -6,14 +6,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// The address spaces of spir64.
-const (
-	privateSpace = iota
-	globalSpace
-	constantSpace
-	localSpace
-)
-
 // graph says which functions and variables each function and variable refers to.
 type graph struct {
 	module  llvm.Module
@@ -92,6 +84,6 @@ func (g *graph) reach(roots ...llvm.Value) []llvm.Value {
 
 // isProgramVariable reports whether a global is state that all kernels of a program share.
 func isProgramVariable(global llvm.Value) bool {
-	return global.Type().AddressSpace() == globalSpace && !global.IsReadOnly() && !global.IsDeclaration() &&
+	return global.Type().AddressSpace() == llvm.GlobalSpace && !global.IsReadOnly() && !global.IsDeclaration() &&
 		global.Name() != constructorList
 }

@@ -111,7 +111,7 @@ func (c *checker) granuleFor(accesses []access) uint64 {
 	for _, a := range accesses {
 		isShared := func(root llvm.Value) bool {
 			space := root.Type().AddressSpace()
-			return space != privateSpace && (space != constantSpace || root.Kind() != llvm.GlobalValue)
+			return space != llvm.PrivateSpace && (space != llvm.ConstantSpace || root.Kind() != llvm.GlobalValue)
 		}
 		if (c.allKnown(a.pointer) || c.mayBeBuffer(a.pointer)) && slices.ContainsFunc(c.rootsOf(a.pointer), isShared) {
 			granule = min(granule, max(a.alignment, 1))

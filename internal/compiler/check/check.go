@@ -12,14 +12,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// The address spaces of spir64.
-const (
-	privateSpace  = 0
-	constantSpace = 2
-	localSpace    = 3
-	genericSpace  = 4
-)
-
 // itemWords is the size of a struct item.
 const itemWords = 4
 
@@ -150,7 +142,7 @@ func (c *checker) variable(t llvm.Type) llvm.Value {
 
 func (c *checker) localWords(count uint64) llvm.Value {
 	t := llvm.ArrayOf(c.long, count)
-	memory := c.m.AddGlobal("heddle.check.local", t, localSpace).SetAlignment(8)
+	memory := c.m.AddGlobal("heddle.check.local", t, llvm.LocalSpace).SetAlignment(8)
 	memory.SetInitializer(llvm.Undef(t))
 	memory.SetLinkage(llvm.Internal)
 	return memory
@@ -178,13 +170,13 @@ func (c *checker) address(pointer llvm.Value) llvm.Value {
 }
 
 func (c *checker) generic(pointer llvm.Value) llvm.Value {
-	return c.Cast(llvm.AddrSpaceCast, pointer, c.m.Context().Pointer(genericSpace))
+	return c.Cast(llvm.AddrSpaceCast, pointer, c.m.Context().Pointer(llvm.GenericSpace))
 }
 
 func (c *checker) text(s string) llvm.Value {
 	if _, ok := c.texts[s]; !ok {
 		content := c.m.Context().ConstText(s)
-		text := c.m.AddGlobal("heddle.check.text", content.Type(), constantSpace)
+		text := c.m.AddGlobal("heddle.check.text", content.Type(), llvm.ConstantSpace)
 		text.SetInitializer(content)
 		text.SetLinkage(llvm.Private)
 		text.SetReadOnly()

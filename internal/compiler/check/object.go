@@ -90,11 +90,11 @@ func (c *checker) allKnown(pointer llvm.Value) bool {
 
 // mayBeBuffer reports whether a pointer of unknown origin could lead into an argument.
 func (c *checker) mayBeBuffer(pointer llvm.Value) bool {
-	if space := pointer.Type().AddressSpace(); space == privateSpace || space == localSpace {
+	if space := pointer.Type().AddressSpace(); space == llvm.PrivateSpace || space == llvm.LocalSpace {
 		return false
 	}
 	return slices.ContainsFunc(c.rootsOf(pointer), func(root llvm.Value) bool {
-		if root.Opcode() == llvm.Load && root.Operand(0).Type().AddressSpace() != privateSpace && c.isLibrarys(root.Operand(0)) {
+		if root.Opcode() == llvm.Load && root.Operand(0).Type().AddressSpace() != llvm.PrivateSpace && c.isLibrarys(root.Operand(0)) {
 			return false
 		}
 		return !c.isLibrarys(root) && root.Kind() != llvm.NullPointerValue
@@ -218,9 +218,9 @@ func (c *checker) newObject() llvm.Value { return c.variable(llvm.ArrayOf(c.long
 
 func (c *checker) describe(root llvm.Value) llvm.Value {
 	object := c.newObject()
-	isLocal := c.all && root.Type().AddressSpace() == localSpace && root.Kind() != llvm.NullPointerValue
+	isLocal := c.all && root.Type().AddressSpace() == llvm.LocalSpace && root.Kind() != llvm.NullPointerValue
 	unseen := c.flag(c.unseen[root])
-	written := llvm.Zero(c.m.Context().Pointer(genericSpace))
+	written := llvm.Zero(c.m.Context().Pointer(llvm.GenericSpace))
 	var size uint64
 	var name llvm.Value
 	c.Before(c.start)
@@ -232,7 +232,7 @@ func (c *checker) describe(root llvm.Value) llvm.Value {
 			size = uint64(arg.Size)
 			break
 		}
-		if root.Type().AddressSpace() != localSpace {
+		if root.Type().AddressSpace() != llvm.LocalSpace {
 			c.call("__check_argument", c.void, object, c.self, name)
 			return object
 		}
@@ -273,9 +273,9 @@ func variableName(variable llvm.Value) string {
 	switch space := variable.Type().AddressSpace(); {
 	case name != "":
 		return "variable '" + name + "'"
-	case space == localSpace:
+	case space == llvm.LocalSpace:
 		return "a local variable"
-	case space == constantSpace:
+	case space == llvm.ConstantSpace:
 		return "a constant"
 	}
 	return "a program-scope variable"

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	globalSpace   = 1
-	constantSpace = 2
 	// piecesPerSpace bounds the metadata. Objects beyond it share pieces.
 	piecesPerSpace = 16
 )
@@ -48,7 +46,7 @@ func declareAliasing(job *frame.Job) {
 		return
 	}
 	for _, variable := range job.Module.Globals() {
-		if variable.Type().AddressSpace() == localSpace {
+		if variable.Type().AddressSpace() == llvm.LocalSpace {
 			objects[variable] = len(objects)
 		}
 	}
@@ -77,8 +75,8 @@ func confineAccesses(c llvm.Context, accesses []llvm.Value, objects map[llvm.Val
 		}
 		reach := pieces{0, piecesPerSpace}
 		switch address.Type().AddressSpace() {
-		case globalSpace, constantSpace:
-		case localSpace:
+		case llvm.GlobalSpace, llvm.ConstantSpace:
+		case llvm.LocalSpace:
 			reach.first = piecesPerSpace
 		default:
 			continue

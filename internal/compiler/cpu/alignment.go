@@ -50,5 +50,5 @@ func relaxAccess(access, address llvm.Value) {
 
 func mayBeHostMemory(v llvm.Value) bool {
 	t := v.Type()
-	return t.Kind() == llvm.PointerKind && t.AddressSpace() != 0 && t.AddressSpace() != localSpace
+	return t.Kind() == llvm.PointerKind && t.AddressSpace() != 0 && t.AddressSpace() != llvm.LocalSpace
 }

@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	localSpace = 3
-	cacheLine  = 64
+	cacheLine = 64
 )
 
 // placeLocals moves the local variables of those names into the scratch.
@@ -24,7 +23,7 @@ func placeLocals(job *frame.Job, b llvm.Builder, names []string) {
 			continue
 		}
 		if base.IsNil() {
-			query := m.Declare(frame.Prefix+"local_base", llvm.FunctionType(c.Pointer(localSpace)))
+			query := m.Declare(frame.Prefix+"local_base", llvm.FunctionType(c.Pointer(llvm.LocalSpace)))
 			frame.Pure(query)
 			base = b.Call(query)
 		}

@@ -105,7 +105,7 @@ func isolate(job *frame.Job) (locals []string) {
 	job.Item.SetLinkage(llvm.External)
 	for _, variable := range job.Module.Globals() {
 		switch {
-		case variable.Type().AddressSpace() == localSpace:
+		case variable.Type().AddressSpace() == llvm.LocalSpace:
 			// As a declaration it is visibly shared with whatever a barrier runs.
 			variable.SetName(fmt.Sprintf("heddle.local.%d", len(locals)))
 			variable.SetInitializer(llvm.Value{})

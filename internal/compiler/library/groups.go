@@ -15,13 +15,13 @@ func defineGroupSlots(m llvm.Module, builder llvm.Builder, target Target) {
 	if f.IsNil() || !f.IsDeclaration() {
 		return
 	}
-	const localSpace, wordsPerSlot = 3, 2
+	const wordsPerSlot = 2
 	slots := uint64(maxCPUSubGroups)
 	if target.Overlay == "nvptx" {
 		slots = maxWarps
 	}
 	array := llvm.ArrayOf(m.Context().Int(64), slots*wordsPerSlot)
-	memory := m.AddGlobal("heddle.group.slots", array, localSpace).SetAlignment(8)
+	memory := m.AddGlobal("heddle.group.slots", array, llvm.LocalSpace).SetAlignment(8)
 	memory.SetInitializer(llvm.Undef(array))
 	memory.SetLinkage(llvm.Internal)
 	builder.AtEnd(f.AddBlock())

@@ -53,7 +53,7 @@ func markConstantLoads(m llvm.Module) {
 	for _, function := range m.Functions() {
 		for _, block := range function.Blocks() {
 			for _, instruction := range block.Instructions() {
-				if instruction.Opcode() == llvm.Load && instruction.Operand(0).Type().AddressSpace() == constantSpace {
+				if instruction.Opcode() == llvm.Load && instruction.Operand(0).Type().AddressSpace() == llvm.ConstantSpace {
 					instruction.MarkInvariant()
 				}
 			}

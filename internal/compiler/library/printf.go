@@ -5,11 +5,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/printf"
 )
 
-const (
-	globalSpace   = 1
-	constantSpace = 2
-)
-
 // printfLowering turns calls of printf into stores of the records that package
 // printf reads.
 type printfLowering struct {
@@ -88,7 +83,7 @@ func (p *printfLowering) stringReference(address llvm.Value) llvm.Value {
 		return p.intern(address)
 	}
 	reference := p.constant(0)
-	if address.Type() != p.module.Context().Pointer(constantSpace) {
+	if address.Type() != p.module.Context().Pointer(llvm.ConstantSpace) {
 		return reference
 	}
 	for _, global := range p.module.Globals() {
@@ -129,7 +124,7 @@ func (p *printfLowering) writer(words int) llvm.Value {
 		return f
 	}
 	context := p.module.Context()
-	status, pointer := context.Int(32), context.Pointer(globalSpace)
+	status, pointer := context.Int(32), context.Pointer(llvm.GlobalSpace)
 	params := make([]llvm.Type, words)
 	for i := range params {
 		params[i] = p.word

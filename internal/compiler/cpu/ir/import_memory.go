@@ -3,7 +3,6 @@ package ir
 import "github.com/heddle-cl/heddle/internal/compiler/llvm"
 
 const (
-	localSpace = 3
 	// maxStraightCopy is the most pieces that a copy moves without a loop.
 	maxStraightCopy = 64
 	// maxAggregateBytes keeps a huge struct from becoming as many values.
@@ -34,7 +33,7 @@ func (im *importer) memory(v llvm.Value) []*Value {
 		im.Add(Value{Op: llvm.Fence, Ordering: v.Ordering()})
 		return nil
 	}
-	if v.Operand(0).Type().AddressSpace() == localSpace {
+	if v.Operand(0).Type().AddressSpace() == llvm.LocalSpace {
 		model.Flags |= InLocal
 	}
 	for _, operand := range operands(v) {
@@ -83,7 +82,7 @@ func (im *importer) access(v, address llvm.Value, t llvm.Type, stored []*Value) 
 	if v.Volatile() || model.Ordering != llvm.NotAtomic {
 		model.Flags = Ordered
 	}
-	if address.Type().AddressSpace() == localSpace {
+	if address.Type().AddressSpace() == llvm.LocalSpace {
 		model.Flags |= InLocal
 	}
 	for i, f := range im.fields(t, 0) {

@@ -1,0 +1,10 @@
+package llvm
+
+// The address spaces of spir64.
+const (
+	PrivateSpace = iota
+	GlobalSpace
+	ConstantSpace
+	LocalSpace
+	GenericSpace
+)
