@@ -66,11 +66,11 @@ func (e *emitter) atomicShared(v *ir.Value, parts []part) (seen []llvm.Value) {
 	result := e.Variable(v.Type)
 	e.Store(llvm.Undef(v.Type), result)
 	e.If(e.any(somebody), func() { e.Store(e.update(v, []llvm.Value{e.own(v.Args[0], parts[0]), e.reduce(f, total)}), result) })
-	old := e.Get(result)
+	old := e.Splat(e.Get(result), e.lanes)
 	for _, x := range operands {
-		before := e.pick(e.identity(f, v.Type), e.scan(f, x), e.lanes, func(i int) int { return e.lanes + i - 1 })
-		seen = append(seen, e.updated(v, e.Splat(old, e.lanes), before))
-		old = e.updated(v, old, e.reduce(f, x))
+		after := e.updated(v, old, e.scan(f, x))
+		seen = append(seen, e.pick(old, after, e.lanes, func(i int) int { return e.lanes + i - 1 }))
+		old = e.pick(after, after, e.lanes, func(int) int { return e.lanes - 1 })
 	}
 	return seen
 }

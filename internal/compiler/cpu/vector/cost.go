@@ -18,7 +18,9 @@ const (
 	spillCost  = 1.0
 	guardCost  = 3
 	lockCost   = 20
-	cacheLine  = 64
+	// reductionCost is for combining the lanes of a vector.
+	reductionCost = 3
+	cacheLine     = 64
 	// window is how many cycles of work the processor overlaps with what follows.
 	window = 40
 )
@@ -166,8 +168,11 @@ func (a *analysis) timing(v *ir.Value) (throughput, latency float64) {
 	case llvm.Load, llvm.Store, ir.LoadPrivate, ir.StorePrivate:
 		return a.accessTiming(v)
 	case llvm.AtomicRMW, llvm.CmpXchg:
-		if a.combines(v) {
-			return copies + lockCost*float64(a.copies(a.shape(v.Args[0]))), lockCost
+		if update := float64(lockCost); a.combines(v) {
+			if v.Is(ir.InLocal) {
+				update = reductionCost
+			}
+			return copies + update*float64(a.copies(a.shape(v.Args[0]))), lockCost
 		}
 		return copies * float64(a.bundle.lanes) * 2, 20
 	case llvm.Phi, ir.Carry:
