@@ -15,13 +15,15 @@ import (
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/compiler/cpu"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// Compiler serves requests. It keeps nothing between them but the built-in library.
+// Compiler serves requests. What it keeps between them only saves time.
 type Compiler struct {
 	library func() (*library.Library, error)
+	memo    cpu.Memo
 }
 
 // New returns a compiler whose built-in library is in the given folder.
@@ -36,6 +38,7 @@ type job struct {
 	*protocol.Request
 	context  llvm.Context
 	library  *library.Library
+	memo     *cpu.Memo
 	response protocol.Response
 }
 
@@ -45,7 +48,7 @@ var errLogged = errors.New("see the log")
 // Serve answers a request. The caller may send the response before it calls release, which frees
 // what the job used.
 func (c *Compiler) Serve(request *protocol.Request) (response protocol.Response, release func()) {
-	j := job{Request: request, context: llvm.NewContext()}
+	j := job{Request: request, context: llvm.NewContext(), memo: &c.memo}
 	var err error
 	if j.library, err = c.library(); err == nil {
 		err = j.run()

@@ -17,12 +17,16 @@ import (
 
 // Compile generates one variant of a kernel from a normalised module whose
 // built-in functions are linked in. It changes the module.
-func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant) (abi.CPUCode, error) {
-	machine, err := machineFor(target)
+func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant, memo *Memo) (abi.CPUCode, error) {
+	machine, job, err := begin(m, kernel, target, variant)
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
-	code, err := Lower(m, kernel, target, variant, vector.Options{})
+	key := fingerprintOf(job)
+	if code, ok := memo.code[key]; ok {
+		return code, nil
+	}
+	code, err := finish(machine, job, vector.Options{})
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
@@ -32,26 +36,40 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi
 		llvm.SetOption("-disable-machine-licm=true")
 		defer llvm.SetOption("-disable-machine-licm=false")
 	}
-	code.Object, err = machine.Object(m)
+	if code.Object, err = machine.Object(m); err == nil {
+		memo.add(key, code)
+	}
 	return code, err
 }
 
 // Lower is Compile without the last step: it leaves the variant's IR in the module.
 func Lower(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant, options vector.Options) (abi.CPUCode, error) {
-	machine, err := machineFor(target)
+	machine, job, err := begin(m, kernel, target, variant)
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
+	return finish(machine, job, options)
+}
+
+func begin(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant) (llvm.Machine, *frame.Job, error) {
+	machine, err := machineFor(target)
+	if err != nil {
+		return machine, nil, err
+	}
 	job, err := prepare(machine, m, kernel, target, variant)
 	if err != nil {
-		return abi.CPUCode{}, fmt.Errorf("kernel %s: %w", kernel.Name, err)
+		return machine, nil, fmt.Errorf("kernel %s: %w", kernel.Name, err)
 	}
+	return machine, job, nil
+}
+
+func finish(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.CPUCode, error) {
 	code, err := lower(machine, job, options)
 	if err != nil {
-		return abi.CPUCode{}, fmt.Errorf("kernel %s: %w", kernel.Name, err)
+		return abi.CPUCode{}, fmt.Errorf("kernel %s: %w", job.Kernel.Name, err)
 	}
 	code.ScratchBytes += job.LocalBytes
-	return code, m.Verify()
+	return code, job.Module.Verify()
 }
 
 func lower(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.CPUCode, error) {

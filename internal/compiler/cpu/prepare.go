@@ -72,6 +72,7 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 	specialiseQueries(job, b)
 	fixContraction(job, b)
 	dropPrivateVolatile(job)
+	widenScopes(job)
 	declareAliasing(job)
 	relaxAlignment(job)
 	if !kernel.Debug {
@@ -255,6 +256,18 @@ func dropPrivateVolatile(job *frame.Job) {
 		for _, user := range variable.Users() {
 			if op := user.Opcode(); op == llvm.Load || op == llvm.Store && user.Operand(1) == variable {
 				user.SetVolatile(false)
+			}
+		}
+	}
+}
+
+// widenScopes gives all atomic operations the one scope that x86-64 has.
+func widenScopes(job *frame.Job) {
+	system := job.Module.Context().Scope("")
+	for _, block := range job.Item.Blocks() {
+		for _, instruction := range block.Instructions() {
+			if instruction.IsAtomic() && instruction.Opcode() != llvm.Fence {
+				instruction.SetScope(system)
 			}
 		}
 	}
