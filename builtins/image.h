@@ -58,9 +58,6 @@ uint4 CONST __heddle_image_integer_color(ulong image, uint4 words, bool is_signe
 uint4 CONST __heddle_image_pack_floats(ulong image, float4 color);
 uint4 CONST __heddle_image_pack_integers(ulong image, uint4 color, bool is_signed);
 
-// The channels of a pixel in the first level of an image that the kernel does not write.
-float4 PURE __heddle_image_fetch(ulong image, int4 place, bool inside);
-
 // Of a point, the sampler applies to the first `dimensions` values. The third is otherwise a layer.
 uint4 PURE __heddle_image_nearest(ulong image, ulong sampler, int level, float4 point, int dimensions, bool layered);
 float4 PURE __heddle_image_filter(ulong image, ulong sampler, int level, float4 point, int dimensions, bool layered);

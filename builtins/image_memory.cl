@@ -9,7 +9,12 @@ typedef uint4 __attribute__((aligned(4))) four_words;
 HELPER global uchar *address_of(ulong image, struct image_level l, int4 place) {
     int bytes = pixel_bytes(image);
     if (RARELY(is_large(image))) return l.pixels + ((long)place.x * bytes + place.y * l.row_pitch + place.z * l.slice_pitch);
-    return l.pixels + (place.x * bytes + (place.y * (int)l.row_pitch + place.z * (int)l.slice_pitch));
+    int row = place.y * (int)l.row_pitch + place.z * (int)l.slice_pitch;
+#ifdef WIDE_ADDRESSES
+    return l.pixels + (uint)row + (ulong)(uint)place.x * bytes;
+#else
+    return l.pixels + (place.x * bytes + row);
+#endif
 }
 
 HELPER bool contains(struct image_level l, int4 place) {

@@ -8,10 +8,8 @@ HELPER int4 color_i(ulong image, uint4 words) { return AS(int4, __heddle_image_i
 HELPER uint4 color_ui(ulong image, uint4 words) { return __heddle_image_integer_color(image, words, false); }
 
 // Floats are decoded and then filtered. Integers stay words, and are never filtered.
-#define LOAD_ro_float __heddle_image_fetch
-#define LOAD_rw_float(image, ...) __heddle_image_float_channels(image, LOAD_rw_integer(image, __VA_ARGS__))
-#define LOAD_ro_integer LOAD_rw_integer
-#define LOAD_rw_integer(image, ...) __heddle_image_load(image, 0, __VA_ARGS__)
+#define LOAD_float(image, ...) __heddle_image_float_channels(image, LOAD_integer(image, __VA_ARGS__))
+#define LOAD_integer(image, ...) __heddle_image_load(image, 0, __VA_ARGS__)
 #define SAMPLE_float __heddle_image_filter
 #define SAMPLE_integer __heddle_image_nearest
 #define SAMPLE_LEVELS_float __heddle_image_filter_levels
@@ -29,14 +27,14 @@ HELPER int4 clamped(ulong image, bool to_edge, int4 place, int dimensions, bool 
 
 #define UNSAMPLED(kind, dimensions, layered, n, g, access, T, name, color, class)                        \
     T OVERLOAD name(IMAGE(kind, access) image, int##n at) {                                              \
-        return color(image, LOAD_##access##_##class(image, spread(at, dimensions), false));              \
+        return color(image, LOAD_##class(image, spread(at, dimensions), false));                         \
     }
 
 #define SAMPLED(kind, dimensions, layered, n, g, access, T, name, color, class)                          \
     T OVERLOAD name(IMAGE(kind, access) image, enum ocl_sampler sampler, int##n at) {                    \
         bool to_edge = addressing_of(sampler) == CLK_ADDRESS_CLAMP_TO_EDGE;                              \
         int4 place = clamped(image, to_edge, spread(at, dimensions), dimensions, layered);               \
-        return color(image, LOAD_##access##_##class(image, place, to_edge));                             \
+        return color(image, LOAD_##class(image, place, to_edge));                                        \
     }                                                                                                    \
     T OVERLOAD name(IMAGE(kind, access) image, enum ocl_sampler sampler, float##n at) {                  \
         return color(image, SAMPLE_##class(image, sampler, 0, spread(at, dimensions), dimensions, layered)); \

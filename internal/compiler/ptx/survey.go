@@ -61,7 +61,6 @@ func becomesFloat(integer llvm.Value) bool {
 			switch op := user.Opcode(); {
 			case op == llvm.SIToFP || op == llvm.UIToFP || op == llvm.BitCast:
 				return true
-			case op == llvm.Call && user.Callee().Name() == readPixel:
 			case op != llvm.GEP && op != llvm.IntToPtr && op != llvm.ICmp && op != llvm.Store && !seen[user]:
 				seen[user] = true
 				pending = append(pending, user)

@@ -10,8 +10,8 @@ import (
 	"github.com/heddle-cl/heddle/internal/image"
 )
 
-// textured marks the address of a descriptor that is followed by two textures: one that takes the
-// nearest pixel, and one that filters. builtins/nvptx_image.cl reads them.
+// textured marks the address of a descriptor that is followed by a texture, which
+// builtins/nvptx_image.cl filters with.
 const textured = 1 << 63
 
 // textureFormats lacks Snorm8, whose -128 a texture unit filters as less than -1.
@@ -27,41 +27,36 @@ var textureFormats = map[image.Type]struct {
 // description is what kernels know of an image.
 type description struct {
 	block
-	context  driver.Context
-	textures []driver.Texture
+	context driver.Context
+	texture driver.Texture // 0 if there is none
 }
 
 func (d *description) Address() uint64 {
-	if d.textures != nil {
+	if d.texture != 0 {
 		return d.address | textured
 	}
 	return d.address
 }
 
 func (d *description) Free() {
-	for _, t := range d.textures {
-		_ = d.context.DestroyTexture(t) // fails only on a lost GPU
+	if d.texture != 0 {
+		_ = d.context.DestroyTexture(d.texture) // fails only on a lost GPU
 	}
 	d.block.Free()
 }
 
-// Describe gives an image a descriptor, and textures if the hardware can sample it where it lies.
+// Describe gives an image a descriptor, and a texture if the hardware can filter it where it lies.
 func (d *Device) Describe(layout *image.Layout, address uint64) (device.Memory, error) {
 	const textureBytes = 8
 	content := layout.Descriptor(address)
-	b, err := d.memory.take(uint64(len(content)) + 2*textureBytes)
+	b, err := d.memory.take(uint64(len(content)) + textureBytes)
 	if err != nil {
 		return nil, d.explain(err)
 	}
 	result := &description{block: b, context: d.context}
 	if pixels, ok := d.texturePixels(layout, address); ok {
-		for _, linear := range []bool{false, true} {
-			t, failure := d.context.NewTexture(pixels, linear)
-			if err = errors.Join(err, failure); failure == nil {
-				result.textures = append(result.textures, t)
-				content = binary.LittleEndian.AppendUint64(content, uint64(t))
-			}
-		}
+		result.texture, err = d.context.NewTexture(pixels)
+		content = binary.LittleEndian.AppendUint64(content, uint64(result.texture))
 	}
 	if err = errors.Join(err, d.writeNow(b.address, content)); err != nil {
 		result.Free()

@@ -25,8 +25,8 @@ type Pixels struct {
 	Width, Height, Pitch uint64
 }
 
-// NewTexture returns a texture whose coordinates count pixels, with zeros all around it.
-func (c Context) NewTexture(pixels Pixels, linear bool) (Texture, error) {
+// NewTexture returns a texture that filters. Its coordinates count pixels, and zeros lie all around it.
+func (c Context) NewTexture(pixels Pixels) (Texture, error) {
 	const pitch2D, border = 3, 3
 	resource := struct { // a CUDA_RESOURCE_DESC
 		kind   uint64
@@ -37,7 +37,7 @@ func (c Context) NewTexture(pixels Pixels, linear bool) (Texture, error) {
 		addressing [3]uint32
 		linear     bool
 		_          [91]byte
-	}{addressing: [3]uint32{border, border, border}, linear: linear}
+	}{addressing: [3]uint32{border, border, border}, linear: true}
 	var t Texture
 	err := c.call(&cuTexObjectCreate, uintptr(unsafe.Pointer(&t)), uintptr(unsafe.Pointer(&resource)), uintptr(unsafe.Pointer(&sampling)), 0)
 	return t, err
