@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -89,6 +90,31 @@ func TestTunedCodeFollowsItsArguments(t *testing.T) {
 		e.Run(kernel, []uint64{items}, nil, from, from, int32(1), int32(items))
 		same(t, "with one buffer for both", cltest.Read[int32](e, from), slices.Repeat([]int32{2}, items))
 	})
+}
+
+func TestShortIntegersConvertExactly(t *testing.T) {
+	e := onGPU(t)
+	const items, forms = 1 << 16, 8
+	kernel := e.Kernel(`kernel void k(global float8 *out, global const uint *in) {
+		uint word = in[get_global_id(0)];
+		float4 bytes = convert_float4(as_uchar4(word)) * (1.0f / 255);
+		out[get_global_id(0)] = (float8)(bytes, (ushort)word, (word >> 16) * 1e30f, (word & 255) * -0.7f, (word >> 8 & 255) * 1e-42f);
+	}`, "", "k")
+	in, want := make([]uint32, items), make([]uint32, 0, forms*items)
+	for i := range in {
+		word := uint32(i)*40503<<16 | uint32(i)
+		part := func(shift, mask uint32) float32 { return float32(word >> shift & mask) }
+		in[i] = word
+		for _, x := range [forms]float32{
+			part(0, 255) * (1.0 / 255), part(8, 255) * (1.0 / 255), part(16, 255) * (1.0 / 255), part(24, 255) * (1.0 / 255),
+			part(0, 65535), part(16, 65535) * 1e30, part(0, 255) * -0.7, part(8, 255) * 1e-42,
+		} {
+			want = append(want, math.Float32bits(x))
+		}
+	}
+	out := cltest.Zeros[uint32](e, len(want))
+	e.Run(kernel, []uint64{items}, nil, out, cltest.Buffer(e, in))
+	same(t, "the bits", cltest.Read[uint32](e, out), want)
 }
 
 func TestLaunchesSeeEarlierOnes(t *testing.T) {

@@ -38,6 +38,12 @@ func (v Value) Uint() uint64 { return uint64(C.LLVMConstIntGetZExtValue(v.ref)) 
 // Int is the value of an integer constant of at most 64 bits, sign-extended.
 func (v Value) Int() int64 { return int64(C.LLVMConstIntGetSExtValue(v.ref)) }
 
+// Float is the value of a floating-point constant.
+func (v Value) Float() float64 {
+	var inexact C.LLVMBool
+	return float64(C.LLVMConstRealGetDouble(v.ref, &inexact))
+}
+
 // Element returns one element of a constant vector, array or struct.
 func (v Value) Element(i int) Value { return Value{C.LLVMGetAggregateElement(v.ref, C.unsigned(i))} }
 

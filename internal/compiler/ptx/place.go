@@ -19,6 +19,8 @@ func (c *compilation) unused(dim int) bool { return c.plain() && uint32(dim) >= 
 
 func (c *compilation) size(n uint32) llvm.Value { return llvm.ConstInt(c.i64, uint64(n)) }
 
+func (c *compilation) word(n uint32) llvm.Value { return llvm.ConstInt(c.i32, uint64(n)) }
+
 func (c *compilation) widen(v llvm.Value) llvm.Value { return c.IntCast(v, c.i64, false) }
 
 // field reads an element of one of the launch record's fields.

@@ -47,6 +47,7 @@ var passes = []struct {
 	{"entry", (*compilation).buildEntry},
 	{"unroll", (*compilation).unroll},
 	{"optimise", pipeline("default<O3>")},
+	{"conversions", (*compilation).convertShortIntegers},
 	{"barriers", (*compilation).pinBarriers},
 	{"atomics", (*compilation).lowerAtomics},
 	{"textures", (*compilation).lowerTextures},

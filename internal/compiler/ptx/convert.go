@@ -1,0 +1,129 @@
+package ptx
+
+import (
+	"math"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// An integer below bias that is put into the low bits of that float is added to it.
+const bias = 1 << 23
+
+// convertShortIntegers turns unsigned bytes and shorts into floats by arithmetic. The conversion
+// instruction for those sizes runs at an eighth of its rate, and bounds kernels that work on pixels.
+// Results do not change.
+func (c *compilation) convertShortIntegers() error {
+	conversions := slices.DeleteFunc(instructions(c.module.Functions()...), func(v llvm.Value) bool {
+		return v.Opcode() != llvm.UIToFP || !v.Type().IsSingle() || !isShort(v.Operand(0))
+	})
+	for _, conversion := range conversions {
+		for _, user := range conversion.Users() {
+			if user.Opcode() == llvm.FMul && allLanes(user.Operand(1), llvm.FloatValue, isModestFactor) {
+				c.Before(user)
+				replace(user, c.scaled(conversion.Operand(0), user.Operand(1)))
+			}
+		}
+		c.Before(conversion)
+		replace(conversion, c.scaled(conversion.Operand(0), llvm.ConstFloat(conversion.Type(), 1)))
+	}
+	return nil
+}
+
+// scaled multiplies short integers by constants.
+func (c *compilation) scaled(integers, factors llvm.Value) llvm.Value {
+	if factors.Type().Kind() != llvm.VectorKind {
+		return c.scaledLane(integers, 0, factors)
+	}
+	products := llvm.Poison(factors.Type())
+	for lane := range factors.Type().Len() {
+		product := c.scaledLane(integers, lane, factors.Element(lane))
+		products = c.InsertElement(products, product, c.word(uint32(lane)))
+	}
+	return products
+}
+
+// scaledLane is rounded as the plain product would be, since the product of the bias is exact.
+func (c *compilation) scaledLane(integers llvm.Value, lane int, factor llvm.Value) llvm.Value {
+	word, first, bytes := c.bytesOf(integers, lane)
+	// Each digit chooses a byte: 0 to 3 of the word, 4 a zero and 7 the exponent.
+	choice := uint32(0x7440) | first
+	if bytes == 2 {
+		choice = 0x7400 | (first+1)<<4 | first
+	}
+	float := factor.Type()
+	biased := c.Cast(llvm.BitCast, c.intrinsic("llvm.nvvm.prmt", word, c.word(math.Float32bits(bias)), c.word(choice)), float)
+	return c.Call(c.module.Intrinsic("llvm.fma", float), biased, factor, llvm.ConstFloat(float, -bias*factor.Float()))
+}
+
+// bytesOf finds a lane of short integers as one or two bytes of a word.
+func (c *compilation) bytesOf(integers llvm.Value, lane int) (word llvm.Value, first, bytes uint32) {
+	t := integers.Type()
+	if t.Kind() == llvm.VectorKind && t.Len()*t.Element().Bits() == 32 && (t.Len() == 2 || t.Len() == 4) {
+		bytes = uint32(t.Element().Bits() / 8)
+		return c.Cast(llvm.BitCast, integers, c.i32), uint32(lane) * bytes, bytes
+	}
+	operandIs := func(op llvm.Opcode, choices ...uint64) bool {
+		return integers.Opcode() == op && allLanes(integers.Operand(1), llvm.IntValue, func(llvm.Value) bool { return true }) &&
+			slices.Contains(choices, c.lane(integers.Operand(1), lane).Uint())
+	}
+	bytes = 2
+	if operandIs(llvm.And, math.MaxUint8, math.MaxUint16) {
+		if operandIs(llvm.And, math.MaxUint8) {
+			bytes = 1
+		}
+		integers = integers.Operand(0)
+	}
+	if operandIs(llvm.LShr, 0, 8, 16, 24) {
+		first = uint32(c.lane(integers.Operand(1), lane).Uint() / 8)
+		integers = integers.Operand(0)
+	}
+	return c.IntCast(c.lane(integers, lane), c.i32, false), first, min(bytes, 4-first)
+}
+
+func (c *compilation) lane(v llvm.Value, i int) llvm.Value {
+	if v.Type().Kind() != llvm.VectorKind {
+		return v
+	}
+	return c.ExtractElement(v, c.word(uint32(i)))
+}
+
+// isModestFactor leaves out negative numbers, whose product with zero has a sign.
+func isModestFactor(factor llvm.Value) bool {
+	return !math.Signbit(factor.Float()) && factor.Float() < math.MaxFloat32/bias
+}
+
+// isShort reports whether the form of an integer keeps it to 16 bits.
+func isShort(v llvm.Value) bool {
+	const short = 16
+	t := v.Type()
+	if t.Kind() == llvm.VectorKind {
+		t = t.Element()
+	}
+	switch op := v.Opcode(); {
+	case t.Bits() <= short:
+		return t.Bits() > 1 // a truth value is a choice between two constants
+	case t.Bits() > 32:
+		return false
+	case op == llvm.ZExt:
+		return isShort(v.Operand(0))
+	case op == llvm.And:
+		return allLanes(v.Operand(1), llvm.IntValue, func(mask llvm.Value) bool { return mask.Uint() < 1<<short })
+	case op == llvm.LShr:
+		return allLanes(v.Operand(1), llvm.IntValue, func(shift llvm.Value) bool { return shift.Uint() >= uint64(t.Bits()-short) })
+	}
+	return false
+}
+
+// allLanes reports whether a scalar or vector is made of constants of one kind that pass a test.
+func allLanes(v llvm.Value, kind llvm.ValueKind, test func(llvm.Value) bool) bool {
+	if v.Type().Kind() != llvm.VectorKind {
+		return v.Kind() == kind && test(v)
+	}
+	for i := range v.Type().Len() {
+		if !v.IsConstant() || v.Element(i).IsNil() || !allLanes(v.Element(i), kind, test) {
+			return false
+		}
+	}
+	return true
+}
