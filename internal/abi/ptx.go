@@ -45,11 +45,21 @@ type PTXVariant struct {
 	PTXShape
 	// GlobalSize, when not zero, is the size of the range. It needs a Block.
 	GlobalSize [3]uint32
-	// MaxRepeat is the most that PTXCode.Repeat may be, or 0 for 1.
+	// MaxRepeat is the most that PTXCode.Repeat may be without Tables, or 0 for 1.
 	MaxRepeat uint32
 	// Values holds the arguments whose value is known.
 	Values []KnownValue
+	// Tables holds the buffers that are likely to be small. They need a GlobalSize and Processors.
+	Tables []Table
+	// Processors is the number of the GPU's multiprocessors.
+	Processors uint32
 }
+
+// Table is a buffer argument and its likely size, on which only speed depends.
+type Table struct{ Arg, Bytes uint32 }
+
+// MaxTableBytes bounds the shared memory that stands in for tables.
+const MaxTableBytes = 32 << 10
 
 // KnownValue is the value of an integer argument, or an image argument without its address.
 type KnownValue struct {

@@ -196,7 +196,7 @@ func (c *Command) bindArgs(k *Kernel, checked bool) error {
 	}
 	c.bytes = append(c.bytes, k.block...)
 	launch := &c.work.Launch
-	launch.Args, launch.Concurrent = c.bytes, k.concurrent
+	launch.Args, launch.Concurrent, launch.Memory = c.bytes, k.concurrent, c
 	unbounded := k.indirect
 	for _, i := range k.slots {
 		arg, slot := &k.args[i], &k.description.Args[i]
@@ -234,6 +234,14 @@ func (c *Command) bindArgs(k *Kernel, checked bool) error {
 		c.describeArgs(k)
 	}
 	return nil
+}
+
+// ArgumentBytes implements device.ArgumentMemory.
+func (c *Command) ArgumentBytes(index int) uint64 {
+	if i := slices.IndexFunc(c.uses, func(u use) bool { return u.argument == index }); i >= 0 {
+		return c.uses[i].size
+	}
+	return 0
 }
 
 func (c *Command) bindMem(m *Mem, index int, slot *abi.Arg) (uint64, error) {

@@ -108,6 +108,12 @@ type Range struct {
 	Local [3]uint64
 }
 
+// ArgumentMemory describes the memory objects among a launch's arguments.
+type ArgumentMemory interface {
+	// ArgumentBytes returns the size of the argument at an index, or 0 if it is none.
+	ArgumentBytes(index int) uint64
+}
+
 // Launch is one run of a kernel over a range that is not empty.
 type Launch struct {
 	Range
@@ -118,6 +124,8 @@ type Launch struct {
 	ArgLocalBytes uint64
 	// LargestMemory is the size of the largest object that the arguments reach.
 	LargestMemory uint64
+	// Memory answers during Kernel.Prepare.
+	Memory ArgumentMemory
 	// Disjoint says that no two arguments reach the same memory.
 	Disjoint bool
 	// Concurrent says that all work-groups must run at once.

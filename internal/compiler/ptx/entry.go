@@ -45,18 +45,36 @@ func (c *compilation) buildEntry() error {
 	if c.variant.Early {
 		c.awaitEarlierKernel(entry)
 	}
-	repeat := c.chooseRepeat(facts)
-	block := c.register("ctaid", 0, (c.blockLimit(0)-1)/repeat+1)
-	first := c.exactly(llvm.Mul, block, llvm.ConstInt(c.i32, uint64(repeat)))
-	for i := range repeat {
-		args[blockParam] = c.exactly(llvm.Add, first, llvm.ConstInt(c.i32, uint64(i)))
-		c.Call(c.item, args...)
-	}
+	c.runItems(entry, args, facts)
 	c.RetVoid()
-	c.code.Repeat = repeat
 	c.item.SetLinkage(llvm.Internal)
 	c.item.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
 	return c.machine.RunPasses(c.module, "always-inline")
+}
+
+// runItems has each thread run its work-items.
+func (c *compilation) runItems(entry llvm.Value, args []llvm.Value, facts facts) {
+	if c.tables == nil {
+		c.code.Repeat = c.chooseRepeat(facts)
+	}
+	block := c.register("ctaid", 0, (c.blockLimit(0)-1)/c.code.Repeat+1)
+	first := c.exactly(llvm.Mul, block, c.word(c.code.Repeat))
+	runItem := func(i llvm.Value) {
+		args[blockParam] = c.exactly(llvm.Add, first, i)
+		c.Call(c.item, args...)
+	}
+	if c.tables != nil {
+		c.runWithTables(entry, runItem)
+		return
+	}
+	for i := range c.code.Repeat {
+		runItem(c.word(i))
+	}
+}
+
+// launchField reads from the launch record in the entry.
+func (c *compilation) launchField(entry llvm.Value, offset uintptr, t llvm.Type) llvm.Value {
+	return c.Load(t, c.GEP(c.module.Context().Int(8), entry.Params()[0], c.size(uint32(offset))))
 }
 
 // applyKnown returns what stands for an argument of which something is known.
@@ -143,7 +161,7 @@ func (c *compilation) chooseRepeat(facts facts) uint32 {
 func (c *compilation) awaitEarlierKernel(entry llvm.Value) {
 	c.intrinsic("llvm.nvvm.griddepcontrol.wait")
 	never, body := entry.AddBlock(), entry.AddBlock()
-	dims := c.Load(c.i32, c.GEP(c.module.Context().Int(8), entry.Params()[0], c.size(uint32(unsafe.Offsetof(layout.WorkDim)))))
+	dims := c.launchField(entry, unsafe.Offsetof(layout.WorkDim), c.i32)
 	c.CondBr(c.ICmp(llvm.EQ, dims, llvm.Zero(c.i32)), never, body)
 	c.AtEnd(never)
 	c.RetVoid()

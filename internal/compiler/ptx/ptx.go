@@ -28,6 +28,7 @@ type compilation struct {
 	item llvm.Value
 	// restricted says, by argument, that the source rules out overlap with the others.
 	restricted []bool
+	tables     []*table
 	code       abi.PTXCode
 }
 
@@ -44,6 +45,7 @@ var passes = []struct {
 	{"simplify", pipeline("function(sroa,early-cse,infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)")},
 	{"null pointers", (*compilation).keepNullPointers},
 	{"warps", (*compilation).nameWholeWarps},
+	{"tables", (*compilation).makeTables},
 	{"entry", (*compilation).buildEntry},
 	{"unroll", (*compilation).unroll},
 	{"optimise", pipeline("default<O3>")},

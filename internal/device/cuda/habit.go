@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
 )
 
@@ -27,18 +28,19 @@ type habit struct {
 	started  bool
 	steady   []abi.KnownValue // only ever shrinks
 	launches int              // since steady last shrank
+	tables   []abi.Table      // at the first launch
 	tuned    *plan            // assumes steady
 }
 
 // choose returns the best plan that is ready for a launch. It needs mu.
-func (k *kernel) choose(h *habit, args []byte) *plan {
+func (k *kernel) choose(h *habit, l *device.Launch) *plan {
 	if h.shape.Block[0] == 0 || k.specialise == "off" {
 		return h.usual
 	}
 	if !h.started {
-		h.started, h.steady = true, k.integers(args)
+		h.started, h.steady, h.tables = true, k.integers(l.Args), k.tables(l)
 	}
-	changed := func(known abi.KnownValue) bool { return bitsOf(&k.Args[known.Arg], args) != known.Bits }
+	changed := func(known abi.KnownValue) bool { return bitsOf(&k.Args[known.Arg], l.Args) != known.Bits }
 	if slices.ContainsFunc(h.steady, changed) {
 		h.steady, h.launches, h.tuned = slices.DeleteFunc(slices.Clone(h.steady), changed), 0, nil
 	}
@@ -80,6 +82,18 @@ func (k *kernel) integers(args []byte) []abi.KnownValue {
 	return values
 }
 
+// tables returns the launch's small buffers.
+func (k *kernel) tables(l *device.Launch) (small []abi.Table) {
+	for i := range k.Args {
+		if k.Args[i].Kind == abi.ArgGlobal && k.Uses.Has(abi.UsesAtomics) {
+			if size := l.Memory.ArgumentBytes(i); size > 0 && size <= abi.MaxTableBytes {
+				small = append(small, abi.Table{Arg: uint32(i), Bytes: uint32(size)})
+			}
+		}
+	}
+	return small
+}
+
 func bitsOf(arg *abi.Arg, args []byte) (bits uint64) {
 	for i, b := range args[arg.Offset:][:arg.Size] {
 		bits |= uint64(b) << (8 * i)
@@ -93,6 +107,9 @@ func bitsOf(arg *abi.Arg, args []byte) (bits uint64) {
 // tune returns nil if it fails: the usual plan then goes on serving.
 func (k *kernel) tune(h *habit, steady []abi.KnownValue) *plan {
 	wanted := abi.PTXVariant{PTXShape: h.shape, Values: steady, MaxRepeat: affordableRepeat(&h.usual.record, k.processors())}
+	if h.tables != nil {
+		wanted.Tables, wanted.Processors = h.tables, uint32(k.processors())
+	}
 	for dim, size := range h.key.Global {
 		wanted.GlobalSize[dim] = uint32(size)
 	}

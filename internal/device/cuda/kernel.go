@@ -78,7 +78,7 @@ func (k *kernel) Prepare(l *device.Launch) error {
 		}
 		k.last = h
 	}
-	p := k.choose(k.last, l.Args)
+	p := k.choose(k.last, l)
 	l.Code = p
 	return k.allowShared(p.variant, uint64(p.sharedBytes)+l.ArgLocalBytes)
 }
