@@ -87,6 +87,9 @@ type PTXLaunch struct {
 	Printf uint64
 	// Arrivals is the address of a zeroed counter if all groups run at once, or 0.
 	Arrivals uint64
+	// Signal is 0, or an address in the host's memory to which code that Signals writes Ticket
+	// as it ends. The grid must then be one block.
+	Signal, Ticket uint64
 	// LocalSize is the enqueued size.
 	LocalSize [3]uint32
 	WorkDim   uint32
@@ -99,6 +102,8 @@ type PTXCode struct {
 	Repeat uint32
 	// SharedBytes is the dynamic shared memory that local variables take.
 	SharedBytes uint32
+	// Signals says that the code heeds PTXLaunch.Signal.
+	Signals bool
 	// Strings holds the string literals that printf records refer to by index.
 	Strings []string
 	// Variables names the program-scope variables that Text defines.

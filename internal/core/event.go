@@ -97,6 +97,7 @@ func (e *Event) Resolve(cause error) error {
 // Status returns the present status, and the cause when that is Failed.
 func (e *Event) Status() (Status, error) {
 	if !e.ended() && e.queue != nil {
+		e.queue.Flush()
 		e.context.mu.Lock()
 		e.queue.poll()
 		e.context.unlock()

@@ -17,8 +17,7 @@ type QueueOptions struct {
 }
 
 // Queue orders commands for one device. A command goes to the executor as soon
-// as all that it waits for has ended or is on an executor of the same device,
-// so there is nothing to flush.
+// as all that it waits for has ended or is on an executor of the same device.
 //
 // When a command faults, the queue's later commands fail until the application
 // has seen a failure: a read cannot succeed with the data of a faulted kernel.
@@ -108,6 +107,15 @@ func (q *Queue) Release() {
 	q.close()
 	q.context.unlock()
 	q.context.Release()
+}
+
+// Flush starts the commands that an executor has kept back.
+func (q *Queue) Flush() {
+	if flusher, keeps := q.first.executor.(device.Flusher); keeps {
+		q.context.mu.Lock()
+		defer q.context.unlock()
+		flusher.Flush()
+	}
 }
 
 // Finish waits for every command enqueued so far. It returns the fault of a

@@ -34,6 +34,12 @@ type Executor interface {
 	Close()
 }
 
+// Flusher is an Executor that may keep commands back for about a millisecond, to start several
+// together. Flush is called like Submit, and starts them at once, as does an Eager Wait.
+type Flusher interface {
+	Flush()
+}
+
 // ExecutorOptions describes the queue that an executor serves.
 type ExecutorOptions struct {
 	Priority Level

@@ -217,9 +217,11 @@ func clSetCommandQueueProperty(commandQueue queueID, properties cl.QueueBits, en
 	return q.core.SetMode(bits&cl.QueueOutOfOrderExecModeEnable != 0, bits&cl.QueueProfilingEnable != 0)
 }
 
-// Commands start as soon as they can, so there is nothing to flush.
 func clFlush(commandQueue queueID) error {
-	_, err := commandQueue.get()
+	q, err := commandQueue.get()
+	if err == nil {
+		q.core.Flush()
+	}
 	return err
 }
 

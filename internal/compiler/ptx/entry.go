@@ -47,6 +47,7 @@ func (c *compilation) buildEntry() error {
 	}
 	c.runItems(entry, args, facts)
 	c.RetVoid()
+	c.code.Signals = c.variant.Early && !facts.synchronises && c.tables == nil
 	c.item.SetLinkage(llvm.Internal)
 	c.item.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
 	return c.machine.RunPasses(c.module, "always-inline")

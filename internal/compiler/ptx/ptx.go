@@ -53,6 +53,7 @@ var passes = []struct {
 	{"barriers", (*compilation).pinBarriers},
 	{"atomics", (*compilation).lowerAtomics},
 	{"textures", (*compilation).lowerTextures},
+	{"signal", (*compilation).addSignal},
 	{"check", (*compilation).check},
 }
 

@@ -16,7 +16,8 @@ import (
 //
 // Most commands are issued, that is handed to the stream, as they are submitted. One that needs
 // the host's help, such as a copy of pageable memory, goes to the backlog with all that follow it.
-// A waiting thread or a goroutine then pumps the backlog.
+// A waiting thread or a goroutine then pumps the backlog. Launches that come in a rush also wait
+// there for a moment; see gathering.
 type executor struct {
 	device   *Device
 	stream   driver.Stream
@@ -25,6 +26,7 @@ type executor struct {
 	// Only the thread that is issuing uses these.
 	*parameters
 	printfBuffer block
+	chains       chains
 
 	mu       sync.Mutex
 	progress sync.Cond // issued has reached wanted, or pumping has stopped
@@ -39,6 +41,8 @@ type executor struct {
 	failure                  error // of every command from failedFrom on
 	failedFrom               device.Ticket
 	lastEnd                  int64
+	signal                   signal
+	gathering
 }
 
 // parameters is what the driver reads during a launch. C may see no object that holds Go pointers.
@@ -53,6 +57,8 @@ type receipt struct {
 	err        error
 	start, end event
 	counters   *device.Counters
+	// signal is the address to which the kernel writes the ticket, or 0.
+	signal uint64
 	// scratch is memory that the command alone uses.
 	scratch []block
 }
@@ -100,9 +106,13 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	ready := !e.device.needsHost(command) && !slices.ContainsFunc(command.After, isPending)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.gather(command) {
+		return e.submitted, nil
+	}
 	e.submitted++
 	if ready && e.issued+1 == e.submitted {
 		e.issueNext(command)
+		e.latest = device.Now()
 		return e.submitted, nil
 	}
 	e.backlog = append(e.backlog, command)
@@ -116,6 +126,9 @@ func isPending(f device.Fence) bool {
 	other := f.Executor.(*executor)
 	other.mu.Lock()
 	defer other.mu.Unlock()
+	if other.issued < f.Ticket {
+		other.flush()
+	}
 	return other.issued < f.Ticket
 }
 
@@ -130,6 +143,12 @@ func (e *executor) Wait(ticket device.Ticket, mode device.WaitMode) {
 	patience := e.patience
 	if mode == device.Idle {
 		patience = 0
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if mode != device.Idle {
+		e.flush()
+		e.awaitSignal(ticket, patience)
 	}
 	_ = e.withMark(ticket, true, func(marked event) error { return e.device.await(marked, patience) }) // Retire reports it
 }
@@ -166,8 +185,13 @@ func (e *executor) Close() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.advance(e.submitted)
-	if e.printfBuffer.slab != nil {
-		e.printfBuffer.Free()
+	for _, b := range []block{e.printfBuffer, e.signal.word} {
+		if b.slab != nil {
+			b.Free()
+		}
+	}
+	for _, c := range e.chains {
+		c.destroy()
 	}
 	_ = e.device.context.DestroyStream(e.stream) // fails only on a lost GPU
 }
@@ -175,7 +199,7 @@ func (e *executor) Close() {
 // The methods below need mu, and may release it for a while.
 
 func (e *executor) startPump() {
-	if e.pumping || len(e.backlog) == 0 {
+	if e.pumping || len(e.backlog) == e.gathered {
 		return
 	}
 	e.pumping = true
@@ -189,12 +213,15 @@ func (e *executor) startPump() {
 // issueThrough returns once a command has been issued, and does the work if nobody else is.
 func (e *executor) issueThrough(ticket device.Ticket) {
 	for e.issued < ticket {
-		if e.pumping {
+		switch {
+		case e.gathered > 0:
+			e.flush()
+		case e.pumping:
 			if e.wanted <= e.issued || ticket < e.wanted {
 				e.wanted = ticket
 			}
 			e.progress.Wait()
-		} else {
+		default:
 			e.pumping = true
 			e.pump(ticket)
 		}
@@ -216,7 +243,7 @@ func (e *executor) pump(last device.Ticket) {
 }
 
 func (e *executor) issueNext(command *device.Command) {
-	r := receipt{ticket: e.issued + 1}
+	r := receipt{ticket: e.issued + 1, signal: e.expectSignal(command)}
 	observed, empty := command.Observed, command.Op == device.OpMarker && !command.Profile && len(command.After) == 0
 	e.mu.Unlock()
 	finished, err := e.issue(command, &r)

@@ -33,10 +33,7 @@ func (e *executor) issue(command *device.Command, r *receipt) (finished bool, er
 		return false, err
 	}
 	for _, fence := range command.After {
-		err := fence.Executor.(*executor).withMark(fence.Ticket, false, func(marked event) error {
-			return d.context.Await(e.stream, marked.handle)
-		})
-		if err != nil {
+		if err := e.follow(fence); err != nil {
 			return false, err
 		}
 	}
@@ -54,6 +51,14 @@ func (e *executor) issue(command *device.Command, r *receipt) (finished bool, er
 		finished = false
 	}
 	return finished, err
+}
+
+// follow makes the stream wait for a command of another.
+func (e *executor) follow(fence device.Fence) error {
+	other := fence.Executor.(*executor)
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	return other.withMark(fence.Ticket, false, func(marked event) error { return e.device.context.Await(e.stream, marked.handle) })
 }
 
 func (e *executor) start(command *device.Command, r *receipt) (finished bool, err error) {

@@ -122,9 +122,11 @@ func (k *kernel) habitOf(key launchKey) (*habit, error) {
 		block = k.SuggestLocalSize(&key.Range)
 	}
 	p.record = recordOf(&key.Range, block)
+	small := cappedVolume(p.record.Groups) <= k.processors()
+	p.chainable, p.brief = p.isOneGrid() && !p.prints, small && !k.Uses.Has(abi.UsesLoops)
 	h := &habit{key: key, usual: p, shape: shapeOf(key, p)}
 	// Overlapping saves a fraction of a microsecond, and costs each block a little.
-	h.shape.Early = k.program.device.target.Arch >= abi.EarlyArch && cappedVolume(p.record.Groups) <= k.processors()
+	h.shape.Early = k.program.device.target.Arch >= abi.EarlyArch && small
 	shape := h.shape
 	if k.specialise == "off" || k.shapes[shape] == nil && len(k.shapes) >= mostShapes {
 		shape = abi.PTXShape{}

@@ -22,6 +22,32 @@ type plan struct {
 	// padded says that the kernel ignores threads beyond the range.
 	padded bool
 	prints bool
+	// chainable says that a launch is one grid, and prints nothing.
+	chainable bool
+	// brief says that a launch is over in a few microseconds, whatever its arguments.
+	brief bool
+}
+
+// signals reports whether a launch can tell the host of its own end.
+func (p *plan) signals() bool { return p.canSignal && p.record.Groups == [3]uint64{1, 1, 1} }
+
+// isOneGrid reports whether a single grid covers the range.
+func (p *plan) isOneGrid() bool {
+	for dim, groups := range p.record.Groups {
+		if groups > maxGrid[dim] || !p.padded && groups > 1 && p.record.GlobalSize[dim]%uint64(p.record.LocalSize[dim]) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *plan) onlyGrid() (grid [3]run) {
+	for dim := range grid {
+		for grid[dim] = range p.runs(dim) {
+			break
+		}
+	}
+	return grid
 }
 
 // run is some neighbouring blocks of one size, in one dimension.
@@ -55,7 +81,9 @@ func (p *plan) runs(dim int) iter.Seq[run] {
 // launch reports whether the kernel has ended as well as begun.
 func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err error) {
 	p := l.Code.(*plan)
-	e.record = p.record
+	if e.record = p.record; r.signal != 0 {
+		e.record.Signal, e.record.Ticket = r.signal, uint64(r.ticket)
+	}
 	if l.Concurrent {
 		if e.record.Arrivals, err = e.newCounter(r); err != nil {
 			return false, err
@@ -110,28 +138,28 @@ func (d *Device) counters(l *device.Launch) *device.Counters {
 }
 
 func (e *executor) launchGrids(p *plan, l *device.Launch) error {
-	var mode driver.LaunchMode
-	if l.Concurrent {
-		mode = driver.Cooperative
-	} else if p.early {
-		mode = driver.Early
-	}
 	for z := range p.runs(2) {
 		for y := range p.runs(1) {
 			for x := range p.runs(0) {
-				e.record.FirstGroup = [3]uint64{x.first, y.first, z.first}
-				e.grid = driver.Grid{
-					Function:    p.function,
-					Groups:      [3]uint32{x.blocks, y.blocks, z.blocks},
-					Size:        [3]uint32{x.size, y.size, z.size},
-					SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes),
-					Mode:        mode,
-				}
-				if err := e.device.context.Launch(e.stream, &e.grid, unsafe.Pointer(&e.record), l.Args, p.offsets); err != nil {
+				if err := e.device.context.Launch(e.stream, p.describe(l, [3]run{x, y, z}, e.parameters)); err != nil {
 					return err
 				}
 			}
 		}
 	}
 	return nil
+}
+
+// describe completes the parameters for one of a launch's grids.
+func (p *plan) describe(l *device.Launch, grid [3]run, into *parameters) driver.Launch {
+	into.grid = driver.Grid{Function: p.function, SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes)}
+	for dim, part := range grid {
+		into.record.FirstGroup[dim], into.grid.Groups[dim], into.grid.Size[dim] = part.first, part.blocks, part.size
+	}
+	if l.Concurrent {
+		into.grid.Mode = driver.Cooperative
+	} else if p.early {
+		into.grid.Mode = driver.Early
+	}
+	return driver.Launch{Grid: &into.grid, Header: unsafe.Pointer(&into.record), Block: l.Args, Offsets: p.offsets}
 }

@@ -16,11 +16,11 @@ type mark struct {
 	holders int
 }
 
+// The methods below need mu.
+
 // withMark calls use with an event that is not before a command, unless the command has ended.
-// Waits says that the event has happened when use succeeds.
+// Waits says that the event has happened when use succeeds. It releases mu meanwhile.
 func (e *executor) withMark(ticket device.Ticket, waits bool, use func(event) error) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
 	e.issueThrough(ticket)
 	if e.ended < ticket && (len(e.marks) == 0 || e.marks[len(e.marks)-1].ticket < ticket) {
 		e.mark()
@@ -44,8 +44,6 @@ func (e *executor) withMark(ticket device.Ticket, waits bool, use func(event) er
 	return err
 }
 
-// The methods below need mu.
-
 // mark covers every issued command with a mark, or else fails them.
 func (e *executor) mark() {
 	if !e.unmarked {
@@ -67,6 +65,7 @@ func (e *executor) release(m *mark) {
 }
 
 func (e *executor) poll() {
+	e.seeSignal()
 	e.mark()
 	for len(e.marks) > 0 {
 		done, err := e.device.context.Poll(e.marks[0].handle, 0)

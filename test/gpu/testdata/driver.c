@@ -136,13 +136,56 @@ int cuCtxPushCurrent_v2(word context) { return contexts[++depth] = context, 0; }
 int cuCtxPopCurrent_v2(word *context) { return *context = contexts[depth--], 0; }
 int cuCtxGetCurrent(word *context) { return *context = contexts[depth], 0; }
 int cuCtxGetStreamPriorityRange(int *lowest, int *highest) { return *lowest = 0, *highest = -5, status(); }
-int cuLaunchKernelEx(void) { return (void)launches++, status(); }
 int cuEventElapsedTime(float *milliseconds) { return *milliseconds = 0, status(); }
 int cuFuncGetAttribute(int *value, int attribute) { return *value = attribute == 4 ? 24 : 0, status(); }
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks) { return *blocks = 8, status(); }
 int cuStreamBeginCapture_v2(void) { return NOT_SUPPORTED; }
 int cuLinkCreate_v2(int count, int *options, void **values, word *linker) {
     return (void)count, (void)options, (void)values, *linker = 1, status();
+}
+
+// While a test traces, the first argument of every kernel is an int, and `trace` is a hash of them all.
+static atomic_bool tracing;
+static atomic_ulong trace, graph_launches;
+word stand_in_trace(void) { return (void)(tracing = 1), trace; }
+word stand_in_graph_launches(void) { return graph_launches; }
+
+static uint32_t first_argument(void **parameters) { return tracing ? *(uint32_t *)parameters[1] : 0; }
+static void run(uint32_t argument) { (void)launches++, trace = trace * 31 + argument; }
+
+int cuLaunchKernelEx(void *config, word function, void **parameters) {
+    return (void)config, (void)function, run(first_argument(parameters)), status();
+}
+
+struct node {
+    word function, grid[4];
+    void **parameters;
+};
+
+struct graph {
+    word count;
+    uint32_t arguments[64];
+};
+
+int cuGraphCreate(struct graph **g) { return *g = calloc(1, sizeof **g), status(); }
+int cuGraphDestroy(struct graph *g) { return free(g), status(); }
+int cuGraphExecDestroy(struct graph *g) { return free(g), status(); }
+int cuGraphInstantiateWithFlags(struct graph **copy, struct graph *g) { return cuGraphCreate(copy), **copy = *g, status(); }
+
+int cuGraphExecKernelNodeSetParams_v2(struct graph *g, word id, const struct node *n) {
+    return g->arguments[id - 1] = first_argument(n->parameters), status();
+}
+
+int cuGraphAddKernelNode_v2(word *id, struct graph *g, const word *after, word count, const struct node *n) {
+    if (g->count != (count ? *after : 0))
+        return NOT_SUPPORTED;
+    return cuGraphExecKernelNodeSetParams_v2(g, *id = ++g->count, n);
+}
+
+int cuGraphLaunch(const struct graph *g) {
+    for (word i = 0; i < g->count; i++)
+        run(g->arguments[i]);
+    return (void)(graph_launches += g->count), status();
 }
 
 // These give a handle through their first argument.
@@ -155,5 +198,4 @@ CREATES(cuModuleGetFunction) CREATES(cuModuleGetGlobal_v2) CREATES(cuTexObjectCr
 ACCEPTS(cuCtxEnablePeerAccess) ACCEPTS(cuMemRelease) ACCEPTS(cuMemMap) ACCEPTS(cuMemUnmap) ACCEPTS(cuMemSetAccess)
 ACCEPTS(cuStreamDestroy_v2) ACCEPTS(cuStreamWaitEvent) ACCEPTS(cuStreamQuery) ACCEPTS(cuStreamEndCapture)
 ACCEPTS(cuEventDestroy_v2) ACCEPTS(cuEventRecord) ACCEPTS(cuEventQuery) ACCEPTS(cuTexObjectDestroy)
-ACCEPTS(cuGraphInstantiateWithFlags) ACCEPTS(cuGraphDestroy) ACCEPTS(cuGraphLaunch) ACCEPTS(cuGraphExecDestroy)
 ACCEPTS(cuLinkAddData_v2) ACCEPTS(cuLinkComplete) ACCEPTS(cuLinkDestroy) ACCEPTS(cuModuleUnload) ACCEPTS(cuFuncSetAttribute)

@@ -43,13 +43,16 @@ struct config {
     uint32_t attribute_count;
 };
 
-int heddle_cu_launch(uintptr_t context, uintptr_t stream, const struct heddle_cu_grid *grid, void *header,
-                     void *block, const uint32_t *offsets, uint32_t count) {
-    void *parameters[count + 1];
+static void list_parameters(void **parameters, void *header, void *block, const uint32_t *offsets, uint32_t count) {
     parameters[0] = header;
     for (uint32_t i = 0; i < count; i++)
         parameters[i + 1] = (char *)block + offsets[i];
+}
 
+int heddle_cu_launch(uintptr_t context, uintptr_t stream, const struct heddle_cu_grid *grid, void *header,
+                     void *block, const uint32_t *offsets, uint32_t count) {
+    void *parameters[count + 1];
+    list_parameters(parameters, header, block, offsets, count);
     struct attribute attribute = {.id = grid->flag, .value = {1}};
     struct config config = {
         .groups = {grid->groups[0], grid->groups[1], grid->groups[2]},
@@ -65,6 +68,23 @@ int heddle_cu_launch(uintptr_t context, uintptr_t stream, const struct heddle_cu
     int (*launch)(const struct config *, uintptr_t, void **, void **) =
         (int (*)(const struct config *, uintptr_t, void **, void **))heddle_cu.launch;
     return leave(context, launch(&config, grid->function, parameters, NULL));
+}
+
+// CUDA_KERNEL_NODE_PARAMS_v2, which has padding where a grid has its flag.
+struct node {
+    struct heddle_cu_grid grid;
+    void **parameters, **extra;
+    uintptr_t kernel, context;
+};
+
+int heddle_cu_call_with_node(uintptr_t context, uintptr_t address, struct heddle_cu_args args, uint32_t last,
+                             const struct heddle_cu_grid *grid, void *header, void *block, const uint32_t *offsets,
+                             uint32_t count) {
+    void *parameters[count + 1];
+    list_parameters(parameters, header, block, offsets, count);
+    struct node node = {.grid = *grid, .parameters = parameters};
+    args.word[last] = (uintptr_t)&node;
+    return heddle_cu_call(context, address, args);
 }
 
 static int64_t now(void) {

@@ -32,6 +32,11 @@ struct heddle_cu_grid {
 int heddle_cu_launch(uintptr_t context, uintptr_t stream, const struct heddle_cu_grid *grid, void *header,
                      void *block, const uint32_t *offsets, uint32_t count);
 
+// Calls a function whose argument number `last` describes that launch as a graph's node.
+int heddle_cu_call_with_node(uintptr_t context, uintptr_t function, struct heddle_cu_args args, uint32_t last,
+                             const struct heddle_cu_grid *grid, void *header, void *block, const uint32_t *offsets,
+                             uint32_t count);
+
 // Queries an event until it is no longer pending or the time is up.
 int heddle_cu_poll(uintptr_t context, uintptr_t event, int64_t nanoseconds);
 

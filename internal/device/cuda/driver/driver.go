@@ -102,11 +102,14 @@ const noContext Context = 0
 //
 //go:uintptrescapes
 func (c Context) call(f *function, args ...uintptr) error {
-	var words C.struct_heddle_cu_args
+	return check(f, C.heddle_cu_call(C.uintptr_t(c), C.uintptr_t(f.address), words(args)))
+}
+
+func words(args []uintptr) (packed C.struct_heddle_cu_args) {
 	for i, arg := range args {
-		words.word[i] = C.uintptr_t(arg)
+		packed.word[i] = C.uintptr_t(arg)
 	}
-	return check(f, C.heddle_cu_call(C.uintptr_t(c), C.uintptr_t(f.address), words))
+	return packed
 }
 
 func check(f *function, result C.int) error {
@@ -124,34 +127,6 @@ func describe(code Code) string {
 		return "unknown error"
 	}
 	return C.GoString(*text)
-}
-
-// Grid describes one launch.
-type Grid struct {
-	Function    Function
-	Groups      [3]uint32
-	Size        [3]uint32
-	SharedBytes uint32
-	Mode        LaunchMode
-}
-
-// LaunchMode is a CUlaunchAttributeID, or 0.
-type LaunchMode uint32
-
-// The modes.
-const (
-	// Cooperative has all blocks resident at once.
-	Cooperative LaunchMode = 2
-	// Early lets blocks start before the previous kernel ends. They must wait for it themselves.
-	Early LaunchMode = 6
-)
-
-// Launch queues a kernel. Its first parameter is header, and the others are at
-// the given offsets in block. The driver copies them all.
-func (c Context) Launch(s Stream, grid *Grid, header unsafe.Pointer, block []byte, offsets []uint32) error {
-	return check(&cuLaunchKernelEx, C.heddle_cu_launch(C.uintptr_t(c), C.uintptr_t(s),
-		(*C.struct_heddle_cu_grid)(unsafe.Pointer(grid)), header, unsafe.Pointer(unsafe.SliceData(block)),
-		(*C.uint32_t)(unsafe.SliceData(offsets)), C.uint32_t(len(offsets))))
 }
 
 // Poll reports whether the work before an event has ended, and spins for up to

@@ -58,6 +58,10 @@ var (
 	cuGraphLaunch        = function{name: "cuGraphLaunch"}
 	cuGraphExecDestroy   = function{name: "cuGraphExecDestroy"}
 
+	cuGraphCreate                  = function{name: "cuGraphCreate"}
+	cuGraphAddKernelNode           = function{name: "cuGraphAddKernelNode_v2"}
+	cuGraphExecKernelNodeSetParams = function{name: "cuGraphExecKernelNodeSetParams_v2"}
+
 	cuLinkCreate        = function{name: "cuLinkCreate_v2"}
 	cuLinkAddData       = function{name: "cuLinkAddData_v2"}
 	cuLinkComplete      = function{name: "cuLinkComplete"}
@@ -87,7 +91,7 @@ func functions() []*function {
 		&cuEventCreate, &cuEventDestroy, &cuEventRecord, &cuEventQuery,
 		&cuEventElapsedTime,
 		&cuStreamBeginCapture, &cuStreamEndCapture, &cuGraphInstantiate, &cuGraphDestroy,
-		&cuGraphLaunch, &cuGraphExecDestroy,
+		&cuGraphLaunch, &cuGraphExecDestroy, &cuGraphCreate, &cuGraphAddKernelNode, &cuGraphExecKernelNodeSetParams,
 		&cuLinkCreate, &cuLinkAddData, &cuLinkComplete, &cuLinkDestroy,
 		&cuModuleLoadData, &cuModuleUnload, &cuModuleGetFunction, &cuModuleGetGlobal,
 		&cuFuncGetAttribute, &cuFuncSetAttribute, &cuOccupancy, &cuLaunchKernelEx,

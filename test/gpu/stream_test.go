@@ -1,0 +1,170 @@
+package gpu
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/heddle-cl/heddle/internal/cl"
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+// Both kernels fold their first argument into a hash, as the stand-in's trace does.
+const foldSource = `
+	kernel void one(uint x, global ulong *hash) { if (get_global_id(0) == 0) *hash = *hash * 31 + x; }
+	kernel void other(uint x, global ulong *hash, local ulong *old) {
+		if (get_global_id(0) == get_global_size(0) - 1) { *old = *hash; *hash = *old * 31 + x; }
+	}`
+
+// folder launches those kernels, and knows what hash they must give.
+type folder struct {
+	*cltest.Env
+	kernels [2]cltest.Handle
+	buffer  cltest.Handle
+	want    uint64
+}
+
+func newFolder(e *cltest.Env) *folder {
+	program := e.Build(foldSource, "")
+	f := &folder{Env: e, kernels: [2]cltest.Handle{e.KernelOf(program, "one"), e.KernelOf(program, "other")}, buffer: cltest.Zeros[uint64](e, 1)}
+	e.SetArgs(f.kernels[0], uint32(0), f.buffer)
+	e.SetArgs(f.kernels[1], uint32(0), f.buffer)
+	cltest.Must(e.T, "clSetKernelArg", f.kernels[1], 2, 8, nil)
+	return f
+}
+
+func (f *folder) launch(queue cltest.Handle, kernel int, x uint32, items uint64, after []cltest.Handle, event *cltest.Handle) {
+	cltest.Must(f.T, "clSetKernelArg", f.kernels[kernel], 0, 4, &x)
+	cltest.Must(f.T, "clEnqueueNDRangeKernel", queue, f.kernels[kernel], 1, nil, &items, nil, len(after), after, event)
+	f.want = f.want*31 + uint64(x)
+}
+
+// rushes launches runs of kernels in repeating patterns, with every way of ending a run between them.
+func (f *folder) rushes() {
+	random := rand.New(rand.NewPCG(1, 2))
+	queue, idle := f.Queue, f.NewQueue(0)
+	var after []cltest.Handle
+	for range 600 {
+		period, withEvents := 1+random.IntN(3), random.IntN(3) == 0
+		for i := range []int{2, 7, 20, 100}[random.IntN(4)] {
+			var event *cltest.Handle
+			if withEvents {
+				event = new(cltest.Handle)
+			}
+			f.launch(queue, i%period%2, random.Uint32N(3), 64*(1+random.Uint64N(2)), after, event)
+			if after = nil; withEvents {
+				after = []cltest.Handle{f.Own("clReleaseEvent", *event)}
+			}
+		}
+		switch random.IntN(5) {
+		case 0:
+			cltest.Must(f.T, "clFlush", queue)
+		case 1:
+			cltest.Must(f.T, "clFinish", queue)
+		case 2:
+			time.Sleep(time.Duration(random.IntN(1500)) * time.Microsecond)
+		case 3:
+			if withEvents {
+				queue, idle = idle, queue
+			}
+		}
+	}
+	cltest.Must(f.T, "clFinish", queue)
+}
+
+func TestRushesOfLaunchesKeepTheirOrderAndArguments(t *testing.T) {
+	f := newFolder(onGPU(t))
+	f.rushes()
+	same(t, "the hash", cltest.Read[uint64](f.Env, f.buffer), []uint64{f.want})
+}
+
+func TestRushesBecomeGraphs(t *testing.T) {
+	onStandIn(t, func(e *cltest.Env) {
+		f := newFolder(e)
+		f.want = uint64(cltest.Raw("stand_in_trace"))
+		f.rushes()
+		if got := uint64(cltest.Raw("stand_in_trace")); got != f.want {
+			e.T.Errorf("the launches hash to %#x, want %#x", got, f.want)
+		}
+		if cltest.Raw("stand_in_graph_launches") == 0 {
+			e.T.Error("no launch went through a graph")
+		}
+	})
+}
+
+func TestGatheredLaunchesStart(t *testing.T) {
+	onStandIn(t, func(e *cltest.Env) {
+		f := newFolder(e)
+		f.want = uint64(cltest.Raw("stand_in_trace"))
+		started := func() bool { return uint64(cltest.Raw("stand_in_trace")) == f.want }
+		var last cltest.Handle
+		rush := func() {
+			for x := range uint32(11) {
+				f.launch(e.Queue, 0, x, 64, nil, &last)
+				e.Own("clReleaseEvent", last)
+			}
+		}
+		for range 50 {
+			rush()
+			for deadline := time.Now().Add(10 * time.Second); !started(); time.Sleep(100 * time.Microsecond) {
+				if time.Now().After(deadline) {
+					e.T.Fatal("launches that nobody flushed never started")
+				}
+			}
+			rush()
+			if cltest.Must(e.T, "clWaitForEvents", 1, &last); !started() {
+				e.T.Fatal("an event completed before its launch started")
+			}
+			rush()
+			for cltest.Info[cl.Code](e.T, "clGetEventInfo", last, cl.EventCommandExecutionStatus) > 0 {
+				continue
+			}
+			if !started() {
+				e.T.Fatal("an event is complete before its launch started")
+			}
+		}
+	})
+}
+
+// A graph outlives the program whose kernels it ran, and the driver may give their handles to others.
+func TestRushesOfReleasedPrograms(t *testing.T) {
+	e := onGPU(t)
+	buffer := cltest.Zeros[int32](e, 1)
+	const launches = 400
+	var want int32
+	for step := range int32(6) {
+		t.Run("", func(t *testing.T) {
+			brief := &cltest.Env{T: t, Device: e.Device, Context: e.Context, Queue: e.Queue}
+			kernel := brief.Kernel(`kernel void k(global int *a) { *a += STEP; }`, "-DSTEP="+string('0'+step), "k")
+			brief.SetArgs(kernel, buffer)
+			for range launches {
+				cltest.Must(t, "clEnqueueNDRangeKernel", e.Queue, kernel, 1, nil, []uint64{1}, nil, 0, nil, nil)
+			}
+		})
+		want += launches * step
+		same(t, "the sum", cltest.Read[int32](e, buffer), []int32{want})
+	}
+}
+
+// A kernel of one block tells the host of its end by itself, which must not be before its results are there.
+func TestResultsAreThereWhenASmallKernelHasEnded(t *testing.T) {
+	e := onGPU(t)
+	const items = 96
+	kernel := e.Kernel(`kernel void k(global uint *out, uint x) {
+		uint i = get_global_id(0), v = x;
+		for (uint j = 0; j < 20 * i; j++) v = v * 3 + (v >> 30 == 7);
+		if (i != 5) out[i] = x + (v == 1 && x == 0);
+	}`, "", "k")
+	address := cltest.MustCreate(t, "clHostMemAllocINTEL", e.Context, nil, 4*items, 0)
+	defer cltest.Must(t, "clMemBlockingFreeINTEL", e.Context, address)
+	cltest.Must(t, "clSetKernelArgMemPointerINTEL", kernel, 0, address)
+	out := cltest.View[uint32](address, items)
+	for x := range uint32(3000) {
+		cltest.Must(t, "clSetKernelArg", kernel, 1, 4, &x)
+		cltest.Must(t, "clEnqueueNDRangeKernel", e.Queue, kernel, 1, nil, []uint64{items}, []uint64{items}, 0, nil, nil)
+		cltest.Must(t, "clFinish", e.Queue)
+		if out[0] != x || out[items-1] != x {
+			t.Fatalf("launch %d has ended, and left %d and %d", x, out[0], out[items-1])
+		}
+	}
+}
