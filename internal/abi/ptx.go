@@ -47,6 +47,8 @@ type PTXVariant struct {
 	GlobalSize [3]uint32
 	// MaxRepeat is the most that PTXCode.Repeat may be without Tables, or 0 for 1.
 	MaxRepeat uint32
+	// MaxRows is what PTXCode.Rows may be instead of 1. It divides the GlobalSize in y.
+	MaxRows uint32
 	// Values holds the arguments whose value is known.
 	Values []KnownValue
 	// Tables holds the buffers that are likely to be small. They need a GlobalSize and Processors.
@@ -100,6 +102,8 @@ type PTXCode struct {
 	Text []byte
 	// Repeat is the number of neighbours in x whose work each block does.
 	Repeat uint32
+	// Rows is the number of neighbours in y whose work each thread does.
+	Rows uint32
 	// SharedBytes is the dynamic shared memory that local variables take.
 	SharedBytes uint32
 	// Signals says that the code heeds PTXLaunch.Signal.

@@ -94,6 +94,7 @@ func tunedVariant(k *abi.Kernel) abi.PTXVariant {
 		PTXShape:   abi.PTXShape{Block: [3]uint32{16, 16, 1}, Dims: 2, Disjoint: true, Aligned: true, Early: true},
 		GlobalSize: [3]uint32{4096, 4096, 1},
 		MaxRepeat:  4,
+		MaxRows:    4,
 	}
 	for i, arg := range k.Args {
 		if arg.TypeName == "int" || arg.TypeName == "uint" {

@@ -34,7 +34,8 @@ func (c *compilation) buildEntry() error {
 
 	c.AtEnd(entry.AddBlock())
 	facts := survey(c.item)
-	args := []llvm.Value{launchParam: c.passBytes(entry, 0, uint32(unsafe.Sizeof(layout))), blockParam: {}}
+	c.synchronises = facts.synchronises
+	args := []llvm.Value{launchParam: c.passBytes(entry, 0, uint32(unsafe.Sizeof(layout))), blockParam: {}, rowParam: {}}
 	for i := range c.kernel.Args {
 		args = append(args, c.passArgument(entry, i, facts))
 	}
@@ -62,7 +63,10 @@ func (c *compilation) runItems(entry llvm.Value, args []llvm.Value, facts facts)
 	first := c.exactly(llvm.Mul, block, c.word(c.code.Repeat))
 	runItem := func(i llvm.Value) {
 		args[blockParam] = c.exactly(llvm.Add, first, i)
-		c.Call(c.item, args...)
+		for row := range c.code.Rows {
+			args[rowParam] = c.word(row)
+			c.Call(c.item, args...)
+		}
 	}
 	if c.tables != nil {
 		c.runWithTables(entry, runItem)
@@ -150,7 +154,7 @@ func (c *compilation) describeBuffer(entry llvm.Value, i int, facts facts) {
 // otherwise take as long as running them, and too few loads would be in flight to fill the bus.
 func (c *compilation) chooseRepeat(facts facts) uint32 {
 	const shortKernel = 160 // instructions
-	if c.kernel.Uses.Has(abi.UsesGroups) || facts.loops || facts.synchronises || facts.size > shortKernel || c.strides() {
+	if c.kernel.Uses.Has(abi.UsesGroups) || facts.loops || facts.synchronises || facts.size > shortKernel || c.strides() || c.code.Rows > 1 {
 		return 1
 	}
 	return max(c.variant.MaxRepeat, 1)

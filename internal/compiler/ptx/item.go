@@ -10,10 +10,11 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// The item function's parameters: these two, then the kernel's arguments.
+// The item function's parameters: these three, then the kernel's arguments.
 const (
 	launchParam = iota // the address of the abi.PTXLaunch
 	blockParam         // the index in x of the block whose work to do
+	rowParam           // which of the thread's rows to do
 	firstArgParam
 )
 
@@ -31,14 +32,14 @@ func (c *compilation) buildItem() error {
 	}
 
 	context := c.module.Context()
-	params := append([]llvm.Type{context.Pointer(genericSpace), c.i32}, body.ValueType().Params()...)
+	params := append([]llvm.Type{context.Pointer(genericSpace), c.i32, c.i32}, body.ValueType().Params()...)
 	c.item = c.module.AddFunction("kernel.item", llvm.FunctionType(context.Void(), params...))
 	start, run, end := c.item.AddBlock(), c.item.AddBlock(), c.item.AddBlock()
 	c.AtEnd(start)
 	inside := llvm.AllOnes(context.Int(1))
 	if !c.kernel.Uses.Has(abi.UsesGroups) {
 		for dim := range 3 {
-			inside = c.Binary(llvm.And, inside, c.ICmp(llvm.ULT, c.position(dim), c.globalSize(dim)))
+			inside = c.Binary(llvm.And, inside, c.isInRange(dim))
 		}
 	}
 	c.CondBr(inside, run, end)

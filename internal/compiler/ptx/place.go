@@ -105,7 +105,9 @@ func (c *compilation) enqueuedSize(dim int) llvm.Value {
 
 // blockLimit is above the index of every block in the grid.
 func (c *compilation) blockLimit(dim int) uint32 {
-	if known := c.knownGroups(dim); known != 0 {
+	if known := c.knownGroups(dim); c.sharesRows(dim) {
+		return (known-1)/c.code.Rows + 1
+	} else if known != 0 {
 		return known
 	}
 	if dim > 0 {
@@ -130,12 +132,30 @@ func (c *compilation) groupID(dim int) llvm.Value {
 
 // position is the global id without the offset.
 func (c *compilation) position(dim int) llvm.Value {
+	if c.sharesRows(dim) {
+		return c.widen(c.exactly(llvm.Add, c.exactly(llvm.Mul, c.thread(dim), c.word(c.code.Rows)), c.item.Params()[rowParam]))
+	}
+	return c.widen(c.thread(dim))
+}
+
+func (c *compilation) sharesRows(dim int) bool { return dim == 1 && c.code.Rows > 1 }
+
+// isInRange is one test for all of a thread's rows, so that the first can load for the others.
+func (c *compilation) isInRange(dim int) llvm.Value {
+	if c.sharesRows(dim) {
+		return c.ICmp(llvm.ULT, c.thread(dim), c.word(c.variant.GlobalSize[dim]/c.code.Rows))
+	}
+	return c.ICmp(llvm.ULT, c.position(dim), c.globalSize(dim))
+}
+
+// thread is the place in the grid, in as many bits as it needs.
+func (c *compilation) thread(dim int) llvm.Value {
 	t := c.i64
 	if c.plain() {
 		t = c.i32
 	}
 	first := c.exactly(llvm.Mul, c.IntCast(c.groupID(dim), t, false), c.IntCast(c.enqueuedSize(dim), t, false))
-	return c.widen(c.exactly(llvm.Add, first, c.IntCast(c.localID(dim), t, false)))
+	return c.exactly(llvm.Add, first, c.IntCast(c.localID(dim), t, false))
 }
 
 // exactly applies an operation that cannot overflow.

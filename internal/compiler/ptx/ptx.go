@@ -28,8 +28,11 @@ type compilation struct {
 	item llvm.Value
 	// restricted says, by argument, that the source rules out overlap with the others.
 	restricted []bool
-	tables     []*table
-	code       abi.PTXCode
+	// synchronises says that a work-item may wait for the writes of another.
+	synchronises bool
+	tables       []*table
+	work         work
+	code         abi.PTXCode
 }
 
 var passes = []struct {
@@ -39,16 +42,20 @@ var passes = []struct {
 	{"variables", (*compilation).placeVariables},
 	{"local memory", (*compilation).placeLocals},
 	{"arithmetic", (*compilation).relaxArithmetic},
+	{"pixels", (*compilation).keepPixels},
 	{"item", (*compilation).buildItem},
 	{"inline", (*compilation).inline},
 	{"primitives", (*compilation).lowerPrimitives},
 	{"simplify", pipeline("function(sroa,early-cse,infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)")},
 	{"null pointers", (*compilation).keepNullPointers},
 	{"warps", (*compilation).nameWholeWarps},
+	{"image reads", (*compilation).markImageReads},
 	{"tables", (*compilation).makeTables},
 	{"entry", (*compilation).buildEntry},
 	{"unroll", (*compilation).unroll},
+	{"split", (*compilation).splitVectors},
 	{"optimise", pipeline("default<O3>")},
+	{"measure", (*compilation).measure},
 	{"conversions", (*compilation).convertShortIntegers},
 	{"barriers", (*compilation).pinBarriers},
 	{"atomics", (*compilation).lowerAtomics},
@@ -64,25 +71,34 @@ func pipeline(text string) func(*compilation) error {
 // Compile generates one variant of the module's kernel. Variables holds the addresses of the
 // program-scope variables, which CompileVariables defines.
 func Compile(m llvm.Module, kernel abi.Kernel, target abi.PTXTarget, variant abi.PTXVariant, variables []abi.Variable) (abi.PTXCode, error) {
-	machine, m, err := retarget(m, target)
-	if err != nil {
-		return abi.PTXCode{}, err
+	one := compilation{kernel: kernel, variant: variant, variables: variables, code: abi.PTXCode{Rows: 1}}
+	several := one
+	if err := one.run(m, target); err != nil || !one.mayShareRows() {
+		return one.code, err
 	}
-	defer machine.Dispose()
-	context := m.Context()
-	c := &compilation{
-		Builder: context.NewBuilder(), module: m, machine: machine,
-		kernel: kernel, variant: variant, variables: variables,
-		i32: context.Int(32), i64: context.Int(64),
+	several.code.Rows = variant.MaxRows
+	if err := several.run(m, target); err != nil || several.work.saves(one.work, variant.MaxRows) {
+		return several.code, err
 	}
+	return one.code, nil
+}
+
+// run compiles a copy of the module.
+func (c *compilation) run(m llvm.Module, target abi.PTXTarget) (err error) {
+	if c.machine, c.module, err = retarget(m, target); err != nil {
+		return err
+	}
+	defer c.machine.Dispose()
+	context := c.module.Context()
+	c.Builder, c.i32, c.i64 = context.NewBuilder(), context.Int(32), context.Int(64)
 	defer c.Dispose()
 	for _, pass := range passes {
 		if err := pass.run(c); err != nil {
-			return abi.PTXCode{}, fmt.Errorf("kernel %s, pass %q: %w", kernel.Name, pass.name, err)
+			return fmt.Errorf("kernel %s, pass %q: %w", c.kernel.Name, pass.name, err)
 		}
 	}
-	c.code.Text, err = machine.Assembly(m)
-	return c.code, err
+	c.code.Text, err = c.machine.Assembly(c.module)
+	return err
 }
 
 // CompileVariables generates a module that defines the program-scope variables.

@@ -33,7 +33,7 @@ func (c *compilation) unroll() error {
 		return nil
 	}
 	err := c.machine.RunPasses(c.module, inline+tidy)
-	branches := append(c.arrayLoops(entry), shortLoops(entry)...)
+	branches := append(c.arrayLoops(entry), c.shortLoops(entry)...)
 	for round := 0; err == nil && len(branches) > 0 && round < depth; round++ {
 		for _, branch := range branches {
 			if !hasUnrollHint(branch) {
@@ -46,7 +46,7 @@ func (c *compilation) unroll() error {
 				branch.SetLoopHints()
 			}
 		}
-		branches = shortLoops(entry)
+		branches = c.shortLoops(entry)
 	}
 	hintLongLoops(entry)
 	return err
@@ -95,8 +95,8 @@ func sizeOf(block llvm.Block) (size int64) {
 }
 
 // shortLoops returns the branches that close loops to be unrolled completely.
-func shortLoops(f llvm.Value) (branches []llvm.Value) {
-	room := int64(largeKernel - survey(f).size)
+func (c *compilation) shortLoops(f llvm.Value) (branches []llvm.Value) {
+	room := largeKernel*int64(c.code.Rows) - int64(survey(f).size)
 	for _, l := range countedLoops(f) {
 		limit := int64(partLoopSize)
 		if l.straight {

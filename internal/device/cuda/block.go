@@ -88,3 +88,12 @@ func affordableRepeat(r *abi.PTXLaunch, processors uint64) uint32 {
 	}
 	return uint32(repeat)
 }
+
+// affordableRows is the most rows that a thread may run while the GPU stays half full.
+func affordableRows(r *abi.PTXLaunch, processors uint64) uint32 {
+	rows := uint64(4)
+	for rows > 1 && (2*cappedVolume(r.GlobalSize) < rows*processors*residentThreads || r.GlobalSize[1]%rows != 0 || r.Groups[1] < 2*rows) {
+		rows /= 2
+	}
+	return uint32(rows)
+}

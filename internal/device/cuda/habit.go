@@ -106,7 +106,8 @@ func bitsOf(arg *abi.Arg, args []byte) (bits uint64) {
 
 // tune returns nil if it fails: the usual plan then goes on serving.
 func (k *kernel) tune(h *habit, steady []abi.KnownValue) *plan {
-	wanted := abi.PTXVariant{PTXShape: h.shape, Values: steady, MaxRepeat: affordableRepeat(&h.usual.record, k.processors())}
+	wanted := abi.PTXVariant{PTXShape: h.shape, Values: steady}
+	wanted.MaxRepeat, wanted.MaxRows = affordableRepeat(&h.usual.record, k.processors()), affordableRows(&h.usual.record, k.processors())
 	if h.tables != nil {
 		wanted.Tables, wanted.Processors = h.tables, uint32(k.processors())
 	}

@@ -64,8 +64,8 @@ func (p *plan) runs(dim int) iter.Seq[run] {
 		if p.padded {
 			full, rest = p.record.Groups[dim], 0
 		}
-		if dim == 0 && p.repeat > 1 {
-			full = ceilDiv(full, uint64(p.repeat))
+		if p.repeat[dim] > 1 {
+			full = ceilDiv(full, uint64(p.repeat[dim]))
 		}
 		for first := uint64(0); first < full; first += maxGrid[dim] {
 			if !yield(run{first, uint32(min(full-first, maxGrid[dim])), uint32(size)}) {

@@ -27,8 +27,8 @@ type program struct {
 // variant is one compilation of a kernel, ready to launch.
 type variant struct {
 	function         driver.Function
-	offsets          []uint32 // of the arguments in their block
-	repeat           uint32
+	offsets          []uint32  // of the arguments in their block
+	repeat           [3]uint32 // how many blocks of the range one stands for
 	sharedBytes      uint32
 	early, canSignal bool
 	// sharedRoom is the most dynamic shared memory that a launch may ask for.
@@ -132,7 +132,7 @@ func (p *program) generate(k *abi.Kernel, wanted abi.PTXVariant) (abi.PTXCode, e
 }
 
 func (p *program) assemble(k *abi.Kernel, shape abi.PTXShape, code abi.PTXCode) (*variant, error) {
-	v := &variant{repeat: code.Repeat, sharedBytes: code.SharedBytes, early: shape.Early, canSignal: code.Signals, strings: code.Strings}
+	v := &variant{repeat: [3]uint32{code.Repeat, code.Rows, 1}, sharedBytes: code.SharedBytes, early: shape.Early, canSignal: code.Signals, strings: code.Strings}
 	for _, arg := range k.Args {
 		v.offsets = append(v.offsets, arg.Offset)
 	}

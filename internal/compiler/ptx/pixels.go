@@ -1,0 +1,52 @@
+package ptx
+
+import (
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// markImageReads lets the pixels of an image that is only read be loaded once, and through the
+// read-only cache.
+func (c *compilation) markImageReads() error {
+	if !c.variant.Disjoint {
+		return nil
+	}
+	for i, arg := range c.kernel.Args {
+		if arg.Kind != abi.ArgImage || arg.Access != abi.AccessRead {
+			continue
+		}
+		for _, load := range instructions(c.item) {
+			if load.Opcode() == llvm.Load && comesFrom(load.Operand(0), c.argument(i), map[llvm.Value]bool{}) {
+				load.MarkInvariant()
+			}
+		}
+	}
+	return nil
+}
+
+// comesFrom reports whether an address is sure to lie in an image's descriptor or pixels.
+func comesFrom(address, image llvm.Value, seen map[llvm.Value]bool) bool {
+	if address == image || seen[address] {
+		return true
+	}
+	seen[address] = true
+	foreign := func(v llvm.Value) bool { return !comesFrom(v, image, seen) }
+	switch address.Opcode() {
+	case llvm.Load:
+		return address.Type().Kind() == llvm.PointerKind && !foreign(address.Operand(0))
+	case llvm.And:
+		return address.Operand(1).IsConstant() && !foreign(address.Operand(0))
+	case llvm.GEP, llvm.AddrSpaceCast, llvm.IntToPtr, llvm.PtrToInt:
+		return !foreign(address.Operand(0))
+	case llvm.Select:
+		return !foreign(address.Operand(1)) && !foreign(address.Operand(2))
+	case llvm.Phi:
+		for i := range address.NumOperands() {
+			if foreign(address.Operand(i)) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
+}
