@@ -163,53 +163,64 @@ func TestMath(t *testing.T) {
 	}
 }
 
-// The linker makes the vector forms, alike for every lowering, and the scalar one compiles fastest.
 func TestMathAtEachWidth(t *testing.T) {
 	t.Parallel()
 	for _, s := range floats {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=scalar"}, func(t *testing.T) {
-				for _, width := range vectorWidths {
-					checkMath(t, s, width)
-				}
-			})
+			for _, width := range vectorWidths {
+				checkMath(t, s, width)
+			}
 		})
+	}
+}
+
+var fastFunctions = strings.Fields("cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan")
+
+// fastExpressions calls the half_ and then the native_ form of each of fastFunctions.
+func fastExpressions() (expressions []expression) {
+	for _, name := range fastFunctions {
+		call := name + "(x)"
+		if name == "divide" || name == "powr" {
+			call = name + "(x, y)"
+		}
+		expressions = append(expressions, expression{float, "half_" + call}, expression{float, "native_" + call})
+	}
+	return expressions
+}
+
+func TestFastMath(t *testing.T) {
+	onEachISA(t, func(t *testing.T) { checkFastMath(t, 1) })
+}
+
+func TestFastMathAtEachWidth(t *testing.T) {
+	t.Parallel()
+	for _, width := range vectorWidths {
+		checkFastMath(t, width)
 	}
 }
 
 // The native functions are held to the error that docs/builtins.md states, on
 // arguments and results of ordinary size.
-func TestFastMath(t *testing.T) {
-	onEachISA(t, func(t *testing.T) {
-		e, columns := cltest.New(t), mathArguments(float)
-		names := strings.Fields("cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan")
-		var expressions []expression
-		for _, name := range names {
-			call := name + "(x)"
-			if name == "divide" || name == "powr" {
-				call = name + "(x, y)"
-			}
-			expressions = append(expressions, expression{float, "half_" + call}, expression{float, "native_" + call})
+func checkFastMath(t *testing.T, width int) {
+	e, columns := cltest.New(t), mathArguments(float)
+	results := evaluate(e, width, columns, fastExpressions())
+	for i, name := range fastFunctions {
+		full, native := column{"", float, results[2*i]}, column{"", float, results[2*i+1]}
+		if worst := slices.Max(errorsOf(t, name, columns, full)); worst > 16 {
+			t.Errorf("half_%s at width %d is %v ulp off", name, width, worst)
 		}
-		results := evaluate(e, 1, columns, expressions)
-		for i, name := range names {
-			full, native := column{"", float, results[2*i]}, column{"", float, results[2*i+1]}
-			if worst := slices.Max(errorsOf(t, name, columns, full)); worst > 16 {
-				t.Errorf("half_%s is %v ulp off", name, worst)
+		for row, x := range columns[0].floats() {
+			want, got := float.value(full.values[row]), float.value(native.values[row])
+			allowed := 0x1p-16 * math.Abs(want)
+			if name == "sin" || name == "cos" {
+				allowed = 0x1p-20 * max(1, math.Abs(x))
 			}
-			for row, x := range columns[0].floats() {
-				want, got := float.value(full.values[row]), float.value(native.values[row])
-				allowed := 0x1p-16 * math.Abs(want)
-				if name == "sin" || name == "cos" {
-					allowed = 0x1p-20 * max(1, math.Abs(x))
-				}
-				ordinary := func(v float64) bool { return 0x1p-60 < math.Abs(v) && math.Abs(v) < 0x1p60 }
-				if ordinary(x) && math.Abs(x) < 0x1p20 && ordinary(want) && !(math.Abs(got-want) <= allowed) {
-					t.Errorf("native_%s with%s is %v, want %v", name, describe(columns, row), got, want)
-					break
-				}
+			ordinary := func(v float64) bool { return 0x1p-60 < math.Abs(v) && math.Abs(v) < 0x1p60 }
+			if ordinary(x) && math.Abs(x) < 0x1p20 && ordinary(want) && !(math.Abs(got-want) <= allowed) {
+				t.Errorf("native_%s at width %d with%s is %v, want %v", name, width, describe(columns, row), got, want)
+				break
 			}
 		}
-	})
+	}
 }
