@@ -7,6 +7,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // maxArgBytes bounds the argument block, far above any device's limit.
@@ -52,7 +53,7 @@ func describeArgs(kernel *abi.Kernel, m llvm.Module, f llvm.Value) error {
 		if arg.Kind == abi.ArgValue {
 			size, alignment = m.SizeOf(t), max(m.AlignOf(t), int(f.IntAttribute(llvm.OnParam(i), "align")))
 		}
-		offset := roundUp(end, min(alignment, abi.ArgBlockAlign))
+		offset := round.Up(end, uint64(min(alignment, abi.ArgBlockAlign)))
 		if end = offset + size; end > maxArgBytes {
 			return fmt.Errorf("its arguments take more than %d MiB", maxArgBytes>>20)
 		}

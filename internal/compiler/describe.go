@@ -8,6 +8,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/debugger"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // describe answers all that the runtime can be asked about a program, without generating code.
@@ -42,11 +43,7 @@ func describe(g *graph) (abi.Program, error) {
 
 // place returns the end of a variable that is put at or after offset.
 func place(offset uint64, m llvm.Module, variable llvm.Value) uint64 {
-	return roundUp(offset, max(variable.Alignment(), 1)) + m.SizeOf(variable.ValueType())
-}
-
-func roundUp(n uint64, multiple int) uint64 {
-	return (n + uint64(multiple) - 1) / uint64(multiple) * uint64(multiple)
+	return round.Up(offset, uint64(max(variable.Alignment(), 1))) + m.SizeOf(variable.ValueType())
 }
 
 func describeAttributes(kernel *abi.Kernel, f llvm.Value) {

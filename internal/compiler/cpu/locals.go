@@ -4,6 +4,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 const (
@@ -27,7 +28,7 @@ func placeLocals(job *frame.Job, b llvm.Builder, names []string) {
 			frame.Pure(query)
 			base = b.Call(query)
 		}
-		offset := frame.RoundUp(job.LocalBytes, uint64(max(variable.Alignment(), cacheLine)))
+		offset := round.Up(job.LocalBytes, uint64(max(variable.Alignment(), cacheLine)))
 		job.LocalBytes = offset + m.SizeOf(variable.ValueType())
 		r.values[variable] = b.GEP(c.Int(8), base, llvm.ConstInt(c.Int(64), offset)).SetInBounds()
 		variables = append(variables, variable)
@@ -35,7 +36,7 @@ func placeLocals(job *frame.Job, b llvm.Builder, names []string) {
 	for _, variable := range variables {
 		r.replaceUses(variable)
 	}
-	job.LocalBytes = frame.RoundUp(job.LocalBytes, abi.ArgBlockAlign)
+	job.LocalBytes = round.Up(job.LocalBytes, abi.ArgBlockAlign)
 }
 
 // relocation turns the constants that are built on local variables into instructions.

@@ -7,6 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // The scalar lowering runs one work-item at a time: in a loop, or as coroutines
@@ -149,7 +150,7 @@ func evictLargeArrays(job *frame.Job) uint64 {
 		base := b.Call(m.Declare(frame.Prefix+"private_base", llvm.FunctionType(array.Type())))
 		array.ReplaceWith(b.GEP(c.Int(8), base, llvm.ConstInt(c.Int(64), evicted)))
 		array.Erase()
-		evicted += frame.RoundUp(size, abi.ArgBlockAlign)
+		evicted += round.Up(size, abi.ArgBlockAlign)
 	}
 	return evicted
 }

@@ -3,6 +3,7 @@ package ptx
 import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // maxStaticShared is the most shared memory that a module may declare.
@@ -33,7 +34,7 @@ func (c *compilation) placeLocals() error {
 		if c.module.SizeOf(global.ValueType()) >= abi.PTXBufferAlign {
 			global.SetAlignment(max(global.Alignment(), abi.PTXBufferAlign))
 		}
-		size = roundUp(size, uint64(max(global.Alignment(), c.module.AlignOf(global.ValueType()))))
+		size = round.Up(size, uint64(max(global.Alignment(), c.module.AlignOf(global.ValueType()))))
 		locals, offsets = append(locals, global), append(offsets, size)
 		size += c.module.SizeOf(global.ValueType())
 	}
@@ -45,7 +46,7 @@ func (c *compilation) placeLocals() error {
 		global.ReplaceWith(c.dynamicShared(llvm.ConstInt(c.i64, offsets[i])))
 		global.DeleteGlobal()
 	}
-	c.code.SharedBytes = uint32(roundUp(size, abi.ArgBlockAlign))
+	c.code.SharedBytes = uint32(round.Up(size, abi.ArgBlockAlign))
 	return nil
 }
 
@@ -59,5 +60,3 @@ func (c *compilation) dynamicShared(offset llvm.Value) llvm.Value {
 	}
 	return c.GEP(bytes, global, offset)
 }
-
-func roundUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }

@@ -7,6 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 const (
@@ -85,8 +86,8 @@ func (k *kernel) newPlan(r request, args []byte) (*plan, error) {
 	}
 	padded := uint64(1)
 	for i, size := range p.local {
-		p.groups[i] = divideUp(r.global[i], size)
-		padded *= roundUp(size, uint64(p.variant.Bundle[i]))
+		p.groups[i] = round.DivideUp(r.global[i], size)
+		padded *= round.Up(size, uint64(p.variant.Bundle[i]))
 	}
 	over, itemBytes := bits.Mul64(padded, p.variant.ScratchItemBytes)
 	threads := min(uint64(d.info.ComputeUnits), p.groupCount())
@@ -133,8 +134,8 @@ func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (loca
 	bundles := max(items/uint64(code.Bundle[0]*code.Bundle[1]*code.Bundle[2]), 1)
 	for _, i := range [...][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}}[min(code.Along, 2)] {
 		size, step := global[i], uint64(code.Bundle[i])
-		across := divideUp(size, step)
-		taken := divideUp(across, divideUp(across, bundles)) // as even as can be
+		across := round.DivideUp(size, step)
+		taken := round.DivideUp(across, round.DivideUp(across, bundles)) // as even as can be
 		local[i] = min(taken*step, size)
 		bundles /= taken
 	}
@@ -167,13 +168,9 @@ func (k *kernel) SuggestLocalSize(r *device.Range) (local [3]uint64) {
 func bestDivisor(size, most, lanes uint64) uint64 {
 	best := uint64(1)
 	for n := uint64(2); n <= min(most, size); n++ {
-		if size%n == 0 && n*roundUp(best, lanes) >= best*roundUp(n, lanes) {
+		if size%n == 0 && n*round.Up(best, lanes) >= best*round.Up(n, lanes) {
 			best = n
 		}
 	}
 	return best
 }
-
-func divideUp(n, divisor uint64) uint64 { return (n-1)/divisor + 1 }
-
-func roundUp(n, multiple uint64) uint64 { return divideUp(n, multiple) * multiple }

@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // flatten returns the same copy with as few and as long rows as possible.
@@ -48,7 +49,7 @@ func cut(c device.Copy, limit uint64) pieces {
 	p := pieces{whole: c}
 	for dim, length := range c.Extent {
 		p.size[dim] = min(length, limit)
-		p.count[dim] = ceilDiv(length, p.size[dim])
+		p.count[dim] = round.DivideUp(length, p.size[dim])
 		limit /= p.size[dim]
 	}
 	return p

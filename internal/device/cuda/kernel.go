@@ -8,6 +8,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
+	"github.com/heddle-cl/heddle/internal/round"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
@@ -151,7 +152,7 @@ func (k *kernel) habitOf(key launchKey) (*habit, error) {
 func recordOf(r *device.Range, block [3]uint64) abi.PTXLaunch {
 	record := abi.PTXLaunch{GlobalSize: r.Global, GlobalOffset: r.Offset, WorkDim: r.Dims}
 	for dim, size := range block {
-		record.LocalSize[dim], record.Groups[dim] = uint32(size), ceilDiv(r.Global[dim], size)
+		record.LocalSize[dim], record.Groups[dim] = uint32(size), round.DivideUp(r.Global[dim], size)
 	}
 	return record
 }

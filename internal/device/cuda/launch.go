@@ -10,6 +10,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
 	"github.com/heddle-cl/heddle/internal/printf"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // maxGrid is the most blocks that a grid has in each dimension.
@@ -65,7 +66,7 @@ func (p *plan) runs(dim int) iter.Seq[run] {
 			full, rest = p.record.Groups[dim], 0
 		}
 		if p.repeat[dim] > 1 {
-			full = ceilDiv(full, uint64(p.repeat[dim]))
+			full = round.DivideUp(full, uint64(p.repeat[dim]))
 		}
 		for first := uint64(0); first < full; first += maxGrid[dim] {
 			if !yield(run{first, uint32(min(full-first, maxGrid[dim])), uint32(size)}) {
@@ -133,7 +134,7 @@ func (d *Device) counters(l *device.Launch) *device.Counters {
 	}
 	c := &device.Counters{Offered: 1<<device.Registers | 1<<device.Occupancy}
 	c.Values[device.Registers] = uint64(registers)
-	c.Values[device.Occupancy] = 100 * blocks * roundUp(uint64(threads), abi.WarpSize) / d.residentThreads
+	c.Values[device.Occupancy] = 100 * blocks * round.Up(uint64(threads), abi.WarpSize) / d.residentThreads
 	return c
 }
 

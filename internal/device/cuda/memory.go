@@ -8,6 +8,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // Alloc returns memory on the GPU.
@@ -52,7 +53,7 @@ func (d *Device) AllocShared(size uint64) (device.Memory, error) {
 // an allocation on the GPU.
 func (d *Device) mapShared(granule uint64) func(uint64) (uint64, error) {
 	return func(size uint64) (uint64, error) {
-		size = roundUp(size, granule)
+		size = round.Up(size, granule)
 		address, err := d.context.AllocRange(d.handle, size)
 		if driver.CodeOf(err) == driver.OutOfMemory {
 			d.memory.trim()
@@ -71,7 +72,7 @@ func (d *Device) mapShared(granule uint64) func(uint64) (uint64, error) {
 
 func (d *Device) unmapShared(granule uint64) func(address, size uint64) error {
 	return func(address, size uint64) error {
-		size = roundUp(size, granule)
+		size = round.Up(size, granule)
 		if err := remap(address, size, unix.PROT_NONE); err != nil {
 			return err
 		}
@@ -88,7 +89,3 @@ func remap(address, size uint64, protection int) error {
 func pointerTo(address uint64) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }
 
 func hostBytes(address, size uint64) []byte { return unsafe.Slice((*byte)(pointerTo(address)), size) }
-
-func roundUp(n, multiple uint64) uint64 { return ceilDiv(n, multiple) * multiple }
-
-func ceilDiv(n, divisor uint64) uint64 { return (n-1)/divisor + 1 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/device/cuda/driver"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 const (
@@ -59,7 +60,7 @@ func newPool(alloc func(uint64) (uint64, error), free func(uint64, uint64) error
 // sizes returns the size of the block that holds an allocation, and that of its slab.
 func sizes(size uint64) (blockSize, slabSize uint64) {
 	if size > largestBlock {
-		slabSize = roundUp(min(size, 1<<62)+slabPadding, slabGranule)
+		slabSize = round.Up(min(size, 1<<62)+slabPadding, slabGranule)
 		return slabSize - slabPadding, slabSize
 	}
 	blockSize = 1 << bits.Len64(max(size, smallestBlock)-1)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // A coroutine runs one work-item, or one vector of them, and suspends at each
@@ -63,7 +64,7 @@ type Grid struct {
 // it is a whole function. The result is the scratch that each coroutine needs.
 func (j *Job) EntryWithCoroutines(machine llvm.Machine, grid Grid, body func(*Coroutine), amend func(*Coroutine) error) (uint64, error) {
 	j.defineSuspend()
-	header := stateBytes + RoundUp(grid.MemoryBytes, abi.ArgBlockAlign)
+	header := stateBytes + round.Up(grid.MemoryBytes, abi.ArgBlockAlign)
 	start, err := j.defineCoroutine(machine, header, body, amend)
 	if err != nil {
 		return 0, err
@@ -84,7 +85,7 @@ func (j *Job) EntryWithCoroutines(machine llvm.Machine, grid Grid, body func(*Co
 		frameBytes = call.Operand(0).Uint()
 		call.Erase()
 	}
-	total := header + RoundUp(frameBytes, abi.ArgBlockAlign)
+	total := header + round.Up(frameBytes, abi.ArgBlockAlign)
 	for _, load := range recordBytes.Users() {
 		load.ReplaceWith(llvm.ConstInt(word, total))
 		load.Erase()

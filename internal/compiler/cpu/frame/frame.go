@@ -191,6 +191,3 @@ func (f *Frame) enter(group [3]llvm.Value) {
 
 // FixedSize reports whether the work-group size is known.
 func (j *Job) FixedSize() bool { return j.Variant.LocalSize[0] != 0 }
-
-// RoundUp returns the first multiple of a power of two that is at least n.
-func RoundUp(n, multiple uint64) uint64 { return (n + multiple - 1) &^ (multiple - 1) }

@@ -5,6 +5,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // group generates the code that takes a work-group through the regions.
@@ -28,7 +29,7 @@ const maxChunkBytes = 64
 func (k *kernel) generate(machine llvm.Machine) (abi.CPUCode, error) {
 	k.job.Module.StripDebugInfo()
 	k.job.Item.DeleteFunction()
-	k.itemBytes = roundUp(k.itemBytes, max(k.itemAlign, 1))
+	k.itemBytes = round.Up(k.itemBytes, max(k.itemAlign, 1))
 	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Along: uint32(k.order[0]), Lanes: uint32(k.lanes)}
 	largest := bundle{lanes: k.lanes, across: 1, rows: 1}
 	for _, r := range k.regions {

@@ -6,6 +6,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // placeIDs settles the coordinates. Sub-groups are runs of the linear local id,
@@ -78,7 +79,7 @@ func chooseLanes(k *kernel) {
 		if probe == nil {
 			return
 		}
-		busy := float64(extent) / float64(roundUp(int64(extent), int64(k.lanes)))
+		busy := float64(extent) / float64(round.Up(int64(extent), int64(k.lanes)))
 		a := k.analyse(probe, bundle{lanes: k.lanes, across: 1, rows: 1, full: true}, false)
 		// The model knows too little of the caches to trade dense accesses for gathers.
 		if cost, gathers := a.cost()/busy, a.gathers(); i == 0 || cost < 0.8*least && (gathers <= fewest || k.extent[bestOrder[0]] < k.lanes) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // Each vector of work-items has a record for its private arrays. Where every use
@@ -32,7 +33,7 @@ func placePrivateArrays(k *kernel) {
 		size := int64(0)
 		for _, array := range fam.arrays {
 			starts[array] = size
-			size += roundUp(array.Aux, 8)
+			size += round.Up(array.Aux, 8)
 		}
 		if !fam.escapes {
 			fam.offset = k.reserve(size, 8)
@@ -57,7 +58,7 @@ func placePrivateArrays(k *kernel) {
 		switch fam := families[v]; {
 		case fam == nil:
 		case fam.escapes && v.Op == llvm.Alloca:
-			size := roundUp(max(v.Aux, 1), int64(v.Align))
+			size := round.Up(max(v.Aux, 1), int64(v.Align))
 			return b.Add(ir.Value{Op: ir.Private, Type: v.Type, Aux: k.reserve(size, int64(v.Align)), Align: int(size)})
 		case fam.escapes:
 		case v.Op == llvm.Alloca:
@@ -72,8 +73,6 @@ func placePrivateArrays(k *kernel) {
 		return v
 	})
 }
-
-func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
 // collect adds a pointer, with those that it comes from and those made from it.
 func (fam *family) collect(v *ir.Value, users [][]*ir.Value, families map[*ir.Value]*family) {

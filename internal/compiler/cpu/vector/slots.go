@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // slot keeps a value across a barrier: once for the group if all share it, else
@@ -72,7 +73,7 @@ func (c *cutter) assignSlots() {
 	for i, v := range c.kept {
 		c.slots[i] = slot{t: v.Type, shape: c.whole.shape(v)}
 		if s := &c.slots[i]; shared[i] == i && s.shape.byItem {
-			s.bytes = roundUp(c.f.Size(v.Type), 4)
+			s.bytes = round.Up(c.f.Size(v.Type), 4)
 			s.offset = c.reserve(s.bytes, 4)
 		}
 	}

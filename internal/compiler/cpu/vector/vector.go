@@ -12,6 +12,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // RefusalError says why a kernel has no vector form. The job is then still fit for the scalar lowering.
@@ -185,7 +186,7 @@ func (k *kernel) refuse(reason string) { k.refusal = reason }
 
 // reserve adds to each work-item's memory, and returns the offset.
 func (k *kernel) reserve(size, align int64) int64 {
-	offset := roundUp(k.itemBytes, align)
+	offset := round.Up(k.itemBytes, align)
 	k.itemBytes, k.itemAlign = offset+size, max(k.itemAlign, align)
 	return offset
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"syscall"
 	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // image is an object in memory, on its way to being executable.
@@ -26,7 +28,7 @@ func mapImage(f *file, l *layout) (*image, error) {
 		return nil, fmt.Errorf("mapping %d bytes: %w", l.size, err)
 	}
 	start := uint64(uintptr(unsafe.Pointer(&mapping[0])))
-	base := alignUp(start, l.align)
+	base := round.Up(start, l.align)
 	img := &image{file: f, layout: l, mapping: mapping, memory: mapping[base-start:][:l.size], base: base}
 	for i, s := range f.sections {
 		if isLoaded(s) {

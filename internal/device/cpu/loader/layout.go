@@ -4,6 +4,8 @@ import (
 	"debug/elf"
 	"fmt"
 	"strings"
+
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 const (
@@ -26,8 +28,6 @@ type layout struct {
 
 	err error // the first failure of place
 }
-
-func alignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
 
 func layOut(f *file) (*layout, error) {
 	l := &layout{
@@ -73,10 +73,10 @@ func (l *layout) place(size, align uint64) (offset uint64) {
 	case l.err != nil:
 	case align&(align-1) != 0 || align > maxImageBytes:
 		l.err = fmt.Errorf("bad alignment %d", align)
-	case size > maxImageBytes || alignUp(l.size, align)+size > maxImageBytes:
+	case size > maxImageBytes || round.Up(l.size, align)+size > maxImageBytes:
 		l.err = fmt.Errorf("code and data exceed the limit of %d bytes", maxImageBytes)
 	default:
-		offset = alignUp(l.size, align)
+		offset = round.Up(l.size, align)
 		l.size = offset + size
 		l.align = max(l.align, align)
 	}
