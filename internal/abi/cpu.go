@@ -43,6 +43,8 @@ type Variant struct {
 	Images ImageTraits
 	// Known holds the arguments whose value is known.
 	Known KnownArgs
+	// Tables holds the buffers that are likely to be small. They need Disjoint.
+	Tables Tables
 }
 
 // SmallLimit leaves a margin below 2^31 for idle lanes and constant offsets.

@@ -53,3 +53,12 @@ func (a *Arg) Bits(block []byte) (bits uint64) {
 	}
 	return bits
 }
+
+// Table is a buffer argument and its likely size, on which only speed depends.
+type Table struct{ Arg, Bytes uint32 }
+
+// MaxTableBytes bounds the memory that stands in for a kernel's tables.
+const MaxTableBytes = 32 << 10
+
+// Tables holds the first of a launch's small buffers. The rest is zero.
+type Tables [8]Table

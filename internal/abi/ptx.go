@@ -57,12 +57,6 @@ type PTXVariant struct {
 	Processors uint32
 }
 
-// Table is a buffer argument and its likely size, on which only speed depends.
-type Table struct{ Arg, Bytes uint32 }
-
-// MaxTableBytes bounds the shared memory that stands in for tables.
-const MaxTableBytes = 32 << 10
-
 // KnownValue is the value of an integer argument, or an image argument without its address.
 type KnownValue struct {
 	Arg  uint32

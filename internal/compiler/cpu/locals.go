@@ -24,9 +24,7 @@ func placeLocals(job *frame.Job, b llvm.Builder, names []string) {
 			continue
 		}
 		if base.IsNil() {
-			query := m.Declare(frame.Prefix+"local_base", llvm.FunctionType(c.Pointer(llvm.LocalSpace)))
-			frame.Pure(query)
-			base = b.Call(query)
+			base = askLocalBase(m, b)
 		}
 		offset := round.Up(job.LocalBytes, uint64(max(variable.Alignment(), cacheLine)))
 		job.LocalBytes = offset + m.SizeOf(variable.ValueType())
@@ -37,6 +35,12 @@ func placeLocals(job *frame.Job, b llvm.Builder, names []string) {
 		r.replaceUses(variable)
 	}
 	job.LocalBytes = round.Up(job.LocalBytes, abi.ArgBlockAlign)
+}
+
+func askLocalBase(m llvm.Module, b llvm.Builder) llvm.Value {
+	query := m.Declare(frame.Prefix+"local_base", llvm.FunctionType(m.Context().Pointer(llvm.LocalSpace)))
+	frame.Pure(query)
+	return b.Call(query)
 }
 
 // relocation turns the constants that are built on local variables into instructions.

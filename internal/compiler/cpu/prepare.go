@@ -80,6 +80,9 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 			return nil, err
 		}
 	}
+	if err := makeTables(machine, job, b); err != nil {
+		return nil, err
+	}
 	placeLocals(job, b, locals)
 	return job, nil
 }

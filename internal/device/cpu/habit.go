@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
@@ -27,8 +28,9 @@ var specialise = sync.OnceValue(settings.CPUSpecialise.Get)
 // the kernel is compiled for those: divisions become multiplications, and short loops unroll.
 type habit struct {
 	last            []abi.KnownValue
-	changes         []uint8 // for each of last
-	launches, items uint64  // since the last change
+	changes         []uint8    // for each of last
+	launches, items uint64     // since the last change
+	tables          abi.Tables // of the first launch that had any
 }
 
 // tuning is a variant for known arguments.
@@ -59,17 +61,20 @@ func (h *habit) observe(values []abi.KnownValue, items uint64) (steady []abi.Kno
 
 // tune returns the best code that is ready for a launch of a variant with these
 // arguments, and whether no better will come. It needs kernel.mu.
-func (k *kernel) tune(usual *variant, args []byte, items uint64) (v *variant, final bool) {
+func (k *kernel) tune(usual *variant, launch *device.Launch, items uint64) (v *variant, final bool) {
 	mode := specialise()
 	if mode == "off" || mode == "auto" && (items < fewestTunedItems || usual.codeBytes > largestTunedBytes) {
 		return usual, true
 	}
 	h, wanted := &usual.habit, usual.assumes
 	// Formats and samplers are among the usual variant's assumptions.
-	values := slices.DeleteFunc(k.description.Knowable(args), func(v abi.KnownValue) bool {
+	values := slices.DeleteFunc(k.description.Knowable(launch.Args), func(v abi.KnownValue) bool {
 		return k.description.Args[v.Arg].Kind != abi.ArgValue
 	})
-	if wanted.Known = abi.Know(h.observe(values, items)); wanted.Known == "" {
+	if h.tables == (abi.Tables{}) && wanted.Disjoint {
+		copy(h.tables[:], launch.Tables(k.description))
+	}
+	if wanted.Known, wanted.Tables = abi.Know(h.observe(values, items)), h.tables; wanted == usual.assumes {
 		return usual, true
 	}
 	t := k.tunings[wanted]

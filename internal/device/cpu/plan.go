@@ -63,7 +63,7 @@ func (k *kernel) requestOf(launch *device.Launch) request {
 	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint, launch.Concurrent, images}
 }
 
-func (k *kernel) newPlan(r request, args []byte) (*plan, error) {
+func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	d, uses := k.program.device, k.description.Uses
 	p := &plan{request: r, local: r.local, uses: uses}
 	wanted := abi.Variant{Small: r.small, Disjoint: r.disjoint, Images: r.images, Shape: shapeOf(r.global)}
@@ -78,7 +78,7 @@ func (k *kernel) newPlan(r request, args []byte) (*plan, error) {
 	}
 	items := r.global[0] * r.global[1] * r.global[2]
 	var err error
-	if p.variant, p.final, err = k.codeFor(wanted, args, items); err != nil {
+	if p.variant, p.final, err = k.codeFor(wanted, launch, items); err != nil {
 		return nil, err
 	}
 	if !uses.Has(abi.UsesGroups) && !r.concurrent {

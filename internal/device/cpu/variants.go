@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
 )
 
 const (
@@ -31,11 +32,11 @@ var background = make(chan struct{}, 1)
 
 // codeFor returns code for a launch that allows the wanted assumptions, and
 // whether that is the best that such a launch will ever get.
-func (k *kernel) codeFor(wanted abi.Variant, args []byte, items uint64) (v *variant, final bool, err error) {
+func (k *kernel) codeFor(wanted abi.Variant, launch *device.Launch, items uint64) (v *variant, final bool, err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if v, final, err = k.variantFor(wanted, items); final {
-		v, final = k.tune(v, args, items)
+		v, final = k.tune(v, launch, items)
 	}
 	return v, final, err
 }

@@ -38,9 +38,9 @@ func (k *kernel) choose(h *habit, l *device.Launch) *plan {
 		return h.usual
 	}
 	if !h.started {
-		h.started, h.steady, h.tables = true, k.integers(l.Args), k.tables(l)
+		h.started, h.steady, h.tables = true, k.Knowable(l.Args), l.Tables(k.Kernel)
 	}
-	changed := func(known abi.KnownValue) bool { return bitsOf(&k.Args[known.Arg], l.Args) != known.Bits }
+	changed := func(known abi.KnownValue) bool { return k.Args[known.Arg].Bits(l.Args) != known.Bits }
 	if slices.ContainsFunc(h.steady, changed) {
 		h.steady, h.launches, h.tuned = slices.DeleteFunc(slices.Clone(h.steady), changed), 0, nil
 	}
@@ -66,42 +66,6 @@ func (k *kernel) choose(h *habit, l *device.Launch) *plan {
 		return h.tuned
 	}
 	return h.usual
-}
-
-// integers returns the values of the arguments that may be sizes, counts or flags, and the
-// formats of images.
-func (k *kernel) integers(args []byte) []abi.KnownValue {
-	var values []abi.KnownValue
-	for i := range k.Args {
-		arg := &k.Args[i]
-		if arg.Kind == abi.ArgValue && arg.Size <= 8 && !slices.Contains([]string{"half", "float", "double"}, arg.TypeName) ||
-			arg.Kind == abi.ArgSampler || arg.Kind == abi.ArgImage {
-			values = append(values, abi.KnownValue{Arg: uint32(i), Bits: bitsOf(arg, args)})
-		}
-	}
-	return values
-}
-
-// tables returns the launch's small buffers.
-func (k *kernel) tables(l *device.Launch) (small []abi.Table) {
-	for i := range k.Args {
-		if k.Args[i].Kind == abi.ArgGlobal && k.Uses.Has(abi.UsesAtomics) {
-			if size := l.Memory.ArgumentBytes(i); size > 0 && size <= abi.MaxTableBytes {
-				small = append(small, abi.Table{Arg: uint32(i), Bytes: uint32(size)})
-			}
-		}
-	}
-	return small
-}
-
-func bitsOf(arg *abi.Arg, args []byte) (bits uint64) {
-	for i, b := range args[arg.Offset:][:arg.Size] {
-		bits |= uint64(b) << (8 * i)
-	}
-	if arg.Kind == abi.ArgImage {
-		return bits >> abi.ImageTagShift << abi.ImageTagShift
-	}
-	return bits
 }
 
 // tune returns nil if it fails: the usual plan then goes on serving.

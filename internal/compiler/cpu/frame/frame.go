@@ -43,6 +43,7 @@ type Job struct {
 	LocalBytes uint64
 	// Structs says which parameters are the address of their argument's bytes.
 	Structs []bool
+	Tables  []Table
 }
 
 // Frame is a function that runs part of one work-group.
@@ -88,6 +89,7 @@ func (j *Job) Entry(group func(*Frame)) *Frame {
 	f.Store(f.Binary(llvm.UDiv, row, counts[1]), ids[2])
 
 	f.If(f.ICmp(llvm.NE, params[3], f.Word(0)), func() {
+		f.clearTables()
 		f.For(f.Word(0), params[3], 1, func(i llvm.Value) {
 			f.Store(f.Add(params[2], i), f.Offset(f.scratch, f.Word(-8))).SetVolatile(true)
 			f.enter([3]llvm.Value{f.Get(ids[0]), f.Get(ids[1]), f.Get(ids[2])})
@@ -99,6 +101,7 @@ func (j *Job) Entry(group func(*Frame)) *Frame {
 				f.Store(f.Select(carry, f.Word(0), next), ids[d])
 			}
 		})
+		f.mergeTables()
 	})
 	f.RetVoid()
 	return f
