@@ -102,6 +102,22 @@ func TestConversionsOnEachISA(t *testing.T) {
 	})
 }
 
+// Just beside the middle of two halves, a cast that went through the nearest float would round twice.
+func TestCastsFromDoubleToHalfRoundOnce(t *testing.T) {
+	onEachISA(t, func(t *testing.T) {
+		x, _, _ := arguments(double)
+		for bits := uint64(0); bits < 0x7bff; bits += 7 {
+			middle := (half.value(bits) + half.value(bits+1)) / 2
+			for _, near := range []float64{middle, math.Nextafter(middle, 0), math.Nextafter(middle, 1e9)} {
+				x.values = append(x.values, math.Float64bits(near), math.Float64bits(-near))
+			}
+		}
+		checkExact(cltest.New(t), 1, []column{x}, []exact{{expression{half, "(half)x"}, func(row int) (uint64, bool) {
+			return toFloat(double, half, x.values[row], ""), true
+		}}})
+	})
+}
+
 func TestHalfStorage(t *testing.T) {
 	t.Parallel()
 	e := cltest.New(t)

@@ -80,6 +80,7 @@ func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.
 			return nil, err
 		}
 	}
+	narrowThroughFloat(job, b)
 	if err := makeTables(machine, job, b); err != nil {
 		return nil, err
 	}

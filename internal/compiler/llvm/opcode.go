@@ -85,6 +85,12 @@ const (
 // FloatPredicate is a floating-point comparison.
 type FloatPredicate int
 
+// Comparisons that are false of a NaN.
+const (
+	Greater       FloatPredicate = C.LLVMRealOGT
+	LessOrGreater FloatPredicate = C.LLVMRealONE
+)
+
 // Ordering is an atomic memory order.
 type Ordering int
 
