@@ -23,11 +23,11 @@ func (a *analysis) chooseSerialLoops() {
 	scalar.bundle, scalar.shapes = bundle{lanes: 1, across: 1, rows: 1}, slices.Repeat([]shape{{kind: strided}}, len(a.shapes))
 	for _, l := range slices.Backward(a.f.Loops) {
 		s := a.scopes[l]
-		if !a.endsByData(s) || slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, needsVector) }) {
+		if !a.endsByData(s) || holds(l, needsVector) {
 			continue
 		}
 		// The end of each lane's loop is a branch that is hard to predict.
-		if cost := (scalar.scopeCost(s) + 1) * busyShare * float64(a.bundle.lanes); cost*float64(a.bundle.parts()) < a.scopeCost(s) {
+		if cost := (scalar.scopeCost(s) + 1) * busyShare * float64(a.bundle.lanes); cost*float64(a.bundle.parts()) < a.scopeCost(s) || retries(l) {
 			s.serialCost = cost
 		}
 	}
@@ -39,6 +39,21 @@ func (a *analysis) endsByData(s *scope) bool {
 		leaves := slices.ContainsFunc(b.Succs, func(to *ir.Block) bool { return !s.loop.Contains(to) })
 		return leaves && b.Cond != nil && !a.isGuard(b.Cond, s.loop.Contains(b.Succs[0]))
 	})
+}
+
+func holds(l *ir.Loop, wanted func(*ir.Value) bool) bool {
+	return slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, wanted) })
+}
+
+// retries reports whether a loop does little but compare and swap. Of the lanes that aim at one
+// word, only one would succeed in each trip.
+func retries(l *ir.Loop) bool {
+	const mostOperations = 64
+	size := 0
+	for _, b := range l.Blocks {
+		size += len(b.Values)
+	}
+	return size <= mostOperations && holds(l, func(v *ir.Value) bool { return v.Op == llvm.CmpXchg && v.Block.Loop == l })
 }
 
 func needsVector(v *ir.Value) bool {
