@@ -74,6 +74,33 @@ func TestIntegerArithmetic(t *testing.T) {
 	})
 }
 
+// Vectors divide by way of floating point, so quotients of every size matter, and so do remainders at either end.
+func TestDivision(t *testing.T) {
+	forEachType(t, integers, func(e *cltest.Env, s scalar, width int) {
+		x, y, _ := arguments(s)
+		for row := len(s.edges()) * len(s.edges()); row < len(x.values); row++ {
+			y.values[row] = s.wrap(shiftDown(s.integer(y.values[row]), row%s.bits))
+			if divisor := s.integer(y.values[row]); row%3 != 0 && divisor.Sign() != 0 {
+				whole := product(new(big.Int).Quo(s.integer(x.values[row]), divisor), divisor)
+				x.values[row] = s.wrap(difference(whole, big.NewInt(int64(row%3-1))))
+			}
+		}
+		divided := func(operation func(z, x, y *big.Int) *big.Int) func(row int) (uint64, bool) {
+			return func(row int) (uint64, bool) {
+				dividend, divisor := s.integer(x.values[row]), s.integer(y.values[row])
+				if divisor.Sign() == 0 {
+					return 0, false
+				}
+				quotient := new(big.Int).Quo(dividend, divisor)
+				return s.wrap(operation(new(big.Int), dividend, divisor)), s.integer(s.wrap(quotient)).Cmp(quotient) == 0
+			}
+		}
+		checkExact(e, width, []column{x, y}, []exact{
+			{expression{s, "x / y"}, divided((*big.Int).Quo)}, {expression{s, "x % y"}, divided((*big.Int).Rem)},
+		})
+	})
+}
+
 func TestIntegerBits(t *testing.T) {
 	forEachType(t, integers, func(e *cltest.Env, s scalar, width int) {
 		x, y, z := arguments(s)
