@@ -1,9 +1,6 @@
 package vector
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -35,57 +32,19 @@ func (t transfer) take(n int) (head, rest transfer) {
 	return head, rest
 }
 
-// goesAlone reports whether an access must be made for one lane at a time.
-func (e *emitter) goesAlone(v *ir.Value) bool {
-	width := e.a.f.Width(accessType(v))
-	return isOrdered(v) || width < 8 || width > 64 || !ir.IsPowerOfTwo(int64(width))
-}
-
-// isOrdered reports whether another thread may watch an access.
-func isOrdered(v *ir.Value) bool { return v.Is(ir.Ordered) && !v.Is(ir.InLocal) }
-
-// groupAccesses finds the accesses of a block that can be made together. A group
-// of loads is listed under its first, and one of stores under its last.
-func (e *emitter) groupAccesses(b *ir.Block) map[*ir.Value][]*ir.Value {
-	type key struct {
-		address *ir.Value
-		size    int64
-	}
-	groups, loads := map[*ir.Value][]*ir.Value{}, map[key]*ir.Value{}
-	var lastStore *ir.Value
-	for _, v := range b.Values {
-		if v.IsPure() || v.Op == ir.Reload || v.Op == ir.Carry || v.Op == ir.LoadPrivate {
-			continue
-		}
-		previous := lastStore
-		if lastStore = nil; v.Op != llvm.Load || v.Is(ir.Ordered) {
-			clear(loads)
-		}
-		if v.Op != llvm.Load && v.Op != llvm.Store {
-			continue
-		}
-		k := key{v.Args[0], e.a.f.Size(accessType(v))}
-		clashes := func(other *ir.Value) bool { return other.Aux == v.Aux || (other.Aux-v.Aux)%k.size != 0 }
-		switch leader := loads[k]; {
-		case e.goesAlone(v) || e.a.shape(k.address).uniform():
-			groups[v] = []*ir.Value{v}
-		case v.Op == llvm.Load && leader != nil && !slices.ContainsFunc(groups[leader], clashes):
-			groups[leader] = append(groups[leader], v)
-		case v.Op == llvm.Load:
-			groups[v], loads[k] = []*ir.Value{v}, v
-		case previous != nil && k == key{previous.Args[0], e.a.f.Size(accessType(previous))} && !slices.ContainsFunc(groups[previous], clashes):
-			groups[v], groups[previous], lastStore = groups[previous], nil, v
-			groups[v] = append(groups[v], v)
-		default:
-			groups[v], lastStore = []*ir.Value{v}, v
-		}
-	}
-	return groups
-}
-
 // access generates a group of loads or stores.
-func (e *emitter) access(members []*ir.Value) {
-	slices.SortFunc(members, func(x, y *ir.Value) int { return cmp.Compare(x.Aux, y.Aux) })
+func (e *emitter) access(group []*ir.Value) {
+	var members []*ir.Value
+	for _, v := range sortedByOffset(group) {
+		if e.alike[v] != nil {
+			e.moveInOrder(v)
+		} else {
+			members = append(members, v)
+		}
+	}
+	if members == nil {
+		return
+	}
 	v := members[0]
 	s := e.a.shape(v)
 	switch uniform := e.a.shape(v.Args[0]).uniform(); {
@@ -123,7 +82,7 @@ func (e *emitter) rowLanes(s shape, p part) (lanes llvm.Value) {
 // move makes a transfer in the best way that its address allows. It returns what was loaded.
 func (e *emitter) move(t transfer) []llvm.Value {
 	v, s := t.members[0], e.a.shape(t.address())
-	if e.goesAlone(v) {
+	if e.a.goesAlone(v) {
 		return e.moveAlone(v, t.part, t.lanes)
 	}
 	switch shared := s.stride == 0 && !t.stores(); {

@@ -13,6 +13,9 @@ func (e *emitter) compute(v *ir.Value, p part) llvm.Value {
 	s := e.a.shape(v)
 	args := make([]llvm.Value, len(v.Args))
 	for i, arg := range v.Args {
+		if args[i] = e.rearranged(v, i, p); !args[i].IsNil() {
+			continue
+		}
 		if staysScalar(v, i) && e.a.shape(arg).uniform() {
 			args[i] = e.own(arg, p)
 		} else {

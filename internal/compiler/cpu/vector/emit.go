@@ -33,6 +33,8 @@ type emitter struct {
 	together  together
 	// active is the lanes that run the block being generated.
 	active mask
+	// alike holds that block's values that keep the order of memory.
+	alike map[*ir.Value]siblings
 }
 
 // part is one vector of a bundle.
@@ -194,7 +196,10 @@ func (e *emitter) values(b *ir.Block) {
 			e.copies[phi.ID] = append(e.copies[phi.ID], e.Get(c))
 		}
 	}
-	groups := e.groupAccesses(b)
+	groups := e.a.groupAccesses(b)
+	if e.alike = nil; e.active == nil {
+		e.alike = e.a.findAlike(b, groups, e.users)
+	}
 	for _, v := range b.Values {
 		switch v.Op {
 		case llvm.Load, llvm.Store:

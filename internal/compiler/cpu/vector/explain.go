@@ -20,11 +20,16 @@ func (k *kernel) explain(out *abi.Explanation) {
 	}
 	for _, r := range k.regions {
 		a := r.versions()[0]
+		users := a.f.Users()
 		for _, b := range a.f.Blocks {
+			var alike map[*ir.Value]siblings
+			if a.bundle.full && !a.partial[b.ID] {
+				alike = a.findAlike(b, a.groupAccesses(b), users)
+			}
 			for _, v := range b.Values {
 				if v.Op == ir.Assume {
 					note(v.Args[0].At, "bounds test: made once for a whole bundle")
-				} else if !a.isSerial(b) {
+				} else if !a.isSerial(b) && alike[v] == nil {
 					note(v.At, a.describe(v))
 				}
 			}
@@ -54,7 +59,7 @@ func (a *analysis) isSerial(b *ir.Block) bool {
 func (a *analysis) describeBranch(b *ir.Block) string {
 	switch leaves := slices.ContainsFunc(b.Succs, func(to *ir.Block) bool { return !b.Loop.Contains(to) }); {
 	case leaves && a.isSerial(b):
-		return "serial loop: it mostly gathers and its length varies, so it runs for one work-item at a time"
+		return "serial loop: its length varies and it mostly gathers or retries, so it runs for one work-item at a time"
 	case !a.own[b.ID].splits || a.isSerial(b) || slices.ContainsFunc(b.Succs, (*ir.Block).IsRare):
 		return ""
 	case leaves:

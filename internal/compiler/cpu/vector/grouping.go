@@ -1,0 +1,77 @@
+package vector
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
+
+// goesAlone reports whether an access must be made for one lane at a time.
+func (a *analysis) goesAlone(v *ir.Value) bool {
+	width := a.f.Width(accessType(v))
+	return isOrdered(v) || width < 8 || width > 64 || !ir.IsPowerOfTwo(int64(width))
+}
+
+// isOrdered reports whether another thread may watch an access.
+func isOrdered(v *ir.Value) bool { return v.Is(ir.Ordered) && !v.Is(ir.InLocal) }
+
+// groupAccesses finds the accesses of a block that can be made together. A group
+// of loads is listed under its first, and one of stores under its last.
+func (a *analysis) groupAccesses(b *ir.Block) map[*ir.Value][]*ir.Value {
+	type key struct {
+		address *ir.Value
+		size    int64
+		stores  bool
+	}
+	// open holds the groups that nothing so far keeps from growing.
+	groups, open := map[*ir.Value][]*ir.Value{}, map[key]*ir.Value{}
+	for _, v := range b.Values {
+		if v.IsPure() || v.Op == ir.Reload || v.Op == ir.Carry || v.Op == ir.LoadPrivate {
+			continue
+		}
+		moves := v.Op == llvm.Load || v.Op == llvm.Store
+		if !moves || v.Is(ir.Ordered) {
+			clear(open)
+		}
+		if !moves {
+			continue
+		}
+		k := key{v.Args[0], a.f.Size(accessType(v)), v.Op == llvm.Store}
+		maps.DeleteFunc(open, func(other key, _ *ir.Value) bool {
+			return other != k && (k.stores || other.stores) && a.mayOverlap(other.address, k.address)
+		})
+		clashes := func(other *ir.Value) bool { return other.Aux == v.Aux || (other.Aux-v.Aux)%k.size != 0 }
+		switch head := open[k]; {
+		case a.goesAlone(v) || a.shape(k.address).uniform():
+			groups[v] = []*ir.Value{v}
+			delete(open, k)
+		case head == nil || slices.ContainsFunc(groups[head], clashes):
+			groups[v], open[k] = []*ir.Value{v}, v
+		case k.stores:
+			groups[v], groups[head], open[k] = append(groups[head], v), nil, v
+		default:
+			groups[head] = append(groups[head], v)
+		}
+	}
+	return groups
+}
+
+// mayOverlap is false of addresses that lie in different arguments, if those are known to be apart.
+func (a *analysis) mayOverlap(x, y *ir.Value) bool {
+	for x.Op == ir.PtrAdd {
+		x = x.Args[0]
+	}
+	for y.Op == ir.PtrAdd {
+		y = y.Args[0]
+	}
+	return x == y || x.Op != ir.Param || y.Op != ir.Param || !a.kernel.job.Variant.Disjoint
+}
+
+// sortedByOffset sorts the members of a group in place.
+func sortedByOffset(members []*ir.Value) []*ir.Value {
+	slices.SortFunc(members, func(x, y *ir.Value) int { return cmp.Compare(x.Aux, y.Aux) })
+	return members
+}
