@@ -85,6 +85,9 @@ func (e *emitter) move(t transfer) []llvm.Value {
 	if e.a.goesAlone(v) {
 		return e.moveAlone(v, t.part, t.lanes)
 	}
+	if loaded := e.lookUp(t); loaded != nil {
+		return loaded
+	}
 	switch shared := s.stride == 0 && !t.stores(); {
 	case s.kind == varying || !shared && !e.isDense(t, s.stride):
 		return e.moveSparse(t, e.compact)

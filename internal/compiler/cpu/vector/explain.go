@@ -82,7 +82,9 @@ func (a *analysis) describe(v *ir.Value) string {
 	if v.Type.IsNil() {
 		dense, sparse = "store", "scatter"
 	}
-	switch {
+	switch _, isLookup := a.lookupSpan(v, mostCompactBytes); {
+	case isLookup:
+		return ""
 	case v.Op == ir.LoadPrivate || v.Op == ir.StorePrivate:
 		return sparse + ": work-items use different elements of a private array"
 	case s.kind == varying:
