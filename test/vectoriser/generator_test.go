@@ -14,6 +14,10 @@ const (
 	// Narrow types wrap without promotion to signed int, which must not overflow.
 	prelude = `#pragma OPENCL FP_CONTRACT OFF
 typedef struct { uint a; ushort b; uchar c[2]; } record;
+constant uint steps[] = {3, 5, 7, 11, 13, 17, 19, 23};
+#define FIVE(x) x * x, x * x + 1, 3 * x, 77 - x, x << 20
+#define FIFTEEN(x) FIVE(x), FIVE((x + 7)), FIVE((x + 90))
+constant int squares[] = {FIFTEEN(1), FIFTEEN(2), FIFTEEN(3), FIFTEEN(4), FIFTEEN(5)};
 kernel void k(global const uint *in, global uint *out, global uint *alias, global uint *counters, uint n, uint p) {
 const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
 const int width = get_global_size(0), total = width * get_global_size(1) * get_global_size(2);
@@ -100,10 +104,12 @@ func (g *generator) expression(depth int, at place) string {
 	return "((uint)(" + g.fill(g.oneOf(
 		"$E + $E", "$E - $E", "$E * $E", "$E ^ $E", "$E & $E", "$E | $E", "$E << $E", "$E >> $K", "(int)$E >> $E", "$E * $K + $K",
 		"$E / ($E | 1)", "$E % ($U | 1)", "(int)$E / (int)($E % 77 + 1)", "(int)$E % (int)($U % 77 + 1)", "$E / $K",
+		"l / ((ulong)$E << ($E & 31) | 1)", "(long)l % (long)($U + 3l)",
 		"min($E, $E)", "max((int)$E, (int)$E)", "rotate($E, $E)", "mul_hi($E, $E)", "popcount($E)", "clz($E)", "add_sat($E, $E)",
 		"$C ? $E : $E", "$C", "l >> ($E & 31)", "convert_int_sat(f)", "(char)$E", "(short)$E", "w.y", "((uint *)&v)[$E & 3]",
 		"in[$I]", "in[$I]", "in[$I]", "((global const uchar *)in)[$I]", "((global const short *)in)[$I]", "((global const ulong *)in)[$I] >> 9",
-		"((global const record *)in)[$I].b", "table[$E & 7]", "table[$U & 7]", "bytes[$E & 15]", "records[$E % 3].b", "out$O", "alias$O",
+		"((global const record *)in)[$I].b", "table[$E & 7]", "table[$U & 7]", "bytes[$E & 15]", "records[$E % 3].b",
+		"steps[$E & 7]", "((constant uchar *)steps)[$E % 31 + 1]", "((constant short *)steps)[3 + ($E >> 29)]", "squares[$E % 75]", "out$O", "alias$O",
 	), depth, at) + "))"
 }
 
@@ -126,6 +132,36 @@ func (g *generator) filter(top place) {
 	g.WriteString(g.fill("for (int i = 0; i < p % 3; i++) "+store+" ^= $B;\n}\n", 5, place{counter: "i"}))
 }
 
+// vectors writes code on vector types that mostly treats their components alike.
+func (g *generator) vectors(top place) {
+	n := g.oneOf("2", "3", "4", "8")
+	var term func(depth int) string
+	term = func(depth int) string {
+		if depth == 0 {
+			return g.oneOf(
+				"vload#(id, in)", "vload#(id, in)", "vload#(id + $K, in)", "vload#(x, in)", "vload#(y, in)", "kept", "(uint#)(p + $K)", "(uint#)(in[id])",
+				"convert_uint#(vload#(id, (global const uchar *)in))", "vload#(p & 7, in)", "vload#(0, steps)", "vload#(id, out)",
+			)
+		}
+		pattern := g.oneOf(
+			"T + T", "T + T", "T * T", "T ^ T", "min(T, T)", "T >> (T & 7)", "T / (T | 1)", "T < T ? T : T", "p & 4 ? T : T",
+			"convert_uint#(convert_float#(T >> 12) * 0.3f)", "T + (T).s1",
+		)
+		for strings.Contains(pattern, "T") {
+			pattern = strings.Replace(pattern, "T", "("+term(g.IntN(depth))+")", 1)
+		}
+		return pattern
+	}
+	text := "const uint# kept = vload#(id + 1, in);\n" + g.oneOf(
+		"vstore#("+term(3)+", id, out);",
+		"vstore#("+term(3)+", id, out); if (kept.s0 & 1) out[id * #] = $K;",
+		"for (int i = 0; i < p % 3; i++) vstore#("+term(2)+", id, out);",
+		"for (int j = 0; j < #; j++) out[id * # + j] += in[id * # + j] * (j + 2);",
+		"for (int j = 0; j < #; j++) { alias[id * # + j] = in[id * # + j]; out[id * # + (j + 1) % #] += j + alias[id * # + j / 2]; }",
+	)
+	g.line(strings.ReplaceAll(text, "#", n)+"\n}", top)
+}
+
 func (g *generator) condition(depth int, at place) string {
 	patterns := []string{"$V & $K", "x < width - $K", "x > $K", "y & 1", "id < n", "$U & 2", "x == $K", "f < 100.0f"}
 	if depth > 0 {
@@ -145,6 +181,7 @@ func (g *generator) assignment(at place) {
 		"table[$E & 7] = $E;", "table[$U & 7] += $E;", "bytes[$E & 15] = $E;", "((ushort *)records)[$E % 12] = $E;", "records[$E % 3] = records[$U % 3];",
 		"out$O = $E;", "out$O += $E;", "alias$O ^= $E;", "((global uchar *)&out$O)[1] = $E;", "*(global uchar4 *)&out$O = w;",
 		"atomic_add(&counters[$E & 7], $E);", "atomic_max(&counters[8], $E);", "atomic_sub(&counters[11], $E);", "atomic_xor(&counters[9 + (y & 1)], $E);",
+		"{ global uint *at = &counters[12 + ($E & 1)]; uint old, by = $E; do old = *(volatile global uint *)at; while (atomic_cmpxchg(at, old, old + by) != old); }",
 	), at)
 	if g.IntN(6) == 0 {
 		g.line(g.oneOf(
@@ -233,7 +270,7 @@ func (g *generator) exchange(at place) {
 	g.line("shared[own] = $E; barrier(CLK_LOCAL_MEM_FENCE);", at)
 	g.line(g.oneOf(
 		"$V += shared[(own + $K) % size];", "$V ^= shared[size - 1 - own];", "u += shared[0];", "$V -= in[(own ^ 63) + (own & ~15)] + in[own >> 4];",
-		"$V += shared[$E % size];",
+		"$V += shared[$E % size];", "$V ^= size < 256 ? 0 : shared[$E & 255] + ((local uchar *)shared)[9 + ($E >> 25)];",
 		"if (own > 0) $V += shared[own - 1];", "if (2 * own + 1 < size) $V += shared[2 * own] - shared[2 * own + 1];",
 		"atomic_add(&shared[$E % size], $E); barrier(CLK_LOCAL_MEM_FENCE); $V += shared[own];",
 	), at)
@@ -264,8 +301,8 @@ func generate(seed uint64) sample {
 	} else {
 		g.line(g.oneOf("", "if (id >= n) return;", "if (x < 1 || x >= width - 1 || y > 11) return;"), top)
 	}
-	if seed%4 == 0 && !g.barriers {
-		g.filter(top)
+	if seed%4 < 2 && !g.barriers {
+		[]func(place){g.filter, g.vectors}[seed%4](top)
 		s.source = g.String()
 		return s
 	}
