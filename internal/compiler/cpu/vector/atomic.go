@@ -103,8 +103,21 @@ func (e *emitter) update(v *ir.Value, args []llvm.Value) llvm.Value {
 		old := e.Load(v.Type, args[0])
 		e.Store(e.updated(v, old, args[1]), args[0])
 		return old
+	case v.Ordering == llvm.Monotonic && atomicFolds[llvm.AtomicOp(v.Aux)].intrinsic != "":
+		return e.raiseOrLower(v, args[0], args[1])
 	}
 	return e.AtomicRMW(llvm.AtomicOp(v.Aux), args[0], args[1], v.Ordering)
+}
+
+// raiseOrLower locks only if a minimum or a maximum changes, which soon becomes rare.
+func (e *emitter) raiseOrLower(v *ir.Value, address, operand llvm.Value) llvm.Value {
+	old, result := e.Load(v.Type, address).SetAlignment(int(e.a.f.Size(v.Type))), e.Variable(v.Type)
+	old.SetOrdering(llvm.Monotonic)
+	e.Store(old, result)
+	e.If(e.ICmp(llvm.NE, e.updated(v, old, operand), old), func() {
+		e.Store(e.AtomicRMW(llvm.AtomicOp(v.Aux), address, operand, v.Ordering), result)
+	})
+	return e.Get(result)
 }
 
 func (e *emitter) updated(v *ir.Value, old, operand llvm.Value) llvm.Value {
