@@ -9,11 +9,13 @@ import (
 // divide uses floating point for vectors, since x86 divides integers only one
 // at a time. With bits to spare, the truncated quotient is exact.
 func (e *emitter) divide(v *ir.Value, x, y llvm.Value) llvm.Value {
-	if y.Type().Kind() != llvm.VectorKind || v.Args[1].Op == ir.Const || v.Bits() > 32 && (v.Bits() != 64 || e.isa != abi.AVX512) {
-		return e.Binary(v.Op, x, e.SafeDivisor(v.Op, x, y))
-	}
-	if v.Bits() == 64 {
+	n, constant := v.Args[1].Int()
+	isVector := y.Type().Kind() == llvm.VectorKind
+	if isVector && v.Bits() == 64 && e.isa == abi.AVX512 && !ir.IsPowerOfTwo(n) {
 		return e.divideLongs(v.Op, x, e.SafeDivisor(llvm.UDiv, x, y))
+	}
+	if !isVector || constant || v.Bits() > 32 {
+		return e.Binary(v.Op, x, e.SafeDivisor(v.Op, x, y))
 	}
 	real := e.Context.Double()
 	if v.Bits() <= 16 {
