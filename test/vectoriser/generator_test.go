@@ -104,12 +104,13 @@ func (g *generator) expression(depth int, at place) string {
 	return "((uint)(" + g.fill(g.oneOf(
 		"$E + $E", "$E - $E", "$E * $E", "$E ^ $E", "$E & $E", "$E | $E", "$E << $E", "$E >> $K", "(int)$E >> $E", "$E * $K + $K",
 		"$E / ($E | 1)", "$E % ($U | 1)", "(int)$E / (int)($E % 77 + 1)", "(int)$E % (int)($U % 77 + 1)", "$E / $K",
-		"l / ((ulong)$E << ($E & 31) | 1)", "(long)l % (long)($U + 3l)",
+		"l / ((ulong)$E << ($E & 31) | 1)", "(long)l % (long)($U + 3l)", "(long)l / -$K00001",
 		"min($E, $E)", "max((int)$E, (int)$E)", "rotate($E, $E)", "mul_hi($E, $E)", "popcount($E)", "clz($E)", "add_sat($E, $E)",
 		"$C ? $E : $E", "$C", "l >> ($E & 31)", "convert_int_sat(f)", "(char)$E", "(short)$E", "w.y", "((uint *)&v)[$E & 3]",
 		"in[$I]", "in[$I]", "in[$I]", "((global const uchar *)in)[$I]", "((global const short *)in)[$I]", "((global const ulong *)in)[$I] >> 9",
 		"((global const record *)in)[$I].b", "table[$E & 7]", "table[$U & 7]", "bytes[$E & 15]", "records[$E % 3].b",
-		"steps[$E & 7]", "((constant uchar *)steps)[$E % 31 + 1]", "((constant short *)steps)[3 + ($E >> 29)]", "squares[$E % 75]", "out$O", "alias$O",
+		"steps[$E & 7]", "((constant uchar *)steps)[$E % 31 + 1]", "((constant short *)steps)[3 + ($E >> 29)]", "squares[$E % 75]",
+		"((volatile global const uint *)in)[$I]", "out$O", "alias$O",
 	), depth, at) + "))"
 }
 
@@ -139,7 +140,7 @@ func (g *generator) vectors(top place) {
 	term = func(depth int) string {
 		if depth == 0 {
 			return g.oneOf(
-				"vload#(id, in)", "vload#(id, in)", "vload#(id + $K, in)", "vload#(x, in)", "vload#(y, in)", "kept", "(uint#)(p + $K)", "(uint#)(in[id])",
+				"vload#(id, in)", "vload#(id, in)", "vload#(id + $K, in)", "vload#(x, in)", "vload#(y, in)", "vload#(in[id] & 1023, in)", "kept", "(uint#)(p + $K)", "(uint#)(in[id])",
 				"convert_uint#(vload#(id, (global const uchar *)in))", "vload#(p & 7, in)", "vload#(0, steps)", "vload#(id, out)",
 			)
 		}
@@ -162,6 +163,21 @@ func (g *generator) vectors(top place) {
 	g.line(strings.ReplaceAll(text, "#", n)+"\n}", top)
 }
 
+// rows writes a loop in which a quarter of the work-items each walk a row of the output.
+func (g *generator) rows(top place) {
+	g.line("uint sum = 0; const int row = id * 48;\nif (id < total / 4) "+g.oneOf(
+		"for (int j = row + 3; j < row + 48; j++)", "for (int j = row + 3, end = min(row + 48, 3 * (int)n); j < end; j++)",
+		"for (int j = row + 3; j < row + p % 49; j++)", "for (size_t j = row + 3; j < row + x % 47; j += 2)",
+	)+" {", top)
+	for range 1 + g.IntN(2) {
+		g.line(g.oneOf(
+			"out[j] = in[j] * 3 + p;", "out[j] = out[j] / 2 + in[j - row];", "out[j] += out[j - 1 - $K % 3];", "out[j - 2] ^= out[j];",
+			"out[j] = sum += in[j];", "alias[j] = out[j - 1] + j;", "((global ushort *)out)[row + j] += out[j];", "sum += alias[j - 3];",
+		), top)
+	}
+	g.line("}\natomic_add(counters, sum);\n}", top)
+}
+
 func (g *generator) condition(depth int, at place) string {
 	patterns := []string{"$V & $K", "x < width - $K", "x > $K", "y & 1", "id < n", "$U & 2", "x == $K", "f < 100.0f"}
 	if depth > 0 {
@@ -181,6 +197,7 @@ func (g *generator) assignment(at place) {
 		"table[$E & 7] = $E;", "table[$U & 7] += $E;", "bytes[$E & 15] = $E;", "((ushort *)records)[$E % 12] = $E;", "records[$E % 3] = records[$U % 3];",
 		"out$O = $E;", "out$O += $E;", "alias$O ^= $E;", "((global uchar *)&out$O)[1] = $E;", "*(global uchar4 *)&out$O = w;",
 		"atomic_add(&counters[$E & 7], $E);", "atomic_max(&counters[8], $E);", "atomic_sub(&counters[11], $E);", "atomic_xor(&counters[9 + (y & 1)], $E);",
+		"atomic_max(&counters[14 + ($E & 1)], $E);", "*(volatile global uint *)&out$O = $E;",
 		"{ global uint *at = &counters[12 + ($E & 1)]; uint old, by = $E; do old = *(volatile global uint *)at; while (atomic_cmpxchg(at, old, old + by) != old); }",
 	), at)
 	if g.IntN(6) == 0 {
@@ -301,8 +318,8 @@ func generate(seed uint64) sample {
 	} else {
 		g.line(g.oneOf("", "if (id >= n) return;", "if (x < 1 || x >= width - 1 || y > 11) return;"), top)
 	}
-	if seed%4 < 2 && !g.barriers {
-		[]func(place){g.filter, g.vectors}[seed%4](top)
+	if seed%5 < 3 && !g.barriers {
+		[]func(place){g.filter, g.vectors, g.rows}[seed%5](top)
 		s.source = g.String()
 		return s
 	}

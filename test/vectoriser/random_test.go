@@ -15,7 +15,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first random kernel")
-	seeds     = flag.Uint64("kernels", 40, "how many random kernels to run")
+	seeds     = flag.Uint64("kernels", 60, "how many random kernels to run")
 )
 
 // digest runs a sample, and sums up all that it wrote.

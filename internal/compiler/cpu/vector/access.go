@@ -36,10 +36,10 @@ func (t transfer) take(n int) (head, rest transfer) {
 func (e *emitter) access(group []*ir.Value) {
 	var members []*ir.Value
 	for _, v := range sortedByOffset(group) {
-		if e.alike[v] != nil {
-			e.moveInOrder(v)
-		} else {
+		if s := e.alike[v]; s == nil {
 			members = append(members, v)
+		} else if v == s[0] {
+			e.moveInOrder(s)
 		}
 	}
 	if members == nil {
@@ -83,6 +83,9 @@ func (e *emitter) rowLanes(s shape, p part) (lanes llvm.Value) {
 func (e *emitter) move(t transfer) []llvm.Value {
 	v, s := t.members[0], e.a.shape(t.address())
 	if e.a.goesAlone(v) {
+		if e.a.isWatchedRow(v) && t.lanes.IsNil() {
+			return e.moveWatched(v, t.part)
+		}
 		return e.moveAlone(v, t.part, t.lanes)
 	}
 	if loaded := e.lookUp(t); loaded != nil {
@@ -148,6 +151,27 @@ func (e *emitter) storeShared(v *ir.Value) {
 			e.single(v, address, e.ExtractElement(e.vector(v.Args[1], p), last))
 		})
 	}
+}
+
+// isWatchedRow reports whether a volatile or relaxed access goes to neighbouring elements.
+// x86 tears no aligned element of a vector.
+func (a *analysis) isWatchedRow(v *ir.Value) bool {
+	s, t := a.shape(v.Args[0]), accessType(v)
+	size := a.f.Size(t)
+	return (v.Op == llvm.Load || v.Op == llvm.Store) && isOrdered(v) && (v.Ordering == llvm.NotAtomic || v.Ordering == llvm.Monotonic) &&
+		s.scalar() && s.stride == size && (size == 4 || size == 8) && a.f.Width(t) == int(8*size)
+}
+
+func (e *emitter) moveWatched(v *ir.Value, p part) (loaded []llvm.Value) {
+	var access llvm.Value
+	if address := e.advance(e.first(v.Args[0], p), v.Aux); v.Op == llvm.Load {
+		access = e.Load(e.wide(v.Type), address)
+		loaded = append(loaded, access)
+	} else {
+		access = e.Store(e.vector(v.Args[1], p), address)
+	}
+	access.SetAlignment(1).SetVolatile(true)
+	return loaded
 }
 
 func (e *emitter) moveAlone(v *ir.Value, p part, lanes llvm.Value) []llvm.Value {

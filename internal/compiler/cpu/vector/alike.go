@@ -68,7 +68,8 @@ func (a *analysis) findAlike(b *ir.Block, groups map[*ir.Value][]*ir.Value, user
 	return f.found
 }
 
-// isWhole reports whether accesses cover, in order, all the memory from one lane's address to the next's.
+// isWhole reports whether accesses cover, in order, all the memory from one lane's address to the
+// next's, or else enough to be worth an instruction for each lane.
 func (a *analysis) isWhole(s siblings) bool {
 	address, t := s[0].Args[0], accessType(s[0])
 	size := a.f.Size(t)
@@ -77,7 +78,13 @@ func (a *analysis) isWhole(s siblings) bool {
 			return false
 		}
 	}
-	return a.shape(address).scalar() && a.shape(address).stride == int64(len(s))*size && t.Kind() != llvm.PointerKind
+	bytes, apart := int64(len(s))*size, a.shape(address).kind == varying || magnitude(a.shape(address).stride) > maxDenseStride
+	return t.Kind() != llvm.PointerKind && (a.isGapless(s) || apart && bytes > 8 && bytes <= maxChunkBytes && ir.IsPowerOfTwo(bytes))
+}
+
+func (a *analysis) isGapless(s siblings) bool {
+	address := a.shape(s[0].Args[0])
+	return address.scalar() && address.stride == int64(len(s))*a.f.Size(accessType(s[0]))
 }
 
 // claim records siblings, unless one has others already.
@@ -162,24 +169,43 @@ func (e *emitter) rearranged(v *ir.Value, index int, p part) llvm.Value {
 	return e.pick(x, x, e.lanes, func(i int) int { return (start + i) / len(s) })
 }
 
-// moveInOrder generates a load or a store that has siblings.
-func (e *emitter) moveInOrder(v *ir.Value) {
-	s, size := e.alike[v], e.a.f.Size(accessType(v))
-	k := slices.Index(s, v)
+// moveInOrder generates the loads or stores that are siblings.
+func (e *emitter) moveInOrder(s siblings) {
+	v, element := s[0], accessType(s[0])
+	chunk := llvm.VectorOf(element, len(s))
 	for _, p := range e.parts(shape{kind: varying, byRow: e.a.shape(v).byRow}) {
-		first := e.first(v.Args[0], p)
-		if k == 0 {
-			e.prefetch(transfer{members: s, part: p}, first, int64(len(s))*size)
+		var all, address llvm.Value
+		if e.a.isGapless(s) {
+			first := e.first(v.Args[0], p)
+			e.prefetch(transfer{members: s, part: p}, first, e.a.shape(v.Args[0]).stride)
+			address = e.advance(first, v.Aux)
 		}
-		address := e.advance(first, s[0].Aux+int64(k*e.lanes)*size)
-		if v.Op == llvm.Load {
-			e.copies[v.ID] = append(e.copies[v.ID], e.Load(e.wide(v.Type), address).SetAlignment(1))
+		switch {
+		case v.Op == llvm.Store && address.IsNil():
+			e.scatter(e.Concat(e.storedInOrder(s, p)), chunk, e.placesOf(v.Args[0], p), v.Aux, llvm.Value{}, false)
 			continue
+		case v.Op == llvm.Store:
+			for k, x := range e.storedInOrder(s, p) {
+				e.Store(x, e.GEP(element, address, e.Word(int64(k*e.lanes)))).SetAlignment(1)
+			}
+			continue
+		case address.IsNil():
+			all = e.gather(chunk, e.placesOf(v.Args[0], p), v.Aux, llvm.Value{}, false)
+		default:
+			all = e.Load(llvm.VectorOf(element, len(s)*e.lanes), address).SetAlignment(1)
 		}
-		x := e.rearranged(v, 1, p)
-		if x.IsNil() {
-			x = e.vector(v.Args[1], p)
+		for k, member := range s {
+			e.copies[member.ID] = append(e.copies[member.ID], e.Slice(all, k*e.lanes, e.lanes))
 		}
-		e.Store(x, address).SetAlignment(1)
 	}
+}
+
+func (e *emitter) storedInOrder(s siblings, p part) []llvm.Value {
+	vectors := make([]llvm.Value, len(s))
+	for k, store := range s {
+		if vectors[k] = e.rearranged(store, 1, p); vectors[k].IsNil() {
+			vectors[k] = e.vector(store.Args[1], p)
+		}
+	}
+	return vectors
 }

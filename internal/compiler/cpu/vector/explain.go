@@ -74,7 +74,7 @@ func (a *analysis) describe(v *ir.Value) string {
 		return "barrier: work-items may not all reach it together, so each vector is suspended with all its values"
 	case !isAccess(v) || a.shape(v.Args[0]).uniform():
 		return ""
-	case v.Op == llvm.AtomicRMW || v.Op == llvm.CmpXchg || isOrdered(v):
+	case v.Op == llvm.AtomicRMW || v.Op == llvm.CmpXchg || isOrdered(v) && !a.isWatchedRow(v):
 		return "atomic or volatile access: made for one work-item at a time"
 	}
 	s, size := a.shape(v.Args[0]), a.f.Size(accessType(v))

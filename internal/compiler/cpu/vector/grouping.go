@@ -28,6 +28,7 @@ func (a *analysis) groupAccesses(b *ir.Block) map[*ir.Value][]*ir.Value {
 	}
 	// open holds the groups that nothing so far keeps from growing.
 	groups, open := map[*ir.Value][]*ir.Value{}, map[key]*ir.Value{}
+	written := map[key][]*ir.Value{}
 	for _, v := range b.Values {
 		if v.IsPure() || v.Op == ir.Reload || v.Op == ir.Carry || v.Op == ir.LoadPrivate {
 			continue
@@ -40,9 +41,19 @@ func (a *analysis) groupAccesses(b *ir.Block) map[*ir.Value][]*ir.Value {
 			continue
 		}
 		k := key{v.Args[0], a.f.Size(accessType(v)), v.Op == llvm.Store}
+		twin := key{k.address, k.size, !k.stores}
 		maps.DeleteFunc(open, func(other key, _ *ir.Value) bool {
-			return other != k && (k.stores || other.stores) && a.mayOverlap(other.address, k.address)
+			return other != k && other != twin && (k.stores || other.stores) && a.mayOverlap(other.address, k.address)
 		})
+		// A load may pass stores at the same address, and they it, if it reads none of their bytes.
+		stored := key{k.address, k.size, true}
+		if k.stores {
+			written[stored] = append(written[stored], v)
+		} else if slices.ContainsFunc(written[stored], func(store *ir.Value) bool { return magnitude(store.Aux-v.Aux) < k.size }) {
+			delete(open, k)
+			delete(open, stored)
+			delete(written, stored)
+		}
 		clashes := func(other *ir.Value) bool { return other.Aux == v.Aux || (other.Aux-v.Aux)%k.size != 0 }
 		switch head := open[k]; {
 		case a.goesAlone(v) || a.shape(k.address).uniform():

@@ -8,9 +8,9 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// When each work-item walks along a row of its own, every load is a gather.
-// Unrolling such a loop puts a row's neighbouring loads in one block, where they
-// become one load for each lane and a transposition.
+// When each work-item walks along a row of its own, every access is a gather or a scatter.
+// Unrolling such a loop puts a row's neighbouring accesses in one block, where they
+// become one access for each lane and a transposition.
 
 const (
 	maxUnroll = 16
@@ -18,6 +18,8 @@ const (
 	maxUnrolledSize = 400
 	// maxHeldVectors bounds the vectors that are loaded ahead of their use.
 	maxHeldVectors = 32
+	// maxRegularDepth bounds the search for where a loop's bounds come from.
+	maxRegularDepth = 8
 )
 
 // counted is a loop of one block that goes on while a counter plus an offset has not reached a limit.
@@ -33,7 +35,7 @@ func unrollRowWalks(k *kernel) {
 	factors := map[counted]int{}
 	var loops []counted
 	for _, l := range k.f.Loops {
-		if c, ok := asCounted(l); ok && analysed().shape(c.counter).uniform() && analysed().shape(c.limit).uniform() {
+		if c, ok := asCounted(l); ok && analysed().isRegular(c.counter.Args[0], maxRegularDepth) && analysed().isRegular(c.limit, maxRegularDepth) {
 			if factors[c] = analysed().unrollFactor(l); factors[c] > 1 {
 				loops = append(loops, c)
 			}
@@ -46,6 +48,13 @@ func unrollRowWalks(k *kernel) {
 		k.f.Simplify()
 		splitAddresses(k)
 	}
+}
+
+// isRegular reports whether a loop's bound follows from ids and shared values. Neighbours then
+// have rows of like length.
+func (a *analysis) isRegular(v *ir.Value, depth int) bool {
+	return a.shape(v).scalar() || depth > 0 && v.IsPure() &&
+		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !a.isRegular(arg, depth-1) })
 }
 
 func asCounted(l *ir.Loop) (c counted, ok bool) {
@@ -98,17 +107,17 @@ func stepOf(v *ir.Value, l *ir.Loop) (step int64, ok bool) {
 	return 0, false
 }
 
-// unrollFactor returns how many iterations read a cache line of each row, within the limits.
+// unrollFactor returns how many iterations cover a cache line of each row, within the limits.
 func (a *analysis) unrollFactor(l *ir.Loop) int {
 	walks, longest := 0, int64(0)
 	for _, v := range l.Header.Values {
-		if v.HasEffect() || v.Op == ir.Collective {
+		if v.HasEffect() && (v.Op != llvm.Store || !a.kernel.job.Variant.Disjoint) || v.Is(ir.Ordered) || v.Op == ir.Collective {
 			return 1
 		}
-		if v.Op != llvm.Load {
+		if v.Op != llvm.Load && v.Op != llvm.Store {
 			continue
 		}
-		s, size := a.shape(v.Args[0]), a.f.Size(v.Type)
+		s, size := a.shape(v.Args[0]), a.f.Size(accessType(v))
 		apart := s.kind == varying || magnitude(s.stride) > 4*size
 		if step, ok := stepOf(v.Args[0], l); ok && apart && step > 0 && step <= 4*size {
 			walks, longest = walks+1, max(longest, step)
