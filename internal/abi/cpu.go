@@ -47,6 +47,10 @@ type Variant struct {
 	Tables Tables
 }
 
+// LoneItem is the size of a work-group of one work-item. As a Shape, it asks for code that runs
+// each alone, which suits no other launch.
+var LoneItem = [3]uint32{1, 1, 1}
+
 // SmallLimit leaves a margin below 2^31 for idle lanes and constant offsets.
 const SmallLimit = 1<<31 - 1<<24
 

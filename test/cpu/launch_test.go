@@ -83,6 +83,22 @@ func TestCodeForKnownArgumentsIsNotUsedForOthers(t *testing.T) {
 	}
 }
 
+// The same kernel runs as lone work-items with long loops, and as vectors of many.
+func TestWorkSplitsAlikeAmongFewAndMany(t *testing.T) {
+	e := cltest.New(t)
+	k := e.Kernel(`kernel void halve(global float *out, global const float *in, int n) {
+		int share = (n - 1) / get_global_size(0) + 1, first = get_global_id(0) * share;
+		for (int i = first; i < min(first + share, n); i++) out[i] = in[i] / 2 + i;
+	}`, "", "halve")
+	const n = 10007
+	in := cltest.Buffer(e, generate(n, func(i int) float32 { return float32(i % 100) }))
+	for _, items := range []uint64{1, 300, 2, 9, 1, 5000} {
+		out := cltest.Zeros[float32](e, n)
+		e.Run(k, sizes(items), nil, out, in, int32(n))
+		wantEach(t, fmt.Sprint(items, " work-items"), cltest.Read[float32](e, out), func(i int) float32 { return float32(i%100)/2 + float32(i) })
+	}
+}
+
 // Tiny launches may run inside the call that enqueues them, but never one that could wait for the host.
 func TestKernelThatWasTinyMayWaitForTheHost(t *testing.T) {
 	e := cltest.New(t)

@@ -16,6 +16,8 @@ import (
 
 const (
 	scalarCleanup = "globaldce,function(lower-expect,sroa,early-cse,simplifycfg,loop-mssa(licm),adce)"
+	// loopPasses fill the lanes with trips of a work-item's own loops.
+	loopPasses = "function(" + combine + ",loop(loop-rotate,indvars),loop-vectorize,slp-vectorizer,vector-combine," + combine + ",simplifycfg)"
 
 	// stackBudget is how much private memory stays on the stack.
 	stackBudget = abi.CPUStackBytes / 8
@@ -30,7 +32,7 @@ func lowerScalar(machine llvm.Machine, job *frame.Job) (abi.CPUCode, error) {
 	privateBytes := evictLargeArrays(job)
 	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Lanes: 1}
 	var err error
-	if barrier := job.Module.Function(frame.Prefix + "barrier"); barrier.IsNil() || job.Variant.LocalSize == [3]uint32{1, 1, 1} {
+	if barrier := job.Module.Function(frame.Prefix + "barrier"); barrier.IsNil() || job.Variant.LocalSize == abi.LoneItem {
 		code.ScratchBytes, err = privateBytes, loopOverItems(machine, job)
 	} else {
 		code.ScratchItemBytes, err = suspendItems(machine, job, privateBytes)
@@ -38,7 +40,11 @@ func lowerScalar(machine llvm.Machine, job *frame.Job) (abi.CPUCode, error) {
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
-	return code, machine.RunPasses(job.Module, scalarCleanup)
+	passes := scalarCleanup
+	if job.Variant.Shape == abi.LoneItem && !job.Target.Scalar && !job.Kernel.Debug {
+		passes += "," + loopPasses
+	}
+	return code, machine.RunPasses(job.Module, passes)
 }
 
 func loopOverItems(machine llvm.Machine, job *frame.Job) error {

@@ -67,6 +67,9 @@ func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	d, uses := k.program.device, k.description.Uses
 	p := &plan{request: r, local: r.local, uses: uses}
 	wanted := abi.Variant{Small: r.small, Disjoint: r.disjoint, Images: r.images, Shape: shapeOf(r.global)}
+	if uses.Has(abi.UsesLoops) {
+		wanted.Shape = shapeOf(shareOf(r.global, uint64(d.info.ComputeUnits)))
+	}
 	if uses.Has(abi.UsesGroups) {
 		if p.local[0] == 0 {
 			p.local = k.SuggestLocalSize(&device.Range{Global: r.global})
@@ -110,8 +113,10 @@ func shapeOf(sizes [3]uint64) (shape [3]uint32) {
 		switch {
 		case size == 1:
 			shape[i] = 1
-		case size < 12:
+		case size < 7:
 			shape[i] = 4
+		case size < 12:
+			shape[i] = 8
 		case size < 64:
 			shape[i] = 16
 		default:
@@ -119,6 +124,16 @@ func shapeOf(sizes [3]uint64) (shape [3]uint32) {
 		}
 	}
 	return shape
+}
+
+// shareOf is the part of a range that vectors may span without leaving a thread idle. A thread
+// runs two work-items faster one after the other than in half of the shortest vector.
+func shareOf(global [3]uint64, threads uint64) [3]uint64 {
+	rows := global[1] * global[2]
+	if global[0]*rows <= 2*threads {
+		return [3]uint64{1, 1, 1}
+	}
+	return [3]uint64{round.DivideUp(global[0], round.DivideUp(threads, rows)), global[1], global[2]}
 }
 
 // tile cuts up the range of a kernel that cannot tell. Length along the lanes comes first,

@@ -75,6 +75,9 @@ func (k *kernel) closest(wanted abi.Variant) (best *variant) {
 		if sized && has.LocalSize != wanted.LocalSize || has.Small && !wanted.Small || has.Disjoint && !wanted.Disjoint {
 			continue
 		}
+		if v.Lanes == 1 && has.Shape == abi.LoneItem && wanted.Shape != abi.LoneItem {
+			continue
+		}
 		formatted := has.Images != abi.ImageTraits{}
 		if formatted && has.Images != wanted.Images {
 			continue

@@ -3,6 +3,7 @@ package vector
 import (
 	"strings"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -58,8 +59,11 @@ func chooseLanes(k *kernel) {
 	case k.itemBytes > maxPrivateBytes:
 		k.refuse("its private arrays are too large to have one for each lane")
 		return
-	case k.job.Variant.LocalSize == [3]uint32{1, 1, 1}:
+	case k.job.Variant.LocalSize == abi.LoneItem:
 		k.refuse("a work-group has one work-item")
+		return
+	case k.job.Variant.Shape == abi.LoneItem && len(k.f.Loops) > 0:
+		k.refuse("there are too few work-items to fill the vectors of all threads")
 		return
 	}
 	var probe *ir.Func
