@@ -18,7 +18,7 @@ func TestPerfNamesKernels(t *testing.T) {
 		t.Skipf("perf cannot record on this machine: %v\n%s", err, output)
 	}
 	run(t, []string{"HEDDLE_PERF_MAP=on"}, append(record, host(t, "busy.cl", "")...)...)
-	report := run(t, nil, "perf", "report", "--stdio", "--quiet", "--comms=host", "--sort=symbol,dso", "--input="+data)
+	report := run(t, nil, "perf", "report", "--stdio", "--quiet", "--comms=host,heddle-worker", "--sort=symbol,dso", "--input="+data)
 	top, _, _ := strings.Cut(strings.TrimSpace(report), "\n")
 	found := regexp.MustCompile(`subject\.kernel\S* +\[JIT\] tid (\d+)`).FindStringSubmatch(top)
 	if found == nil {
