@@ -62,7 +62,7 @@ func (a *analysis) groupAccesses(b *ir.Block) map[*ir.Value][]*ir.Value {
 		case head == nil || slices.ContainsFunc(groups[head], clashes):
 			groups[v], open[k] = []*ir.Value{v}, v
 		case k.stores:
-			groups[v], groups[head], open[k] = append(groups[head], v), nil, v
+			groups[v], groups[head], open[k] = slices.Concat(groups[head], []*ir.Value{v}), nil, v
 		default:
 			groups[head] = append(groups[head], v)
 		}
