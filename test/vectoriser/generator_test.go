@@ -163,6 +163,36 @@ func (g *generator) vectors(top place) {
 	g.line(strings.ReplaceAll(text, "#", n)+"\n}", top)
 }
 
+// butterfly returns an index below 4096, made of the bits of an id. If it is to be written, no two ids give the same.
+func (g *generator) butterfly(id string, written bool) string {
+	patterns := []string{
+		"# ^ H", "# ^ $K", "# ^ (p & 63)", "(# ^ (p & 31)) + $K", "(# ^ (H + 17)) ^ (p & 7)", "2 * # - (# & (H - 1))", "# / H * 2 * H + # % H + H",
+		"(# & ~15) + ((# + $K) & 15)", "(# & ~7) | (7 - (# & 7))", "total + 7 - (# ^ $K)", "3 * (# ^ H)", "(# + $K) ^ H", "# + (# >> $K)", "(p & 255) + (# ^ $K)",
+		"(# & ~15) | (# & 3) << 2 | (# >> 2 & 3)", "2 * (# ^ (p & 15))",
+	}
+	if !written {
+		patterns = append(patterns, "# >> $K", "(# & $K) * 3", "# | H", "(# ^ (p & 15)) >> 1", "(# ^ p) & 31", "(uchar)(# * 32) + (# & 1)", "(# ^ (p & 15)) + (# & 2)", "(# - 3) >> 2 & 63")
+	}
+	return strings.NewReplacer("#", id, "H", g.oneOf("1", "2", "4", "8", "16", "32")).Replace(g.fill(g.oneOf(patterns...), 0, place{}))
+}
+
+// butterflies writes the accesses of sorting networks and transforms.
+func (g *generator) butterflies(top place) {
+	id := g.oneOf("id", "id", "get_global_linear_id()", "(uint)get_local_id(0)")
+	kind := g.oneOf("uint", "uint", "uint", "ushort", "uchar", "ulong", "uint2")
+	g.line(fmt.Sprintf("global %[1]s *to = (global void *)out; global const %[1]s *from = (global void *)in; %[1]s sum = 0;", kind), top)
+	for range 1 + g.IntN(3) {
+		g.line(g.oneOf("", "", "if (in[id] & 1) ", "if (x & 2) ")+"sum = sum + sum + from["+g.butterfly(id, false)+"];", top)
+	}
+	// Small ranges have too little output.
+	g.line("if (total >= 256 "+g.oneOf("", "&& in[id] & 6", "&& (x ^ 4) > x")+") {", top)
+	g.line(g.oneOf(
+		"to["+g.butterfly("id", true)+"] += sum;",
+		"to["+g.butterfly("get_global_linear_id()", true)+"] = sum;",
+		"const int at = 2 * id - (id & 3); sum += to[at + 4]; to[at + 4] = to[at]; to[at] = sum;",
+	)+"\n}\n}", top)
+}
+
 // rows writes a loop in which a quarter of the work-items each walk a row of the output.
 func (g *generator) rows(top place) {
 	g.line("uint sum = 0; const int row = id * 48;\nif (id < total / 4) "+g.oneOf(
@@ -289,6 +319,7 @@ func (g *generator) exchange(at place) {
 		"$V += shared[(own + $K) % size];", "$V ^= shared[size - 1 - own];", "u += shared[0];", "$V -= in[(own ^ 63) + (own & ~15)] + in[own >> 4];",
 		"$V += shared[$E % size];", "$V ^= size < 256 ? 0 : shared[$E & 255] + ((local uchar *)shared)[9 + ($E >> 25)];",
 		"if (own > 0) $V += shared[own - 1];", "if (2 * own + 1 < size) $V += shared[2 * own] - shared[2 * own + 1];",
+		"if (size % 64 == 0 && $C) shared[own ^ "+g.oneOf("$K", "($U & 63)", "24")+"] += $E; barrier(CLK_LOCAL_MEM_FENCE); $V += shared[own];",
 		"atomic_add(&shared[$E % size], $E); barrier(CLK_LOCAL_MEM_FENCE); $V += shared[own];",
 	), at)
 	g.line("barrier(CLK_LOCAL_MEM_FENCE);", at)
@@ -318,8 +349,8 @@ func generate(seed uint64) sample {
 	} else {
 		g.line(g.oneOf("", "if (id >= n) return;", "if (x < 1 || x >= width - 1 || y > 11) return;"), top)
 	}
-	if seed%5 < 3 && !g.barriers {
-		[]func(place){g.filter, g.vectors, g.rows}[seed%5](top)
+	if seed%6 < 4 && !g.barriers {
+		[]func(place){g.filter, g.vectors, g.rows, g.butterflies}[seed%6](top)
 		s.source = g.String()
 		return s
 	}

@@ -88,6 +88,9 @@ func (e *emitter) move(t transfer) []llvm.Value {
 		}
 		return e.moveAlone(v, t.part, t.lanes)
 	}
+	if loaded, ok := e.movePermuted(t); ok {
+		return loaded
+	}
 	if loaded := e.lookUp(t); loaded != nil {
 		return loaded
 	}

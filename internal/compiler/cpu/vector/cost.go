@@ -209,7 +209,7 @@ func (a *analysis) accessTiming(v *ir.Value) (throughput, latency float64) {
 	switch {
 	case address.uniform() || !private && address.kind == strided && magnitude(address.stride) == size:
 		throughput, latency = 0.5*a.registers(t), 8
-	case !private && address.kind <= likely && magnitude(address.stride) <= 16*size:
+	case !private && address.kind <= likely && magnitude(address.stride) <= 16*size, a.accessPattern(v) != nil:
 		throughput, latency = 2*a.registers(t), 12
 	default:
 		if throughput, latency = 1.2*float64(a.bundle.lanes), 60; a.partial[v.Block.ID] {
@@ -273,7 +273,7 @@ func isAccess(v *ir.Value) bool {
 func (a *analysis) isScattered(v *ir.Value) bool {
 	s := a.shape(v.Args[0])
 	plain := v.Op == llvm.Load || v.Op == llvm.Store
-	return !s.uniform() && (!plain || s.kind == varying || magnitude(s.stride) > maxLoadWaste*a.f.Size(accessType(v)))
+	return !s.uniform() && a.accessPattern(v) == nil && (!plain || s.kind == varying || magnitude(s.stride) > maxLoadWaste*a.f.Size(accessType(v)))
 }
 
 // gathers estimates how many scattered accesses a work-item makes.

@@ -83,6 +83,8 @@ func (a *analysis) describe(v *ir.Value) string {
 		dense, sparse = "store", "scatter"
 	}
 	switch _, isLookup := a.lookupSpan(v, mostCompactBytes); {
+	case a.accessPattern(v) != nil:
+		return "permuted " + dense + ": neighbouring work-items share a few vectors of memory, which takes shuffles"
 	case isLookup:
 		return ""
 	case v.Op == ir.LoadPrivate || v.Op == ir.StorePrivate:

@@ -109,6 +109,8 @@ type analysis struct {
 	// spare marks general code that seldom runs, since there is fast code.
 	spare  bool
 	shapes []shape
+	// patterns is filled on demand, once the shapes are settled.
+	patterns map[*ir.Value]*pattern
 }
 
 // analyse starts from the hope that all is uniform, and lowers it until it holds.
@@ -130,6 +132,7 @@ func (k *kernel) analyse(f *ir.Func, b bundle, wholeGroup bool) *analysis {
 			}
 		}
 	}
+	a.patterns = map[*ir.Value]*pattern{}
 	if !wholeGroup {
 		a.chooseSerialLoops()
 	}
