@@ -1,6 +1,10 @@
 package frame
 
-import "github.com/heddle-cl/heddle/internal/compiler/llvm"
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
 
 // Builder adds structured control flow and variables to LLVM's builder.
 type Builder struct {
@@ -147,10 +151,13 @@ func (b *Builder) Slice(vector llvm.Value, first, n int) llvm.Value {
 	return b.Shuffle(vector, llvm.Poison(vector.Type()), choices)
 }
 
-// Concat joins vectors of one type, whose number is a power of two.
+// Concat joins vectors of one type, and pads their number to a power of two.
 func (b *Builder) Concat(vectors []llvm.Value) llvm.Value {
 	if len(vectors) == 1 {
 		return vectors[0]
+	}
+	for len(vectors)&(len(vectors)-1) != 0 {
+		vectors = append(slices.Clip(vectors), llvm.Undef(vectors[0].Type()))
 	}
 	low, high := b.Concat(vectors[:len(vectors)/2]), b.Concat(vectors[len(vectors)/2:])
 	choices := make([]int, 2*low.Type().Len())

@@ -131,8 +131,14 @@ func (e *emitter) loop(s *scope, lanes mask) {
 	}
 	if s.serialCost > 0 {
 		e.serialLoop(s.loop, lanes)
-		return
+	} else if few := e.a.fewLanes(s); few > 0 && lanes != nil {
+		e.IfElse(e.ICmp(llvm.UGT, e.count(lanes), llvm.ConstInt(e.I32, uint64(few))), func() { e.vectorLoop(s, lanes) }, func() { e.serialLoop(s.loop, lanes) })
+	} else {
+		e.vectorLoop(s, lanes)
 	}
+}
+
+func (e *emitter) vectorLoop(s *scope, lanes mask) {
 	again := e.newDoor(allOrNone, true)
 	if s.divergent {
 		again = e.newDoor(someLanes, true)

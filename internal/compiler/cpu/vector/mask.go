@@ -85,6 +85,14 @@ func (e *emitter) all(lanes llvm.Value) llvm.Value {
 	return e.ICmp(llvm.EQ, bits, llvm.AllOnes(bits.Type()))
 }
 
+func (e *emitter) count(lanes mask) llvm.Value {
+	sum := llvm.Zero(e.I32)
+	for _, part := range lanes {
+		sum = e.Add(sum, e.Intrinsic("llvm.ctpop", e.IntCast(e.pack(part), e.I32, false)))
+	}
+	return sum
+}
+
 // choose generates two ways to compute some values. The first is the usual one.
 func (e *emitter) choose(condition llvm.Value, usual, otherwise func() []llvm.Value) []llvm.Value {
 	var results []llvm.Value
@@ -147,6 +155,27 @@ func (e *emitter) forLanes(lanes llvm.Value, step func(lane llvm.Value)) {
 			e.Store(bits, left)
 			return e.ICmp(llvm.NE, bits, llvm.Zero(e.I32))
 		})
+	})
+}
+
+// forLanesOf loops over the active lanes of a bundle, numbered through all its parts.
+func (e *emitter) forLanesOf(lanes mask, step func(lane llvm.Value)) {
+	parts := e.parts(anything)
+	if len(parts) == 1 {
+		e.forLanes(e.maskOf(lanes, parts[0]), step)
+		return
+	}
+	words, next := e.Variable(llvm.VectorOf(e.I32, len(parts))), e.Variable(e.I32)
+	for i, p := range parts {
+		e.Store(e.IntCast(e.pack(e.maskOf(lanes, p)), e.I32, false), e.GEP(e.I32, words, e.Word(int64(i))))
+	}
+	e.Store(llvm.Zero(e.I32), next)
+	e.Repeat(func() llvm.Value {
+		i := e.Get(next)
+		bits := e.IntCast(e.Load(e.I32, e.GEP(e.I32, words, i)), e.Context.Int(e.lanes), false)
+		e.forLanes(e.Cast(llvm.BitCast, bits, e.wide(e.I1)), func(lane llvm.Value) { step(e.Add(e.Mul(i, e.like(i, int64(e.lanes))), lane)) })
+		e.Store(e.advance(i, 1), next)
+		return e.ICmp(llvm.NE, i, e.like(i, int64(len(parts)-1)))
 	})
 }
 

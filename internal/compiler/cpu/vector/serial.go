@@ -9,18 +9,24 @@ import (
 
 // A loop whose length depends on the data, and that mostly gathers and
 // scatters, gains nothing from lanes and waits for its slowest. Such a loop
-// runs as scalar code, for each active lane in turn.
+// runs as scalar code, for each active lane in turn. So does any loop that
+// only a few lanes enter.
 
-// busyShare is the share of lanes that is taken to be active in such a loop.
-const busyShare = 0.5
+const (
+	// busyShare is the share of lanes that is taken to be active in such a loop.
+	busyShare = 0.5
+	// maxScalarCopy bounds the operations of a loop that has scalar code beside its vector code.
+	maxScalarCopy = 150
+	// scalarMargin is by how much that must be cheaper, as the costs are rough.
+	scalarMargin = 1.5
+)
 
 // chooseSerialLoops marks the loops that cost less lane by lane.
 func (a *analysis) chooseSerialLoops() {
 	if a.kernel.subGroups {
 		return
 	}
-	scalar := *a
-	scalar.bundle, scalar.shapes = bundle{lanes: 1, across: 1, rows: 1}, slices.Repeat([]shape{{kind: strided}}, len(a.shapes))
+	scalar := a.oneLane()
 	for _, l := range slices.Backward(a.f.Loops) {
 		s := a.scopes[l]
 		if !a.endsByData(s) || holds(l, needsVector) {
@@ -31,6 +37,40 @@ func (a *analysis) chooseSerialLoops() {
 			s.serialCost = cost
 		}
 	}
+}
+
+func (a *analysis) oneLane() *analysis {
+	scalar := *a
+	scalar.bundle, scalar.shapes = bundle{lanes: 1, across: 1, rows: 1}, slices.Repeat([]shape{{kind: strided}}, len(a.shapes))
+	return &scalar
+}
+
+// fewLanes returns the most lanes that are better off going through a loop one after the other,
+// if the data decide which lanes come to it.
+func (a *analysis) fewLanes(s *scope) int {
+	l := s.loop
+	if a.spare || a.kernel.subGroups || sizeOf(l) > maxScalarCopy || !a.isEnteredByData(l) ||
+		holds(l, func(v *ir.Value) bool { return needsVector(v) || v.Is(ir.Ordered) && !s.divergent }) ||
+		!s.divergent && len(a.entry[l.Header.ID].targets()) > 1 {
+		return 0
+	}
+	return min(int(a.scopeCost(s)/(scalarMargin*a.oneLane().scopeCost(s))), a.bundle.parts()*a.bundle.lanes/4)
+}
+
+func (a *analysis) isEnteredByData(l *ir.Loop) bool {
+	for b := l.Header.Idom; b != nil && b.Loop == l.Parent && a.partial[b.ID]; b = b.Idom {
+		if above := b.Idom; above != nil && len(b.Preds) == 1 && a.own[above.ID].splits && !a.isGuard(above.Cond, above.Succs[0] == b) {
+			return true
+		}
+	}
+	return false
+}
+
+func sizeOf(l *ir.Loop) (operations int) {
+	for _, b := range l.Blocks {
+		operations += len(b.Values)
+	}
+	return operations
 }
 
 // endsByData reports whether lanes leave a loop apart for another reason than their ids.
@@ -49,11 +89,7 @@ func holds(l *ir.Loop, wanted func(*ir.Value) bool) bool {
 // word, only one would succeed in each trip.
 func retries(l *ir.Loop) bool {
 	const mostOperations = 64
-	size := 0
-	for _, b := range l.Blocks {
-		size += len(b.Values)
-	}
-	return size <= mostOperations && holds(l, func(v *ir.Value) bool { return v.Op == llvm.CmpXchg && v.Block.Loop == l })
+	return sizeOf(l) <= mostOperations && holds(l, func(v *ir.Value) bool { return v.Op == llvm.CmpXchg && v.Block.Loop == l })
 }
 
 func needsVector(v *ir.Value) bool {
@@ -67,8 +103,8 @@ func needsVector(v *ir.Value) bool {
 // oneLane generates a loop for one lane.
 type oneLane struct {
 	*emitter
-	loop    *ir.Loop
-	part    part
+	loop *ir.Loop
+	// lane counts through all the parts of the bundle.
 	lane    llvm.Value
 	scalars map[*ir.Value]llvm.Value
 	// variables hold the phis, and the carries that leave the loop.
@@ -76,25 +112,27 @@ type oneLane struct {
 }
 
 func (e *emitter) serialLoop(l *ir.Loop, lanes mask) {
-	inputs := inputsOf(l)
-	for _, p := range e.parts(anything) {
-		readers := make([]func(lane llvm.Value) llvm.Value, len(inputs))
-		for i, v := range inputs {
-			if e.a.shape(v).uniform() {
-				shared := e.own(v, p)
-				readers[i] = func(llvm.Value) llvm.Value { return shared }
-			} else {
-				readers[i] = e.laneReader(e.vector(v, p))
-			}
+	inputs, parts := inputsOf(l), e.parts(anything)
+	readers := make([]func(lane llvm.Value) llvm.Value, len(inputs))
+	for i, v := range inputs {
+		if e.a.agreed(v) {
+			shared := e.own(v, part{})
+			readers[i] = func(llvm.Value) llvm.Value { return shared }
+			continue
 		}
-		e.forLanes(e.maskOf(lanes, p), func(lane llvm.Value) {
-			o := oneLane{emitter: e, loop: l, part: p, lane: lane, scalars: map[*ir.Value]llvm.Value{}, variables: map[*ir.Value]llvm.Value{}}
-			for i, v := range inputs {
-				o.scalars[v] = readers[i](lane)
-			}
-			o.run()
-		})
+		vectors := make([]llvm.Value, len(parts))
+		for k, p := range parts {
+			vectors[k] = e.vector(v, p)
+		}
+		readers[i] = e.laneReader(e.Concat(vectors))
 	}
+	e.forLanesOf(lanes, func(lane llvm.Value) {
+		o := oneLane{emitter: e, loop: l, lane: lane, scalars: map[*ir.Value]llvm.Value{}, variables: map[*ir.Value]llvm.Value{}}
+		for i, v := range inputs {
+			o.scalars[v] = readers[i](lane)
+		}
+		o.run()
+	})
 }
 
 // inputsOf lists the values from outside a loop that it uses, or passes on to its exits.
@@ -194,13 +232,39 @@ func (o *oneLane) value(v *ir.Value) llvm.Value {
 	return keepPromises(v, o.apply(v, v.Type, args))
 }
 
-func (o *oneLane) alone() llvm.Value {
-	return o.ICmp(llvm.EQ, o.ramp(o.I32, 0, 1), o.Splat(o.lane, o.lanes))
+// alone returns the mask that has only the lane.
+func (o *oneLane) alone() (lanes mask) {
+	for i := range o.a.bundle.parts() {
+		lanes = append(lanes, o.ICmp(llvm.EQ, o.ramp(o.I32, int64(i*o.lanes), 1), o.Splat(o.lane, o.lanes)))
+	}
+	return lanes
 }
 
 // put gives the lane's element of a phi or a carry its value.
 func (o *oneLane) put(v *ir.Value, x llvm.Value) {
-	o.blend(o.cells[v.ID][o.index(anything, o.part)], o.Splat(x, o.lanes), o.alone())
+	s := o.a.shape(v)
+	outer := *o.emitter
+	outer.active = o.alone()
+	for i, p := range o.parts(s) {
+		if where := outer.lanesOf(s, p); s.scalar() {
+			o.blend(o.cells[v.ID][i], o.rowStart(x, s.stride), o.any(where))
+		} else {
+			o.blend(o.cells[v.ID][i], o.Splat(x, o.lanes), where)
+		}
+	}
+}
+
+// rowStart returns the first value of a row in which the lane has x.
+func (o *oneLane) rowStart(x llvm.Value, stride int64) llvm.Value {
+	if stride == 0 {
+		return x
+	}
+	column := o.IntCast(o.Binary(llvm.And, o.lane, o.like(o.lane, int64(o.a.bundle.span()-1))), o.I64, false)
+	distance := o.Mul(column, o.Word(-stride))
+	if x.Type() == o.Ptr {
+		return o.Offset(x, distance)
+	}
+	return o.Add(x, o.IntCast(distance, x.Type(), true))
 }
 
 // exit takes the lane along an edge out of the loop.
@@ -209,7 +273,5 @@ func (o *oneLane) exit(from, to *ir.Block) {
 	for _, phi := range to.Phis {
 		o.put(phi, o.scalars[phi.Args[slices.Index(to.Preds, from)]])
 	}
-	lanes := mask(slices.Repeat([]llvm.Value{llvm.Zero(o.wide(o.I1))}, o.a.bundle.parts()))
-	lanes[o.index(anything, o.part)] = o.alone()
-	o.knock(edge{from: from, to: to, lanes: lanes})
+	o.knock(edge{from: from, to: to, lanes: o.alone()})
 }
