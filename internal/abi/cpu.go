@@ -23,7 +23,9 @@ type CPUTarget struct {
 	Scalar bool
 	// SlowGather says that single loads beat the processor's gather instruction.
 	SlowGather bool
-	Checks     Checks
+	// FastScatter says that its scatter instruction beats single stores.
+	FastScatter bool
+	Checks      Checks
 }
 
 // Variant lists what one compilation of a kernel may assume about its launches.

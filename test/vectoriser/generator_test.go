@@ -135,6 +135,11 @@ func (g *generator) filter(top place) {
 
 // vectors writes code on vector types that mostly treats their components alike.
 func (g *generator) vectors(top place) {
+	if g.IntN(5) == 0 {
+		g.line("typedef struct { uint word["+g.oneOf("3", "5", "6", "7", "12")+"]; } row; global row *to = (global row *)out, *from = (global row *)in;\n"+
+			g.oneOf("to[id] = from[in[id] & 1023];", "to[total - 1 - id] = from[id];", "to[(id * 7919) % total] = from[id];")+"\n}", top)
+		return
+	}
 	n := g.oneOf("2", "3", "4", "8")
 	var term func(depth int) string
 	term = func(depth int) string {
@@ -239,6 +244,8 @@ func (g *generator) assignment(at place) {
 			"for (int j = id; j < n + 900; j += get_global_size(0) + 99) d += in[j];",
 			"for (int j = x; j < p % 300; j += 40 + $K) { if ($C) b += $E; else out$O = j; d ^= in[j + y]; }",
 			"for (size_t j = get_global_id(0); j <= n; j += 200) c = c * 5 + j;",
+			"if ((in[id] & 63) < $K) { uint at = x * 2, row = y; for (int j = 0; j < p % 9; j++, at += in[j] & 3, row += in[j + y]) b += in[in[j + id] & 1023] / (j + c | 1); d += in[at] + row; }",
+			"if ($E % 37 == 0) for (int j = 0; j < p % 5; j++) for (int i = x & 3; i < 4; i++) { out$O += in[(a + i) & 1023]; a += in[(a >> 9) & 1023]; }",
 		), at)
 	}
 	if !g.planar && g.IntN(12) == 0 {

@@ -73,6 +73,7 @@ func newDevice(s system) (*Device, error) {
 	}
 	facts := s.processorFacts()
 	target.SlowGather, target.Checks = s.slowGather(facts), checker.Level()
+	target.FastScatter = target.ISA == abi.AVX512 && !target.SlowGather && facts["vendor_id"] == "GenuineIntel"
 	// The lanes of a vector would not see each other's accesses.
 	target.Scalar = target.Scalar || target.Checks == abi.CheckAll
 	quota, memoryBytes := s.limits()

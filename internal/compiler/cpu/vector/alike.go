@@ -79,7 +79,7 @@ func (a *analysis) isWhole(s siblings) bool {
 		}
 	}
 	bytes, apart := int64(len(s))*size, a.shape(address).kind == varying || magnitude(a.shape(address).stride) > maxDenseStride
-	return t.Kind() != llvm.PointerKind && (a.isGapless(s) || apart && bytes > 8 && bytes <= maxChunkBytes && ir.IsPowerOfTwo(bytes))
+	return t.Kind() != llvm.PointerKind && (a.isGapless(s) || apart && bytes > 8 && bytes <= maxChunkBytes && bytes%4 == 0)
 }
 
 func (a *analysis) isGapless(s siblings) bool {

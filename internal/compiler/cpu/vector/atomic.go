@@ -76,14 +76,14 @@ func (e *emitter) atomicShared(v *ir.Value, parts []part) (seen []llvm.Value) {
 }
 
 func (e *emitter) atomicUnrolled(v *ir.Value, p part) {
-	columns := [][]llvm.Value{e.lanePointers(e.placesOf(v.Args[0], p), 0, llvm.Value{})}
+	columns := []byLane{e.lanePointers(e.placesOf(v.Args[0], p), 0, llvm.Value{})}
 	for _, arg := range v.Args[1:] {
-		columns = append(columns, e.elements(e.vector(arg, p)))
+		columns = append(columns, e.elements(e.vector(arg, p), 1))
 	}
 	for lane := range e.lanes {
 		args := make([]llvm.Value, len(columns))
 		for i, column := range columns {
-			args[i] = column[lane]
+			args[i] = column(lane)
 		}
 		e.update(v, args)
 	}

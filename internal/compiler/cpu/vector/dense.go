@@ -236,9 +236,6 @@ func (e *emitter) interleave(columns []llvm.Value, t transfer) llvm.Value {
 		n := factor * e.lanes
 		return e.pick(e.interleave(halves[0], t), e.interleave(halves[1], t), n, func(i int) int { return i/2 + i%2*n/2 })
 	}
-	for !ir.IsPowerOfTwo(int64(len(columns))) {
-		columns = append(columns, llvm.Undef(e.wide(t.element)))
-	}
 	all := e.Concat(columns)
 	return e.pick(all, all, factor*e.lanes, func(i int) int { return i%factor*e.lanes + i/factor })
 }

@@ -171,9 +171,6 @@ func (e *emitter) moveTile(w tile, address llvm.Value, swap func(llvm.Value) llv
 		for _, v := range w.members {
 			columns = append(columns, swap(e.retype(e.vector(v.Args[1], w.part), w.element)))
 		}
-		for !ir.IsPowerOfTwo(int64(len(columns))) {
-			columns = append(columns, columns[0])
-		}
 		all := e.Concat(columns)
 		e.storeWide(e.pick(all, all, len(w.owners), func(i int) int { return max(w.owners[i], 0) }), address, wanted)
 		return nil

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"cmp"
+
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -11,8 +13,8 @@ import (
 type places struct {
 	base, indices llvm.Value
 	unit          int64
-	// elements holds the vector's lanes as scalars, once they have been needed.
-	elements []llvm.Value
+	// elements reads the vector's lanes, once they have been needed.
+	elements byLane
 }
 
 // placesOf looks for 32-bit indices, which halve the work of a gather.
@@ -67,42 +69,44 @@ func (e *emitter) pointers(at *places, offset int64) llvm.Value {
 	return e.scaledOffset(e.advance(at.base, offset), at.indices, at.unit)
 }
 
-// lanePointers returns each lane's address as a scalar. Idle lanes get the sink's.
-func (e *emitter) lanePointers(at *places, offset int64, lanes llvm.Value) []llvm.Value {
-	if !lanes.IsNil() {
-		return e.elements(e.Select(lanes, e.pointers(at, offset), e.Splat(e.sink, e.lanes)))
+// byLane generates the lanes' scalars as they are needed, in rising order. All would not fit the registers.
+type byLane func(lane int) llvm.Value
+
+// addressBatch is how many addresses are read before the first is used. Where loads may not pass
+// stores, as in many virtual machines, each would else wait for the one before it.
+const addressBatch = 8
+
+// lanePointers returns each lane's address. Idle lanes get the sink's.
+func (e *emitter) lanePointers(at *places, offset int64, lanes llvm.Value) byLane {
+	switch {
+	case !lanes.IsNil():
+		return e.elements(e.Select(lanes, e.pointers(at, offset), e.Splat(e.sink, e.lanes)), addressBatch)
+	case at.elements == nil:
+		at.elements = e.elements(cmp.Or(at.indices, at.base), addressBatch)
 	}
-	if at.elements == nil && at.indices.IsNil() {
-		at.elements = e.elements(at.base)
-	} else if at.elements == nil {
-		at.elements = e.elements(at.indices)
+	if at.indices.IsNil() {
+		return func(lane int) llvm.Value { return e.advance(at.elements(lane), offset) }
 	}
-	list := make([]llvm.Value, e.lanes)
-	for i, x := range at.elements {
-		if at.indices.IsNil() {
-			list[i] = e.advance(x, offset)
-		} else {
-			list[i] = e.scaledOffset(e.advance(at.base, offset), x, at.unit)
-		}
-	}
-	return list
+	base := e.advance(at.base, offset)
+	return func(lane int) llvm.Value { return e.scaledOffset(base, at.elements(lane), at.unit) }
 }
 
 // elements takes a vector apart through memory, which costs less than extracting each lane.
-func (e *emitter) elements(x llvm.Value) []llvm.Value {
-	list := make([]llvm.Value, e.lanes)
+// The accesses are volatile so that LLVM neither undoes that nor reads ahead.
+func (e *emitter) elements(x llvm.Value, batch int) byLane {
 	if x.IsConstant() {
-		for i := range list {
-			list[i] = e.ExtractElement(x, e.Word(int64(i)))
-		}
-		return list
+		return func(lane int) llvm.Value { return e.ExtractElement(x, e.Word(int64(lane))) }
 	}
-	memory := e.Variable(x.Type())
+	memory, t := e.Variable(x.Type()), x.Type().Element()
 	e.Store(x, memory).SetVolatile(true)
-	for i := range list {
-		list[i] = e.Load(x.Type().Element(), e.GEP(x.Type().Element(), memory, e.Word(int64(i))))
+	read := make([]llvm.Value, e.lanes)
+	return func(lane int) llvm.Value {
+		for i := lane; lane%batch == 0 && i < min(lane+batch, e.lanes); i++ {
+			read[i] = e.Load(t, e.GEP(t, memory, e.Word(int64(i))))
+			read[i].SetVolatile(true)
+		}
+		return read[lane]
 	}
-	return list
 }
 
 // hasGather reports whether one instruction can load or store chunks at separate places.
@@ -166,9 +170,9 @@ func (e *emitter) gather(chunk llvm.Type, at *places, offset int64, lanes llvm.V
 			return e.Load(chunk, address[0]).SetAlignment(1)
 		})
 	}
-	chunks := e.lanePointers(at, offset, lanes)
-	for i, address := range chunks {
-		chunks[i] = e.Load(chunk, address).SetAlignment(1)
+	chunks, address := make([]llvm.Value, e.lanes), e.lanePointers(at, offset, lanes)
+	for i := range chunks {
+		chunks[i] = e.Load(chunk, address(i)).SetAlignment(1)
 	}
 	if chunk.Kind() == llvm.VectorKind {
 		return e.Concat(chunks)
@@ -183,13 +187,14 @@ func (e *emitter) gather(chunk llvm.Type, at *places, offset int64, lanes llvm.V
 // scatter is the inverse of gather.
 func (e *emitter) scatter(all llvm.Value, chunk llvm.Type, at *places, offset int64, lanes llvm.Value, compact bool) {
 	if chunk.Kind() == llvm.VectorKind {
-		for i, address := range e.lanePointers(at, offset, lanes) {
-			e.Store(e.Slice(all, i*chunk.Len(), chunk.Len()), address).SetAlignment(1)
+		address := e.lanePointers(at, offset, lanes)
+		for i := range e.lanes {
+			e.Store(e.Slice(all, i*chunk.Len(), chunk.Len()), address(i)).SetAlignment(1)
 		}
 		return
 	}
 	all = e.Cast(llvm.BitCast, all, e.wide(chunk))
-	if compact && e.hasGather(chunk, true) {
+	if e.hasGather(chunk, true) && (compact || e.job.Target.FastScatter) {
 		e.Call(e.Module.Intrinsic("llvm.masked.scatter", all.Type(), e.wide(e.Ptr)), all, e.pointers(at, offset), e.orAll(lanes))
 		return
 	}
@@ -199,8 +204,8 @@ func (e *emitter) scatter(all llvm.Value, chunk llvm.Type, at *places, offset in
 		})
 		return
 	}
-	addresses := e.lanePointers(at, offset, lanes)
-	for i, x := range e.elements(all) {
-		e.Store(x, addresses[i]).SetAlignment(1)
+	address, element := e.lanePointers(at, offset, lanes), e.elements(all, 1)
+	for i := range e.lanes {
+		e.Store(element(i), address(i)).SetAlignment(1)
 	}
 }
