@@ -14,13 +14,15 @@ import (
 
 const (
 	watchPeriod = 50 * time.Millisecond
+	// A longer gap between two looks means that the process was suspended, by Ctrl-Z or a batch system.
+	longestGap = 10 * watchPeriod
 	// A compiler that is this large after a job leaves, which gives the memory back.
 	maxIdleBytes = 512 << 20
 )
 
 // watch ends the process if the job passes a limit or loses its application before done is called.
 func watch(limits protocol.Limits) (done func()) {
-	start := time.Now()
+	looked, spent := time.Now(), time.Duration(0)
 	var mu sync.Mutex
 	var timer *time.Timer // guarded by mu; nil when the job is done
 
@@ -30,7 +32,8 @@ func watch(limits protocol.Limits) (done func()) {
 		mu.Lock()
 		defer mu.Unlock()
 		if timer != nil {
-			enforce(limits, time.Since(start))
+			spent, looked = spent+min(time.Since(looked), longestGap), time.Now()
+			enforce(limits, spent)
 			timer.Reset(watchPeriod)
 		}
 	})

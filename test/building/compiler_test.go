@@ -197,3 +197,21 @@ func TestCompilerComesBack(t *testing.T) {
 		expect(e, second, 2)
 	})
 }
+
+func TestTimeLimitLeavesOutSuspension(t *testing.T) {
+	alone(t, []string{"HEDDLE_CACHE_DIR=" + t.TempDir(), "HEDDLE_COMPILE_SECONDS=3"}, func(e *cltest.Env) {
+		const pause = 3 * time.Second
+		cache, program := os.Getenv("HEDDLE_CACHE_DIR"), e.Source(endless)
+		start, ended := time.Now(), make(chan cl.Code)
+		go func() { ended <- cltest.Call("clBuildProgram", program, 0, nil, "", nil, nil) }()
+		awaitCompilers(e.T, cache, 1)
+		time.Sleep(200 * time.Millisecond)
+		pid := compilers(cache)[0]
+		must(e.T, syscall.Kill(pid, syscall.SIGSTOP))
+		time.Sleep(pause)
+		must(e.T, syscall.Kill(pid, syscall.SIGCONT))
+		if code := <-ended; code != cl.BuildProgramFailure || time.Since(start) < pause+2*time.Second {
+			e.T.Errorf("%v after %v, of which %v were a pause", code, time.Since(start), pause)
+		}
+	})
+}
