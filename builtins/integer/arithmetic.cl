@@ -19,8 +19,8 @@ uint OVERLOAD __attribute__((const)) mul_hi(uint, uint);
 
 T OVERLOAD mul_hi(T x, T y) {
     ulong x0 = (uint)x, x1 = (ulong)x >> 32, y0 = (uint)y, y1 = (ulong)y >> 32;
-    ulong middle = x1 * y0 + mul_hi((uint)x, (uint)y);
-    ulong high = x1 * y1 + (middle >> 32) + ((x0 * y1 + (uint)middle) >> 32);
+    ulong cross = x0 * y1, middle = cross + x1 * y0 + mul_hi((uint)x, (uint)y);
+    ulong high = x1 * y1 + (middle >> 32) + (middle < cross ? 1ul << 32 : 0);
     return high - (x < 0 ? y : 0) - (y < 0 ? x : 0);
 }
 

@@ -11,6 +11,11 @@ import (
 // compute generates one copy of an operation that does not touch memory.
 func (e *emitter) compute(v *ir.Value, p part) llvm.Value {
 	s := e.a.shape(v)
+	if keepsLowBits(v) && s.kind == varying && e.alike[v] == nil {
+		// Narrowing and widening a vector would take shuffles.
+		x := e.vector(v.Args[0].Args[0], p)
+		return e.Binary(llvm.And, x, e.like(x, 1<<v.Args[0].Bits()-1))
+	}
 	args := make([]llvm.Value, len(v.Args))
 	for i, arg := range v.Args {
 		if args[i] = e.rearranged(v, i, p); !args[i].IsNil() {
@@ -30,6 +35,10 @@ func (e *emitter) compute(v *ir.Value, p part) llvm.Value {
 		return keepPromises(v, x)
 	}
 	return x
+}
+
+func keepsLowBits(v *ir.Value) bool {
+	return v.Op == llvm.ZExt && v.Bits() <= 64 && v.Args[0].Op == llvm.Trunc && v.Args[0].Args[0].Type == v.Type
 }
 
 // keepPromises helps LLVM to simplify addresses in loops. The promises hold only for a lane that is active.
