@@ -18,24 +18,58 @@ func atEveryWidth(t *testing.T, body func(t *testing.T)) {
 	}
 }
 
-// The input is one page between two that fault, and idle lanes point into both.
-func TestIdleLanesStayOffOtherPages(t *testing.T) {
-	const page, margin = 4096, 21
+const page = 4096
+
+// guardedPage returns a buffer of one page between two that fault, and its contents.
+func guardedPage(e *cltest.Env) (cltest.Handle, []byte) {
+	memory, err := unix.Mmap(-1, 0, 3*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
+		e.T.Fatal(err)
+	}
+	data := memory[page : 2*page]
+	if err := unix.Mprotect(data, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		e.T.Fatal(err)
+	}
+	for i := range data {
+		data[i] = byte(7*i + i>>8)
+	}
+	address := uintptr(unsafe.Pointer(&data[0]))
+	return e.Own("clReleaseMemObject", cltest.MustCreate(e.T, "clCreateBuffer", e.Context, cl.MemUseHostPtr, page, address)), data
+}
+
+// Bytes are gathered as words, and butterflies as vectors, up to both ends of the page.
+func TestWiderLoadsStayOffOtherPages(t *testing.T) {
 	atEveryWidth(t, func(t *testing.T) {
-		memory, err := unix.Mmap(-1, 0, 3*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
-		if err != nil {
-			t.Fatal(err)
-		}
-		data := memory[page : 2*page]
-		if err := unix.Mprotect(data, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-			t.Fatal(err)
-		}
-		for i := range data {
-			data[i] = byte(7 * i)
-		}
 		e := cltest.New(t)
-		address := uintptr(unsafe.Pointer(&data[0]))
-		in := e.Own("clReleaseMemObject", cltest.MustCreate(t, "clCreateBuffer", e.Context, cl.MemUseHostPtr, page, address))
+		in, data := guardedPage(e)
+		for load, want := range map[string]func(i int) byte{
+			"in[i * 1237 % 4096]":                               func(i int) byte { return data[i*1237%page] },
+			"in[i * 1237 % 4095] ^ in[i * 1237 % 4095 + 1]":     func(i int) byte { return data[i*1237%4095] ^ data[i*1237%4095+1] },
+			"((global const ushort *)in)[i * 1237 % 2048] >> 8": func(i int) byte { return data[i*1237%2048*2+1] },
+			"in[i ^ 5]":                            func(i int) byte { return data[i^5] },
+			"in[i ^ in[1]]":                        func(i int) byte { return data[i^int(data[1])] },
+			"in[3072 + (i >> 2)]":                  func(i int) byte { return data[3072+i>>2] },
+			"(i ^ 6) < 3 ? 0 : in[(i ^ 6) - 3]":    func(i int) byte { return append([]byte{0, 0, 0}, data...)[i^6] },
+			"(i ^ 6) > 4092 ? 0 : in[(i ^ 6) + 3]": func(i int) byte { return append(slices.Clone(data[3:]), 0, 0, 0)[i^6] },
+		} {
+			out := cltest.Zeros[byte](e, page)
+			source := "kernel void k(global const uchar *in, global uchar *out) { int i = get_global_id(0); out[i] = " + load + "; }"
+			e.Run(e.Kernel(source, "", "k"), []uint64{page}, nil, in, out)
+			for i, got := range cltest.Read[byte](e, out) {
+				if got != want(i) {
+					t.Fatalf("%s is %d for %d, want %d", load, got, i, want(i))
+				}
+			}
+		}
+	})
+}
+
+// Idle lanes point into both of the pages that fault.
+func TestIdleLanesStayOffOtherPages(t *testing.T) {
+	const margin = 21
+	atEveryWidth(t, func(t *testing.T) {
+		e := cltest.New(t)
+		in, data := guardedPage(e)
 		for name, size := range map[string]int{"uchar": 1, "ushort": 2, "uint": 4} {
 			for _, stride := range []int{1, -1, 3} {
 				count := page / size

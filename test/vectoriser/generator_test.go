@@ -105,10 +105,10 @@ func (g *generator) expression(depth int, at place) string {
 		"$E + $E", "$E - $E", "$E * $E", "$E ^ $E", "$E & $E", "$E | $E", "$E << $E", "$E >> $K", "(int)$E >> $E", "$E * $K + $K",
 		"$E / ($E | 1)", "$E % ($U | 1)", "(int)$E / (int)($E % 77 + 1)", "(int)$E % (int)($U % 77 + 1)", "$E / $K",
 		"l / ((ulong)$E << ($E & 31) | 1)", "(long)l % (long)($U + 3l)", "(long)l / -$K00001",
-		"min($E, $E)", "max((int)$E, (int)$E)", "rotate($E, $E)", "mul_hi($E, $E)", "popcount($E)", "clz($E)", "add_sat($E, $E)",
+		"min($E, $E)", "max((int)$E, (int)$E)", "rotate($E, $E)", "mul_hi($E, $E)", "mul_hi(l, l * $E) >> $K", "popcount($E)", "clz($E)", "add_sat($E, $E)",
 		"$C ? $E : $E", "$C", "l >> ($E & 31)", "convert_int_sat(f)", "(char)$E", "(short)$E", "w.y", "((uint *)&v)[$E & 3]",
 		"in[$I]", "in[$I]", "in[$I]", "((global const uchar *)in)[$I]", "((global const short *)in)[$I]", "((global const ulong *)in)[$I] >> 9",
-		"((global const record *)in)[$I].b", "table[$E & 7]", "table[$U & 7]", "bytes[$E & 15]", "records[$E % 3].b",
+		"((global const uchar *)in)[$E & 4095]", "as_ushort(vload2(0, (global const uchar *)in + ($E & 4095)))", "((global const record *)in)[$I].b", "table[$E & 7]", "table[$U & 7]", "bytes[$E & 15]", "records[$E % 3].b",
 		"steps[$E & 7]", "((constant uchar *)steps)[$E % 31 + 1]", "((constant short *)steps)[3 + ($E >> 29)]", "squares[$E % 75]",
 		"((volatile global const uint *)in)[$I]", "out$O", "alias$O",
 	), depth, at) + "))"

@@ -150,18 +150,49 @@ func (e *emitter) moveChunk(t transfer, at *places, compact bool) (loaded []llvm
 		e.scatter(e.interleave(columns, t), chunk, at, offset, t.lanes, compact)
 		return nil
 	}
-	all := e.Cast(llvm.BitCast, e.gather(chunk, at, offset, t.lanes, compact), llvm.VectorOf(t.element, n*e.lanes))
+	gather := e.gather
+	if bytes < 4 && e.usesGather(e.I32, at, t.lanes, compact) {
+		gather = e.gatherFromWords
+	}
+	all := e.Cast(llvm.BitCast, gather(chunk, at, offset, t.lanes, compact), llvm.VectorOf(t.element, n*e.lanes))
 	for i, v := range t.members {
 		loaded = append(loaded, e.retype(e.column(all, i, t), v.Type))
 	}
 	return loaded
 }
 
-// gather loads a scalar or a short vector for each lane, and returns them all as one vector.
-func (e *emitter) gather(chunk llvm.Type, at *places, offset int64, lanes llvm.Value, compact bool) llvm.Value {
+func (e *emitter) usesGather(chunk llvm.Type, at *places, lanes llvm.Value, compact bool) bool {
 	// Single loads win where their addresses are at hand.
 	atHand := lanes.IsNil() && !at.indices.IsNil() && at.indices.IsConstant()
-	if e.hasGather(chunk, false) && (compact || !atHand && !e.job.Target.SlowGather) {
+	return e.hasGather(chunk, false) && (compact || !atHand && !e.job.Target.SlowGather)
+}
+
+// gatherFromWords gathers four bytes for each one or two. They stay within the aligned words that hold
+// those, and so touch no other page.
+func (e *emitter) gatherFromWords(chunk llvm.Type, at *places, offset int64, lanes llvm.Value, compact bool) llvm.Value {
+	size := int64(e.Module.SizeOf(chunk))
+	lead := func(address llvm.Value) llvm.Value {
+		return e.Intrinsic("llvm.umin", e.Binary(llvm.And, address, e.like(address, 3)), e.like(address, 4-size))
+	}
+	var skipped llvm.Value
+	words := &places{unit: 1}
+	if at.indices.IsNil() || at.unit > 1 && !e.job.Variant.Small {
+		start := e.pointers(at, offset)
+		skipped = lead(e.Cast(llvm.PtrToInt, start, e.wide(e.I32)))
+		words.base = e.scaledOffset(start, skipped, -1)
+	} else {
+		offsets := e.Mul(at.indices, e.like(at.indices, at.unit))
+		words.base = e.advance(at.base, offset)
+		skipped = lead(e.Add(e.Splat(e.Cast(llvm.PtrToInt, words.base, e.I32), e.lanes), offsets))
+		words.indices = e.Binary(llvm.Sub, offsets, skipped)
+	}
+	all := e.Binary(llvm.LShr, e.gather(e.I32, words, 0, lanes, compact), e.Mul(skipped, e.like(skipped, 8)))
+	return e.Cast(llvm.Trunc, all, e.wide(e.Context.Int(8*int(size))))
+}
+
+// gather loads a scalar or a short vector for each lane, and returns them all as one vector.
+func (e *emitter) gather(chunk llvm.Type, at *places, offset int64, lanes llvm.Value, compact bool) llvm.Value {
+	if e.usesGather(chunk, at, lanes, compact) {
 		function := e.Module.Intrinsic("llvm.masked.gather", e.wide(chunk), e.wide(e.Ptr))
 		return e.Call(function, e.pointers(at, offset), e.orAll(lanes), llvm.Zero(e.wide(chunk)))
 	}
