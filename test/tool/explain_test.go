@@ -18,6 +18,7 @@ kernel void memory(global const int *in, global const int *index, global int *ou
     if (i >= n) return; // bounds test
     int x = in[index[i]]; // gather: the addresses
     x += in[2 * i + 9]; // interleaved load
+    x += index[i ^ 1]; // permuted load
     x += in[min(i + 1, n - 1)]; // checked load
     out[100 * i] = x; // scatter: neighbouring work-items are far apart
 }
