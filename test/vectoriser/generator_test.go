@@ -9,7 +9,7 @@ import (
 const (
 	// slots is how many words of the output belong to each work-item.
 	slots      = 12
-	inputWords = 1 << 14
+	inputWords = 1 << 17
 	counters   = 16
 	// Narrow types wrap without promotion to signed int, which must not overflow.
 	prelude = `#pragma OPENCL FP_CONTRACT OFF

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
@@ -17,6 +18,8 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the first random kernel")
 	seeds     = flag.Uint64("kernels", 60, "how many random kernels to run")
 )
+
+const largeInput = 1 << 31
 
 // digest runs a sample, and sums up all that it wrote.
 func digest(t *testing.T, s sample) uint32 {
@@ -34,6 +37,12 @@ func digest(t *testing.T, s sample) uint32 {
 		items *= int(size)
 	}
 	in, out, sums := cltest.Buffer(e, words(inputWords)), cltest.Buffer(e, words(slots*items)), cltest.Zeros[uint32](e, counters)
+	if os.Getenv("RANDOM_INPUT") == "large" {
+		// No variant may then count on 32-bit indices. The pages that nobody touches cost nothing.
+		small := in
+		in = e.Own("clReleaseMemObject", cltest.MustCreate(t, "clCreateBuffer", e.Context, 0, largeInput, nil))
+		cltest.Write(e, in, cltest.Read[uint32](e, small))
+	}
 	alias := out
 	if !s.overlaps {
 		alias = cltest.Buffer(e, words(slots*items))
@@ -49,9 +58,14 @@ func digest(t *testing.T, s sample) uint32 {
 func TestRandomKernelsMatchTheScalarLowering(t *testing.T) {
 	line := regexp.MustCompile(`digest of \d+: (\w+)`)
 	var want [][]string
-	for _, setting := range []string{"WIDTH=scalar", "WIDTH=auto", "WIDTH=avx2", "WIDTH=sse4", "SPECIALISE=eager"} {
+	for _, setting := range []string{
+		"HEDDLE_CPU_WIDTH=scalar", "HEDDLE_CPU_WIDTH=auto", "HEDDLE_CPU_WIDTH=avx2", "HEDDLE_CPU_WIDTH=sse4", "HEDDLE_CPU_SPECIALISE=eager", "RANDOM_INPUT=large",
+	} {
 		t.Run(setting, func(t *testing.T) {
-			settings := []string{"HEDDLE_CPU_" + setting, fmt.Sprintf("RANDOM_KERNELS=%d %d", *firstSeed, *seeds)}
+			if setting == "RANDOM_INPUT=large" && cltest.Info[uint64](t, "clGetDeviceInfo", cltest.New(t).Device, cl.DeviceMaxMemAllocSize) < largeInput {
+				t.Skip("the machine has too little memory")
+			}
+			settings := []string{setting, fmt.Sprintf("RANDOM_KERNELS=%d %d", *firstSeed, *seeds)}
 			got := line.FindAllStringSubmatch(cltest.InProcess(t, settings, printDigests), -1)
 			if len(got) != int(*seeds) {
 				t.Fatalf("%d of %d kernels ran", len(got), *seeds)
