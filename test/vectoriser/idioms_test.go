@@ -54,6 +54,7 @@ func (g *generator) vectors(top place) {
 	text := "const uint# kept = vload#(id + 1, in);\n" + g.oneOf(
 		"vstore#("+term(3)+", id, out);",
 		"vstore#("+term(3)+", id, out); if (kept.s0 & 1) out[id * #] = $K;",
+		"ulong4 l = vload4(id, (global const ulong *)in); vstore4(l.yzwx * l.x + vload8(id, (global const ulong *)in).s7052, id, (global ulong *)out);",
 		"for (int i = 0; i < p % 3; i++) vstore#("+term(2)+", id, out);",
 		"for (int j = 0; j < #; j++) out[id * # + j] += in[id * # + j] * (j + 2);",
 		"for (int j = 0; j < #; j++) { alias[id * # + j] = in[id * # + j]; out[id * # + (j + 1) % #] += j + alias[id * # + j / 2]; }",
@@ -101,6 +102,7 @@ func (g *generator) rows(top place) {
 		g.line(g.oneOf(
 			"out[j] = in[j] * 3 + p;", "out[j] = out[j] / 2 + in[j - row];", "out[j] += out[j - 1 - $K % 3];", "out[j - 2] ^= out[j];",
 			"out[j] = sum += in[j];", "alias[j] = out[j - 1] + j;", "((global ushort *)out)[row + j] += out[j];", "sum += alias[j - 3];",
+			"sum += ((global const ulong *)in)[j] >> 20;",
 		), top)
 	}
 	g.line("}\natomic_add(counters, sum);\n}", top)
