@@ -17,7 +17,7 @@ import (
 	"github.com/heddle-cl/heddle/bench/kernels"
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build"
-	"github.com/heddle-cl/heddle/internal/device/cuda"
+	"github.com/heddle-cl/heddle/internal/device/gpu"
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
@@ -62,7 +62,7 @@ func assemble(t *testing.T, name string, target abi.PTXTarget, text []byte) {
 
 func compile(t *testing.T, source string) *build.Binary {
 	t.Helper()
-	binary, log, err := build.Build(build.Input{Source: source}, build.Options{Standard: "CL3.0"}, *cuda.Language())
+	binary, log, err := build.Build(build.Input{Source: source}, build.Options{Standard: "CL3.0"}, *gpu.Language())
 	if err != nil {
 		t.Fatal(log)
 	}

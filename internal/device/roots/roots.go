@@ -7,7 +7,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu"
-	"github.com/heddle-cl/heddle/internal/device/cuda"
+	"github.com/heddle-cl/heddle/internal/device/gpu"
 	"github.com/heddle-cl/heddle/internal/ranks"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
@@ -30,7 +30,7 @@ var CPU = sync.OnceValue(func() Found {
 
 // GPUs looks for NVIDIA's GPUs, once.
 var GPUs = sync.OnceValue(func() Found {
-	devices, err := cuda.Devices()
+	devices, err := gpu.Devices()
 	return Found{Devices: ranks.GPUs(devices), Err: err}
 })
 

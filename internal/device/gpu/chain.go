@@ -1,0 +1,124 @@
+package gpu
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/device"
+	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
+)
+
+const (
+	// mostChains is how many sequences of kernels an executor remembers.
+	mostChains = 32
+	// earnsGraph is the sighting at which a sequence gets a graph. Making one costs about as much
+	// as issuing its launches three times.
+	earnsGraph = 3
+	// shortestChain is where a graph becomes quicker than its launches.
+	shortestChain = 3
+)
+
+// chain is a sequence of kernels that an executor has gathered before. In a graph a launch costs
+// the host a fifth as much, even with new arguments, but not with a new kernel.
+type chain struct {
+	links     []link
+	sightings int
+	graph     *driver.Chain // nil until it is earned
+}
+
+// link is a launch as the graph last had it.
+type link struct {
+	plan       *plan
+	args       []byte
+	localBytes uint64
+}
+
+// chains holds the latest first.
+type chains []*chain
+
+func planOf(command *device.Command) *plan { return command.Launch.Code.(*plan) }
+
+// find returns the chain with the same kernels as the launches, or a new one.
+func (all *chains) find(launches []*device.Command) *chain {
+	at := slices.IndexFunc(*all, func(c *chain) bool {
+		return slices.EqualFunc(c.links, launches, func(l link, command *device.Command) bool {
+			return l.plan.variant == planOf(command).variant
+		})
+	})
+	if at < 0 {
+		if len(*all) == mostChains {
+			(*all)[mostChains-1].destroy()
+			*all = (*all)[:mostChains-1]
+		}
+		fresh := &chain{links: make([]link, len(launches))}
+		for i, command := range launches {
+			fresh.links[i].plan = planOf(command)
+		}
+		at, *all = len(*all), append(*all, fresh)
+	}
+	found := (*all)[at]
+	copy((*all)[1:], (*all)[:at])
+	(*all)[0] = found
+	return found
+}
+
+func (c *chain) destroy() {
+	if c.graph != nil {
+		_ = c.graph.Destroy() // fails only on a lost GPU
+		c.graph = nil
+	}
+}
+
+// runChain reports whether it has issued the launches. If not, it has issued none, and issuing
+// them one by one meets any error again.
+func (e *executor) runChain(launches []*device.Command) bool {
+	if len(launches) < shortestChain || e.device.lost() != nil {
+		return false
+	}
+	c := e.chains.find(launches)
+	c.sightings++
+	var err error
+	switch {
+	case c.graph != nil:
+		err = c.update(launches, e.parameters)
+	case c.sightings == earnsGraph:
+		err = c.build(launches, e.device.context)
+	default:
+		return false
+	}
+	if err != nil || c.graph.Run(e.stream) != nil {
+		c.destroy()
+		return false
+	}
+	return true
+}
+
+func (c *chain) build(launches []*device.Command, context driver.Context) (err error) {
+	described, scratch := make([]driver.Launch, len(launches)), make([]parameters, len(launches))
+	for i, command := range launches {
+		described[i] = c.links[i].become(command, &scratch[i])
+	}
+	c.graph, err = context.NewChain(described)
+	return err
+}
+
+func (c *chain) update(launches []*device.Command, scratch *parameters) error {
+	for i, command := range launches {
+		l := &c.links[i]
+		if l.plan == planOf(command) && l.localBytes == command.Launch.ArgLocalBytes && bytes.Equal(l.args, command.Launch.Args) {
+			continue
+		}
+		described := l.become(command, scratch)
+		if err := c.graph.Set(i, &described); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// become copies a launch, and describes it for the driver.
+func (l *link) become(command *device.Command, scratch *parameters) driver.Launch {
+	*l = link{planOf(command), append(l.args[:0], command.Launch.Args...), command.Launch.ArgLocalBytes}
+	scratch.record = l.plan.record
+	return l.plan.describe(&command.Launch, l.plan.onlyGrid(), scratch)
+}

@@ -1,0 +1,133 @@
+package gpu
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// route is the way that a copy's bytes take.
+type route uint8
+
+const (
+	// direct copies are all the GPU's work: no end is pageable.
+	direct route = iota
+	// buffered copies are small writes, whose source is put in pinned memory at once.
+	buffered
+	// staged copies pass through pinned memory, piece by piece.
+	staged
+	// hostOnly copies have no end on the GPU.
+	hostOnly
+)
+
+const (
+	largestBuffered = 64 << 10
+	smallestPiece   = 256 << 10
+	// largestPiece is long enough for the threads not to crowd the driver.
+	largestPiece = 4<<20 - slabPadding
+	// mostStagers is enough threads to fill the bus.
+	mostStagers = 12
+)
+
+func (d *Device) routeOf(c *device.Copy) route {
+	pageable := func(p device.Place) bool { return p.Host && !d.pinned.holds(p.Address, span(p, c.Extent)) }
+	switch {
+	case c.To.Host && c.From.Host:
+		return hostOnly
+	case pageable(c.To):
+		return staged
+	case !pageable(c.From):
+		return direct
+	case volume(c.Extent) <= largestBuffered:
+		return buffered
+	}
+	return staged
+}
+
+// copy reports whether the copy has ended as well as begun.
+func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
+	switch e.device.routeOf(c) {
+	case direct:
+		return false, e.copyOnGPU(*c)
+	case buffered:
+		// Earlier commands cannot write the source any more: those that write pageable memory
+		// end as they are issued.
+		through, err := r.borrow(e.device.pinned, volume(c.Extent))
+		if err != nil {
+			return false, err
+		}
+		return false, e.upload(flatten(*c), through)
+	case staged:
+		return true, e.stage(flatten(*c))
+	}
+	if err = e.device.drain(e.stream, e.patience); err == nil {
+		copyOnHost(flatten(*c))
+	}
+	return true, err
+}
+
+// upload queues a write by way of pinned memory.
+func (e *executor) upload(c device.Copy, through block) error {
+	between := packed(through.address, c.Extent)
+	copyOnHost(device.Copy{To: between, From: c.From, Extent: c.Extent})
+	return e.copyOnGPU(device.Copy{To: c.To, From: between, Extent: c.Extent})
+}
+
+// stage moves pageable memory on several threads, so that some copy on the host while the GPU
+// moves the pieces of others.
+func (e *executor) stage(c device.Copy) error {
+	stagers := uint64(min(max(runtime.GOMAXPROCS(0), 2), mostStagers))
+	p := cut(c, min(max(volume(c.Extent)/(2*stagers), smallestPiece), largestPiece))
+	count := volume(p.count)
+	var next atomic.Uint64
+	if count == 1 {
+		return e.stagePieces(&p, &next, e.patience)
+	}
+	// Only one thread need wait for the earlier commands.
+	if err := e.device.drain(e.stream, e.patience); err != nil {
+		return err
+	}
+	const pieceTime = time.Millisecond
+	errs := make([]error, min(stagers, count))
+	var others sync.WaitGroup
+	others.Add(len(errs) - 1)
+	for i := 1; i < len(errs); i++ {
+		errs[i] = errors.New("internal error in a transfer")
+		inBackground(func() {
+			defer others.Done()
+			errs[i] = e.stagePieces(&p, &next, pieceTime)
+		})
+	}
+	errs[0] = e.stagePieces(&p, &next, pieceTime)
+	others.Wait()
+	return errors.Join(errs...)
+}
+
+// stagePieces moves pieces until none is left.
+func (e *executor) stagePieces(p *pieces, next *atomic.Uint64, patience time.Duration) error {
+	through, err := e.device.pinned.take(volume(p.size))
+	if err != nil {
+		return err
+	}
+	defer through.Free()
+	for i := next.Add(1) - 1; i < volume(p.count); i = next.Add(1) - 1 {
+		c := p.at(i)
+		between := packed(through.address, c.Extent)
+		if c.From.Host {
+			err = e.upload(c, through)
+		} else {
+			err = e.copyOnGPU(device.Copy{To: between, From: c.From, Extent: c.Extent})
+		}
+		if err := errors.Join(err, e.device.drain(e.stream, patience)); err != nil {
+			return err
+		}
+		if c.To.Host {
+			copyOnHost(device.Copy{To: c.To, From: between, Extent: c.Extent})
+		}
+	}
+	return nil
+}

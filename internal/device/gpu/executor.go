@@ -1,0 +1,270 @@
+package gpu
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
+)
+
+// executor runs a queue's commands on one stream.
+//
+// Most commands are issued, that is handed to the stream, as they are submitted. One that needs
+// the host's help, such as a copy of pageable memory, goes to the backlog with all that follow it.
+// A waiting thread or a goroutine then pumps the backlog. Launches that come in a rush also wait
+// there for a moment; see gathering.
+type executor struct {
+	device   *Device
+	stream   driver.Stream
+	patience time.Duration
+
+	// Only the thread that is issuing uses these.
+	*parameters
+	printfBuffer block
+	chains       chains
+
+	mu       sync.Mutex
+	progress sync.Cond // issued has reached wanted, or pumping has stopped
+	wanted   device.Ticket
+	// ended <= issued <= submitted
+	ended, issued, submitted device.Ticket
+	backlog                  []*device.Command
+	pumping                  bool
+	marks                    []*mark // by ticket, all above ended
+	unmarked                 bool    // the stream has work after the last mark
+	receipts                 []receipt
+	failure                  error // of every command from failedFrom on
+	failedFrom               device.Ticket
+	lastEnd                  int64
+	signal                   signal
+	gathering
+}
+
+// parameters is what the driver reads during a launch. C may see no object that holds Go pointers.
+type parameters struct {
+	record abi.PTXLaunch
+	grid   driver.Grid
+}
+
+// receipt holds what Retire needs to know of a command. Most commands have none.
+type receipt struct {
+	ticket     device.Ticket
+	err        error
+	start, end event
+	counters   *device.Counters
+	// signal is the address to which the kernel writes the ticket, or 0.
+	signal uint64
+	// scratch is memory that the command alone uses.
+	scratch []block
+}
+
+func (r *receipt) borrow(from *pool, size uint64) (block, error) {
+	b, err := from.take(size)
+	if err == nil {
+		r.scratch = append(r.scratch, b)
+	}
+	return b, err
+}
+
+func (r *receipt) release(d *Device) {
+	d.events.put(r.start)
+	d.events.put(r.end)
+	for _, b := range r.scratch {
+		b.Free()
+	}
+}
+
+// NewExecutor makes a stream.
+func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, error) {
+	if err := d.open(); err != nil {
+		return nil, err
+	}
+	lowest, highest, err := d.context.Priorities()
+	if err != nil {
+		return nil, d.explain(err)
+	}
+	// The driver's default is its lowest level, so ours is the next.
+	priority := map[device.Level]int32{device.Low: lowest, device.Medium: max(lowest-1, highest), device.High: highest}
+	e := &executor{device: d, parameters: new(parameters), patience: patience(options.Throttle)}
+	e.progress.L = &e.mu
+	if e.stream, err = d.context.NewStream(priority[options.Priority]); err != nil {
+		return nil, d.explain(err)
+	}
+	return e, nil
+}
+
+// Submit never fails: Retire reports every error.
+func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
+	if command.Op == device.OpBatch {
+		e.device.adopt(command.Batch)
+	}
+	ready := !e.device.needsHost(command) && !slices.ContainsFunc(command.After, isPending)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.gather(command) {
+		return e.submitted, nil
+	}
+	e.submitted++
+	if ready && e.issued+1 == e.submitted {
+		e.issueNext(command)
+		e.latest = device.Now()
+		return e.submitted, nil
+	}
+	e.backlog = append(e.backlog, command)
+	if !command.Awaited {
+		e.startPump()
+	}
+	return e.submitted, nil
+}
+
+func isPending(f device.Fence) bool {
+	other := f.Executor.(*executor)
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	if other.issued < f.Ticket {
+		other.flush()
+	}
+	return other.issued < f.Ticket
+}
+
+func (e *executor) Ended() device.Ticket {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.poll()
+	return e.ended
+}
+
+func (e *executor) Wait(ticket device.Ticket, mode device.WaitMode) {
+	patience := e.patience
+	if mode == device.Idle {
+		patience = 0
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if mode != device.Idle {
+		e.flush()
+		e.awaitSignal(ticket, patience)
+	}
+	_ = e.withMark(ticket, true, func(marked event) error { return e.device.await(marked, patience) }) // Retire reports it
+}
+
+func (e *executor) Retire(ticket device.Ticket) device.Outcome {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.ended < ticket {
+		e.poll()
+	}
+	var outcome device.Outcome
+	if e.failure != nil && ticket >= e.failedFrom {
+		outcome.Err = e.failure
+	}
+	if len(e.receipts) == 0 || e.receipts[0].ticket != ticket {
+		return outcome
+	}
+	r := e.receipts[0]
+	e.receipts = e.receipts[1:]
+	outcome.Err, outcome.Counters = cmp.Or(r.err, outcome.Err), r.counters
+	if outcome.Err == nil && r.end.handle != 0 {
+		// A command that ended before the GPU was lost has no times, but it did not fail.
+		if start, end, err := e.device.times(r.start, r.end); err == nil {
+			outcome.Start = max(start, e.lastEnd)
+			outcome.End = max(end, outcome.Start)
+			e.lastEnd = outcome.End
+		}
+	}
+	r.release(e.device)
+	return outcome
+}
+
+func (e *executor) Close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.advance(e.submitted)
+	for _, b := range []block{e.printfBuffer, e.signal.word} {
+		if b.slab != nil {
+			b.Free()
+		}
+	}
+	for _, c := range e.chains {
+		c.destroy()
+	}
+	_ = e.device.context.DestroyStream(e.stream) // fails only on a lost GPU
+}
+
+// The methods below need mu, and may release it for a while.
+
+func (e *executor) startPump() {
+	if e.pumping || len(e.backlog) == e.gathered {
+		return
+	}
+	e.pumping = true
+	inBackground(func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.pump(^device.Ticket(0))
+	})
+}
+
+// issueThrough returns once a command has been issued, and does the work if nobody else is.
+func (e *executor) issueThrough(ticket device.Ticket) {
+	for e.issued < ticket {
+		switch {
+		case e.gathered > 0:
+			e.flush()
+		case e.pumping:
+			if e.wanted <= e.issued || ticket < e.wanted {
+				e.wanted = ticket
+			}
+			e.progress.Wait()
+		default:
+			e.pumping = true
+			e.pump(ticket)
+		}
+	}
+}
+
+func (e *executor) pump(last device.Ticket) {
+	for len(e.backlog) > 0 && e.issued < last {
+		command := e.backlog[0]
+		e.backlog[0], e.backlog = nil, e.backlog[1:]
+		e.issueNext(command)
+		if e.issued >= e.wanted {
+			e.progress.Broadcast()
+		}
+	}
+	e.pumping = false
+	e.progress.Broadcast()
+	e.startPump()
+}
+
+func (e *executor) issueNext(command *device.Command) {
+	r := receipt{ticket: e.issued + 1, signal: e.expectSignal(command)}
+	observed, empty := command.Observed, command.Op == device.OpMarker && !command.Profile && len(command.After) == 0
+	e.mu.Unlock()
+	finished, err := e.issue(command, &r)
+	e.mu.Lock()
+	e.issued = r.ticket
+	if r.err = e.device.explain(err); err != nil || r.start.handle != 0 || r.scratch != nil {
+		e.receipts = append(e.receipts, r)
+	}
+	switch {
+	case finished && err == nil:
+		e.advance(e.issued)
+	case err != nil && errors.As(r.err, new(*device.FaultError)):
+		e.fail(r.err)
+	case empty && !e.unmarked && len(e.marks) == 0:
+		e.advance(e.issued)
+	case empty && !e.unmarked:
+		e.marks[len(e.marks)-1].ticket = e.issued
+	default:
+		e.unmarked = true
+		if observed {
+			e.mark()
+		}
+	}
+}

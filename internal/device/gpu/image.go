@@ -1,0 +1,97 @@
+package gpu
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/device"
+	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
+	"github.com/heddle-cl/heddle/internal/image"
+)
+
+// textured marks the address of a descriptor that is followed by a texture, which
+// builtins/nvptx_image.cl filters with.
+const textured = 1 << 63
+
+// textureFormats lacks Snorm8, whose -128 a texture unit filters as less than -1.
+var textureFormats = map[image.Type]struct {
+	format driver.ChannelFormat
+	bytes  uint64
+}{
+	image.Unorm8: {driver.Unsigned8, 1}, image.Unorm16: {driver.Unsigned16, 2},
+	image.Snorm16: {driver.Signed16, 2},
+	image.Half:    {driver.Half, 2}, image.Float: {driver.Float, 4},
+}
+
+// description is what kernels know of an image.
+type description struct {
+	block
+	context driver.Context
+	texture driver.Texture // 0 if there is none
+}
+
+func (d *description) Address() uint64 {
+	if d.texture != 0 {
+		return d.address | textured
+	}
+	return d.address
+}
+
+func (d *description) Free() {
+	if d.texture != 0 {
+		_ = d.context.DestroyTexture(d.texture) // fails only on a lost GPU
+	}
+	d.block.Free()
+}
+
+// Describe gives an image a descriptor, and a texture if the hardware can filter it where it lies.
+func (d *Device) Describe(layout *image.Layout, address uint64) (device.Memory, error) {
+	const textureBytes = 8
+	content := layout.Descriptor(address)
+	b, err := d.memory.take(uint64(len(content)) + textureBytes)
+	if err != nil {
+		return nil, d.explain(err)
+	}
+	result := &description{block: b, context: d.context}
+	if pixels, ok := d.texturePixels(layout, address); ok {
+		result.texture, err = d.context.NewTexture(pixels)
+		content = binary.LittleEndian.AppendUint64(content, uint64(result.texture))
+	}
+	if err = errors.Join(err, d.writeNow(b.address, content)); err != nil {
+		result.Free()
+		return nil, d.explain(err)
+	}
+	return result, nil
+}
+
+func (d *Device) texturePixels(l *image.Layout, address uint64) (driver.Pixels, bool) {
+	channel, known := textureFormats[l.Format.Type]
+	if !known || l.Kind.Dimensions() < 2 || l.Levels > 1 || slices.Contains([]image.Order{image.SRGBA, image.SBGRA}, l.Format.Order) {
+		return driver.Pixels{}, false
+	}
+	// Slices lie one below the other in a single texture, whose filter must not meet another's NaN.
+	rows := l.Height * max(l.Depth, l.Layers, 1)
+	if l.Kind.HasSlices() && (l.SlicePitch != l.Height*l.RowPitch || l.Format.Type == image.Half || l.Format.Type == image.Float) {
+		return driver.Pixels{}, false
+	}
+	return driver.Pixels{
+		Address: address, Format: channel.format, Channels: uint32(l.Format.PixelBytes() / channel.bytes),
+		Width: l.Width, Height: rows, Pitch: l.RowPitch,
+	}, address%d.textureAlign == 0 && l.RowPitch%d.texturePitchAlign == 0 && l.RowPitch <= d.maxTexturePitch && rows <= d.maxTextureRows
+}
+
+// writeNow copies a few bytes to the GPU, outside any queue.
+func (d *Device) writeNow(address uint64, content []byte) error {
+	size := uint64(len(content))
+	through, err := d.pinned.take(size)
+	if err != nil {
+		return err
+	}
+	defer through.Free()
+	copy(hostBytes(through.address, size), content)
+	if err := d.context.Copy(d.ownStream, driver.End{Address: address}, driver.End{Address: through.address, Host: true}, size); err != nil {
+		return err
+	}
+	return d.drain(d.ownStream, patience(device.Medium))
+}

@@ -1,0 +1,76 @@
+package gpu
+
+import (
+	"fmt"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// needsHost reports whether issuing a command means waiting for the GPU.
+func (d *Device) needsHost(command *device.Command) bool {
+	switch command.Op {
+	case device.OpLaunch:
+		return command.Launch.Code.(*plan).prints
+	case device.OpCopy:
+		return d.routeOf(&command.Copy) >= staged
+	case device.OpFill:
+		return command.Fill.To.Host
+	case device.OpBatch:
+		return command.Batch.Code.(*graph).needsHost
+	}
+	return false
+}
+
+// issue hands a command to the stream, and reports whether it has also ended.
+func (e *executor) issue(command *device.Command, r *receipt) (finished bool, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: internal error: %v", device.ErrResources, cause)
+		}
+	}()
+	d := e.device
+	if err := d.lost(); err != nil {
+		return false, err
+	}
+	for _, fence := range command.After {
+		if err := e.follow(fence); err != nil {
+			return false, err
+		}
+	}
+	if command.Profile {
+		if r.start, err = d.events.record(e.stream, true); err != nil {
+			return false, err
+		}
+	}
+	if command.Count && command.Op == device.OpLaunch {
+		r.counters = d.counters(&command.Launch)
+	}
+	finished, err = e.start(command, r)
+	if command.Profile && err == nil {
+		r.end, err = d.events.record(e.stream, true)
+		finished = false
+	}
+	return finished, err
+}
+
+// follow makes the stream wait for a command of another.
+func (e *executor) follow(fence device.Fence) error {
+	other := fence.Executor.(*executor)
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	return other.withMark(fence.Ticket, false, func(marked event) error { return e.device.context.Await(e.stream, marked.handle) })
+}
+
+func (e *executor) start(command *device.Command, r *receipt) (finished bool, err error) {
+	switch command.Op {
+	case device.OpLaunch:
+		return e.launch(&command.Launch, r)
+	case device.OpCopy:
+		return e.copy(&command.Copy, r)
+	case device.OpFill:
+		return e.fill(&command.Fill, r)
+	case device.OpBatch:
+		return false, e.runBatch(command.Batch, r)
+	}
+	return false, nil
+}

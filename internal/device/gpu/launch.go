@@ -1,0 +1,166 @@
+package gpu
+
+import (
+	"fmt"
+	"iter"
+	"os"
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
+	"github.com/heddle-cl/heddle/internal/printf"
+	"github.com/heddle-cl/heddle/internal/round"
+)
+
+// maxGrid is the most blocks that a grid has in each dimension.
+var maxGrid = [3]uint64{1<<31 - 1, 1<<16 - 1, 1<<16 - 1}
+
+// plan is how to launch a kernel over one range. It never changes.
+type plan struct {
+	*variant
+	record abi.PTXLaunch
+	// padded says that the kernel ignores threads beyond the range.
+	padded bool
+	prints bool
+	// chainable says that a launch is one grid, and prints nothing.
+	chainable bool
+	// brief says that a launch is over in a few microseconds, whatever its arguments.
+	brief bool
+}
+
+// signals reports whether a launch can tell the host of its own end.
+func (p *plan) signals() bool { return p.canSignal && p.record.Groups == [3]uint64{1, 1, 1} }
+
+// isOneGrid reports whether a single grid covers the range.
+func (p *plan) isOneGrid() bool {
+	for dim, groups := range p.record.Groups {
+		if groups > maxGrid[dim] || !p.padded && groups > 1 && p.record.GlobalSize[dim]%uint64(p.record.LocalSize[dim]) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *plan) onlyGrid() (grid [3]run) {
+	for dim := range grid {
+		for grid[dim] = range p.runs(dim) {
+			break
+		}
+	}
+	return grid
+}
+
+// run is some neighbouring blocks of one size, in one dimension.
+type run struct {
+	first        uint64
+	blocks, size uint32
+}
+
+// runs cuts one dimension of the range into what grids can hold.
+func (p *plan) runs(dim int) iter.Seq[run] {
+	return func(yield func(run) bool) {
+		size := uint64(p.record.LocalSize[dim])
+		full, rest := p.record.GlobalSize[dim]/size, p.record.GlobalSize[dim]%size
+		if p.padded {
+			full, rest = p.record.Groups[dim], 0
+		}
+		if p.repeat[dim] > 1 {
+			full = round.DivideUp(full, uint64(p.repeat[dim]))
+		}
+		for first := uint64(0); first < full; first += maxGrid[dim] {
+			if !yield(run{first, uint32(min(full-first, maxGrid[dim])), uint32(size)}) {
+				return
+			}
+		}
+		if rest > 0 {
+			yield(run{full, 1, uint32(rest)})
+		}
+	}
+}
+
+// launch reports whether the kernel has ended as well as begun.
+func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err error) {
+	p := l.Code.(*plan)
+	if e.record = p.record; r.signal != 0 {
+		e.record.Signal, e.record.Ticket = r.signal, uint64(r.ticket)
+	}
+	if l.Concurrent {
+		if e.record.Arrivals, err = e.newCounter(r); err != nil {
+			return false, err
+		}
+	}
+	if !p.prints {
+		return false, e.launchGrids(p, l)
+	}
+	if e.printfBuffer.slab == nil {
+		if e.printfBuffer, err = e.device.pinned.take(printf.BufferBytes); err != nil {
+			return false, err
+		}
+	}
+	buffer := hostBytes(e.printfBuffer.address, printf.BufferBytes)
+	printf.Reset(buffer, len(buffer))
+	e.record.Printf = e.printfBuffer.address
+	if err := e.launchGrids(p, l); err != nil {
+		return false, err
+	}
+	if err := e.device.drain(e.stream, e.patience); err != nil {
+		return false, err
+	}
+	if err := printf.Write(os.Stdout, buffer, p.strings); err != nil {
+		fmt.Fprintln(os.Stderr, "heddle:", err)
+	}
+	return true, nil
+}
+
+// newCounter returns the address of 64 bits that are zero when the next command starts.
+func (e *executor) newCounter(r *receipt) (uint64, error) {
+	const words = 2
+	counter, err := r.borrow(e.device.memory, 4*words)
+	if err != nil {
+		return 0, err
+	}
+	return counter.address, e.device.context.FillWords(e.stream, counter.address, 0, words)
+}
+
+// counters returns nil if the driver does not answer.
+func (d *Device) counters(l *device.Launch) *device.Counters {
+	p := l.Code.(*plan)
+	threads := p.record.LocalSize[0] * p.record.LocalSize[1] * p.record.LocalSize[2]
+	registers, registersErr := d.context.Attribute(p.function, driver.Registers)
+	blocks, blocksErr := d.context.ResidentBlocks(p.function, threads, uint64(p.sharedBytes)+l.ArgLocalBytes)
+	if registersErr != nil || blocksErr != nil {
+		return nil
+	}
+	c := &device.Counters{Offered: 1<<device.Registers | 1<<device.Occupancy}
+	c.Values[device.Registers] = uint64(registers)
+	c.Values[device.Occupancy] = 100 * blocks * round.Up(uint64(threads), abi.WarpSize) / d.residentThreads
+	return c
+}
+
+func (e *executor) launchGrids(p *plan, l *device.Launch) error {
+	for z := range p.runs(2) {
+		for y := range p.runs(1) {
+			for x := range p.runs(0) {
+				if err := e.device.context.Launch(e.stream, p.describe(l, [3]run{x, y, z}, e.parameters)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// describe completes the parameters for one of a launch's grids.
+func (p *plan) describe(l *device.Launch, grid [3]run, into *parameters) driver.Launch {
+	into.grid = driver.Grid{Function: p.function, SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes)}
+	for dim, part := range grid {
+		into.record.FirstGroup[dim], into.grid.Groups[dim], into.grid.Size[dim] = part.first, part.blocks, part.size
+	}
+	if l.Concurrent {
+		into.grid.Mode = driver.Cooperative
+	} else if p.early {
+		into.grid.Mode = driver.Early
+	}
+	return driver.Launch{Grid: &into.grid, Header: unsafe.Pointer(&into.record), Block: l.Args, Offsets: p.offsets}
+}

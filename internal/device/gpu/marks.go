@@ -1,0 +1,104 @@
+package gpu
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// mark is an event after a command. Recording one costs half as much as a launch, so a command
+// gets one only if the application holds its event, or when somebody asks how far the stream is.
+type mark struct {
+	event
+	ticket device.Ticket
+	// holders counts the executor's list and the threads that use the event.
+	holders int
+}
+
+// The methods below need mu.
+
+// withMark calls use with an event that is not before a command, unless the command has ended.
+// Waits says that the event has happened when use succeeds. It releases mu meanwhile.
+func (e *executor) withMark(ticket device.Ticket, waits bool, use func(event) error) error {
+	e.issueThrough(ticket)
+	if e.ended < ticket && (len(e.marks) == 0 || e.marks[len(e.marks)-1].ticket < ticket) {
+		e.mark()
+	}
+	if e.ended >= ticket {
+		return nil
+	}
+	i, _ := slices.BinarySearchFunc(e.marks, ticket, func(m *mark, t device.Ticket) int { return cmp.Compare(m.ticket, t) })
+	m := e.marks[i]
+	m.holders++
+	e.mu.Unlock()
+	err := use(m.event)
+	e.mu.Lock()
+	switch {
+	case waits && err == nil:
+		e.advance(m.ticket)
+	case waits:
+		e.fail(err)
+	}
+	e.release(m)
+	return err
+}
+
+// mark covers every issued command with a mark, or else fails them.
+func (e *executor) mark() {
+	if !e.unmarked {
+		return
+	}
+	recorded, err := e.device.events.record(e.stream, false)
+	if err != nil {
+		e.fail(err)
+		return
+	}
+	e.marks = append(e.marks, &mark{event: recorded, ticket: e.issued, holders: 1})
+	e.unmarked = false
+}
+
+func (e *executor) release(m *mark) {
+	if m.holders--; m.holders == 0 {
+		e.device.events.put(m.event)
+	}
+}
+
+func (e *executor) poll() {
+	e.seeSignal()
+	e.mark()
+	for len(e.marks) > 0 {
+		done, err := e.device.context.Poll(e.marks[0].handle, 0)
+		if err != nil {
+			e.fail(err)
+		}
+		if !done {
+			return
+		}
+		e.advance(e.marks[0].ticket)
+	}
+}
+
+// advance notes that the commands up to a ticket have ended.
+func (e *executor) advance(ticket device.Ticket) {
+	e.ended = max(e.ended, ticket)
+	passed := 0
+	for ; passed < len(e.marks) && e.marks[passed].ticket <= e.ended; passed++ {
+		e.release(e.marks[passed])
+	}
+	if passed == len(e.marks) {
+		e.marks = e.marks[:0]
+	} else {
+		e.marks = e.marks[passed:]
+	}
+	e.unmarked = e.unmarked && e.ended < e.issued
+}
+
+// fail ends every command that is not known to have ended. The driver does not say which of them
+// was at fault.
+func (e *executor) fail(err error) {
+	if e.failure == nil {
+		e.failure, e.failedFrom = e.device.explain(err), e.ended+1
+	}
+	e.advance(e.issued)
+}

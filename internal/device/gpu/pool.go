@@ -1,0 +1,189 @@
+package gpu
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"sync"
+
+	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
+	"github.com/heddle-cl/heddle/internal/round"
+)
+
+const (
+	// smallestBlock is also the alignment that textures need.
+	smallestBlock = 512
+	// largestBlock is the largest allocation that shares a slab with others.
+	largestBlock = 1 << 20
+	slabGranule  = 2 << 20
+	// slabPadding keeps a read a little past the end of a buffer from faulting.
+	slabPadding = 256
+)
+
+// pool stands between Heddle and one of the driver's allocators, which take hundreds of
+// microseconds to allocate and wait for the GPU to free.
+type pool struct {
+	alloc func(size uint64) (uint64, error)
+	free  func(address, size uint64) error
+	// keep bounds idleBytes.
+	keep uint64
+
+	freeing sync.Mutex // held while slabs go back to the driver
+
+	mu        sync.Mutex
+	slabs     []*slab            // by address
+	open      map[uint64][]*slab // those with a free block, by block size
+	idle      []*slab            // those with no block in use, oldest first
+	idleBytes uint64
+	doomed    []*slab
+}
+
+// slab is one of the driver's allocations, cut into blocks of one size.
+type slab struct {
+	pool                     *pool
+	address, size, blockSize uint64
+	free                     []uint64
+	used                     int
+}
+
+type block struct {
+	slab    *slab
+	address uint64
+}
+
+func (b block) Address() uint64 { return b.address }
+
+func newPool(alloc func(uint64) (uint64, error), free func(uint64, uint64) error, keep uint64) *pool {
+	return &pool{alloc: alloc, free: free, keep: keep, open: map[uint64][]*slab{}}
+}
+
+// sizes returns the size of the block that holds an allocation, and that of its slab.
+func sizes(size uint64) (blockSize, slabSize uint64) {
+	if size > largestBlock {
+		slabSize = round.Up(min(size, 1<<62)+slabPadding, slabGranule)
+		return slabSize - slabPadding, slabSize
+	}
+	blockSize = 1 << bits.Len64(max(size, smallestBlock)-1)
+	return blockSize, max(slabGranule, 10*blockSize)
+}
+
+func (p *pool) take(size uint64) (block, error) {
+	blockSize, slabSize := sizes(size)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.open[blockSize]) == 0 {
+		p.mu.Unlock()
+		s, err := p.newSlab(blockSize, slabSize)
+		p.mu.Lock()
+		if err != nil {
+			return block{}, err
+		}
+		p.slabs = slices.Insert(p.slabs, p.search(s.address), s)
+		p.open[blockSize] = append(p.open[blockSize], s)
+	}
+	open := p.open[blockSize]
+	s := open[len(open)-1]
+	if s.used++; s.used == 1 && slices.Contains(p.idle, s) {
+		p.idle = without(p.idle, s)
+		p.idleBytes -= s.size
+	}
+	address := s.free[len(s.free)-1]
+	if s.free = s.free[:len(s.free)-1]; len(s.free) == 0 {
+		p.open[blockSize] = open[:len(open)-1]
+	}
+	return block{s, address}, nil
+}
+
+func (p *pool) newSlab(blockSize, size uint64) (*slab, error) {
+	address, err := p.alloc(size)
+	if driver.CodeOf(err) == driver.OutOfMemory {
+		p.trim()
+		address, err = p.alloc(size)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &slab{pool: p, address: address, size: size, blockSize: blockSize}
+	for i := (size - slabPadding) / blockSize; i > 0; i-- {
+		s.free = append(s.free, address+(i-1)*blockSize)
+	}
+	return s, nil
+}
+
+// Free never waits for the GPU.
+func (b block) Free() {
+	s, p := b.slab, b.slab.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if s.free = append(s.free, b.address); len(s.free) == 1 {
+		p.open[s.blockSize] = append(p.open[s.blockSize], s)
+	}
+	if s.used--; s.used > 0 {
+		return
+	}
+	p.idle = append(p.idle, s)
+	if p.idleBytes += s.size; p.idleBytes > p.keep {
+		p.doom(p.keep)
+		inBackground(func() { driver.UnlessExiting(false, p.freeDoomed) })
+	}
+}
+
+// trim gives every idle slab back to the driver.
+func (p *pool) trim() {
+	p.mu.Lock()
+	p.doom(0)
+	p.mu.Unlock()
+	p.freeDoomed()
+}
+
+func (p *pool) freeDoomed() {
+	p.freeing.Lock()
+	defer p.freeing.Unlock()
+	p.mu.Lock()
+	doomed := p.doomed
+	p.doomed = nil
+	p.mu.Unlock()
+	for _, s := range doomed {
+		_ = p.free(s.address, s.size) // fails only on a lost GPU
+	}
+}
+
+func (p *pool) idleSize() uint64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.idleBytes
+}
+
+// holds reports whether a range lies in the pool's memory.
+func (p *pool) holds(address, size uint64) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := p.search(address+1) - 1
+	return i >= 0 && address+size <= p.slabs[i].address+p.slabs[i].size
+}
+
+// The methods below need mu.
+
+// search returns the index of the first slab at or above an address.
+func (p *pool) search(address uint64) int {
+	i, _ := slices.BinarySearchFunc(p.slabs, address, func(s *slab, address uint64) int { return cmp.Compare(s.address, address) })
+	return i
+}
+
+// doom retires the oldest idle slabs, down to so many bytes.
+func (p *pool) doom(keep uint64) {
+	for p.idleBytes > keep {
+		s := p.idle[0]
+		p.idle, p.idleBytes = p.idle[1:], p.idleBytes-s.size
+		p.slabs = without(p.slabs, s)
+		if p.open[s.blockSize] = without(p.open[s.blockSize], s); len(p.open[s.blockSize]) == 0 {
+			delete(p.open, s.blockSize)
+		}
+		p.doomed = append(p.doomed, s)
+	}
+}
+
+func without(slabs []*slab, s *slab) []*slab {
+	i := slices.Index(slabs, s)
+	return slices.Delete(slabs, i, i+1)
+}
