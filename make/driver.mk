@@ -19,7 +19,7 @@ $(STUB): $(wildcard stub/*) | build-packages
 # Go runs cgo again for a shared library that is up to date, so make decides. Without asyncpreemptoff
 # Go would send SIGURG, which belongs to the application. Its DWARF would make gdb warn about a
 # missing script in every program that uses OpenCL.
-# For gcshrinkstackoff, see growStack in internal/icd.
+# For gcshrinkstackoff, see growStack in internal/api/opencl.
 $(BUILD)/obj/libheddle-core.so: $(call go_sources,cmd/libheddle-core) $(wildcard stub/*.h) make/driver.mk | build-packages
 	$(GO) build -buildmode=c-shared -trimpath -buildvcs=false \
 		-ldflags "-w -X runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 \

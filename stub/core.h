@@ -11,7 +11,7 @@ typedef uintptr_t word;
 // them across fork: the platform, then the root devices.
 enum { ROOT_HANDLES = 64 };
 
-// Mirrored by icd.Host.
+// Mirrored by opencl.Host.
 struct host {
 	void *const *dispatch_table;
 	const void **root_handles;

@@ -8,23 +8,23 @@ import "C"
 import (
 	"unsafe"
 
-	"github.com/heddle-cl/heddle/internal/icd"
+	"github.com/heddle-cl/heddle/internal/api/opencl"
 )
 
 //export heddle_core_start
 func heddle_core_start(host unsafe.Pointer) C.int {
-	if icd.Start((*icd.Host)(host)) {
+	if opencl.Start((*opencl.Host)(host)) {
 		return 1
 	}
 	return 0
 }
 
 //export heddle_core_prepare_thread
-func heddle_core_prepare_thread() { icd.PrepareThread() }
+func heddle_core_prepare_thread() { opencl.PrepareThread() }
 
 //export heddle_core_call
 func heddle_core_call(entry C.uintptr_t, args unsafe.Pointer) C.uintptr_t {
-	return C.uintptr_t(icd.Call(uintptr(entry), (*icd.Frame)(args)))
+	return C.uintptr_t(opencl.Call(uintptr(entry), (*opencl.Frame)(args)))
 }
 
 func main() {}

@@ -1,6 +1,6 @@
 // Package cl holds the numbers of the OpenCL API and their names.
 //
-// The comment beside a constant is its name in C. `go generate ./internal/icd`
+// The comment beside a constant is its name in C. `go generate ./internal/api/opencl`
 // collects those comments into names_gen.go.
 package cl
 

@@ -19,7 +19,7 @@ import (
 
 var randomRounds = flag.Uint64("rounds", 40, "sequences of random calls")
 
-// A signature has the types of an entry point's arguments, as package icd names them.
+// A signature has the types of an entry point's arguments, as package opencl names them.
 type signature struct {
 	name    string
 	creates bool
@@ -31,7 +31,7 @@ var leftOut = regexp.MustCompile(`CreateUserEvent|WaitSemaphores|WaitSignal|Buil
 
 func signatures(t *testing.T) (all []signature) {
 	param := regexp.MustCompile(`\{"(\w+)", arg\[(.*?)\]\(f`)
-	for _, m := range matchesIn(t, "internal/icd/entries_gen.go", `(?s)"(cl\w+)", (gives\w+),.*?return \[\]argument([^\n]*)`) {
+	for _, m := range matchesIn(t, "internal/api/opencl/entries_gen.go", `(?s)"(cl\w+)", (gives\w+),.*?return \[\]argument([^\n]*)`) {
 		if !leftOut.MatchString(m[1]) {
 			all = append(all, signature{m[1], m[2] == "givesObject", param.FindAllStringSubmatch(m[3], -1)})
 		}
