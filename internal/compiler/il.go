@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/spirv"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/spirv"
 	"github.com/heddle-cl/heddle/internal/spv"
 )
 
