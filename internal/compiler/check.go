@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/heddle-cl/heddle/internal/compiler/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )

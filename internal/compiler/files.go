@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/build/protocol"
-	"github.com/heddle-cl/heddle/internal/compiler/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 )
 
 // What does not come from disk lives in folders that no option can name by accident.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/abi"
-	"github.com/heddle-cl/heddle/internal/compiler/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/build/protocol"
-	"github.com/heddle-cl/heddle/internal/compiler/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
