@@ -26,6 +26,9 @@ type job struct {
 // request makes a job. Its key covers the compiler, the modules and all that r holds; the files
 // that the compiler reads are known only afterwards, and are checked on every hit.
 func request(r protocol.Request, modules ...*Binary) job {
+	if r.Compile == nil && r.Link == nil && r.InspectIL == nil {
+		r.Passes = passOptions()
+	}
 	identity := installed().identity
 	keyed := protocol.Append(identity[:], &r)
 	for _, module := range modules {
@@ -39,6 +42,16 @@ func request(r protocol.Request, modules ...*Binary) job {
 		}
 	}
 	return job{request: r, key: sha256.Sum256(keyed)}
+}
+
+func passOptions() protocol.PassOptions {
+	return protocol.PassOptions{
+		Verify:      settings.VerifyPasses.Get(),
+		Time:        settings.TimePasses.Get(),
+		Skip:        settings.SkipPasses.Get(),
+		Dump:        settings.DumpPasses.Get(),
+		OnlyKernels: settings.PassKernels.Get(),
+	}
 }
 
 func (j job) cached() (protocol.Response, bool) {

@@ -18,12 +18,15 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/cpu"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
 )
 
 // Compiler serves requests. What it keeps between them only saves time.
 type Compiler struct {
 	library func() (*library.Library, error)
 	memo    cpu.Memo
+	// passes is what the code in the memo was generated with.
+	passes protocol.PassOptions
 }
 
 // New returns a compiler whose built-in library is in the given folder.
@@ -40,6 +43,8 @@ type job struct {
 	library  *library.Library
 	memo     *cpu.Memo
 	response protocol.Response
+	// driver runs the passes of the kernel that the job generates code for.
+	driver pass.Driver
 }
 
 // errLogged is a failure that the log already explains.
@@ -49,6 +54,10 @@ var errLogged = errors.New("see the log")
 // what the job used.
 func (c *Compiler) Serve(request *protocol.Request) (response protocol.Response, release func()) {
 	j := job{Request: request, context: llvm.NewContext(), memo: &c.memo}
+	if request.Passes != c.passes || request.Passes.Prints() {
+		c.memo, c.passes = cpu.Memo{}, request.Passes
+	}
+	j.response.Volatile = request.Passes.Prints() // A cache hit would print nothing.
 	var err error
 	if j.library, err = c.library(); err == nil {
 		err = j.run()

@@ -19,7 +19,7 @@ func (j *job) cpuKernel() error {
 		return err
 	}
 	library.SpecialiseImages(m, k.Kernel, k.Variant.Images)
-	j.response.CPU, err = cpu.Compile(m, k.Kernel, k.Target, k.Variant, j.memo)
+	j.response.CPU, err = cpu.Compile(m, k.Kernel, k.Target, k.Variant, j.memo, j.driver)
 	j.response.CPU.Strings = table
 	return err
 }

@@ -3,12 +3,14 @@ package compiler
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
 )
 
 // kernelSuffix ends a kernel's name while the library is linked.
@@ -22,6 +24,9 @@ const kernelSuffix = ".kernel"
 func (j *job) kernelModule(name string, target library.Target) (llvm.Module, []string, error) {
 	program, variables, err := j.openExecutable()
 	if err != nil {
+		return llvm.Module{}, nil, err
+	}
+	if j.driver, err = pass.NewDriver(name, j.Passes, os.Stderr); err != nil {
 		return llvm.Module{}, nil, err
 	}
 	kernel := program.Function(name)

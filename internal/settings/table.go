@@ -88,4 +88,15 @@ var (
 		"Where reports of mistakes are appended, besides stderr.")
 	PerfMap = boolean("HEDDLE_PERF_MAP", false,
 		"Name CPU kernels for perf, in /tmp/perf-PID.map.")
+
+	VerifyPasses = boolean("HEDDLE_VERIFY_PASSES", false,
+		"Check the compiler's IR after every pass.")
+	SkipPasses = text("HEDDLE_SKIP_PASSES", "pass names or shell patterns, with commas", "none",
+		"Leave out these optional passes of the compiler, to find one that miscompiles.")
+	DumpPasses = text("HEDDLE_DUMP_PASSES", "pass names or shell patterns, with commas", "none",
+		"Print the IR to stderr after these passes.")
+	TimePasses = boolean("HEDDLE_TIME_PASSES", false,
+		"Print the time of each pass to stderr.")
+	PassKernels = text("HEDDLE_PASS_KERNELS", "kernel names or shell patterns, with commas", "all",
+		"Skip, dump and time passes only for these kernels.")
 )

@@ -40,7 +40,7 @@ func (pool *Pool) Ask(path string, request *protocol.Request) (protocol.Response
 		}
 		response, err := p.ask(request)
 		output := p.takeOutput()
-		if output != "" && settings.Log.Get() {
+		if output != "" && (settings.Log.Get() || request.Passes.Prints()) {
 			_, _ = os.Stderr.WriteString(output)
 		}
 		if err == nil {

@@ -68,7 +68,7 @@ func (p *process) ask(request *protocol.Request) (protocol.Response, error) {
 
 // takeOutput returns what the compiler has printed since the last call.
 func (p *process) takeOutput() string {
-	const most = 16 << 20
+	const most = 1 << 30
 	size, err := unix.Seek(p.output, 0, unix.SEEK_CUR)
 	if err != nil || size == 0 {
 		return ""

@@ -18,6 +18,7 @@ type Request struct {
 	// Directory is the application's working directory, for relative paths.
 	Directory string
 	Limits    Limits
+	Passes    PassOptions
 
 	Compile      *Compile
 	Link         *LinkOptions
@@ -34,6 +35,18 @@ type Limits struct {
 	Seconds     uint32
 	MemoryBytes uint64
 }
+
+// PassOptions steer the compiler's pass driver. The strings are lists of shell patterns.
+type PassOptions struct {
+	Verify, Time bool
+	// Skip and Dump select passes.
+	Skip, Dump string
+	// OnlyKernels, if not empty, selects the kernels to which Time, Skip and Dump apply.
+	OnlyKernels string
+}
+
+// Prints reports whether the compiler is asked to write to its stderr.
+func (o PassOptions) Prints() bool { return o.Time || o.Dump != "" }
 
 // Compile asks for the front end.
 type Compile struct {

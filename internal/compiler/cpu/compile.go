@@ -13,11 +13,12 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/vector"
 	"github.com/heddle-cl/heddle/internal/compiler/debugger"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
 )
 
 // Compile generates one variant of a kernel from a normalised module whose
 // built-in functions are linked in. It changes the module.
-func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant, memo *Memo) (abi.CPUCode, error) {
+func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant, memo *Memo, driver pass.Driver) (abi.CPUCode, error) {
 	machine, job, err := begin(m, kernel, target, variant)
 	if err != nil {
 		return abi.CPUCode{}, err
@@ -26,7 +27,7 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi
 	if code, ok := memo.code[key]; ok {
 		return code, nil
 	}
-	code, err := finish(machine, job, vector.Options{})
+	code, err := finish(machine, job, vector.Options{Verify: driver.Verify})
 	if err != nil {
 		return abi.CPUCode{}, err
 	}

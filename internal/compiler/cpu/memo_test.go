@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
 )
 
 func TestMemoHoldsOneCodeForEachMeaning(t *testing.T) {
@@ -27,7 +28,7 @@ func TestMemoHoldsOneCodeForEachMeaning(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		code, err := Compile(m, kernel, abi.CPUTarget{}, step.variant, &memo)
+		code, err := Compile(m, kernel, abi.CPUTarget{}, step.variant, &memo, pass.Driver{})
 		if err != nil || len(code.Object) == 0 || len(memo.code) != step.entries {
 			t.Errorf("%s: %d bytes of code, %d entries, error %v; want %d entries", step.value, len(code.Object), len(memo.code), err, step.entries)
 		}

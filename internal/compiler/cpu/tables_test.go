@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
 )
 
 func TestOnlyBlindUpdatesGetATable(t *testing.T) {
@@ -23,7 +24,7 @@ func TestOnlyBlindUpdatesGetATable(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		code, err := Compile(m, kernel, abi.CPUTarget{}, variant, new(Memo))
+		code, err := Compile(m, kernel, abi.CPUTarget{}, variant, new(Memo), pass.Driver{})
 		if err != nil || code.ScratchBytes >= tableBytes != want {
 			t.Errorf("%s: %d bytes of scratch, error %v; want a table: %v", body, code.ScratchBytes, err, want)
 		}

@@ -16,6 +16,9 @@ func (v Value) AddBlock() Block {
 // Function is the block's owner.
 func (b Block) Function() Value { return Value{C.LLVMGetBasicBlockParent(b.ref)} }
 
+// Value is the block as an operand.
+func (b Block) Value() Value { return Value{C.LLVMBasicBlockAsValue(b.ref)} }
+
 // First is the block's first instruction, or nil.
 func (b Block) First() Value { return Value{C.LLVMGetFirstInstruction(b.ref)} }
 
