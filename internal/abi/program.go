@@ -33,6 +33,10 @@ type Kernel struct {
 	ArgBytes uint32
 	// RequiredLocalSize is zero without a reqd_work_group_size attribute.
 	RequiredLocalSize [3]uint64
+	// SubGroupSize is the size that the kernel requires, or zero for the target's default.
+	SubGroupSize uint32
+	// SubGroupCount is the number of sub-groups that a work-group must have, or zero for any.
+	SubGroupCount uint32
 	// Attributes is the kernel's attribute list as the source spells it.
 	Attributes string
 	// LocalBytes is the size of the local variables that the kernel declares.

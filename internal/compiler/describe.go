@@ -62,6 +62,13 @@ func describeAttributes(kernel *abi.Kernel, f llvm.Value) {
 	if operands, _ := f.Attachment("vec_type_hint"); len(operands) == 2 {
 		attributes = append(attributes, "vec_type_hint("+typeName(operands[0].Type(), operands[1].Uint() != 0)+")")
 	}
+	if operands, _ := f.Attachment("intel_reqd_sub_group_size"); len(operands) == 1 {
+		kernel.SubGroupSize = uint32(operands[0].Uint())
+		attributes = append(attributes, fmt.Sprintf("intel_reqd_sub_group_size(%d)", kernel.SubGroupSize))
+	}
+	if operands, _ := f.Attachment("required_num_sub_groups"); len(operands) == 1 { // only SPIR-V can say it
+		kernel.SubGroupCount = uint32(operands[0].Uint())
+	}
 	kernel.Attributes = strings.Join(attributes, " ")
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/device"
@@ -145,7 +146,9 @@ func (p *Program) run(devices []device.Device, options string, produce func(inde
 		})
 		if failure != nil {
 			result.Status, result.Binary = BuildFailed, nil
-			result.Log = cmp.Or(result.Log, "error: "+failure.Error()+"\n")
+			if !strings.Contains(result.Log, "error: ") {
+				result.Log += "error: " + failure.Error() + "\n"
+			}
 			err = cmp.Or(err, failure)
 		}
 		p.record(i, result)
@@ -200,6 +203,9 @@ func (p *Program) record(index int, result deviceBuild) {
 }
 
 func (p *Program) load(d device.Device, executable *build.Binary) (*instance, error) {
+	if err := executable.CheckSubGroupSizes(d.Info().Language); err != nil {
+		return nil, err
+	}
 	program, err := d.Load(executable)
 	if err != nil {
 		return nil, err

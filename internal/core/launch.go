@@ -147,7 +147,11 @@ func (t *kernelTarget) complete(r *Range) error {
 	}
 	required := t.description.RequiredLocalSize
 	if !given {
-		if r.Local = required; required[0] == 0 {
+		r.Local = required
+		if required[0] == 0 && t.description.SubGroupCount != 0 {
+			return t.fitSubGroupCount(r)
+		}
+		if required[0] == 0 {
 			return nil
 		}
 	} else if required[0] != 0 && r.Local != required {
@@ -170,7 +174,7 @@ func (t *kernelTarget) checkLocal(r *Range) error {
 			return fmt.Errorf("%w: %d does not divide the global size %d in dimension %d", ErrGroupSize, size, r.Global[i], i)
 		}
 	}
-	return nil
+	return t.checkSubGroupCount(r.Local)
 }
 
 func (t *kernelTarget) uniformGroups() bool {

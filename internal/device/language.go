@@ -7,9 +7,11 @@ import (
 )
 
 // NewLanguage returns what programs can use on every device, with one device's additions.
-func NewLanguage(extensions, features []string) *build.Language {
+func NewLanguage(extensions, features []string, subGroupSizes ...uint32) *build.Language {
 	join := func(shared, own []string) []string { return slices.Sorted(slices.Values(slices.Concat(shared, own))) }
-	return &build.Language{Version: 310, Extensions: join(sharedExtensions, extensions), Features: join(sharedFeatures, features)}
+	return &build.Language{
+		Version: 310, Extensions: join(sharedExtensions, extensions), Features: join(sharedFeatures, features), SubGroupSizes: subGroupSizes,
+	}
 }
 
 // A name goes into these lists once it has passed its tests on both the CPU and a GPU.

@@ -90,6 +90,8 @@ type Language struct {
 	Extensions []string
 	// Features names the OpenCL C features, such as __opencl_c_images.
 	Features []string
+	// SubGroupSizes lists the sizes that a kernel may require, in rising order.
+	SubGroupSizes []uint32
 }
 
 // Options are parsed compiler options.

@@ -99,7 +99,7 @@ func newDevice(s system) (*Device, error) {
 		ComputeUnits: uint32(threads), ReservableUnits: uint32(threads - 1), ParallelCommands: uint32(min(threads, mostParallelCommands)),
 		ClockMHz: s.clockMHz(facts), VectorBytes: 4 * lanes,
 		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
-		PreferredMultiple: uint64(lanes), MaxSubGroups: maxGroupSize / lanes,
+		PreferredMultiple: uint64(lanes), MaxSubGroups: maxGroupSize / language().SubGroupSizes[0],
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
 		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: 64,
 		LocalBytes: localBytes, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -35,10 +36,13 @@ type variant struct {
 
 func (k *kernel) Limits() device.KernelLimits {
 	info := &k.program.device.info
-	return device.KernelLimits{MaxGroupSize: info.MaxGroupSize, PreferredMultiple: info.PreferredMultiple, ConcurrentGroups: uint64(info.ComputeUnits)}
+	multiple := max(info.PreferredMultiple, uint64(k.description.SubGroupSize))
+	return device.KernelLimits{MaxGroupSize: info.MaxGroupSize, PreferredMultiple: multiple, ConcurrentGroups: uint64(info.ComputeUnits)}
 }
 
-func (k *kernel) SubGroupSize([3]uint64) uint64 { return uint64(k.program.device.target.ISA.Lanes()) }
+func (k *kernel) SubGroupSize([3]uint64) uint64 {
+	return cmp.Or(uint64(k.description.SubGroupSize), uint64(k.program.device.target.ISA.Lanes()))
+}
 
 func (k *kernel) Prepare(launch *device.Launch) error {
 	asked := k.requestOf(launch)

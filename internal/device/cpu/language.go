@@ -15,5 +15,5 @@ var language = sync.OnceValue(func() *build.Language {
 		"__opencl_c_device_enqueue",
 		"__opencl_c_ext_fp16_global_atomic_add",
 		"__opencl_c_ext_fp16_local_atomic_add",
-	})
+	}, 4, 8, 16, 32, 64)
 })

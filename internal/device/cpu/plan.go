@@ -160,7 +160,7 @@ func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (loca
 // SuggestLocalSize fills whole vectors first, and then leaves each thread several groups.
 func (k *kernel) SuggestLocalSize(r *device.Range) (local [3]uint64) {
 	info := &k.program.device.info
-	lanes := info.PreferredMultiple
+	lanes := k.Limits().PreferredMultiple
 	items := r.Global[0] * r.Global[1] * r.Global[2]
 	most := min(usualGroupSize, info.MaxGroupSize)
 	room := min(max(items/(uint64(info.ComputeUnits)*groupsPerThread), lanes), most)

@@ -187,6 +187,9 @@ const (
 	modeLocalSizeHint   = 18
 	modeVecTypeHint     = 30
 	modeContractionOff  = 31
+	modeSubgroupSize    = 35
+	modeSubgroups       = 36
+	modeSubgroupsID     = 37
 	modeLocalSizeID     = 38
 	modeLocalSizeHintID = 39
 )
@@ -201,6 +204,10 @@ func (t *translator) modeMetadata(f *function) string {
 			text.WriteString(t.attach("work_group_size_hint", t.modeSizes(in)...))
 		case modeVecTypeHint:
 			text.WriteString(t.attach("vec_type_hint", undefined(hintedType(in.word(2))).String(), "i32 1"))
+		case modeSubgroupSize:
+			text.WriteString(t.attach("intel_reqd_sub_group_size", t.modeNumber(in, 0, "sub-group size")))
+		case modeSubgroups, modeSubgroupsID:
+			text.WriteString(t.attach("required_num_sub_groups", t.modeNumber(in, 0, "number of sub-groups")))
 		case modeContractionOff: // separate operations are never fused
 		default:
 			panic(fail("execution mode %d is not supported", mode))
@@ -212,16 +219,21 @@ func (t *translator) modeMetadata(f *function) string {
 func (t *translator) modeSizes(in instruction) []string {
 	sizes := make([]string, 3)
 	for i := range sizes {
-		size := uint64(in.word(2 + i))
-		if in.op == spv.OpExecutionModeID {
-			size = t.operand(in, 2+i).known()
-		}
-		if size == 0 || size >= 1<<31 {
-			panic(fail("%d is not a work-group size", size))
-		}
-		sizes[i] = int32Literal(size).String()
+		sizes[i] = t.modeNumber(in, i, "work-group size")
 	}
 	return sizes
+}
+
+// modeNumber returns an execution mode's i-th operand, a positive number, as metadata.
+func (t *translator) modeNumber(in instruction, i int, meaning string) string {
+	n := uint64(in.word(2 + i))
+	if in.op == spv.OpExecutionModeID {
+		n = t.operand(in, 2+i).known()
+	}
+	if n == 0 || n >= 1<<31 {
+		panic(fail("%d is not a %s", n, meaning))
+	}
+	return int32Literal(n).String()
 }
 
 func hintedType(hint uint32) *typ {

@@ -23,7 +23,7 @@ func assembleFile(t testing.TB, path string) []byte {
 
 // The module uses images, pipes, queues and sub-groups, whose functions are found by mangled names.
 func TestOpaqueTypesReachTheirBuiltIns(t *testing.T) {
-	builtIns, err := library.Open("../../../build/lib/heddle/" + library.FileName)
+	builtIns, err := library.Open("../../../../build/lib/heddle/" + library.FileName)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +102,7 @@ func TestHalfConstantsRoundToNearestEven(t *testing.T) {
 
 // FuzzTranslate leaves out the validator, which would hide most inputs from the translator.
 func FuzzTranslate(f *testing.F) {
-	source, err := os.ReadFile("../../../test/spirv/testdata/kernels.cl")
+	source, err := os.ReadFile("../../../../test/spirv/testdata/kernels.cl")
 	if err != nil {
 		f.Fatal(err)
 	}
