@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/device/cpu"
 	"github.com/heddle-cl/heddle/internal/device/roots"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 var (
@@ -21,8 +21,6 @@ var (
 	cpuStages    = map[string]protocol.Stage{
 		"ir": protocol.ScalarIR, "passes": protocol.Passes, "vector-ir": protocol.VectorIR, "asm": protocol.Assembly,
 	}
-	// ptxVersions holds the first PTX version that Heddle writes for each compute capability.
-	ptxVersions = map[uint32]uint32{70: 80, 75: 80, 80: 80, 86: 80, 89: 80, 90: 80, 100: 87, 120: 87}
 )
 
 // listingFlags says which of a kernel's codes build shows.
@@ -88,39 +86,47 @@ func (f *listingFlags) cpuListing(binary *build.Binary, kernel *abi.Kernel, stag
 	if err != nil {
 		return nil, err
 	}
-	variant := abi.Variant{Shape: size, Small: true, Disjoint: true}
+	request := processor.Request(kernel)
+	request.Assumptions = abi.Assumptions{SmallIDs: true, SmallBuffers: true, Disjoint: true}
+	request.Schedule.TypicalSize = size
 	if size[0] == 0 {
-		variant.Shape = [3]uint32{256, 1, 1}
+		request.Schedule.TypicalSize = [3]uint32{256, 1, 1}
 	} else if kernel.Uses.Has(abi.UsesGroups) {
-		variant.LocalSize = size
+		request.Assumptions.LocalSize = size
 	}
-	return binary.Listing(kernel, processor.Target(), variant, stage)
+	return binary.Listing(request, stage)
 }
 
 func (f *listingFlags) ptxListing(binary *build.Binary, kernel *abi.Kernel) ([]byte, error) {
-	target := abi.PTXTarget{Arch: f.arch, Version: ptxVersions[f.arch]}
-	if target.Version == 0 {
-		return nil, fmt.Errorf("--arch %d: expected one of %v", f.arch, slices.Sorted(maps.Keys(ptxVersions)))
+	request := &abi.Generate{Kernel: *kernel}
+	var known []uint32
+	for _, generation := range target.NVIDIAGenerations {
+		known = append(known, generation.Capability)
+		if generation.Capability == f.arch {
+			request.Target = target.NVIDIA(generation.Capability, generation.PTXVersion)
+		}
 	}
-	size, err := f.groupSize(kernel, abi.MaxBlockSize)
+	if !slices.Contains(known, f.arch) {
+		return nil, fmt.Errorf("--arch %d: expected one of %v", f.arch, known)
+	}
+	size, err := f.groupSize(kernel, uint64(request.Target.MaxGroupSize))
 	if err != nil {
 		return nil, err
 	}
-	shape := abi.PTXShape{Block: size, Disjoint: true, Aligned: true}
+	request.Assumptions = abi.Assumptions{LocalSize: size, OneGrid: size[0] != 0, Disjoint: true, Aligned: true}
 	if size[0] != 0 {
-		shape.Dims = uint32(cmp.Or(len(f.local), len(size)))
+		request.Assumptions.Dims = uint32(cmp.Or(len(f.local), len(size)))
 	}
 	// Program-scope variables get their addresses on a GPU, so here they have made-up ones.
-	var variables []abi.Variable
 	if binary.Program.VariableBytes > 0 {
-		code, err := binary.PTXVariables(target)
+		code, err := binary.Variables(&request.Target)
 		if err != nil {
 			return nil, err
 		}
-		for i, name := range code.Variables {
-			variables = append(variables, abi.Variable{Name: name, Address: uint64(i+1) << 40})
+		for i, name := range code.GPU.Variables {
+			request.Variables = append(request.Variables, abi.Variable{Name: name, Address: uint64(i+1) << 40})
 		}
 	}
-	code, err := binary.PTXCode(kernel, target, abi.PTXVariant{PTXShape: shape}, variables)
-	return code.Text, err
+	code, err := binary.Generate(request)
+	return code.GPU.Text, err
 }

@@ -5,6 +5,12 @@ import (
 	"iter"
 )
 
+// KnownValue is the value of an integer or sampler argument, or of an image argument without its address.
+type KnownValue struct {
+	Arg  uint32
+	Bits uint64
+}
+
 // KnownArgs is a list of KnownValue that can be compared.
 type KnownArgs string
 
@@ -53,12 +59,3 @@ func (a *Arg) Bits(block []byte) (bits uint64) {
 	}
 	return bits
 }
-
-// Table is a buffer argument and its likely size, on which only speed depends.
-type Table struct{ Arg, Bytes uint32 }
-
-// MaxTableBytes bounds the memory that stands in for a kernel's tables.
-const MaxTableBytes = 32 << 10
-
-// Tables holds the first of a launch's small buffers. The rest is zero.
-type Tables [8]Table

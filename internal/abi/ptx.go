@@ -1,67 +1,16 @@
 package abi
 
-// PTXTarget names the GPUs that PTX is written for.
-type PTXTarget struct {
-	// Arch is a compute capability: 90 for 9.0.
-	Arch uint32
-	// Version is a PTX version: 80 for 8.0.
-	Version uint32
-}
-
 // WarpSize is the number of work-items in a sub-group on a GPU.
 const WarpSize = 32
 
 // MaxBlockSize is the most work-items in a work-group on a GPU.
 const MaxBlockSize = 1024
 
-// PTXShape is what code may assume about a launch's range and buffers. The zero
-// value assumes nothing.
-type PTXShape struct {
-	// Block, when not zero, is the size of every thread block. It promises that
-	// one grid covers the range, that the global offset is zero, that global ids
-	// are below MaxPlainSize, and that the range has Dims dimensions.
-	Block [3]uint32
-	Dims  uint32
-	// Disjoint says that no two pointer arguments reach the same memory.
-	Disjoint bool
-	// Aligned says that every buffer argument is aligned to PTXBufferAlign.
-	Aligned bool
-	// Early says that the launch may overlap the end of the kernel before it, for which the code
-	// must then wait by itself. It needs an Arch of EarlyArch.
-	Early bool
-}
-
-// EarlyArch is the first architecture whose launches can overlap.
-const EarlyArch = 90
-
 // MaxPlainSize leaves room below 2^31 for the threads that pad a range.
 const MaxPlainSize = 1<<31 - 1<<16
 
 // PTXBufferAlign is the size of the GPU's widest load.
 const PTXBufferAlign = 16
-
-// PTXVariant lists what one compilation of a kernel may assume about its launches.
-type PTXVariant struct {
-	PTXShape
-	// GlobalSize, when not zero, is the size of the range. It needs a Block.
-	GlobalSize [3]uint32
-	// MaxRepeat is the most that PTXCode.Repeat may be without Tables, or 0 for 1.
-	MaxRepeat uint32
-	// MaxRows is what PTXCode.Rows may be instead of 1. It divides the GlobalSize in y.
-	MaxRows uint32
-	// Values holds the arguments whose value is known.
-	Values []KnownValue
-	// Tables holds the buffers that are likely to be small. They need a GlobalSize and Processors.
-	Tables []Table
-	// Processors is the number of the GPU's multiprocessors.
-	Processors uint32
-}
-
-// KnownValue is the value of an integer argument, or an image argument without its address.
-type KnownValue struct {
-	Arg  uint32
-	Bits uint64
-}
 
 // PTXEntry is the kernel that a module defines. Its parameters are a PTXLaunch
 // and then the kernel's arguments. Dynamic shared memory holds

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 )
 
@@ -94,29 +93,6 @@ func InspectIL(il []byte) ([]SpecConstant, error) {
 	}
 	r, err := request(protocol.Request{InspectIL: &protocol.InspectIL{IL: il}}).run()
 	return r.SpecConstants, err
-}
-
-// CPUCode generates one variant of one of an executable's kernels.
-func (b *Binary) CPUCode(kernel *abi.Kernel, target abi.CPUTarget, variant abi.Variant) (abi.CPUCode, error) {
-	r, err := b.cpuJob(kernel, target, variant).run()
-	return r.CPU, err
-}
-
-// CachedCPUCode is CPUCode for a variant that the disk cache holds. It never starts the compiler.
-func (b *Binary) CachedCPUCode(kernel *abi.Kernel, target abi.CPUTarget, variant abi.Variant) (abi.CPUCode, bool) {
-	r, ok := b.cpuJob(kernel, target, variant).cached()
-	return r.CPU, ok
-}
-
-func (b *Binary) cpuJob(kernel *abi.Kernel, target abi.CPUTarget, variant abi.Variant) job {
-	return request(protocol.Request{CPUKernel: &protocol.CPUKernel{Kernel: *kernel, Target: target, Variant: variant}}, b)
-}
-
-// CPUVariables generates the ELF object that defines an executable's program-scope variables.
-// It is needed only when Program.VariableBytes is not zero.
-func (b *Binary) CPUVariables() ([]byte, error) {
-	r, err := request(protocol.Request{CPUVariables: &struct{}{}}, b).run()
-	return r.CPU.Object, err
 }
 
 func checkSize(size int) error {

@@ -15,8 +15,8 @@ func (j job) beginSpan() profile.Span {
 		span.Name = "link"
 	case r.InspectIL != nil:
 		span.Name = "validation"
-	case r.CPUKernel != nil:
-		span.Details.Kernel = r.CPUKernel.Kernel.Name
+	case r.Generate != nil:
+		span.Details.Kernel = r.Generate.Kernel.Name
 	}
 	return span
 }

@@ -78,18 +78,14 @@ func (j *job) run() error {
 	switch {
 	case j.Compile != nil:
 		return j.compile()
-	case j.PTXKernel != nil:
-		return j.ptxKernel()
-	case j.PTXVariables != nil:
-		return j.ptxVariables()
 	case j.Link != nil:
 		return j.link()
 	case j.InspectIL != nil:
 		return j.inspectIL()
-	case j.CPUKernel != nil:
-		return j.cpuKernel()
-	case j.CPUVariables != nil:
-		return j.cpuVariables()
+	case j.Generate != nil:
+		return j.generate()
+	case j.Variables != nil:
+		return j.generateVariables()
 	case j.Listing != nil:
 		return j.listing()
 	}

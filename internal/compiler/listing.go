@@ -10,11 +10,11 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/vector"
 )
 
-// listing takes cpuKernel's steps as far as the stage asked for.
+// listing takes generate's steps as far as the stage asked for.
 func (j *job) listing() error {
 	k := j.Listing
-	j.CPUKernel = &k.CPUKernel // so that checks show, if the target has them
-	m, _, err := j.kernelModule(k.Kernel.Name, libraryTarget(k.Target.ISA))
+	j.Generate = &k.Generate
+	m, _, err := j.variantModule()
 	var text bytes.Buffer
 	options := vector.Options{Verify: true}
 	explanation := abi.Explanation{Kernel: k.Kernel.Name, Notes: []abi.Note{}}
@@ -24,7 +24,7 @@ func (j *job) listing() error {
 	}
 	if err == nil && k.Stage != protocol.ScalarIR {
 		var code abi.CPUCode
-		code, err = cpu.Lower(m, k.Kernel, k.Target, k.Variant, options)
+		code, err = cpu.Lower(m, j.Generate, options)
 		explanation.Lanes, explanation.Bundle = code.Lanes, code.Bundle
 	}
 	if err != nil {
@@ -32,7 +32,7 @@ func (j *job) listing() error {
 	}
 	switch k.Stage {
 	case protocol.Assembly:
-		j.response.Listing, err = cpu.Assembly(m, k.Target)
+		j.response.Listing, err = cpu.Assembly(m, &k.Target)
 	case protocol.Passes:
 		j.response.Listing = text.Bytes()
 	case protocol.Explanation:

@@ -49,7 +49,7 @@ func (j *job) kernelModule(name string, target library.Target) (llvm.Module, []s
 	kernel = m.Function(name)
 	kernel.SetName(name + kernelSuffix)
 	link := j.library.Link
-	if j.CPUKernel != nil && j.CPUKernel.Target.Checks != abi.CheckNothing {
+	if j.Generate != nil && j.Generate.Checks != abi.CheckNothing {
 		link = j.linkWithChecks
 	}
 	table, err := link(m, target)

@@ -5,7 +5,6 @@ package gpu
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -18,14 +17,15 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/device/gpu"
+	"github.com/heddle-cl/heddle/internal/target"
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
 var keepPTX = flag.String("ptx", "", "keep the PTX in this folder")
 
 var (
-	hopper = abi.PTXTarget{Arch: 90, Version: 80}
-	volta  = abi.PTXTarget{Arch: 70, Version: 80}
+	hopper = target.NVIDIA(90, 80)
+	volta  = target.NVIDIA(70, 80)
 )
 
 var findAssembler = sync.OnceValues(func() ([]byte, error) {
@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func assemble(t *testing.T, name string, target abi.PTXTarget, text []byte) {
+func assemble(t *testing.T, name string, gpu target.Target, text []byte) {
 	t.Helper()
 	path, err := findAssembler()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok && failure.ExitCode() == 3 {
@@ -54,7 +54,7 @@ func assemble(t *testing.T, name string, target abi.PTXTarget, text []byte) {
 	if err := os.WriteFile(file, text, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	assembler := exec.Command(strings.TrimSpace(string(path)), fmt.Sprintf("-arch=sm_%d", target.Arch), "-O1", "-o", os.DevNull, file)
+	assembler := exec.Command(strings.TrimSpace(string(path)), "-arch="+gpu.Name, "-O1", "-o", os.DevNull, file)
 	if output, err := assembler.CombinedOutput(); err != nil {
 		t.Errorf("ptxas on %s: %v\n%s", name, err, output)
 	}
@@ -69,39 +69,40 @@ func compile(t *testing.T, source string) *build.Binary {
 	return binary
 }
 
-func generate(t *testing.T, b *build.Binary, k *abi.Kernel, target abi.PTXTarget, variant abi.PTXVariant) abi.PTXCode {
+func generate(t *testing.T, b *build.Binary, k *abi.Kernel, gpu target.Target, variant abi.Generate) abi.PTXCode {
 	t.Helper()
-	var variables []abi.Variable
+	variant.Kernel, variant.Target = *k, gpu
 	if b.Program.VariableBytes != 0 {
-		code, err := b.PTXVariables(target)
+		code, err := b.Variables(&gpu)
 		if err != nil {
 			t.Fatal(err)
 		}
-		assemble(t, "variables", target, code.Text)
-		for i, name := range code.Variables {
-			variables = append(variables, abi.Variable{Name: name, Address: uint64(i+1) << 40})
+		assemble(t, "variables", gpu, code.GPU.Text)
+		for i, name := range code.GPU.Variables {
+			variant.Variables = append(variant.Variables, abi.Variable{Name: name, Address: uint64(i+1) << 40})
 		}
 	}
-	code, err := b.PTXCode(k, target, variant, variables)
+	code, err := b.Generate(&variant)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return code
+	return code.GPU
 }
 
-func tunedVariant(k *abi.Kernel) abi.PTXVariant {
-	variant := abi.PTXVariant{
-		PTXShape:   abi.PTXShape{Block: [3]uint32{16, 16, 1}, Dims: 2, Disjoint: true, Aligned: true, Early: true},
-		GlobalSize: [3]uint32{4096, 4096, 1},
-		MaxRepeat:  4,
-		MaxRows:    4,
-	}
+func tunedVariant(k *abi.Kernel) abi.Generate {
+	var values []abi.KnownValue
 	for i, arg := range k.Args {
 		if arg.TypeName == "int" || arg.TypeName == "uint" {
-			variant.Values = append(variant.Values, abi.KnownValue{Arg: uint32(i), Bits: 4096})
+			values = append(values, abi.KnownValue{Arg: uint32(i), Bits: 4096})
 		}
 	}
-	return variant
+	return abi.Generate{
+		Assumptions: abi.Assumptions{
+			LocalSize: [3]uint32{16, 16, 1}, OneGrid: true, Dims: 2, GlobalSize: [3]uint32{4096, 4096, 1},
+			Disjoint: true, Aligned: true, Known: abi.Know(values),
+		},
+		Schedule: abi.Schedule{MaxCoarsening: [2]uint32{4, 4}, DependentLaunch: true},
+	}
 }
 
 func TestKernelsAssemble(t *testing.T) {
@@ -117,7 +118,7 @@ func TestKernelsAssemble(t *testing.T) {
 				b := compile(t, string(source))
 				for i := range b.Program.Kernels {
 					k := &b.Program.Kernels[i]
-					assemble(t, k.Name+".generic", volta, generate(t, b, k, volta, abi.PTXVariant{}).Text)
+					assemble(t, k.Name+".generic", volta, generate(t, b, k, volta, abi.Generate{}).Text)
 					assemble(t, k.Name+".tuned", hopper, generate(t, b, k, hopper, tunedVariant(k)).Text)
 				}
 			})
@@ -152,9 +153,9 @@ func TestGeneratedCode(t *testing.T) {
 			b := compile(t, head+c.body+"}")
 			k := &b.Program.Kernels[0]
 			variant := tunedVariant(k)
-			variant.Early = false // which adds a branch of its own
+			variant.Schedule.DependentLaunch = false // which adds a branch of its own
 			if c.generic {
-				variant = abi.PTXVariant{}
+				variant = abi.Generate{}
 			}
 			text := string(generate(t, b, k, hopper, variant).Text)
 			if !strings.Contains(text, c.wanted) || c.unwanted != "" && strings.Contains(text, c.unwanted) {

@@ -43,7 +43,7 @@ func TestWhichAtomicsUseTables(t *testing.T) {
 		b := compile(t, tableKernel(c.body))
 		k := &b.Program.Kernels[0]
 		variant := tunedVariant(k)
-		variant.Tables, variant.Processors = []abi.Table{{Arg: 0, Bytes: 1024}}, 132
+		variant.Schedule.Privatise, variant.Schedule.ComputeUnits = abi.AtomicBuffers{{Arg: 0, Bytes: 1024}}, 132
 		text := generate(t, b, k, hopper, variant).Text
 		if strings.Contains(string(text), ".shared") != c.collected {
 			t.Errorf("%s: shared memory should be used: %v\n%s", c.body, c.collected, text)

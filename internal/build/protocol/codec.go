@@ -3,6 +3,7 @@ package protocol
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"reflect"
 )
 
@@ -24,6 +25,8 @@ func appendValue(out []byte, v reflect.Value) []byte {
 		return binary.AppendUvarint(out, v.Uint())
 	case v.CanInt():
 		return binary.AppendUvarint(out, uint64(v.Int()))
+	case v.CanFloat():
+		return binary.AppendUvarint(out, math.Float64bits(v.Float()))
 	case kind == reflect.Bool:
 		if v.Bool() {
 			return append(out, 1)
@@ -96,6 +99,8 @@ func (d *decoder) value(v reflect.Value) {
 		v.SetUint(d.number())
 	case v.CanInt():
 		v.SetInt(int64(d.number()))
+	case v.CanFloat():
+		v.SetFloat(math.Float64frombits(d.number()))
 	case kind == reflect.Bool:
 		v.SetBool(d.number() != 0)
 	case kind == reflect.String:

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // Digest identifies content.
@@ -20,14 +21,13 @@ type Request struct {
 	Limits    Limits
 	Passes    PassOptions
 
-	Compile      *Compile
-	Link         *LinkOptions
-	InspectIL    *InspectIL
-	CPUKernel    *CPUKernel
-	CPUVariables *struct{}
-	PTXKernel    *PTXKernel
-	PTXVariables *abi.PTXTarget
-	Listing      *Listing
+	Compile   *Compile
+	Link      *LinkOptions
+	InspectIL *InspectIL
+	Generate  *abi.Generate
+	// Variables asks for the code that defines the program-scope variables.
+	Variables *target.Target
+	Listing   *Listing
 }
 
 // Limits bounds one request.
@@ -138,16 +138,9 @@ type InspectIL struct {
 	IL []byte
 }
 
-// CPUKernel asks for machine code.
-type CPUKernel struct {
-	Kernel  abi.Kernel
-	Target  abi.CPUTarget
-	Variant abi.Variant
-}
-
-// Listing asks for a CPU kernel's code as text.
+// Listing asks for a kernel's code for a SIMD target, as text.
 type Listing struct {
-	CPUKernel
+	abi.Generate
 	Stage Stage
 }
 
@@ -162,14 +155,6 @@ const (
 	Passes      // the vectoriser's own form, after each of its passes
 	Explanation // an abi.Explanation, as JSON
 )
-
-// PTXKernel asks for code for an NVIDIA GPU.
-type PTXKernel struct {
-	Kernel    abi.Kernel
-	Target    abi.PTXTarget
-	Variant   abi.PTXVariant
-	Variables []abi.Variable
-}
 
 // Response is a job's result. Each job fills the fields that concern it.
 type Response struct {
@@ -186,7 +171,6 @@ type Response struct {
 	Program       abi.Program
 	// SpecConstants lists the constants, each with a zero value of its size.
 	SpecConstants []SpecConstant
-	CPU           abi.CPUCode
-	PTX           abi.PTXCode
+	Code          abi.Code
 	Listing       []byte
 }

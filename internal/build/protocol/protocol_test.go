@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 var (
@@ -18,7 +19,7 @@ var (
 			Input:   Input{Source: "caf\xe9\x00", Headers: []Header{{Name: "a.h", Source: "b"}}},
 			Options: Options{Macros: []string{"-DA", ""}, Math: FiniteMath, Debug: true},
 		},
-		CPUVariables: &struct{}{},
+		Variables: new(target.AVX2()),
 	}
 	sampleResponse = Response{
 		Log:     "warning",

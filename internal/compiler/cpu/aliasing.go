@@ -33,12 +33,12 @@ func declareAliasing(job *frame.Job) {
 		if arg.Kind != abi.ArgGlobal && arg.Kind != abi.ArgConstant && arg.Kind != abi.ArgLocal {
 			continue
 		}
-		if job.Variant.Disjoint || arg.Kind == abi.ArgLocal {
+		if job.Assumptions.Disjoint || arg.Kind == abi.ArgLocal {
 			objects[job.Item.Params()[i]] = len(objects)
 		}
 		if synchronises {
 			job.Item.RemoveAttribute(llvm.OnParam(i), "noalias")
-		} else if job.Variant.Disjoint {
+		} else if job.Assumptions.Disjoint {
 			job.Item.AddAttribute(llvm.OnParam(i), "noalias", 0)
 		}
 	}

@@ -14,12 +14,13 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/debugger"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // Compile generates one variant of a kernel from a normalised module whose
 // built-in functions are linked in. It changes the module.
-func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant, memo *Memo, driver pass.Driver) (abi.CPUCode, error) {
-	machine, job, err := begin(m, kernel, target, variant)
+func Compile(m llvm.Module, request *abi.Generate, memo *Memo, driver pass.Driver) (abi.CPUCode, error) {
+	machine, job, err := begin(m, request)
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
@@ -31,7 +32,7 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
-	nameCode(m, kernel.Name)
+	nameCode(m, request.Kernel.Name)
 	if frame.MostBlocks(m) > 4*frame.ManyBlocks {
 		// Hoisted constants would each be live in every block, which takes quadratic time.
 		llvm.SetOption("-disable-machine-licm=true")
@@ -44,22 +45,22 @@ func Compile(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi
 }
 
 // Lower is Compile without the last step: it leaves the variant's IR in the module.
-func Lower(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant, options vector.Options) (abi.CPUCode, error) {
-	machine, job, err := begin(m, kernel, target, variant)
+func Lower(m llvm.Module, request *abi.Generate, options vector.Options) (abi.CPUCode, error) {
+	machine, job, err := begin(m, request)
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
 	return finish(machine, job, options)
 }
 
-func begin(m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant) (llvm.Machine, *frame.Job, error) {
-	machine, err := machineFor(target)
+func begin(m llvm.Module, request *abi.Generate) (llvm.Machine, *frame.Job, error) {
+	machine, err := machineFor(&request.Target)
 	if err != nil {
 		return machine, nil, err
 	}
-	job, err := prepare(machine, m, kernel, target, variant)
+	job, err := prepare(machine, m, request)
 	if err != nil {
-		return machine, nil, fmt.Errorf("kernel %s: %w", kernel.Name, err)
+		return machine, nil, fmt.Errorf("kernel %s: %w", request.Kernel.Name, err)
 	}
 	return machine, job, nil
 }
@@ -75,7 +76,7 @@ func finish(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.C
 
 func lower(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.CPUCode, error) {
 	mayBeScalar, reason := !needsLanes(job.Module), "the scalar lowering is asked for"
-	if !mayBeScalar || !job.Target.Scalar && !job.Kernel.Debug {
+	if !mayBeScalar || !job.Schedule.Scalar && !job.Kernel.Debug {
 		code, err := vector.Lower(machine, job, options)
 		refusal, refused := errors.AsType[vector.RefusalError](err)
 		if !refused || !mayBeScalar {
@@ -97,8 +98,8 @@ func needsLanes(m llvm.Module) bool {
 }
 
 // Assembly returns the machine code, as text, of a module that Lower has left.
-func Assembly(m llvm.Module, target abi.CPUTarget) ([]byte, error) {
-	machine, err := machineFor(target)
+func Assembly(m llvm.Module, t *target.Target) ([]byte, error) {
+	machine, err := machineFor(t)
 	if err != nil {
 		return nil, err
 	}
@@ -107,8 +108,8 @@ func Assembly(m llvm.Module, target abi.CPUTarget) ([]byte, error) {
 
 // CompileVariables returns an object that defines a module's program-scope
 // variables, for every variant to share. It changes the module.
-func CompileVariables(m llvm.Module) ([]byte, error) {
-	machine, err := machineFor(abi.CPUTarget{})
+func CompileVariables(m llvm.Module, t *target.Target) ([]byte, error) {
+	machine, err := machineFor(t)
 	if err != nil {
 		return nil, err
 	}

@@ -6,21 +6,22 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 func TestMemoHoldsOneCodeForEachMeaning(t *testing.T) {
 	kernel := abi.Kernel{Name: "k", Args: []abi.Arg{{Kind: abi.ArgGlobal, Size: 8}}, ArgBytes: 8}
 	var memo Memo
 	for _, step := range []struct {
-		value   string
-		variant abi.Variant
-		entries int
+		value       string
+		assumptions abi.Assumptions
+		entries     int
 	}{
-		{"add i32 2, 4", abi.Variant{}, 1},
-		{"mul i32 2, 3", abi.Variant{}, 1},
-		{"mul i32 2, 4", abi.Variant{}, 2},
-		{"mul i32 2, 4", abi.Variant{LocalSize: [3]uint32{64, 1, 1}}, 3},
-		{"add i32 3, 3", abi.Variant{}, 3},
+		{"add i32 2, 4", abi.Assumptions{}, 1},
+		{"mul i32 2, 3", abi.Assumptions{}, 1},
+		{"mul i32 2, 4", abi.Assumptions{}, 2},
+		{"mul i32 2, 4", abi.Assumptions{LocalSize: [3]uint32{64, 1, 1}}, 3},
+		{"add i32 3, 3", abi.Assumptions{}, 3},
 	} {
 		context := llvm.NewContext()
 		t.Cleanup(context.Dispose)
@@ -28,7 +29,7 @@ func TestMemoHoldsOneCodeForEachMeaning(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		code, err := Compile(m, kernel, abi.CPUTarget{}, step.variant, &memo, pass.Driver{})
+		code, err := Compile(m, &abi.Generate{Kernel: kernel, Target: target.SSE4(), Assumptions: step.assumptions}, &memo, pass.Driver{})
 		if err != nil || len(code.Object) == 0 || len(memo.code) != step.entries {
 			t.Errorf("%s: %d bytes of code, %d entries, error %v; want %d entries", step.value, len(code.Object), len(memo.code), err, step.entries)
 		}

@@ -50,12 +50,13 @@ var scalarPasses = []frame.Pass{
 }
 
 // prepare reduces a module to one optimised function that runs one work-item.
-func prepare(machine llvm.Machine, m llvm.Module, kernel abi.Kernel, target abi.CPUTarget, variant abi.Variant) (*frame.Job, error) {
+func prepare(machine llvm.Machine, m llvm.Module, request *abi.Generate) (*frame.Job, error) {
+	kernel := request.Kernel
 	item := m.Function(kernel.Name)
 	if item.IsNil() || item.IsDeclaration() {
 		return nil, errors.New("the program does not define it")
 	}
-	job := &frame.Job{Module: m, Item: item, Params: item.ValueType().Params(), Kernel: kernel, Target: target, Variant: variant}
+	job := &frame.Job{Module: m, Item: item, Params: item.ValueType().Params(), Generate: *request}
 	machine.Adopt(m)
 	if kernel.Debug {
 		exposeVariables(job)
@@ -196,7 +197,7 @@ func specialiseQueries(job *frame.Job, b llvm.Builder) {
 // queryRange returns the bounds of a query's answer; high is 0 when it has none.
 func queryRange(job *frame.Job, name string) (low, high uint64) {
 	if name == "sub_group_max_size" {
-		lanes := uint64(job.Target.ISA.Lanes())
+		lanes := uint64(job.Target.SubGroupSize)
 		return lanes, lanes + 1
 	}
 	for d, suffix := range frame.Dimensions {
@@ -204,7 +205,7 @@ func queryRange(job *frame.Job, name string) (low, high uint64) {
 		if !ok {
 			continue
 		}
-		size := uint64(job.Variant.LocalSize[d])
+		size := uint64(job.Assumptions.LocalSize[d])
 		switch {
 		case query == "local_id" && size != 0:
 			return 0, size
@@ -214,7 +215,7 @@ func queryRange(job *frame.Job, name string) (low, high uint64) {
 			return size, size + 1
 		case strings.HasSuffix(query, "local_size"):
 			return 1, maxGroupSize + 1
-		case job.Variant.Small:
+		case job.Assumptions.SmallIDs:
 			return 0, 1 << 31
 		}
 	}
@@ -238,7 +239,7 @@ func fixContraction(job *frame.Job, b llvm.Builder) {
 		// A fused operation on halves would be a library call for each lane.
 		result := function.ValueType().Result()
 		isHalf := result.Kind() == llvm.HalfKind || result.Kind() == llvm.VectorKind && result.Element().Kind() == llvm.HalfKind
-		if job.Target.ISA != abi.SSE4 && !isHalf {
+		if job.Target.FMA && !isHalf {
 			function.ReplaceWith(job.Module.Intrinsic("llvm.fma", result))
 			continue
 		}

@@ -32,7 +32,7 @@ func lowerScalar(machine llvm.Machine, job *frame.Job) (abi.CPUCode, error) {
 	privateBytes := evictLargeArrays(job)
 	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Lanes: 1}
 	var err error
-	if barrier := job.Module.Function(frame.Prefix + "barrier"); barrier.IsNil() || job.Variant.LocalSize == abi.LoneItem {
+	if barrier := job.Module.Function(frame.Prefix + "barrier"); barrier.IsNil() || job.Assumptions.LocalSize == abi.SingleItem {
 		code.ScratchBytes, err = privateBytes, loopOverItems(machine, job)
 	} else {
 		code.ScratchItemBytes, err = suspendItems(machine, job, privateBytes)
@@ -41,7 +41,7 @@ func lowerScalar(machine llvm.Machine, job *frame.Job) (abi.CPUCode, error) {
 		return abi.CPUCode{}, err
 	}
 	passes := scalarCleanup
-	if job.Variant.Shape == abi.LoneItem && !job.Target.Scalar && !job.Kernel.Debug {
+	if job.Schedule.TypicalSize == abi.SingleItem && !job.Schedule.Scalar && !job.Kernel.Debug {
 		passes += "," + loopPasses
 	}
 	return code, machine.RunPasses(job.Module, passes)
@@ -117,7 +117,7 @@ func bindItem(machine llvm.Machine, f *frame.Frame, answers map[string]llvm.Valu
 			case name == "barrier":
 				barrier()
 			case sleef:
-				instruction.ReplaceWith(f.Sleef(f.Job.Target.ISA, function, instruction.Args()))
+				instruction.ReplaceWith(f.Sleef(&f.Job.Target, function, instruction.Args()))
 			case strings.HasPrefix(name, frame.AVX512Prefix):
 				instruction.ReplaceWith(f.AVX512(name, instruction.Args()))
 			case !answer.IsNil():

@@ -10,10 +10,10 @@ import (
 // makeTables gives each thread its own copy of the small buffers that the kernel only updates. The
 // updates then need no lock, and no cache line moves between cores.
 func makeTables(machine llvm.Machine, job *frame.Job, b llvm.Builder) error {
-	if job.Kernel.Debug || job.Target.Checks != 0 {
+	if job.Kernel.Debug || job.Checks != 0 {
 		return nil
 	}
-	found, _ := tables.Find(job.Variant.Tables[:], func(i int) llvm.Value { return job.Item.Params()[i] })
+	found, _ := tables.Find(job.Schedule.Privatise[:], func(i int) llvm.Value { return job.Item.Params()[i] })
 	if len(found) == 0 {
 		return nil
 	}

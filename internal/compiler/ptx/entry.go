@@ -26,7 +26,7 @@ func (c *compilation) buildEntry() error {
 	}
 	entry := c.module.AddFunction(abi.PTXEntry, llvm.FunctionType(context.Void(), params...))
 	entry.UsePTXKernelConvention()
-	if block := c.variant.Block; c.plain() {
+	if block := c.assumed.LocalSize; c.plain() {
 		entry.SetOption("nvvm.reqntid", fmt.Sprintf("%d,%d,%d", block[0], block[1], block[2]))
 	} else {
 		entry.SetOption("nvvm.maxntid", strconv.Itoa(abi.MaxBlockSize))
@@ -39,16 +39,16 @@ func (c *compilation) buildEntry() error {
 	for i := range c.kernel.Args {
 		args = append(args, c.passArgument(entry, i, facts))
 	}
-	for _, known := range c.variant.Values {
+	for known := range c.assumed.Known.All() {
 		args[firstArgParam+known.Arg] = c.applyKnown(known, args[firstArgParam+known.Arg])
 	}
 
-	if c.variant.Early {
+	if c.schedule.DependentLaunch {
 		c.awaitEarlierKernel(entry)
 	}
 	c.runItems(entry, args, facts)
 	c.RetVoid()
-	c.code.Signals = c.variant.Early && !facts.synchronises && c.tables == nil
+	c.code.Signals = c.schedule.DependentLaunch && !facts.synchronises && c.tables == nil
 	c.item.SetLinkage(llvm.Internal)
 	c.item.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
 	return c.machine.RunPasses(c.module, "always-inline")
@@ -138,14 +138,14 @@ func (c *compilation) passArgument(entry llvm.Value, i int, facts facts) llvm.Va
 // read goes through the read-only cache, and its loads may move anywhere.
 func (c *compilation) describeBuffer(entry llvm.Value, i int, facts facts) {
 	place, constant := llvm.OnParam(i+1), c.kernel.Args[i].Kind == abi.ArgConstant
-	if c.variant.Aligned {
+	if c.assumed.Aligned {
 		entry.AddAttribute(place, "align", abi.PTXBufferAlign)
 	}
 	readOnly := constant || c.item.HasAttribute(llvm.OnParam(firstArgParam+i), "readonly")
 	if readOnly {
 		entry.AddAttribute(place, "readonly", 0)
 	}
-	if (constant || c.restricted[i] || c.variant.Disjoint) && (readOnly || !facts.synchronises) {
+	if (constant || c.restricted[i] || c.assumed.Disjoint) && (readOnly || !facts.synchronises) {
 		entry.AddAttribute(place, "noalias", 0)
 	}
 }
@@ -157,7 +157,7 @@ func (c *compilation) chooseRepeat(facts facts) uint32 {
 	if c.kernel.Uses.Has(abi.UsesGroups) || facts.loops || facts.synchronises || facts.size > shortKernel || c.strides() || c.code.Rows > 1 {
 		return 1
 	}
-	return max(c.variant.MaxRepeat, 1)
+	return max(c.schedule.MaxCoarsening[0], 1)
 }
 
 // awaitEarlierKernel waits for the kernel before this one in the stream. The assembler may lift a

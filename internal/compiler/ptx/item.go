@@ -56,7 +56,7 @@ func (c *compilation) buildItem() error {
 func (c *compilation) inline() error {
 	pure := map[llvm.Value]bool{}
 	// The image functions are large until they are left with one format.
-	knowsFormats := slices.ContainsFunc(c.variant.Values, func(known abi.KnownValue) bool { return c.kernel.Args[known.Arg].Kind == abi.ArgImage })
+	knowsFormats := slices.ContainsFunc(slices.Collect(c.assumed.Known.All()), func(known abi.KnownValue) bool { return c.kernel.Args[known.Arg].Kind == abi.ArgImage })
 	for _, f := range c.module.Functions() {
 		if f.IsDeclaration() || f == c.item {
 			continue
@@ -133,7 +133,7 @@ var layout abi.PTXLaunch
 func (c *compilation) primitive(name string, result llvm.Type) llvm.Value {
 	switch {
 	case name == "work_dim" && c.plain():
-		return llvm.ConstInt(result, uint64(c.variant.Dims))
+		return llvm.ConstInt(result, uint64(c.assumed.Dims))
 	case name == "work_dim":
 		return c.field(unsafe.Offsetof(layout.WorkDim), result, 0)
 	case name == "arrivals":

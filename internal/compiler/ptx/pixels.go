@@ -8,7 +8,7 @@ import (
 // markImageReads lets the pixels of an image that is only read be loaded once, and through the
 // read-only cache.
 func (c *compilation) markImageReads() error {
-	if !c.variant.Disjoint {
+	if !c.assumed.Disjoint {
 		return nil
 	}
 	for i, arg := range c.kernel.Args {

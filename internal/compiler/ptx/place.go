@@ -12,10 +12,10 @@ import (
 
 var axes = [3]string{"x", "y", "z"}
 
-func (c *compilation) plain() bool { return c.variant.Block[0] != 0 }
+func (c *compilation) plain() bool { return c.assumed.OneGrid }
 
 // unused reports whether the range is known to lack a dimension.
-func (c *compilation) unused(dim int) bool { return c.plain() && uint32(dim) >= c.variant.Dims }
+func (c *compilation) unused(dim int) bool { return c.plain() && uint32(dim) >= c.assumed.Dims }
 
 func (c *compilation) size(n uint32) llvm.Value { return llvm.ConstInt(c.i64, uint64(n)) }
 
@@ -51,7 +51,7 @@ func (c *compilation) count(offset uintptr, dim int) llvm.Value {
 }
 
 func (c *compilation) globalSize(dim int) llvm.Value {
-	if known := c.variant.GlobalSize[dim]; known != 0 {
+	if known := c.assumed.GlobalSize[dim]; known != 0 {
 		return c.size(known)
 	}
 	return c.count(unsafe.Offsetof(layout.GlobalSize), dim)
@@ -62,8 +62,8 @@ func (c *compilation) knownGroups(dim int) uint32 {
 	if c.unused(dim) {
 		return 1
 	}
-	if known := c.variant.GlobalSize[dim]; known != 0 {
-		return (known-1)/c.variant.Block[dim] + 1
+	if known := c.assumed.GlobalSize[dim]; known != 0 {
+		return (known-1)/c.assumed.LocalSize[dim] + 1
 	}
 	return 0
 }
@@ -84,21 +84,21 @@ func (c *compilation) globalOffset(dim int) llvm.Value {
 
 func (c *compilation) localID(dim int) llvm.Value {
 	if c.plain() {
-		return c.widen(c.register("tid", dim, c.variant.Block[dim]))
+		return c.widen(c.register("tid", dim, c.assumed.LocalSize[dim]))
 	}
 	return c.widen(c.register("tid", dim, abi.MaxBlockSize))
 }
 
 func (c *compilation) localSize(dim int) llvm.Value {
 	if c.plain() {
-		return c.size(c.variant.Block[dim])
+		return c.size(c.assumed.LocalSize[dim])
 	}
 	return c.widen(c.register("ntid", dim, abi.MaxBlockSize+1))
 }
 
 func (c *compilation) enqueuedSize(dim int) llvm.Value {
 	if c.plain() {
-		return c.size(c.variant.Block[dim])
+		return c.size(c.assumed.LocalSize[dim])
 	}
 	return c.widen(c.field(unsafe.Offsetof(layout.LocalSize), c.i32, dim))
 }
@@ -114,7 +114,7 @@ func (c *compilation) blockLimit(dim int) uint32 {
 		return 1<<16 - 1
 	}
 	if c.plain() {
-		return abi.MaxPlainSize/c.variant.Block[0] + 1
+		return abi.MaxPlainSize/c.assumed.LocalSize[0] + 1
 	}
 	return 1<<31 - 1
 }
@@ -143,7 +143,7 @@ func (c *compilation) sharesRows(dim int) bool { return dim == 1 && c.code.Rows 
 // isInRange is one test for all of a thread's rows, so that the first can load for the others.
 func (c *compilation) isInRange(dim int) llvm.Value {
 	if c.sharesRows(dim) {
-		return c.ICmp(llvm.ULT, c.thread(dim), c.word(c.variant.GlobalSize[dim]/c.code.Rows))
+		return c.ICmp(llvm.ULT, c.thread(dim), c.word(c.assumed.GlobalSize[dim]/c.code.Rows))
 	}
 	return c.ICmp(llvm.ULT, c.position(dim), c.globalSize(dim))
 }

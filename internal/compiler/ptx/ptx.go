@@ -7,12 +7,8 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/target"
 )
-
-// Overlay names the built-in library's modules for this back end.
-const Overlay = "nvptx"
-
-const triple = "nvptx64-nvidia-cuda"
 
 // compilation is one kernel on its way to PTX.
 type compilation struct {
@@ -20,7 +16,9 @@ type compilation struct {
 	module    llvm.Module
 	machine   llvm.Machine
 	kernel    abi.Kernel
-	variant   abi.PTXVariant
+	target    *target.Target
+	assumed   abi.Assumptions
+	schedule  abi.Schedule
 	variables []abi.Variable
 	i32, i64  llvm.Type
 
@@ -68,24 +66,23 @@ func pipeline(text string) func(*compilation) error {
 	return func(c *compilation) error { return c.machine.RunPasses(c.module, text) }
 }
 
-// Compile generates one variant of the module's kernel. Variables holds the addresses of the
-// program-scope variables, which CompileVariables defines.
-func Compile(m llvm.Module, kernel abi.Kernel, target abi.PTXTarget, variant abi.PTXVariant, variables []abi.Variable) (abi.PTXCode, error) {
-	one := compilation{kernel: kernel, variant: variant, variables: variables, code: abi.PTXCode{Rows: 1}}
+// Compile generates one variant of the module's kernel.
+func Compile(m llvm.Module, r *abi.Generate) (abi.PTXCode, error) {
+	one := compilation{kernel: r.Kernel, target: &r.Target, assumed: r.Assumptions, schedule: r.Schedule, variables: r.Variables, code: abi.PTXCode{Rows: 1}}
 	several := one
-	if err := one.run(m, target); err != nil || !one.mayShareRows() {
+	if err := one.run(m); err != nil || !one.mayShareRows() {
 		return one.code, err
 	}
-	several.code.Rows = variant.MaxRows
-	if err := several.run(m, target); err != nil || several.work.saves(one.work, variant.MaxRows) {
+	several.code.Rows = r.Schedule.MaxCoarsening[1]
+	if err := several.run(m); err != nil || several.work.saves(one.work, r.Schedule.MaxCoarsening[1]) {
 		return several.code, err
 	}
 	return one.code, nil
 }
 
 // run compiles a copy of the module.
-func (c *compilation) run(m llvm.Module, target abi.PTXTarget) (err error) {
-	if c.machine, c.module, err = retarget(m, target); err != nil {
+func (c *compilation) run(m llvm.Module) (err error) {
+	if c.machine, c.module, err = retarget(m, c.target); err != nil {
 		return err
 	}
 	defer c.machine.Dispose()
@@ -102,8 +99,8 @@ func (c *compilation) run(m llvm.Module, target abi.PTXTarget) (err error) {
 }
 
 // CompileVariables generates a module that defines the program-scope variables.
-func CompileVariables(m llvm.Module, target abi.PTXTarget) (abi.PTXCode, error) {
-	machine, m, err := retarget(m, target)
+func CompileVariables(m llvm.Module, t *target.Target) (abi.PTXCode, error) {
+	machine, m, err := retarget(m, t)
 	if err != nil {
 		return abi.PTXCode{}, err
 	}
@@ -120,13 +117,13 @@ func CompileVariables(m llvm.Module, target abi.PTXTarget) (abi.PTXCode, error) 
 }
 
 // retarget returns a copy of a spir64 module for NVPTX, and the machine that compiles it.
-func retarget(m llvm.Module, target abi.PTXTarget) (llvm.Machine, llvm.Module, error) {
+func retarget(m llvm.Module, t *target.Target) (llvm.Machine, llvm.Module, error) {
 	m.StripDebugInfo()
 	m, err := m.Context().ParseText(renumberSpaces(m.String()))
 	if err != nil {
 		return llvm.Machine{}, m, fmt.Errorf("cannot map the address spaces: %w", err)
 	}
-	machine, err := llvm.NewMachine(triple, fmt.Sprintf("sm_%d", target.Arch), fmt.Sprintf("+ptx%d", target.Version), llvm.DefaultEffort)
+	machine, err := llvm.NewMachine(t.Triple, t.CPU, t.Features, llvm.DefaultEffort)
 	if err == nil {
 		machine.Adopt(m)
 	}

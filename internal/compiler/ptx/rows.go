@@ -65,7 +65,7 @@ func (c *compilation) measure() error {
 // mayShareRows reports whether a compilation with one row is worth repeating with more.
 func (c *compilation) mayShareRows() bool {
 	const fewestLoads, largest = 4, 1500
-	return c.variant.MaxRows > 1 && !c.kernel.Uses.Has(abi.UsesGroups) && c.tables == nil &&
+	return c.schedule.MaxCoarsening[1] > 1 && !c.kernel.Uses.Has(abi.UsesGroups) && c.tables == nil &&
 		c.work.straight && c.work.loads >= fewestLoads && c.work.size <= largest
 }
 

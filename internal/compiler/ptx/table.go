@@ -19,10 +19,10 @@ type table struct {
 // makeTables redirects a short kernel's atomics, if nothing can look at their results before it ends.
 func (c *compilation) makeTables() error {
 	const shortKernel = 400 // instructions: a longer one is not bound by its atomics
-	if len(c.variant.Tables) == 0 || !c.variant.Disjoint || c.kernel.Uses.Has(abi.UsesGroups) {
+	if c.schedule.Privatise == (abi.AtomicBuffers{}) || !c.assumed.Disjoint || c.kernel.Uses.Has(abi.UsesGroups) {
 		return nil
 	}
-	found, size := tables.Find(c.variant.Tables, c.argument)
+	found, size := tables.Find(c.schedule.Privatise[:], c.argument)
 	var updates []llvm.Value
 	for _, t := range found {
 		updates = append(updates, t.Updates...)
@@ -51,7 +51,7 @@ func (c *compilation) makeTables() error {
 func (c *compilation) repeatForTables(words uint32) uint32 {
 	const itemsPerWord, itemsThatFill, usualRepeat = 4, 4096, 16
 	threads := uint64(c.threads())
-	share := uint64(c.knownGroups(0)) * uint64(c.knownGroups(1)) * uint64(c.knownGroups(2)) / uint64(c.variant.Processors)
+	share := uint64(c.knownGroups(0)) * uint64(c.knownGroups(1)) * uint64(c.knownGroups(2)) / uint64(c.schedule.ComputeUnits)
 	repeat := min(max(itemsPerWord*uint64(words)/threads, min(share*threads/itemsThatFill, usualRepeat), 1), share, uint64(c.knownGroups(0)))
 	if repeat*threads < uint64(words) {
 		return 0
@@ -60,7 +60,7 @@ func (c *compilation) repeatForTables(words uint32) uint32 {
 }
 
 func (c *compilation) threads() uint32 {
-	return c.variant.Block[0] * c.variant.Block[1] * c.variant.Block[2]
+	return c.assumed.LocalSize[0] * c.assumed.LocalSize[1] * c.assumed.LocalSize[2]
 }
 
 // runWithTables clears the tables, runs the block's work-items, and merges what they changed.
@@ -84,7 +84,7 @@ func (c *compilation) runWithTables(entry llvm.Value, runItem func(i llvm.Value)
 // eachWord shares a table's words among the block's threads.
 func (c *compilation) eachWord(t *table, visit func(index llvm.Value)) {
 	words, thread := t.Bytes/tables.WordBytes, llvm.Zero(c.i32)
-	for dim, size := range slices.Backward(c.variant.Block[:]) {
+	for dim, size := range slices.Backward(c.assumed.LocalSize[:]) {
 		thread = c.exactly(llvm.Add, c.exactly(llvm.Mul, thread, c.word(size)), c.register("tid", dim, size))
 	}
 	c.countTo((words-1)/c.threads()+1, func(round llvm.Value) {

@@ -38,7 +38,7 @@ func (c *compilation) nameWholeWarps() error {
 	spread(g.order[0])
 	full := map[llvm.Block]bool{} // no lane has ended, or is missing
 	for b := range whole {
-		block := c.variant.Block
+		block := c.assumed.LocalSize
 		full[b] = c.plain() && block[0]*block[1]*block[2]%abi.WarpSize == 0
 	}
 	for _, barrier := range slices.Concat(c.callsOf(warpBarrier), c.callsOf(alignedBarrier)) {

@@ -16,7 +16,7 @@ const WordBytes = 4
 
 // Table stands for the start of a buffer, in updates by one operation.
 type Table struct {
-	abi.Table
+	abi.AtomicBuffer
 	Updates []llvm.Value
 	buffer  llvm.Value
 	op      llvm.AtomicOp
@@ -41,7 +41,7 @@ func (t *Table) Merge() llvm.AtomicOp {
 
 // Find returns tables for the buffers that a kernel updates but never looks at, and their total
 // size. No two of the kernel's arguments may overlap.
-func Find(buffers []abi.Table, argument func(index int) llvm.Value) (tables []*Table, bytes uint32) {
+func Find(buffers []abi.AtomicBuffer, argument func(index int) llvm.Value) (tables []*Table, bytes uint32) {
 	for _, buffer := range buffers {
 		if buffer.Bytes -= buffer.Bytes % WordBytes; buffer.Bytes == 0 {
 			continue
@@ -50,14 +50,14 @@ func Find(buffers []abi.Table, argument func(index int) llvm.Value) (tables []*T
 			tables, bytes = append(tables, t), bytes+t.Bytes
 		}
 	}
-	if bytes > abi.MaxTableBytes {
+	if bytes > abi.MaxPrivatisedBytes {
 		return nil, 0
 	}
 	return tables, bytes
 }
 
 // tablesOf returns a table for each operation on a buffer, or none if they would not do.
-func tablesOf(buffer abi.Table, pointer llvm.Value) (tables []*Table) {
+func tablesOf(buffer abi.AtomicBuffer, pointer llvm.Value) (tables []*Table) {
 	updates, only := blindUpdates(pointer)
 	if !only {
 		return nil
@@ -65,7 +65,7 @@ func tablesOf(buffer abi.Table, pointer llvm.Value) (tables []*Table) {
 	for _, update := range updates {
 		at := slices.IndexFunc(tables, func(t *Table) bool { return t.op == update.AtomicOp() })
 		if at < 0 {
-			at, tables = len(tables), append(tables, &Table{Table: buffer, buffer: pointer, op: update.AtomicOp()})
+			at, tables = len(tables), append(tables, &Table{AtomicBuffer: buffer, buffer: pointer, op: update.AtomicOp()})
 		}
 		tables[at].Updates = append(tables[at].Updates, update)
 	}

@@ -4,13 +4,11 @@ package cpu
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"sync"
 
-	features "golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -21,10 +19,10 @@ import (
 	"github.com/heddle-cl/heddle/internal/printf"
 	"github.com/heddle-cl/heddle/internal/ranks"
 	"github.com/heddle-cl/heddle/internal/settings"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 const (
-	maxGroupSize = 4096
 	// The least sizes are the specification's.
 	leastMemoryBytes, leastLocalBytes, mostLocalBytes = 256 << 20, 32 << 10, 64 << 20
 	// mostParallelCommands bounds the lanes that one queue adds to each idle worker's search.
@@ -35,9 +33,10 @@ const (
 
 // Device is the processors that the process may use, or some of them.
 type Device struct {
-	info   device.Info
-	target abi.CPUTarget
-	system system
+	info device.Info
+	// request holds what all requests for code have in common.
+	request abi.Generate
+	system  system
 	// processors has an entry for each compute unit, with the units of a NUMA node together.
 	processors []int
 	pool       *pool.Pool
@@ -58,7 +57,8 @@ var open = sync.OnceValues(func() (device.Device, error) {
 })
 
 func newDevice(s system) (*Device, error) {
-	target, err := chooseTarget(settings.CPUWidth.Get())
+	facts, width := s.processorFacts(), settings.CPUWidth.Get()
+	host, err := target.Host(target.Processor{Facts: facts, Vulnerability: s.vulnerability}, width)
 	if err != nil {
 		return nil, err
 	}
@@ -67,24 +67,21 @@ func newDevice(s system) (*Device, error) {
 		return nil, err
 	}
 	allowed = ranks.Cores(allowed)
-	var host unix.Sysinfo_t
-	if err := unix.Sysinfo(&host); err != nil {
+	var machine unix.Sysinfo_t
+	if err := unix.Sysinfo(&machine); err != nil {
 		return nil, fmt.Errorf("asking for the size of memory: %w", err)
 	}
-	facts := s.processorFacts()
-	target.SlowGather, target.Checks = s.slowGather(facts), checker.Level()
-	target.FastScatter = target.ISA == abi.AVX512 && !target.SlowGather && facts["vendor_id"] == "GenuineIntel"
-	// The lanes of a vector would not see each other's accesses.
-	target.Scalar = target.Scalar || target.Checks == abi.CheckAll
 	quota, memoryBytes := s.limits()
-	memoryBytes = min(memoryBytes, host.Totalram*uint64(host.Unit))
+	memoryBytes = min(memoryBytes, machine.Totalram*uint64(machine.Unit))
 	if most := uint64(settings.CPUMemory.Get()); most != 0 {
 		memoryBytes = min(memoryBytes, max(most, leastMemoryBytes))
 	}
 	localBytes := min(max(uint64(settings.CPULocalMemory.Get()), leastLocalBytes), mostLocalBytes)
 	threads := cmp.Or(settings.CPUThreads.Get(), min(len(allowed), quota))
 
-	d := &Device{target: target, system: s}
+	d := &Device{request: abi.Generate{Target: host, Checks: checker.Level()}, system: s}
+	// The search for races needs the scalar lowering: lanes would not see each other's accesses.
+	d.request.Schedule.Scalar = width == "scalar" || d.request.Checks == abi.CheckAll
 	var masks [][]int
 	d.processors, masks = spread(threads, s.nodes(allowed))
 	name := "Heddle CPU"
@@ -92,14 +89,14 @@ func newDevice(s system) (*Device, error) {
 		name += " (" + model + ")"
 	}
 	identity := sha256.Sum256([]byte(name))
-	lanes := uint32(target.ISA.Lanes())
+	lanes, maxGroupSize := uint32(host.Lanes()), uint64(host.MaxGroupSize)
 	d.info = device.Info{
 		Type: device.CPU, Name: name, Vendor: "Heddle", VendorID: vendorID, UUID: [16]byte(identity[:]),
 		Language:     language(),
 		ComputeUnits: uint32(threads), ReservableUnits: uint32(threads - 1), ParallelCommands: uint32(min(threads, mostParallelCommands)),
 		ClockMHz: s.clockMHz(facts), VectorBytes: 4 * lanes,
 		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
-		PreferredMultiple: uint64(lanes), MaxSubGroups: maxGroupSize / language().SubGroupSizes[0],
+		PreferredMultiple: uint64(lanes), MaxSubGroups: host.MaxGroupSize / language().SubGroupSizes[0],
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
 		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: 64,
 		LocalBytes: localBytes, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
@@ -112,26 +109,6 @@ func newDevice(s system) (*Device, error) {
 
 // streamBytes is the size from which the two ends of a copy no longer fit the cache.
 func (d *Device) streamBytes() uint64 { return d.info.CacheBytes / 2 }
-
-// chooseTarget returns the widest instruction set that both the processor and the setting allow.
-func chooseTarget(width string) (abi.CPUTarget, error) {
-	x := &features.X86
-	var isa abi.ISA
-	switch v3 := x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2; {
-	case v3 && x.HasAVX512F && x.HasAVX512BW && x.HasAVX512CD && x.HasAVX512DQ && x.HasAVX512VL:
-		isa = abi.AVX512
-	case v3:
-		isa = abi.AVX2
-	case !x.HasSSE42 || !x.HasPOPCNT:
-		return abi.CPUTarget{}, errors.New("the processor lacks SSE4.2")
-	}
-	for narrower := abi.SSE4; narrower < isa; narrower++ {
-		if width == narrower.String() {
-			isa = narrower
-		}
-	}
-	return abi.CPUTarget{ISA: isa, Scalar: width == "scalar"}, nil
-}
 
 // allowedProcessors reads the affinity of the process's first thread: the caller's
 // own may have been narrowed to one processor.
@@ -168,8 +145,12 @@ func nodeOf(nodes [][]int, processor int) int {
 // Info describes the device.
 func (d *Device) Info() *device.Info { return &d.info }
 
-// Target says what the device's kernels are compiled for.
-func (d *Device) Target() abi.CPUTarget { return d.target }
+// Request returns a request for the code of a kernel on this device, with no assumptions.
+func (d *Device) Request(kernel *abi.Kernel) *abi.Generate {
+	r := d.request
+	r.Kernel = *kernel
+	return &r
+}
 
 // Alloc returns host memory.
 func (d *Device) Alloc(size uint64) (device.Memory, error) {

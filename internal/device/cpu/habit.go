@@ -28,9 +28,9 @@ var specialise = sync.OnceValue(settings.CPUSpecialise.Get)
 // the kernel is compiled for those: divisions become multiplications, and short loops unroll.
 type habit struct {
 	last            []abi.KnownValue
-	changes         []uint8    // for each of last
-	launches, items uint64     // since the last change
-	tables          abi.Tables // of the first launch that had any
+	changes         []uint8           // for each of last
+	launches, items uint64            // since the last change
+	tables          abi.AtomicBuffers // of the first launch that had any
 }
 
 // tuning is a variant for known arguments.
@@ -71,10 +71,10 @@ func (k *kernel) tune(usual *variant, launch *device.Launch, items uint64) (v *v
 	values := slices.DeleteFunc(k.description.Knowable(launch.Args), func(v abi.KnownValue) bool {
 		return k.description.Args[v.Arg].Kind != abi.ArgValue
 	})
-	if h.tables == (abi.Tables{}) && wanted.Disjoint {
-		copy(h.tables[:], launch.Tables(k.description))
+	if h.tables == (abi.AtomicBuffers{}) && wanted.Disjoint {
+		h.tables = launch.Tables(k.description)
 	}
-	if wanted.Known, wanted.Tables = abi.Know(h.observe(values, items)), h.tables; wanted == usual.assumes {
+	if wanted.Known, wanted.Privatise = abi.Know(h.observe(values, items)), h.tables; wanted == usual.assumes {
 		return usual, true
 	}
 	t := k.tunings[wanted]
@@ -90,7 +90,7 @@ func (k *kernel) tune(usual *variant, launch *device.Launch, items uint64) (v *v
 			return usual, false
 		}
 		if k.tunings == nil {
-			k.tunings = map[abi.Variant]*tuning{}
+			k.tunings = map[wish]*tuning{}
 		}
 		k.tunings[wanted] = t
 	}

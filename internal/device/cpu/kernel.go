@@ -21,13 +21,13 @@ type kernel struct {
 
 	mu       sync.Mutex
 	variants []*variant
-	demand   map[abi.Variant]*demand
-	tunings  map[abi.Variant]*tuning
+	demand   map[wish]*demand
+	tunings  map[wish]*tuning
 }
 
 // variant is machine code that is ready to run.
 type variant struct {
-	assumes abi.Variant
+	assumes wish
 	abi.CPUCode
 	entry     uintptr
 	codeBytes int
@@ -41,7 +41,7 @@ func (k *kernel) Limits() device.KernelLimits {
 }
 
 func (k *kernel) SubGroupSize([3]uint64) uint64 {
-	return cmp.Or(uint64(k.description.SubGroupSize), uint64(k.program.device.target.ISA.Lanes()))
+	return cmp.Or(uint64(k.description.SubGroupSize), uint64(k.program.device.request.Target.SubGroupSize))
 }
 
 func (k *kernel) Prepare(launch *device.Launch) error {
@@ -61,15 +61,28 @@ func (k *kernel) Prepare(launch *device.Launch) error {
 	return nil
 }
 
-func (k *kernel) compile(assumes abi.Variant) (*variant, error) {
-	code, err := k.program.binary.CPUCode(k.description, k.program.device.target, assumes)
+// wish is what tells a kernel's variants apart.
+type wish struct {
+	abi.Assumptions
+	abi.Schedule
+}
+
+func (k *kernel) requestFor(w wish) *abi.Generate {
+	r := k.program.device.Request(k.description)
+	w.Scalar = r.Schedule.Scalar
+	r.Assumptions, r.Schedule = w.Assumptions, w.Schedule
+	return r
+}
+
+func (k *kernel) compile(assumes wish) (*variant, error) {
+	code, err := k.program.binary.Generate(k.requestFor(assumes))
 	if err != nil {
 		return nil, err
 	}
-	return k.install(assumes, code)
+	return k.install(assumes, code.CPU)
 }
 
-func (k *kernel) install(assumes abi.Variant, code abi.CPUCode) (*variant, error) {
+func (k *kernel) install(assumes wish, code abi.CPUCode) (*variant, error) {
 	entry, err := k.program.install(code.Object)
 	if err != nil {
 		return nil, err

@@ -156,11 +156,6 @@ func (s system) clockMHz(facts map[string]string) uint32 {
 	return uint32(mHz)
 }
 
-// slowGather says whether single loads beat the gather instruction: on AMD's
-// processors before Zen 3, and on Intel's with the microcode against gather data sampling.
-func (s system) slowGather(facts map[string]string) bool {
-	const zen3 = 25
-	family, _ := strconv.Atoi(facts["cpu family"])
-	return facts["vendor_id"] != "GenuineIntel" && family < zen3 ||
-		strings.HasPrefix(s.text("sys/devices/system/cpu/vulnerabilities/gather_data_sampling"), "Mitigation")
+func (s system) vulnerability(name string) string {
+	return s.text("sys/devices/system/cpu/vulnerabilities/" + name)
 }

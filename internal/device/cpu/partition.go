@@ -26,7 +26,7 @@ func (d *Device) pinnedPool(processors []int) *pool.Pool {
 
 // Part returns a sub-device.
 func (d *Device) Part(units []int) device.Device {
-	part := &Device{info: d.info, target: d.target, system: d.system}
+	part := &Device{info: d.info, request: d.request, system: d.system}
 	part.info.Parent, part.info.ComputeUnits, part.info.ReservableUnits = d, uint32(len(units)), 0
 	part.info.ParallelCommands = min(d.info.ParallelCommands, part.info.ComputeUnits)
 	for _, unit := range units {

@@ -19,6 +19,7 @@ const (
 	leastStraightItems = 256
 	// mostBoundedItems keeps a launch short even if a branch that saved its work goes the other way.
 	mostBoundedItems = 1 << 15
+	mostTileItems    = 4096
 	// tileScratchBytes keeps the private memory of a tile in the cache.
 	tileScratchBytes = 128 << 10
 )
@@ -66,15 +67,15 @@ func (k *kernel) requestOf(launch *device.Launch) request {
 func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	d, uses := k.program.device, k.description.Uses
 	p := &plan{request: r, local: r.local, uses: uses}
-	wanted := abi.Variant{Small: r.small, Disjoint: r.disjoint, Images: r.images, Shape: shapeOf(r.global)}
+	wanted := wish{abi.Assumptions{SmallIDs: r.small, SmallBuffers: r.small, Disjoint: r.disjoint, Images: r.images}, abi.Schedule{TypicalSize: shapeOf(r.global)}}
 	if uses.Has(abi.UsesLoops) {
-		wanted.Shape = shapeOf(shareOf(r.global, uint64(d.info.ComputeUnits)))
+		wanted.TypicalSize = shapeOf(shareOf(r.global, uint64(d.info.ComputeUnits)))
 	}
 	if uses.Has(abi.UsesGroups) {
 		if p.local[0] == 0 {
 			p.local = k.SuggestLocalSize(&device.Range{Global: r.global})
 		}
-		wanted.Shape = shapeOf(p.local)
+		wanted.TypicalSize = shapeOf(p.local)
 		if r.global[0]%p.local[0] == 0 && r.global[1]%p.local[1] == 0 && r.global[2]%p.local[2] == 0 {
 			wanted.LocalSize = [3]uint32{uint32(p.local[0]), uint32(p.local[1]), uint32(p.local[2])}
 		}
@@ -139,7 +140,7 @@ func shareOf(global [3]uint64, threads uint64) [3]uint64 {
 // tile cuts up the range of a kernel that cannot tell. Length along the lanes comes first,
 // because it suits the prefetcher.
 func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (local [3]uint64) {
-	items := min(global[0]*global[1]*global[2]/(threads*groupsPerThread), maxGroupSize)
+	items := min(global[0]*global[1]*global[2]/(threads*groupsPerThread), mostTileItems)
 	if !loops {
 		items = max(items, leastStraightItems)
 	}

@@ -28,7 +28,7 @@ func (d *Device) Load(executable *build.Binary) (device.Program, error) {
 	p := &program{device: d, binary: executable, kernels: make([]kernel, len(executable.Program.Kernels))}
 	for i := range p.kernels {
 		p.kernels[i].program, p.kernels[i].description = p, &executable.Program.Kernels[i]
-		if d.target.Checks == abi.CheckAll {
+		if d.request.Checks == abi.CheckAll {
 			checked := *p.kernels[i].description
 			checked.Uses |= abi.UsesGroups // the search for races tells them apart
 			p.kernels[i].description = &checked
@@ -79,11 +79,11 @@ func (p *program) loadVariables() (resolve func(string) (uintptr, bool), err err
 		return nil, nil
 	}
 	if p.variables == nil {
-		code, err := p.binary.CPUVariables()
+		code, err := p.binary.Variables(&p.device.request.Target)
 		if err != nil {
 			return nil, err
 		}
-		if p.variables, err = loader.Load(code, nil); err != nil {
+		if p.variables, err = loader.Load(code.CPU.Object, nil); err != nil {
 			return nil, err
 		}
 		p.objects = append(p.objects, p.variables)

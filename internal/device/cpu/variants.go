@@ -32,7 +32,7 @@ var background = make(chan struct{}, 1)
 
 // codeFor returns code for a launch that allows the wanted assumptions, and
 // whether that is the best that such a launch will ever get.
-func (k *kernel) codeFor(wanted abi.Variant, launch *device.Launch, items uint64) (v *variant, final bool, err error) {
+func (k *kernel) codeFor(wanted wish, launch *device.Launch, items uint64) (v *variant, final bool, err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if v, final, err = k.variantFor(wanted, items); final {
@@ -44,7 +44,7 @@ func (k *kernel) codeFor(wanted abi.Variant, launch *device.Launch, items uint64
 // The methods below need kernel.mu.
 
 // variantFor is codeFor without regard to the arguments.
-func (k *kernel) variantFor(wanted abi.Variant, items uint64) (v *variant, final bool, err error) {
+func (k *kernel) variantFor(wanted wish, items uint64) (v *variant, final bool, err error) {
 	v = k.closest(wanted)
 	if v != nil && (v.assumes == wanted || len(k.variants) >= maxVariants) {
 		return v, true, nil
@@ -67,15 +67,15 @@ func (k *kernel) variantFor(wanted abi.Variant, items uint64) (v *variant, final
 }
 
 // closest returns the variant that assumes the most of what is wanted and nothing else.
-func (k *kernel) closest(wanted abi.Variant) (best *variant) {
+func (k *kernel) closest(wanted wish) (best *variant) {
 	bestScore := -1
 	for _, v := range k.variants {
 		has := v.assumes
 		sized := has.LocalSize != [3]uint32{}
-		if sized && has.LocalSize != wanted.LocalSize || has.Small && !wanted.Small || has.Disjoint && !wanted.Disjoint {
+		if sized && has.LocalSize != wanted.LocalSize || has.SmallIDs && !wanted.SmallIDs || has.Disjoint && !wanted.Disjoint {
 			continue
 		}
-		if v.Lanes == 1 && has.Shape == abi.LoneItem && wanted.Shape != abi.LoneItem {
+		if v.Lanes == 1 && has.TypicalSize == abi.SingleItem && wanted.TypicalSize != abi.SingleItem {
 			continue
 		}
 		formatted := has.Images != abi.ImageTraits{}
@@ -83,7 +83,7 @@ func (k *kernel) closest(wanted abi.Variant) (best *variant) {
 			continue
 		}
 		score := 0
-		for _, merit := range [...]bool{formatted, sized, has.Shape == wanted.Shape, has.Small, has.Disjoint} {
+		for _, merit := range [...]bool{formatted, sized, has.TypicalSize == wanted.TypicalSize, has.SmallIDs, has.Disjoint} {
 			if score *= 2; merit {
 				score++
 			}
@@ -97,16 +97,16 @@ func (k *kernel) closest(wanted abi.Variant) (best *variant) {
 
 // noteDemand returns the wanted variant if the disk cache has it, and otherwise
 // starts its compilation when it has become hot.
-func (k *kernel) noteDemand(wanted abi.Variant, items uint64) *variant {
+func (k *kernel) noteDemand(wanted wish, items uint64) *variant {
 	d := k.demand[wanted]
 	if d == nil {
 		if k.demand == nil || len(k.demand) >= maxDemands {
-			k.demand = map[abi.Variant]*demand{}
+			k.demand = map[wish]*demand{}
 		}
 		d = new(demand)
 		k.demand[wanted] = d
-		if code, ok := k.program.binary.CachedCPUCode(k.description, k.program.device.target, wanted); ok {
-			if v, err := k.install(wanted, code); err == nil {
+		if code, ok := k.program.binary.Cached(k.requestFor(wanted)); ok {
+			if v, err := k.install(wanted, code.CPU); err == nil {
 				k.variants = append(k.variants, v)
 				return v
 			}
@@ -126,7 +126,7 @@ func (k *kernel) noteDemand(wanted abi.Variant, items uint64) *variant {
 
 // compileInBackground reports whether it could start. It then calls done with kernel.mu
 // held, and with nil after a failure: launches go on with the code that they have.
-func (k *kernel) compileInBackground(wanted abi.Variant, done func(*variant)) bool {
+func (k *kernel) compileInBackground(wanted wish, done func(*variant)) bool {
 	select {
 	case background <- struct{}{}:
 	default:

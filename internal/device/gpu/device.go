@@ -15,6 +15,7 @@ import (
 	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/printf"
 	"github.com/heddle-cl/heddle/internal/settings"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 const (
@@ -33,7 +34,7 @@ const (
 type Device struct {
 	handle      driver.Device
 	info        device.Info
-	target      abi.PTXTarget
+	target      target.Target
 	sharedBytes int
 	board       device.Board
 	// residentThreads is the most that one multiprocessor holds.
@@ -98,7 +99,7 @@ func newDevice(handle driver.Device, driverVersion int) (*Device, error) {
 	arch := 10*board.Major + board.Minor
 	d := &Device{
 		handle:      handle,
-		target:      chooseTarget(arch, driverVersion),
+		target:      target.NewestNVIDIA(arch, driverVersion),
 		sharedBytes: int(read(driver.MaxSharedBytesOptIn)),
 		board:       board,
 
@@ -135,23 +136,6 @@ func newDevice(handle driver.Device, driverVersion int) (*Device, error) {
 		err = fmt.Errorf("%s has compute capability %d.%d; 7.0 or later is needed", name, arch/10, arch%10)
 	}
 	return d, err
-}
-
-// chooseTarget returns the newest architecture that the GPU runs, in a PTX version that the driver
-// reads. The driver translates PTX for any later GPU.
-func chooseTarget(arch uint32, driverVersion int) abi.PTXTarget {
-	target := abi.PTXTarget{Arch: oldestArch, Version: 80}
-	known := []uint32{75, 80, 86, 89, 90}
-	if driverVersion >= 12080 {
-		target.Version = 87
-		known = append(known, 100, 120)
-	}
-	for _, candidate := range known {
-		if candidate <= arch {
-			target.Arch = candidate
-		}
-	}
-	return target
 }
 
 // Info describes the GPU.

@@ -21,20 +21,20 @@ const (
 // for that very range and for the integer arguments that have never changed.
 type habit struct {
 	key   launchKey
-	shape abi.PTXShape
+	shape wish
 	usual *plan
 
 	// The rest is guarded by kernel.mu.
 	started  bool
-	steady   []abi.KnownValue // only ever shrinks
-	launches int              // since steady last shrank
-	tables   []abi.Table      // at the first launch
-	tuned    *plan            // assumes steady
+	steady   []abi.KnownValue  // only ever shrinks
+	launches int               // since steady last shrank
+	tables   abi.AtomicBuffers // at the first launch
+	tuned    *plan             // assumes steady
 }
 
 // choose returns the best plan that is ready for a launch. It needs mu.
 func (k *kernel) choose(h *habit, l *device.Launch) *plan {
-	if h.shape.Block[0] == 0 || k.specialise == "off" {
+	if !h.shape.OneGrid || k.specialise == "off" {
 		return h.usual
 	}
 	if !h.started {
@@ -70,10 +70,11 @@ func (k *kernel) choose(h *habit, l *device.Launch) *plan {
 
 // tune returns nil if it fails: the usual plan then goes on serving.
 func (k *kernel) tune(h *habit, steady []abi.KnownValue) *plan {
-	wanted := abi.PTXVariant{PTXShape: h.shape, Values: steady}
-	wanted.MaxRepeat, wanted.MaxRows = affordableRepeat(&h.usual.record, k.processors()), affordableRows(&h.usual.record, k.processors())
-	if h.tables != nil {
-		wanted.Tables, wanted.Processors = h.tables, uint32(k.processors())
+	wanted := h.shape
+	wanted.Known = abi.Know(steady)
+	wanted.MaxCoarsening[0], wanted.MaxCoarsening[1] = affordableRepeat(&h.usual.record, k.processors()), affordableRows(&h.usual.record, k.processors())
+	if h.tables != (abi.AtomicBuffers{}) {
+		wanted.Privatise, wanted.ComputeUnits = h.tables, uint32(k.processors())
 	}
 	for dim, size := range h.key.Global {
 		wanted.GlobalSize[dim] = uint32(size)

@@ -27,7 +27,7 @@ type kernel struct {
 	specialise string
 
 	mu      sync.Mutex
-	shapes  map[abi.PTXShape]*variant
+	shapes  map[wish]*variant
 	habits  map[launchKey]*habit
 	last    *habit
 	tunings int
@@ -42,7 +42,7 @@ type launchKey struct {
 func newKernel(p *program, description *abi.Kernel) *kernel {
 	return &kernel{
 		Kernel: description, program: p, specialise: settings.GPUSpecialise.Get(),
-		shapes: map[abi.PTXShape]*variant{}, habits: map[launchKey]*habit{},
+		shapes: map[wish]*variant{}, habits: map[launchKey]*habit{},
 	}
 }
 
@@ -127,13 +127,13 @@ func (k *kernel) habitOf(key launchKey) (*habit, error) {
 	p.chainable, p.brief = p.isOneGrid() && !p.prints, small && !k.Uses.Has(abi.UsesLoops)
 	h := &habit{key: key, usual: p, shape: shapeOf(key, p)}
 	// Overlapping saves a fraction of a microsecond, and costs each block a little.
-	h.shape.Early = k.program.device.target.Arch >= abi.EarlyArch && small
+	h.shape.DependentLaunch = k.program.device.target.DependentLaunch && small
 	shape := h.shape
 	if k.specialise == "off" || k.shapes[shape] == nil && len(k.shapes) >= mostShapes {
-		shape = abi.PTXShape{}
+		shape = wish{}
 	}
 	if p.variant = k.shapes[shape]; p.variant == nil {
-		code, err := k.program.generate(k.Kernel, abi.PTXVariant{PTXShape: shape})
+		code, err := k.program.generate(k.Kernel, shape)
 		if err != nil {
 			return nil, err
 		}
@@ -158,14 +158,14 @@ func recordOf(r *device.Range, block [3]uint64) abi.PTXLaunch {
 }
 
 // shapeOf returns the most that code may assume about a plan's launches.
-func shapeOf(key launchKey, p *plan) abi.PTXShape {
-	shape := abi.PTXShape{Disjoint: key.disjoint, Aligned: key.aligned}
+func shapeOf(key launchKey, p *plan) wish {
+	shape := wish{Assumptions: abi.Assumptions{Disjoint: key.disjoint, Aligned: key.aligned}}
 	for dim, size := range key.Global {
 		uneven := !p.padded && size%uint64(p.record.LocalSize[dim]) != 0
 		if uneven || key.Offset[dim] != 0 || size > abi.MaxPlainSize || p.record.Groups[dim] > maxGrid[dim] {
 			return shape
 		}
 	}
-	shape.Block, shape.Dims = p.record.LocalSize, key.Dims
+	shape.OneGrid, shape.LocalSize, shape.Dims = true, p.record.LocalSize, key.Dims
 	return shape
 }

@@ -24,6 +24,12 @@ type program struct {
 	closed  bool
 }
 
+// wish is what tells a kernel's variants apart.
+type wish struct {
+	abi.Assumptions
+	abi.Schedule
+}
+
 // variant is one compilation of a kernel, ready to launch.
 type variant struct {
 	function         driver.Function
@@ -103,13 +109,13 @@ func (p *program) loadVariables() ([]abi.Variable, error) {
 	if p.variables != nil || p.executable.Program.VariableBytes == 0 {
 		return p.variables, nil
 	}
-	code, err := p.executable.PTXVariables(p.device.target)
+	code, err := p.executable.Variables(&p.device.target)
 	if err != nil {
 		return nil, err
 	}
-	variables := make([]abi.Variable, len(code.Variables))
-	err = p.load(code.Text, func(m driver.Module) (err error) {
-		for i, name := range code.Variables {
+	variables := make([]abi.Variable, len(code.GPU.Variables))
+	err = p.load(code.GPU.Text, func(m driver.Module) (err error) {
+		for i, name := range code.GPU.Variables {
 			variables[i].Name = name
 			if variables[i].Address, err = p.device.context.Variable(m, name); err != nil {
 				break
@@ -123,16 +129,17 @@ func (p *program) loadVariables() ([]abi.Variable, error) {
 	return p.variables, err
 }
 
-func (p *program) generate(k *abi.Kernel, wanted abi.PTXVariant) (abi.PTXCode, error) {
+func (p *program) generate(k *abi.Kernel, wanted wish) (abi.PTXCode, error) {
 	variables, err := p.loadVariables()
 	if err != nil {
 		return abi.PTXCode{}, err
 	}
-	return p.executable.PTXCode(k, p.device.target, wanted, variables)
+	code, err := p.executable.Generate(&abi.Generate{Kernel: *k, Target: p.device.target, Assumptions: wanted.Assumptions, Schedule: wanted.Schedule, Variables: variables})
+	return code.GPU, err
 }
 
-func (p *program) assemble(k *abi.Kernel, shape abi.PTXShape, code abi.PTXCode) (*variant, error) {
-	v := &variant{repeat: [3]uint32{code.Repeat, code.Rows, 1}, sharedBytes: code.SharedBytes, early: shape.Early, canSignal: code.Signals, strings: code.Strings}
+func (p *program) assemble(k *abi.Kernel, shape wish, code abi.PTXCode) (*variant, error) {
+	v := &variant{repeat: [3]uint32{code.Repeat, code.Rows, 1}, sharedBytes: code.SharedBytes, early: shape.DependentLaunch, canSignal: code.Signals, strings: code.Strings}
 	for _, arg := range k.Args {
 		v.offsets = append(v.offsets, arg.Offset)
 	}

@@ -5,29 +5,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // Sleef calls a SLEEF function, named as in primitives.h, on scalars or on
 // vectors whose length is a power of two. Every width uses the routine for
 // whole registers, so that a result does not depend on the variant.
-func (b *Builder) Sleef(isa abi.ISA, name string, args []llvm.Value) llvm.Value {
+func (b *Builder) Sleef(t *target.Target, name string, args []llvm.Value) llvm.Value {
 	element := args[0].Type()
 	if element.Kind() == llvm.VectorKind {
 		element = element.Element()
 	}
 	function, accuracy, _ := strings.Cut(name, "_")
-	lanes := isa.Lanes()
+	lanes := t.Lanes()
 	if element.Kind() == llvm.DoubleKind {
 		function, lanes = function+"d", lanes/2
 	}
-	family, suffix := "finz", [...]string{"sse4", "avx2", "avx512f"}[isa]
-	if isa == abi.SSE4 {
-		family = "cinz"
-	}
 	register := llvm.VectorOf(element, lanes)
-	routine := b.Module.Declare(fmt.Sprintf("Sleef_%s_%s%d_%s%s", family, function, lanes, accuracy, suffix),
+	routine := b.Module.Declare(fmt.Sprintf("Sleef_%s_%s%d_%s%s", t.SleefPrefix, function, lanes, accuracy, t.SleefSuffix),
 		llvm.FunctionType(register, slices.Repeat([]llvm.Type{register}, len(args))...))
 	Pure(routine)
 	return b.byRegister(lanes, args, func(operands []llvm.Value) llvm.Value { return b.Call(routine, operands...) })

@@ -31,13 +31,11 @@ func Primitive(instruction llvm.Value) string {
 
 // Job is one kernel, ready to be lowered.
 type Job struct {
+	abi.Generate
 	Module llvm.Module
 	// Item runs one work-item. It calls only intrinsics and primitives.
-	Item    llvm.Value
-	Params  []llvm.Type
-	Kernel  abi.Kernel
-	Target  abi.CPUTarget
-	Variant abi.Variant
+	Item   llvm.Value
+	Params []llvm.Type
 	// LocalBytes is the size of the local variables, which start at the query
 	// local_base. It is a multiple of abi.ArgBlockAlign.
 	LocalBytes uint64
@@ -135,7 +133,7 @@ func (f *Frame) readLaunch() {
 		f.queries["global_size"+suffix] = f.field(f.I64, unsafe.Offsetof(launch.GlobalSize)+at)
 		f.queries["global_offset"+suffix] = f.field(f.I64, unsafe.Offsetof(launch.GlobalOffset)+at)
 		f.queries["num_groups"+suffix] = f.field(f.I64, unsafe.Offsetof(launch.Groups)+at)
-		size := f.Word(int64(f.Job.Variant.LocalSize[d]))
+		size := f.Word(int64(f.Job.Assumptions.LocalSize[d]))
 		if !f.Job.FixedSize() {
 			size = f.field(f.I64, unsafe.Offsetof(launch.LocalSize)+at)
 		}
@@ -193,4 +191,4 @@ func (f *Frame) enter(group [3]llvm.Value) {
 }
 
 // FixedSize reports whether the work-group size is known.
-func (j *Job) FixedSize() bool { return j.Variant.LocalSize[0] != 0 }
+func (j *Job) FixedSize() bool { return j.Assumptions.LocalSize[0] != 0 }

@@ -83,7 +83,7 @@ func splitAddresses(k *kernel) {
 			base, offset := peelOffset(v.Args[0])
 			v.Args[0], v.Aux = base, v.Aux+offset
 		case ir.PtrAdd:
-			return splitAddress(b, v, k.job.Variant.Small && v.Is(ir.InBounds) || v.Is(ir.Bounded))
+			return splitAddress(b, v, k.job.Assumptions.SmallBuffers && v.Is(ir.InBounds) || v.Is(ir.Bounded))
 		}
 		return v
 	})

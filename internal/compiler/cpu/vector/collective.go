@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -107,10 +106,8 @@ func (e *emitter) permute(x, source llvm.Value) llvm.Value {
 	switch {
 	case source.Type().Kind() != llvm.VectorKind:
 		return e.ExtractElement(x, source)
-	case e.isa == abi.AVX512:
-		return e.Call(e.Module.Intrinsic("llvm.x86.avx512.permvar.si.512"), x, source)
-	case e.isa == abi.AVX2:
-		return e.Call(e.Module.Intrinsic("llvm.x86.avx2.permd"), x, source)
+	case e.target.VariablePermute != "":
+		return e.Call(e.Module.Intrinsic(e.target.VariablePermute), x, source)
 	}
 	result := x
 	for i := range int64(e.lanes) {

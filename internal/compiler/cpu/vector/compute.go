@@ -68,7 +68,7 @@ func (e *emitter) apply(v *ir.Value, t llvm.Type, args []llvm.Value) llvm.Value 
 	case v.Op == ir.Intrinsic:
 		return e.intrinsic(v, t, args)
 	case v.Op == ir.Sleef:
-		return e.Sleef(e.isa, v.Name, args)
+		return e.Sleef(e.target, v.Name, args)
 	case v.Op == ir.PtrAdd:
 		return e.scaledOffset(args[0], args[1], v.Aux)
 	case v.Op == llvm.ICmp:

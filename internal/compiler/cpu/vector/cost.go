@@ -158,7 +158,7 @@ func (a *analysis) registers(t llvm.Type) float64 {
 	if t.IsNil() {
 		return 1
 	}
-	return max(1, float64(a.f.Size(t))*float64(a.bundle.lanes)/float64(4*a.kernel.job.Target.ISA.Lanes()))
+	return max(1, float64(a.f.Size(t))*float64(a.bundle.lanes)/float64(a.kernel.job.Target.VectorBytes))
 }
 
 func (a *analysis) timing(v *ir.Value) (throughput, latency float64) {
@@ -245,7 +245,7 @@ func (a *analysis) excessRegisters(values []*ir.Value, l *ir.Loop) float64 {
 			change[last] -= weight(v)
 		}
 	}
-	available := float64(spareRegisters(a.kernel.job.Target.ISA))
+	available := float64(spareRegisters(&a.kernel.job.Target))
 	live, excess := 0.0, 0.0
 	for v := range lastUse {
 		// What comes from outside can be an operand in memory, at a lower price.

@@ -3,8 +3,8 @@ package vector
 import (
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // Without mask registers, a mask is a vector of whole lanes. LLVM packs one that
@@ -21,11 +21,11 @@ type crossings struct {
 	widened []llvm.Value
 }
 
-func widenCrossingMasks(m llvm.Module, isa abi.ISA) {
-	if isa == abi.AVX512 {
+func widenCrossingMasks(m llvm.Module, t *target.Target) {
+	if t.MaskRegisters {
 		return
 	}
-	c := crossings{Builder: m.Context().NewBuilder(), context: m.Context(), register: 32 * isa.Lanes(), wide: map[llvm.Value]llvm.Value{}}
+	c := crossings{Builder: m.Context().NewBuilder(), context: m.Context(), register: 8 * t.VectorBytes, wide: map[llvm.Value]llvm.Value{}}
 	defer c.Dispose()
 	for _, function := range m.Functions() {
 		for _, block := range function.Blocks() {

@@ -3,7 +3,6 @@ package vector
 import (
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -31,7 +30,7 @@ func (t transfer) window(stride int64) int {
 
 // hasMasks reports whether the processor can load and store elements of a size under a mask.
 func (e *emitter) hasMasks(size int64) bool {
-	return e.isa == abi.AVX512 || e.isa == abi.AVX2 && size >= 4
+	return e.target.HasMaskedAccess(size)
 }
 
 func (e *emitter) isDense(t transfer, stride int64) bool {
@@ -40,7 +39,7 @@ func (e *emitter) isDense(t transfer, stride int64) bool {
 	}
 	waste := maxLoadWaste
 	if t.stores() {
-		if waste = maxStoreWaste; e.isa != abi.AVX512 {
+		if waste = maxStoreWaste; !e.target.FastMaskedStores {
 			waste = 1
 		}
 	}
@@ -65,7 +64,7 @@ func (e *emitter) moveDense(t transfer, first llvm.Value, stride int64) []llvm.V
 		return loaded
 	}
 	e.prefetch(t, first, stride)
-	if t.lanes.IsNil() || e.hasMasks(t.size) && (e.compact || magnitude(stride) == t.size && (e.isa == abi.AVX512 || !t.stores())) {
+	if t.lanes.IsNil() || e.hasMasks(t.size) && (e.compact || magnitude(stride) == t.size && (e.target.FastMaskedStores || !t.stores())) {
 		return whole(t)
 	}
 	// Masks are slow here, and are often full.

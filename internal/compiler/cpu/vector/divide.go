@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -11,7 +10,7 @@ import (
 func (e *emitter) divide(v *ir.Value, x, y llvm.Value) llvm.Value {
 	n, constant := v.Args[1].Int()
 	isVector := y.Type().Kind() == llvm.VectorKind
-	if isVector && v.Bits() == 64 && e.isa == abi.AVX512 && !ir.IsPowerOfTwo(n) {
+	if isVector && v.Bits() == 64 && e.target.LongConversions && !ir.IsPowerOfTwo(n) {
 		return e.divideLongs(v.Op, x, e.SafeDivisor(llvm.UDiv, x, y))
 	}
 	if !isVector || constant || v.Bits() > 32 {

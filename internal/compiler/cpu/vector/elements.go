@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // Each component of a type such as uint8 becomes a vector of its own. Taken in
@@ -31,7 +31,7 @@ func separateElements(k *kernel) {
 				n = len(rest)
 			}
 			if n >= leastSeparated {
-				separate(rest[:n], spareRegisters(k.job.Target.ISA))
+				separate(rest[:n], spareRegisters(&k.job.Target))
 			}
 			rest = rest[min(n+1, len(rest)):]
 		}
@@ -39,11 +39,8 @@ func separateElements(k *kernel) {
 }
 
 // spareRegisters is how many vector registers can hold values, besides those for constants.
-func spareRegisters(isa abi.ISA) int {
-	if isa == abi.AVX512 {
-		return 28
-	}
-	return 13
+func spareRegisters(t *target.Target) int {
+	return t.VectorRegisters - t.Costs.ReservedRegisters
 }
 
 // separate keeps together as many components as fit the registers, since they hide each other's

@@ -3,9 +3,9 @@ package vector
 import (
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // emitter generates one version of a region, for one bundle. A value has a
@@ -15,7 +15,7 @@ type emitter struct {
 	*group
 	a      *analysis
 	origin [3]llvm.Value
-	isa    abi.ISA
+	target *target.Target
 	// giveUp is where a failed Assume goes.
 	giveUp llvm.Block
 	// compact prefers short code to fast code, as do all blocks in fewer loops than roomyDepth.
@@ -42,7 +42,7 @@ type part struct{ row, column int }
 
 func (g *group) emit(a *analysis, origin [3]llvm.Value, giveUp llvm.Block) {
 	e := &emitter{
-		group: g, a: a, origin: origin, isa: g.job.Target.ISA, giveUp: giveUp, roomyDepth: a.roomyDepth(),
+		group: g, a: a, origin: origin, target: &g.job.Target, giveUp: giveUp, roomyDepth: a.roomyDepth(),
 		copies: make([][]llvm.Value, a.f.NumValues()), cells: make([][]llvm.Value, a.f.NumValues()),
 		unanimous: map[*ir.Block]llvm.Value{}, doors: map[*node]*door{}, entered: make([]bool, len(a.f.Blocks)), users: a.f.Users(),
 	}

@@ -78,7 +78,7 @@ func (a *analysis) mayOverlap(x, y *ir.Value) bool {
 	for y.Op == ir.PtrAdd {
 		y = y.Args[0]
 	}
-	return x == y || x.Op != ir.Param || y.Op != ir.Param || !a.kernel.job.Variant.Disjoint
+	return x == y || x.Op != ir.Param || y.Op != ir.Param || !a.kernel.job.Assumptions.Disjoint
 }
 
 // sortedByOffset sorts the members of a group in place.

@@ -13,18 +13,18 @@ import (
 // placeIDs settles the coordinates. Sub-groups are runs of the linear local id,
 // so unless each row of a group is whole sub-groups, that id becomes the only one.
 func placeIDs(k *kernel) {
-	variant := k.job.Variant
+	assumed, typical := &k.job.Assumptions, k.job.Schedule.TypicalSize
 	for d := range k.extent {
 		switch {
 		case k.job.FixedSize():
-			k.extent[d] = int(variant.LocalSize[d])
-		case variant.Shape[0] == 0:
+			k.extent[d] = int(assumed.LocalSize[d])
+		case typical[0] == 0:
 			k.extent[d] = [...]int{256, 1, 1}[d]
 		default:
-			k.extent[d] = int(variant.Shape[d])
+			k.extent[d] = int(typical[d])
 		}
 	}
-	k.lanes = k.job.Target.ISA.Lanes()
+	k.lanes = k.job.Target.Lanes()
 	items := k.extent[0] * k.extent[1] * k.extent[2]
 	if !k.subGroups || k.job.FixedSize() && (k.extent[0]%k.lanes == 0 || items == k.extent[0]) {
 		return
@@ -38,7 +38,7 @@ func placeIDs(k *kernel) {
 	linear := b.Op(llvm.Trunc, b.IntType(32), id(0))
 	s, rest := ir.Substitution{}, linear
 	for d, suffix := range frame.Dimensions {
-		size := b.Int(word, int64(variant.LocalSize[d]))
+		size := b.Int(word, int64(assumed.LocalSize[d]))
 		if !k.job.FixedSize() {
 			size = b.New(ir.Value{Op: ir.Query, Type: word, Name: "local_size" + suffix})
 		}
@@ -59,10 +59,10 @@ func chooseLanes(k *kernel) {
 	case k.itemBytes > maxPrivateBytes:
 		k.refuse("its private arrays are too large to have one for each lane")
 		return
-	case k.job.Variant.LocalSize == abi.LoneItem:
+	case k.job.Assumptions.LocalSize == abi.SingleItem:
 		k.refuse("a work-group has one work-item")
 		return
-	case k.job.Variant.Shape == abi.LoneItem && len(k.f.Loops) > 0:
+	case k.job.Schedule.TypicalSize == abi.SingleItem && len(k.f.Loops) > 0:
 		k.refuse("there are too few work-items to fill the vectors of all threads")
 		return
 	}
@@ -76,7 +76,7 @@ func chooseLanes(k *kernel) {
 		if i > 0 && extent == 1 {
 			continue
 		}
-		k.order, k.lanes = order, k.job.Target.ISA.Lanes()
+		k.order, k.lanes = order, k.job.Target.Lanes()
 		for k.lanes > 4 && k.lanes/2 >= extent {
 			k.lanes /= 2
 		}
@@ -99,5 +99,5 @@ func (k *kernel) isGlobalID(v *ir.Value) bool {
 
 // fitsInt reports whether a value is below 2^31 in every lane, idle ones too.
 func (k *kernel) fitsInt(v *ir.Value) bool {
-	return v.Op == ir.LocalID || k.job.Variant.Small && k.isGlobalID(v)
+	return v.Op == ir.LocalID || k.job.Assumptions.SmallIDs && k.isGlobalID(v)
 }

@@ -3,7 +3,6 @@ package vector
 import (
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -23,7 +22,7 @@ type span struct{ start, end int64 }
 // lookupSpan reports whether a load with a varying address reads a table of at most so many bytes.
 func (a *analysis) lookupSpan(v *ir.Value, most int64) (s span, ok bool) {
 	address := v.Args[0]
-	if v.Op != llvm.Load || a.kernel.job.Target.ISA != abi.AVX512 || address.Op != ir.PtrAdd || a.shape(address).kind != varying || a.goesAlone(v) {
+	if v.Op != llvm.Load || !a.kernel.job.Target.TwoSourcePermute || address.Op != ir.PtrAdd || a.shape(address).kind != varying || a.goesAlone(v) {
 		return s, false
 	}
 	switch root := address.Args[0]; {

@@ -3,7 +3,6 @@ package vector
 import (
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -89,7 +88,7 @@ func (e *emitter) canMove(w tile) bool {
 	case w.shared:
 		return false
 	case w.stores() && len(w.owners) > len(w.places):
-		return e.isa == abi.AVX512
+		return e.target.FastMaskedStores
 	}
 	return w.lanes.IsNil() || e.hasMasks(w.size)
 }
@@ -143,7 +142,7 @@ func (e *emitter) swapper(swap *ir.Value, p part) func(llvm.Value) llvm.Value {
 	by := e.IntCast(e.firstInPattern(swap, p, nil, map[*ir.Value]llvm.Value{}), e.I32, false)
 	by = e.Freeze(e.Binary(llvm.And, by, e.like(by, int64(e.lanes-1))))
 	return func(x llvm.Value) llvm.Value {
-		if t := x.Type().Element(); e.lanes == e.isa.Lanes() && e.Module.SizeOf(t) == 4 {
+		if t := x.Type().Element(); e.lanes == e.target.Lanes() && e.Module.SizeOf(t) == 4 {
 			return e.retype(e.permute(e.retype(x, e.I32), e.Binary(llvm.Xor, e.ramp(e.I32, 0, 1), e.Splat(by, e.lanes))), t)
 		}
 		for bit := 1; bit < e.lanes; bit *= 2 {

@@ -3,7 +3,6 @@ package vector
 import (
 	"cmp"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -112,7 +111,10 @@ func (e *emitter) elements(x llvm.Value, batch int) byLane {
 // hasGather reports whether one instruction can load or store chunks at separate places.
 func (e *emitter) hasGather(chunk llvm.Type, stores bool) bool {
 	size := e.Module.SizeOf(chunk)
-	return (size == 4 || size == 8) && (e.isa == abi.AVX512 || e.isa == abi.AVX2 && !stores)
+	if stores {
+		return e.target.Scatter.Has(size)
+	}
+	return e.target.Gather.Has(size)
 }
 
 // moveSparse makes a transfer in chunks: members that follow each other in memory go together.
@@ -164,7 +166,7 @@ func (e *emitter) moveChunk(t transfer, at *places, compact bool) (loaded []llvm
 func (e *emitter) usesGather(chunk llvm.Type, at *places, lanes llvm.Value, compact bool) bool {
 	// Single loads win where their addresses are at hand.
 	atHand := lanes.IsNil() && !at.indices.IsNil() && at.indices.IsConstant()
-	return e.hasGather(chunk, false) && (compact || !atHand && !e.job.Target.SlowGather)
+	return e.hasGather(chunk, false) && (compact || !atHand && e.target.FastGather)
 }
 
 // gatherFromWords gathers four bytes for each one or two. They stay within the aligned words that hold
@@ -176,7 +178,7 @@ func (e *emitter) gatherFromWords(chunk llvm.Type, at *places, offset int64, lan
 	}
 	var skipped llvm.Value
 	words := &places{unit: 1}
-	if at.indices.IsNil() || at.unit > 1 && !e.job.Variant.Small {
+	if at.indices.IsNil() || at.unit > 1 && !e.job.Assumptions.SmallBuffers {
 		start := e.pointers(at, offset)
 		skipped = lead(e.Cast(llvm.PtrToInt, start, e.wide(e.I32)))
 		words.base = e.scaledOffset(start, skipped, -1)

@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -79,7 +78,7 @@ func (e *emitter) interleave(columns []llvm.Value, t transfer) llvm.Value {
 
 // permutesWords reports whether a transposition is best spelt as AVX-512's permutations of two registers.
 func (e *emitter) permutesWords(t transfer, factor int) bool {
-	return e.isa == abi.AVX512 && e.lanes == e.isa.Lanes() && t.size >= 4 && factor >= 4 && ir.IsPowerOfTwo(int64(factor))
+	return e.target.TwoSourcePermute && e.lanes == e.target.Lanes() && t.size >= 4 && factor >= 4 && ir.IsPowerOfTwo(int64(factor))
 }
 
 // registersOf cuts a vector into registers.

@@ -111,7 +111,7 @@ func stepOf(v *ir.Value, l *ir.Loop) (step int64, ok bool) {
 func (a *analysis) unrollFactor(l *ir.Loop) int {
 	walks, longest := 0, int64(0)
 	for _, v := range l.Header.Values {
-		if v.HasEffect() && (v.Op != llvm.Store || !a.kernel.job.Variant.Disjoint) || v.Is(ir.Ordered) || v.Op == ir.Collective {
+		if v.HasEffect() && (v.Op != llvm.Store || !a.kernel.job.Assumptions.Disjoint) || v.Is(ir.Ordered) || v.Op == ir.Collective {
 			return 1
 		}
 		if v.Op != llvm.Load && v.Op != llvm.Store {

@@ -128,7 +128,7 @@ func Lower(machine llvm.Machine, job *frame.Job, options Options) (abi.CPUCode, 
 	if err := frame.Optimise(machine, job.Module, cleanupPasses); err != nil {
 		return abi.CPUCode{}, err
 	}
-	widenCrossingMasks(job.Module, job.Target.ISA)
+	widenCrossingMasks(job.Module, &job.Target)
 	return code, nil
 }
 

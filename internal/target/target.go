@@ -1,0 +1,101 @@
+// Package target describes, as data, the processors that Heddle generates code for.
+//
+// The compiler asks a Target what the processor can do and what that costs, and never tests for an
+// instruction set by name. Each family of processors has its rows in a file of its own. A Target
+// travels whole in every request for code, so the disk cache tells apart any two that differ.
+package target
+
+// Target is all that generated code depends on besides the kernel and its launch.
+type Target struct {
+	// Name is what settings and messages call the target.
+	Name  string
+	Model Model
+	// Triple, CPU and Features configure LLVM's code generator.
+	Triple, CPU, Features string
+	// Overlay names the modules of the built-in library that replace the common ones, if any do.
+	Overlay string
+
+	// VectorBytes is the width of a vector register, or of a thread's widest load on a SIMT target.
+	VectorBytes int
+	// VectorRegisters counts the vector registers of a SIMD target.
+	VectorRegisters int
+	// SubGroupSize is that of a kernel that requires none of the SubGroupSizes.
+	SubGroupSize  uint32
+	SubGroupSizes Sizes
+	// MaxGroupSize is the most work-items in a work-group.
+	MaxGroupSize uint32
+
+	Capabilities
+	Costs  Costs
+	Spaces AddressSpaces
+}
+
+// Model is the way in which a processor runs work-items. It selects the back end.
+type Model uint8
+
+const (
+	// SIMD runs work-items in the lanes of vectors, which the compiler forms.
+	SIMD Model = iota + 1
+	// SIMT runs each work-item as a thread, and the hardware forms the vectors.
+	SIMT
+)
+
+// Lanes is the number of 32-bit elements in a vector register.
+func (t Target) Lanes() int { return t.VectorBytes / 4 }
+
+// Capabilities says which operations are single instructions. The zero value has none.
+type Capabilities struct {
+	// FMA is fused multiply-add.
+	FMA bool
+	// MaskRegisters hold one bit for each lane. Without them a mask is a vector like any other.
+	MaskRegisters bool
+	// MaskedAccessBytes is the smallest element that loads and stores can move under a mask, or 0.
+	MaskedAccessBytes int64
+	// FastMaskedStores says that a store under a mask costs about as much as a whole one.
+	FastMaskedStores bool
+	// Gather and Scatter hold the element sizes, in bytes, that one instruction can load from or
+	// store to a separate address for each lane.
+	Gather, Scatter Sizes
+	// FastGather and FastScatter say that those instructions beat one access for each lane.
+	FastGather, FastScatter bool
+	// VariablePermute names the intrinsic that picks a register's 32-bit lanes by a vector of
+	// indices, if there is one.
+	VariablePermute string
+	// TwoSourcePermute says that one instruction picks any lanes from two registers.
+	TwoSourcePermute bool
+	// LongConversions says that vectors convert between 64-bit integers and doubles.
+	LongConversions bool
+	// MathPrimitives says that the back end has the built-in library's primitives for exponents,
+	// mantissas, scaling and reciprocal square roots.
+	MathPrimitives bool
+	// SleefPrefix and SleefSuffix complete the names of SLEEF's routines for whole registers.
+	SleefPrefix, SleefSuffix string
+
+	// DependentLaunch says that a launch can start before the one ahead of it ends, and wait for
+	// that one in its own code (programmatic dependent launch).
+	DependentLaunch bool
+}
+
+// HasMaskedAccess reports whether elements of a size can be loaded and stored under a mask.
+func (c *Capabilities) HasMaskedAccess(bytes int64) bool {
+	return c.MaskedAccessBytes != 0 && bytes >= c.MaskedAccessBytes
+}
+
+// AddressSpaces holds the number that the code generator uses for each of OpenCL's address spaces.
+type AddressSpaces struct {
+	Private, Global, Constant, Local, Generic int
+}
+
+// Sizes is a set of powers of two, written as their bitwise or: 4 | 8.
+type Sizes uint32
+
+// Has reports whether a size is in the set.
+func (s Sizes) Has(size uint64) bool { return size&(size-1) == 0 && uint64(s)&size != 0 }
+
+// List returns the sizes in rising order.
+func (s Sizes) List() (sizes []uint64) {
+	for rest := s; rest != 0; rest &= rest - 1 {
+		sizes = append(sizes, uint64(rest&-rest))
+	}
+	return sizes
+}
