@@ -1,4 +1,4 @@
-// The primitives that do not depend on the launch. internal/compiler/ptx has the others.
+// The primitives that do not depend on the launch. internal/compiler/gpu/nvptx has the others.
 #include "nvptx.h"
 
 void __heddle_barrier(void) { nv_barrier(0); }

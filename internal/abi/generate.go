@@ -25,7 +25,7 @@ func (g *Generate) SubGroupSize() uint32 { return cmp.Or(g.Kernel.SubGroupSize, 
 // Code is the answer to a Generate. The target's model says which half is filled.
 type Code struct {
 	CPU CPUCode
-	GPU PTXCode
+	GPU GPUCode
 }
 
 // Assumptions are facts about a launch. Code that is compiled for them may give a wrong result in a

@@ -4,9 +4,9 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	instrument "github.com/heddle-cl/heddle/internal/compiler/check"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu"
+	"github.com/heddle-cl/heddle/internal/compiler/gpu/nvptx"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/ptx"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
@@ -32,12 +32,12 @@ var backEnds = map[target.Model]backEnd{
 	},
 	target.SIMT: {
 		kernel: func(j *job, m llvm.Module, strings []string) (code abi.Code, err error) {
-			code.GPU, err = ptx.Compile(m, j.Generate)
+			code.GPU, err = nvptx.Compile(m, j.Generate)
 			code.GPU.Strings = strings
 			return code, err
 		},
 		variables: func(m llvm.Module, t *target.Target) (code abi.Code, err error) {
-			code.GPU, err = ptx.CompileVariables(m, t)
+			code.GPU, err = nvptx.CompileVariables(m, t)
 			return code, err
 		},
 	},

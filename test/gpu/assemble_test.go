@@ -69,7 +69,7 @@ func compile(t *testing.T, source string) *build.Binary {
 	return binary
 }
 
-func generate(t *testing.T, b *build.Binary, k *abi.Kernel, gpu target.Target, variant abi.Generate) abi.PTXCode {
+func generate(t *testing.T, b *build.Binary, k *abi.Kernel, gpu target.Target, variant abi.Generate) abi.GPUCode {
 	t.Helper()
 	variant.Kernel, variant.Target = *k, gpu
 	if b.Program.VariableBytes != 0 {

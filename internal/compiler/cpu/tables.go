@@ -3,7 +3,7 @@ package cpu
 import (
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/tables"
+	"github.com/heddle-cl/heddle/internal/compiler/privatise"
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
@@ -13,7 +13,7 @@ func makeTables(machine llvm.Machine, job *frame.Job, b llvm.Builder) error {
 	if job.Kernel.Debug || job.Checks != 0 {
 		return nil
 	}
-	found, _ := tables.Find(job.Schedule.Privatise[:], func(i int) llvm.Value { return job.Item.Params()[i] })
+	found, _ := privatise.Find(job.Schedule.Privatise[:], func(i int) llvm.Value { return job.Item.Params()[i] })
 	if len(found) == 0 {
 		return nil
 	}

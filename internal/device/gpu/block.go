@@ -81,7 +81,7 @@ func largestDivisor(n, limit uint64) uint64 {
 }
 
 // affordableRepeat is the most blocks that one may stand for while the GPU stays full.
-func affordableRepeat(r *abi.PTXLaunch, processors uint64) uint32 {
+func affordableRepeat(r *abi.GPULaunch, processors uint64) uint32 {
 	repeat := uint64(4)
 	for repeat > 1 && (cappedVolume(r.GlobalSize) < 2*repeat*processors*residentThreads || r.Groups[0] < 2*repeat) {
 		repeat /= 2
@@ -90,7 +90,7 @@ func affordableRepeat(r *abi.PTXLaunch, processors uint64) uint32 {
 }
 
 // affordableRows is the most rows that a thread may run while the GPU stays half full.
-func affordableRows(r *abi.PTXLaunch, processors uint64) uint32 {
+func affordableRows(r *abi.GPULaunch, processors uint64) uint32 {
 	rows := uint64(4)
 	for rows > 1 && (2*cappedVolume(r.GlobalSize) < rows*processors*residentThreads || r.GlobalSize[1]%rows != 0 || r.Groups[1] < 2*rows) {
 		rows /= 2

@@ -47,7 +47,7 @@ type executor struct {
 
 // parameters is what the driver reads during a launch. C may see no object that holds Go pointers.
 type parameters struct {
-	record abi.PTXLaunch
+	record abi.GPULaunch
 	grid   driver.Grid
 }
 

@@ -149,8 +149,8 @@ func (k *kernel) habitOf(key launchKey) (*habit, error) {
 	return h, nil
 }
 
-func recordOf(r *device.Range, block [3]uint64) abi.PTXLaunch {
-	record := abi.PTXLaunch{GlobalSize: r.Global, GlobalOffset: r.Offset, WorkDim: r.Dims}
+func recordOf(r *device.Range, block [3]uint64) abi.GPULaunch {
+	record := abi.GPULaunch{GlobalSize: r.Global, GlobalOffset: r.Offset, WorkDim: r.Dims}
 	for dim, size := range block {
 		record.LocalSize[dim], record.Groups[dim] = uint32(size), round.DivideUp(r.Global[dim], size)
 	}

@@ -19,7 +19,7 @@ var maxGrid = [3]uint64{1<<31 - 1, 1<<16 - 1, 1<<16 - 1}
 // plan is how to launch a kernel over one range. It never changes.
 type plan struct {
 	*variant
-	record abi.PTXLaunch
+	record abi.GPULaunch
 	// padded says that the kernel ignores threads beyond the range.
 	padded bool
 	prints bool

@@ -129,23 +129,23 @@ func (p *program) loadVariables() ([]abi.Variable, error) {
 	return p.variables, err
 }
 
-func (p *program) generate(k *abi.Kernel, wanted wish) (abi.PTXCode, error) {
+func (p *program) generate(k *abi.Kernel, wanted wish) (abi.GPUCode, error) {
 	variables, err := p.loadVariables()
 	if err != nil {
-		return abi.PTXCode{}, err
+		return abi.GPUCode{}, err
 	}
 	code, err := p.executable.Generate(&abi.Generate{Kernel: *k, Target: p.device.target, Assumptions: wanted.Assumptions, Schedule: wanted.Schedule, Variables: variables})
 	return code.GPU, err
 }
 
-func (p *program) assemble(k *abi.Kernel, shape wish, code abi.PTXCode) (*variant, error) {
+func (p *program) assemble(k *abi.Kernel, shape wish, code abi.GPUCode) (*variant, error) {
 	v := &variant{repeat: [3]uint32{code.Repeat, code.Rows, 1}, sharedBytes: code.SharedBytes, early: shape.DependentLaunch, canSignal: code.Signals, strings: code.Strings}
 	for _, arg := range k.Args {
 		v.offsets = append(v.offsets, arg.Offset)
 	}
 	err := p.load(code.Text, func(m driver.Module) (err error) {
 		context := p.device.context
-		if v.function, err = context.Function(m, abi.PTXEntry); err != nil {
+		if v.function, err = context.Function(m, abi.GPUEntry); err != nil {
 			return err
 		}
 		static, err := context.Attribute(v.function, driver.StaticSharedBytes)

@@ -2,7 +2,7 @@ package frame
 
 import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/tables"
+	"github.com/heddle-cl/heddle/internal/compiler/privatise"
 )
 
 // lineWords is the number of a table's entries in a cache line.
@@ -22,7 +22,7 @@ type Table struct {
 func (f *Frame) eachLine(visit func(t Table, offset, line llvm.Value)) {
 	for _, t := range f.Job.Tables {
 		start := f.Offset(f.Query("local_base"), f.Word(int64(t.Offset)))
-		f.For(f.Word(0), f.Word(int64(t.Bytes)), lineWords*tables.WordBytes, func(offset llvm.Value) {
+		f.For(f.Word(0), f.Word(int64(t.Bytes)), lineWords*privatise.WordBytes, func(offset llvm.Value) {
 			visit(t, offset, f.Offset(start, offset))
 		})
 	}
@@ -40,7 +40,7 @@ func (f *Frame) mergeTables() {
 		untouched := f.Splat(f.identity(t), lineWords)
 		changed := f.ICmp(llvm.NE, f.Load(untouched.Type(), line), untouched)
 		f.If(f.Intrinsic("llvm.vector.reduce.or", changed), func() {
-			f.For(f.Word(0), f.Word(lineWords*tables.WordBytes), tables.WordBytes, func(within llvm.Value) {
+			f.For(f.Word(0), f.Word(lineWords*privatise.WordBytes), privatise.WordBytes, func(within llvm.Value) {
 				collected := f.Load(f.I32, f.Offset(line, within))
 				f.If(f.ICmp(llvm.NE, collected, f.identity(t)), func() {
 					f.AtomicRMW(t.Merge, f.Offset(f.Args[t.Arg], f.Add(offset, within)), collected, llvm.Monotonic)

@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
-// Package ptx is the back end for NVIDIA's GPUs. It turns a normalised spir64 module into PTX,
+// Package nvptx is the back end for NVIDIA's GPUs. It turns a normalised spir64 module into PTX,
 // which the driver assembles.
-package ptx
+package nvptx
 
 import (
 	"fmt"
@@ -30,7 +30,7 @@ type compilation struct {
 	synchronises bool
 	tables       []*table
 	work         work
-	code         abi.PTXCode
+	code         abi.GPUCode
 }
 
 var passes = []struct {
@@ -67,8 +67,8 @@ func pipeline(text string) func(*compilation) error {
 }
 
 // Compile generates one variant of the module's kernel.
-func Compile(m llvm.Module, r *abi.Generate) (abi.PTXCode, error) {
-	one := compilation{kernel: r.Kernel, target: &r.Target, assumed: r.Assumptions, schedule: r.Schedule, variables: r.Variables, code: abi.PTXCode{Rows: 1}}
+func Compile(m llvm.Module, r *abi.Generate) (abi.GPUCode, error) {
+	one := compilation{kernel: r.Kernel, target: &r.Target, assumed: r.Assumptions, schedule: r.Schedule, variables: r.Variables, code: abi.GPUCode{Rows: 1}}
 	several := one
 	if err := one.run(m); err != nil || !one.mayShareRows() {
 		return one.code, err
@@ -99,13 +99,13 @@ func (c *compilation) run(m llvm.Module) (err error) {
 }
 
 // CompileVariables generates a module that defines the program-scope variables.
-func CompileVariables(m llvm.Module, t *target.Target) (abi.PTXCode, error) {
+func CompileVariables(m llvm.Module, t *target.Target) (abi.GPUCode, error) {
 	machine, m, err := retarget(m, t)
 	if err != nil {
-		return abi.PTXCode{}, err
+		return abi.GPUCode{}, err
 	}
 	defer machine.Dispose()
-	var code abi.PTXCode
+	var code abi.GPUCode
 	for _, global := range m.Globals() {
 		if global.Linkage() == llvm.External {
 			code.Variables = append(code.Variables, global.Name())

@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import (
 	"fmt"
@@ -21,10 +21,10 @@ func (c *compilation) buildEntry() error {
 			params = append(params, context.Pointer(genericSpace))
 		}
 	}
-	if other := c.module.Function(abi.PTXEntry); !other.IsNil() {
+	if other := c.module.Function(abi.GPUEntry); !other.IsNil() {
 		other.SetName("")
 	}
-	entry := c.module.AddFunction(abi.PTXEntry, llvm.FunctionType(context.Void(), params...))
+	entry := c.module.AddFunction(abi.GPUEntry, llvm.FunctionType(context.Void(), params...))
 	entry.UsePTXKernelConvention()
 	if block := c.assumed.LocalSize; c.plain() {
 		entry.SetOption("nvvm.reqntid", fmt.Sprintf("%d,%d,%d", block[0], block[1], block[2]))

@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import (
 	"slices"
@@ -60,7 +60,7 @@ func (c *compilation) nameWholeWarps() error {
 // assembler may otherwise choose an earlier place, where the holder waits for lanes that want the lock.
 func (c *compilation) pinBarriers() error {
 	barriers := c.callsOf(alignedBarrier)
-	entry := c.module.Function(abi.PTXEntry)
+	entry := c.module.Function(abi.GPUEntry)
 	if len(barriers) == 0 || !survey(entry).loops || !slices.ContainsFunc(instructions(entry), polls) {
 		return nil
 	}

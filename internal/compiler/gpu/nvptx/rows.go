@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import (
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -47,7 +47,7 @@ func (c *compilation) measure() error {
 	for _, call := range c.callsOf(keep) {
 		call.Erase()
 	}
-	entry := c.module.Function(abi.PTXEntry)
+	entry := c.module.Function(abi.GPUEntry)
 	c.work.straight = len(flowOf(entry).innerLoops()) == 0 && !c.synchronises
 	for _, block := range entry.Blocks() {
 		c.work.size += sizeOf(block)

@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 
 // The item function's parameters: these three, then the kernel's arguments.
 const (
-	launchParam = iota // the address of the abi.PTXLaunch
+	launchParam = iota // the address of the abi.GPULaunch
 	blockParam         // the index in x of the block whose work to do
 	rowParam           // which of the thread's rows to do
 	firstArgParam
@@ -128,7 +128,7 @@ func (c *compilation) lowerPrimitives() error {
 }
 
 // layout is only measured.
-var layout abi.PTXLaunch
+var layout abi.GPULaunch
 
 func (c *compilation) primitive(name string, result llvm.Type) llvm.Value {
 	switch {

@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import "github.com/heddle-cl/heddle/internal/compiler/llvm"
 

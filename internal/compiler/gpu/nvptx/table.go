@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import (
 	"math/bits"
@@ -6,13 +6,13 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/tables"
+	"github.com/heddle-cl/heddle/internal/compiler/privatise"
 )
 
 // table is shared memory in which a block collects its updates. The second-level cache takes one
 // update of a line at a time, from the whole GPU.
 type table struct {
-	*tables.Table
+	*privatise.Table
 	shared llvm.Value
 }
 
@@ -22,7 +22,7 @@ func (c *compilation) makeTables() error {
 	if c.schedule.Privatise == (abi.AtomicBuffers{}) || !c.assumed.Disjoint || c.kernel.Uses.Has(abi.UsesGroups) {
 		return nil
 	}
-	found, size := tables.Find(c.schedule.Privatise[:], c.argument)
+	found, size := privatise.Find(c.schedule.Privatise[:], c.argument)
 	var updates []llvm.Value
 	for _, t := range found {
 		updates = append(updates, t.Updates...)
@@ -33,11 +33,11 @@ func (c *compilation) makeTables() error {
 	if facts := survey(c.item); size == 0 || otherwiseSynchronises || facts.loops || facts.size > shortKernel {
 		return nil
 	}
-	if c.code.Repeat = c.repeatForTables(size / tables.WordBytes); c.code.Repeat == 0 {
+	if c.code.Repeat = c.repeatForTables(size / privatise.WordBytes); c.code.Repeat == 0 {
 		return nil
 	}
 	for _, t := range found {
-		shared := c.module.AddGlobal("table", llvm.ArrayOf(c.i32, uint64(t.Bytes/tables.WordBytes)), sharedSpace).SetAlignment(abi.PTXBufferAlign)
+		shared := c.module.AddGlobal("table", llvm.ArrayOf(c.i32, uint64(t.Bytes/privatise.WordBytes)), sharedSpace).SetAlignment(abi.PTXBufferAlign)
 		shared.SetInitializer(llvm.Undef(shared.ValueType()))
 		shared.SetLinkage(llvm.Internal)
 		t.Redirect(c.module, c.Builder, shared)
@@ -83,7 +83,7 @@ func (c *compilation) runWithTables(entry llvm.Value, runItem func(i llvm.Value)
 
 // eachWord shares a table's words among the block's threads.
 func (c *compilation) eachWord(t *table, visit func(index llvm.Value)) {
-	words, thread := t.Bytes/tables.WordBytes, llvm.Zero(c.i32)
+	words, thread := t.Bytes/privatise.WordBytes, llvm.Zero(c.i32)
 	for dim, size := range slices.Backward(c.assumed.LocalSize[:]) {
 		thread = c.exactly(llvm.Add, c.exactly(llvm.Mul, thread, c.word(size)), c.register("tid", dim, size))
 	}

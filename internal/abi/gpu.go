@@ -12,17 +12,17 @@ const MaxPlainSize = 1<<31 - 1<<16
 // PTXBufferAlign is the size of the GPU's widest load.
 const PTXBufferAlign = 16
 
-// PTXEntry is the kernel that a module defines. Its parameters are a PTXLaunch
+// GPUEntry is the kernel that a module defines. Its parameters are a GPULaunch
 // and then the kernel's arguments. Dynamic shared memory holds
-// PTXCode.SharedBytes and then the argument-sized local memory.
+// GPUCode.SharedBytes and then the argument-sized local memory.
 //
 // A kernel without UsesGroups ignores the threads beyond its range, so any block
 // size suits it.
-const PTXEntry = "heddle_entry"
+const GPUEntry = "heddle_entry"
 
-// PTXLaunch describes the range that a grid is a part of. A range needs several
+// GPULaunch describes the range that a grid is a part of. A range needs several
 // grids when its last groups are smaller, or when it has too many for one.
-type PTXLaunch struct {
+type GPULaunch struct {
 	GlobalSize   [3]uint64
 	GlobalOffset [3]uint64
 	Groups       [3]uint64
@@ -40,8 +40,8 @@ type PTXLaunch struct {
 	WorkDim   uint32
 }
 
-// PTXCode is one compiled variant of a kernel, or a program's variables.
-type PTXCode struct {
+// GPUCode is one compiled variant of a kernel, or a program's variables.
+type GPUCode struct {
 	Text []byte
 	// Repeat is the number of neighbours in x whose work each block does.
 	Repeat uint32
@@ -49,7 +49,7 @@ type PTXCode struct {
 	Rows uint32
 	// SharedBytes is the dynamic shared memory that local variables take.
 	SharedBytes uint32
-	// Signals says that the code heeds PTXLaunch.Signal.
+	// Signals says that the code heeds GPULaunch.Signal.
 	Signals bool
 	// Strings holds the string literals that printf records refer to by index.
 	Strings []string

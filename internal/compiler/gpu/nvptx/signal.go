@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import (
 	"unsafe"
@@ -30,7 +30,7 @@ func (c *compilation) addSignal() error {
 	if !c.code.Signals {
 		return nil
 	}
-	entry := c.module.Function(abi.PTXEntry)
+	entry := c.module.Function(abi.GPUEntry)
 	for _, block := range entry.Blocks() {
 		if end := block.Terminator(); end.Opcode() == llvm.Ret {
 			c.Before(end)

@@ -1,7 +1,7 @@
-// Package tables lets a thread or a block collect its atomic updates of a small buffer, such as a
+// Package privatise lets a thread or a block collect its atomic updates of a small buffer, such as a
 // histogram, in memory of its own. The back end clears that memory first, and merges it into the
 // buffer at the end.
-package tables
+package privatise
 
 import (
 	"math"

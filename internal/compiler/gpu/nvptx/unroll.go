@@ -1,4 +1,4 @@
-package ptx
+package nvptx
 
 import (
 	"slices"
@@ -28,7 +28,7 @@ func (c *compilation) unroll() error {
 		tidy   = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm))"
 		depth  = 3
 	)
-	entry := c.module.Function(abi.PTXEntry)
+	entry := c.module.Function(abi.GPUEntry)
 	if !survey(entry).loops {
 		return nil
 	}
