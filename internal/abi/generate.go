@@ -41,11 +41,11 @@ type Assumptions struct {
 	GlobalSize [3]uint32
 	// SmallIDs says that every global id is below SmallLimit.
 	SmallIDs bool
-	// SmallBuffers says that every memory object that the kernel reaches is smaller than
-	// SmallLimit. It needs SmallIDs.
-	SmallBuffers bool
-	// Disjoint says that no two pointer arguments reach the same memory.
-	Disjoint bool
+	// SmallBuffers says that the memory object of every argument is smaller than SmallLimit. It
+	// needs SmallIDs. Disjoint says that no two of these objects share a byte. The compiler drops
+	// both for a kernel that may reach other memory (compiler/provenance.go), so a back end may
+	// take them to hold for every pointer to global memory.
+	SmallBuffers, Disjoint bool
 	// Aligned says that every buffer argument is aligned to the target's VectorBytes.
 	Aligned bool
 	// Images holds the formats of images and the modes of samplers.

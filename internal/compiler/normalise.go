@@ -41,6 +41,9 @@ func (j *job) kernelModule(name string, target library.Target) (llvm.Module, []s
 	if err != nil {
 		return llvm.Module{}, nil, err
 	}
+	if err := dropUnsoundAssumptions(m, j.Generate); err != nil {
+		return llvm.Module{}, nil, err
+	}
 	if err := lowerBlocks(m); err != nil {
 		return llvm.Module{}, nil, err
 	}
