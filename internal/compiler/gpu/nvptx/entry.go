@@ -106,8 +106,12 @@ func (c *compilation) passBytes(entry llvm.Value, index int, size uint32) llvm.V
 	place := llvm.OnParam(index)
 	entry.PassByValue(place, llvm.ArrayOf(c.module.Context().Int(8), uint64(max(size, 1))))
 	entry.AddAttribute(place, "align", uint64(byteAlign(size)))
-	entry.AddAttribute(place, "noalias", 0)
 	entry.AddAttribute(place, "readonly", 0)
+	// With both attributes, LLVM reads the parameter in place of a private copy that never changes.
+	// That is sound unless the kernel asks whether a pointer is private.
+	if index == 0 || len(c.callsOf("llvm.nvvm.isspacep.local")) == 0 {
+		entry.AddAttribute(place, "noalias", 0)
+	}
 	return entry.Params()[index]
 }
 

@@ -93,6 +93,30 @@ func firstSpace(text string) byte {
 	return '0' + genericSpace
 }
 
+// inferAddressSpaces turns generic pointers into global and shared ones where their origin shows.
+//
+// It hides the private variables meanwhile. LLVM would cast them to the space of thread-private
+// memory, and a later pass may put the source of a variable's only copy in its place, such as a
+// kernel parameter, which is not in that space. The code generator infers it once that is over.
+func (c *compilation) inferAddressSpaces() error {
+	var covers []llvm.Value
+	for _, variable := range instructions(c.module.Functions()...) {
+		if variable.Opcode() != llvm.Alloca {
+			continue
+		}
+		c.Before(variable.Next())
+		cover := c.Freeze(llvm.Poison(variable.Type()))
+		variable.ReplaceWith(cover)
+		cover.SetOperand(0, variable)
+		covers = append(covers, cover)
+	}
+	err := c.machine.RunPasses(c.module, "function(infer-address-spaces)")
+	for _, cover := range covers {
+		replace(cover, cover.Operand(0))
+	}
+	return err
+}
+
 // keepNullPointers makes a null pointer stay null on its way into and out of shared memory's
 // space, where the hardware only adds an offset. It runs once most casts are gone.
 func (c *compilation) keepNullPointers() error {
