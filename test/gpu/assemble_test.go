@@ -134,6 +134,7 @@ func TestGeneratedCode(t *testing.T) {
 		wanted, unwanted string
 	}{
 		{name: "disjoint input uses the read-only cache", body: "out[i] = in[i];", wanted: "ld.global.nc"},
+		{name: "also beside an atomic load of another buffer", body: "out[i] = in[i] + atomic_load((global atomic_int *)out);", wanted: "ld.global.nc"},
 		{name: "input that may overlap does not", body: "out[i] = in[i];", generic: true, unwanted: ".nc"},
 		{name: "a load stays behind a barrier", body: "out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); out[i] += 1;", wanted: "ld.global.b32"},
 		{name: "a known size removes the guard", body: "if (i < n) out[i] = 1;", unwanted: "setp"},

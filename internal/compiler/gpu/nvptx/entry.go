@@ -149,9 +149,36 @@ func (c *compilation) describeBuffer(entry llvm.Value, i int, facts facts) {
 	if readOnly {
 		entry.AddAttribute(place, "readonly", 0)
 	}
-	if (constant || c.restricted[i] || c.assumed.Disjoint) && (readOnly || !facts.synchronises) {
+	unchanging := readOnly && (!facts.polls || onlyPlainLoads(c.argument(i), map[llvm.Value]bool{}))
+	if (constant || c.restricted[i] || c.assumed.Disjoint) && (unchanging || !facts.synchronises) {
 		entry.AddAttribute(place, "noalias", 0)
 	}
+}
+
+// onlyPlainLoads reports whether a pointer is sure to reach no atomic or volatile access. Such an
+// access must see what others write, and the read-only cache is not coherent.
+func onlyPlainLoads(pointer llvm.Value, seen map[llvm.Value]bool) bool {
+	if seen[pointer] {
+		return true
+	}
+	seen[pointer] = true
+	for _, user := range pointer.Users() {
+		plain := false
+		switch user.Opcode() {
+		case llvm.GEP, llvm.AddrSpaceCast, llvm.Phi, llvm.Select, llvm.Freeze:
+			plain = onlyPlainLoads(user, seen)
+		case llvm.Load:
+			plain = !synchronises(user)
+		case llvm.ICmp:
+			plain = true
+		case llvm.Call:
+			plain = user.Callee().IntrinsicName() == "llvm.memcpy" && user.Operand(3).Uint() == 0 // not volatile
+		}
+		if !plain {
+			return false
+		}
+	}
+	return true
 }
 
 // chooseRepeat gives each thread of a short kernel several work-items. Starting blocks would

@@ -13,6 +13,8 @@ type facts struct {
 	loops bool
 	// synchronises says that the work-item may wait for the writes of another.
 	synchronises bool
+	// polls says that it has an atomic or volatile load.
+	polls bool
 }
 
 // survey describes a function, with its callees counted at each call.
@@ -35,11 +37,13 @@ func (s surveyor) survey(f llvm.Value) facts {
 		found.loops = found.loops || slices.ContainsFunc(block.Terminator().Successors(), func(b llvm.Block) bool { return seen[b] })
 		for _, instruction := range block.Instructions() {
 			inner := facts{synchronises: synchronises(instruction)}
+			inner.polls = inner.synchronises && instruction.Opcode() == llvm.Load
 			if instruction.Opcode() == llvm.Call {
 				inner = s.survey(instruction.Callee())
 			}
 			found.size = min(found.size+1+inner.size, enough)
 			found.loops = found.loops || inner.loops
+			found.polls = found.polls || inner.polls
 			found.synchronises = found.synchronises || inner.synchronises
 		}
 	}
