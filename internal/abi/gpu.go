@@ -43,6 +43,8 @@ type GPULaunch struct {
 // GPUCode is one compiled variant of a kernel, or a program's variables.
 type GPUCode struct {
 	Text []byte
+	// ArgOffsets gives, for each of the entry's parameters after the first, its place in the argument block.
+	ArgOffsets []uint32
 	// Repeat is the number of neighbours in x whose work each block does.
 	Repeat uint32
 	// Rows is the number of neighbours in y whose work each thread does.

@@ -1,10 +1,12 @@
 package gpu
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
@@ -68,4 +70,40 @@ func TestEachWorkItemHasItsOwnStruct(t *testing.T) {
 		e.Run(e.Kernel(structKernel(c.body), "-cl-std=CL3.0", "k"), []uint64{items}, nil, mixed{tail: [5]int16{1, 2, 3, 4, 5}, p: 100}, out)
 		same(t, c.name, cltest.Read[int32](e, out), sequence[int32](items, c.want))
 	}
+}
+
+// paddedPairs of a char and an int4, with a pointer, come within the advertised size. In the
+// source's order they would take almost twice as much.
+const paddedPairs = 225
+
+func paddedKernel(pairs int) string {
+	var params, body strings.Builder
+	for i := range pairs {
+		fmt.Fprintf(&params, "char c%d, int4 v%[1]d, ", i)
+		fmt.Fprintf(&body, "o[%d] = c%[1]d + v%[1]d.w;", i)
+	}
+	return "kernel void k(" + params.String() + "global int *o) {" + body.String() + "}"
+}
+
+func TestPaddingDoesNotCountTowardsTheArgumentLimit(t *testing.T) {
+	eachVariant(t, paddedKernel(paddedPairs), func(text string) { assemble(t, "padded", hopper, []byte(text)) })
+	b := compile(t, paddedKernel(250))
+	_, err := b.Generate(&abi.Generate{Kernel: b.Program.Kernels[0], Target: hopper})
+	if want := "its arguments take 306 bytes more"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+func TestArgumentsOfTheAdvertisedSizeArrive(t *testing.T) {
+	e := onGPU(t)
+	if limit := cltest.Info[uint64](t, "clGetDeviceInfo", e.Device, cl.DeviceMaxParameterSize); (limit-8)/17 != paddedPairs {
+		t.Fatalf("the arguments do not fill the limit of %d bytes", limit)
+	}
+	var args []any
+	for i := range int32(paddedPairs) {
+		args = append(args, int8(i%100), [4]int32{3: 1000 * i})
+	}
+	out := cltest.Zeros[int32](e, paddedPairs)
+	e.Run(e.Kernel(paddedKernel(paddedPairs), "", "k"), []uint64{1}, nil, append(args, out)...)
+	same(t, "the sums", cltest.Read[int32](e, out), sequence[int32](paddedPairs, func(i int) int { return i%100 + 1000*i }))
 }

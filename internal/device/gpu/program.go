@@ -140,9 +140,7 @@ func (p *program) generate(k *abi.Kernel, wanted wish) (abi.GPUCode, error) {
 
 func (p *program) assemble(k *abi.Kernel, shape wish, code abi.GPUCode) (*variant, error) {
 	v := &variant{repeat: [3]uint32{code.Repeat, code.Rows, 1}, sharedBytes: code.SharedBytes, early: shape.DependentLaunch, canSignal: code.Signals, strings: code.Strings}
-	for _, arg := range k.Args {
-		v.offsets = append(v.offsets, arg.Offset)
-	}
+	v.offsets = code.ArgOffsets
 	err := p.load(code.Text, func(m driver.Module) (err error) {
 		context := p.device.context
 		if v.function, err = context.Function(m, abi.GPUEntry); err != nil {

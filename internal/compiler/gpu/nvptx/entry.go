@@ -2,6 +2,7 @@ package nvptx
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -13,12 +14,10 @@ import (
 // its parameters.
 func (c *compilation) buildEntry() error {
 	context := c.module.Context()
-	params := []llvm.Type{context.Pointer(genericSpace)}
+	params := slices.Repeat([]llvm.Type{context.Pointer(genericSpace)}, 1+len(c.kernel.Args))
 	for i, arg := range c.kernel.Args {
 		if isBuffer(arg) {
-			params = append(params, c.argument(i).Type())
-		} else {
-			params = append(params, context.Pointer(genericSpace))
+			params[c.parameterOf[i]] = c.argument(i).Type()
 		}
 	}
 	if other := c.module.Function(abi.GPUEntry); !other.IsNil() {
@@ -115,19 +114,13 @@ func (c *compilation) passBytes(entry llvm.Value, index int, size uint32) llvm.V
 	return entry.Params()[index]
 }
 
-// byteAlign is the greatest useful alignment that a value of that size can have.
-func byteAlign(size uint32) int {
-	size |= abi.PTXBufferAlign
-	return int(size & -size)
-}
-
 func (c *compilation) passArgument(entry llvm.Value, i int, facts facts) llvm.Value {
 	arg, t := c.kernel.Args[i], c.argument(i).Type()
 	if isBuffer(arg) {
 		c.describeBuffer(entry, i, facts)
-		return entry.Params()[i+1]
+		return entry.Params()[c.parameterOf[i]]
 	}
-	address := c.passBytes(entry, i+1, arg.Size)
+	address := c.passBytes(entry, c.parameterOf[i], arg.Size)
 	switch {
 	case arg.Kind == abi.ArgLocal:
 		offset := c.Binary(llvm.And, c.Load(c.i32, address), llvm.ConstInt(c.i32, 1<<20-abi.ArgBlockAlign))
@@ -141,7 +134,7 @@ func (c *compilation) passArgument(entry llvm.Value, i int, facts facts) llvm.Va
 // describeBuffer tells LLVM what it may assume of a buffer. One that overlaps no other and is only
 // read goes through the read-only cache, and its loads may move anywhere.
 func (c *compilation) describeBuffer(entry llvm.Value, i int, facts facts) {
-	place, constant := llvm.OnParam(i+1), c.kernel.Args[i].Kind == abi.ArgConstant
+	place, constant := llvm.OnParam(c.parameterOf[i]), c.kernel.Args[i].Kind == abi.ArgConstant
 	if c.assumed.Aligned {
 		entry.AddAttribute(place, "align", abi.PTXBufferAlign)
 	}

@@ -24,6 +24,8 @@ type compilation struct {
 
 	// item runs one work-item; see buildItem.
 	item llvm.Value
+	// parameterOf gives, by argument, the entry's parameter.
+	parameterOf []int
 	// restricted says, by argument, that the source rules out overlap with the others.
 	restricted []bool
 	// synchronises says that a work-item may wait for the writes of another.
@@ -51,6 +53,7 @@ var passes = []struct {
 	{"warps", (*compilation).nameWholeWarps},
 	{"image reads", (*compilation).markImageReads},
 	{"tables", (*compilation).makeTables},
+	{"parameters", (*compilation).orderParameters},
 	{"entry", (*compilation).buildEntry},
 	{"unroll", (*compilation).unroll},
 	{"split", (*compilation).splitVectors},

@@ -75,7 +75,7 @@ func (c *compilation) runWithTables(entry llvm.Value, runItem func(i llvm.Value)
 		c.eachWord(t, func(i llvm.Value) {
 			collected := c.Load(c.i32, c.GEP(c.i32, t.shared, i))
 			c.when(c.ICmp(llvm.NE, collected, c.word(t.Identity())), func() {
-				c.AtomicRMW(t.Merge(), c.GEP(c.i32, entry.Params()[t.Arg+1], i), collected, llvm.Monotonic)
+				c.AtomicRMW(t.Merge(), c.GEP(c.i32, entry.Params()[c.parameterOf[t.Arg]], i), collected, llvm.Monotonic)
 			})
 		})
 	}
