@@ -124,7 +124,7 @@ func (c *compilation) passArgument(entry llvm.Value, i int, facts facts) llvm.Va
 	switch {
 	case arg.Kind == abi.ArgLocal:
 		offset := c.Binary(llvm.And, c.Load(c.i32, address), llvm.ConstInt(c.i32, 1<<20-abi.ArgBlockAlign))
-		return c.dynamicShared(c.Binary(llvm.Add, c.widen(offset), c.size(c.code.SharedBytes)))
+		return c.GEP(c.module.Context().Int(8), c.externalShared(localArguments), c.widen(offset))
 	case arg.Kind == abi.ArgValue && t.Kind() == llvm.PointerKind:
 		return address // of a struct, which inlining has copied if the kernel changes it
 	}

@@ -40,7 +40,7 @@ var passes = []struct {
 	run  func(*compilation) error
 }{
 	{"variables", (*compilation).placeVariables},
-	{"local memory", (*compilation).placeLocals},
+	{"local alignment", (*compilation).alignLocals},
 	{"arithmetic", (*compilation).relaxArithmetic},
 	{"pixels", (*compilation).keepPixels},
 	{"item", (*compilation).buildItem},
@@ -49,7 +49,6 @@ var passes = []struct {
 	{"registers", pipeline("function(sroa,early-cse)")},
 	{"address spaces", (*compilation).inferAddressSpaces},
 	{"simplify", pipeline("function(instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)")},
-	{"null pointers", (*compilation).keepNullPointers},
 	{"warps", (*compilation).nameWholeWarps},
 	{"image reads", (*compilation).markImageReads},
 	{"tables", (*compilation).makeTables},
@@ -59,6 +58,8 @@ var passes = []struct {
 	{"split", (*compilation).splitVectors},
 	{"optimise", pipeline("default<O3>")},
 	{"measure", (*compilation).measure},
+	{"local pointers", (*compilation).fixLocalPointers},
+	{"local memory", (*compilation).placeLocals},
 	{"conversions", (*compilation).convertShortIntegers},
 	{"barriers", (*compilation).pinBarriers},
 	{"atomics", (*compilation).lowerAtomics},

@@ -116,30 +116,3 @@ func (c *compilation) inferAddressSpaces() error {
 	}
 	return err
 }
-
-// keepNullPointers makes a null pointer stay null on its way into and out of shared memory's
-// space, where the hardware only adds an offset. It runs once most casts are gone.
-func (c *compilation) keepNullPointers() error {
-	for _, instruction := range instructions(c.item) {
-		for i := range instruction.NumOperands() {
-			if operand := instruction.Operand(i); isCastNull(operand) {
-				instruction.SetOperand(i, llvm.Zero(operand.Type()))
-			}
-		}
-		if instruction.Opcode() != llvm.AddrSpaceCast || instruction.Type().Kind() != llvm.PointerKind {
-			continue
-		}
-		from, to := instruction.Operand(0), instruction.Type()
-		if from.Type().AddressSpace() == sharedSpace || to.AddressSpace() == sharedSpace {
-			c.Before(instruction)
-			isNull := c.ICmp(llvm.EQ, from, llvm.Zero(from.Type()))
-			replace(instruction, c.Select(isNull, llvm.Zero(to), c.Cast(llvm.AddrSpaceCast, from, to)))
-		}
-	}
-	return nil
-}
-
-func isCastNull(v llvm.Value) bool {
-	return v.Kind() == llvm.ConstantExprValue && v.ConstOpcode() == llvm.AddrSpaceCast &&
-		(v.Operand(0).Kind() == llvm.NullPointerValue || isCastNull(v.Operand(0)))
-}
