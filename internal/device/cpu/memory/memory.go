@@ -1,12 +1,14 @@
 // Package memory allocates buffers in the host's memory, apart from the heaps of
 // Go and of the C library: a kernel that overruns a buffer damages only other
 // buffers, or faults.
+//
+// Linux allows a process about 65,000 mappings, which the application needs too, and a
+// mapping between guard pages takes two. So only a bounded number of large blocks get a
+// mapping of their own. All other blocks share slabs, which grow as they are used up.
 package memory
 
 import (
 	"fmt"
-	"math/bits"
-	"slices"
 	"sync"
 	"unsafe"
 
@@ -20,50 +22,49 @@ import (
 const (
 	page     = 4 << 10
 	hugePage = 2 << 20
-	// Padding is how far a kernel can stray past either end of a block without a fault.
-	Padding = abi.ArgBlockAlign
+	// padding is how far a kernel can stray past either end of a block without a fault.
+	padding = abi.ArgBlockAlign
 	// guardBytes is the least inaccessible range around each mapping.
 	guardBytes = 64 << 10
-	// keptMappings bounds the search among freed large blocks.
-	keptMappings = 32
-	// Blocks from pagedBytes on are whole pages.
-	pagedBytes = 4 * page
-	// Large blocks start at different multiples of staggerBytes, so that the same
+	// Successive blocks start at different multiples of staggerBytes, so that the same
 	// index of several buffers does not fall in one cache set.
-	staggerBytes = page + 5*Padding
+	staggerBytes = page + 5*padding
 	staggers     = 16
-	largest      = 1 << 46
+
+	// A block is large from largeBytes on, with its padding. From hugeBytes on it always has a
+	// mapping of its own: memory runs out long before the mappings do.
+	largeBytes = hugePage/2 + 1
+	hugeBytes  = 512 << 20
+	maxBytes   = 1 << 46
 )
 
-// Freed blocks keep up to keptBytes of pages, because faulting them in again
+// Freed blocks keep up to cacheBytes of pages, because faulting them in again
 // costs more than most kernels.
-var keptBytes = sync.OnceValue(func() uint64 { return uint64(settings.CPUPoolSize.Get()) })
+var cacheBytes = sync.OnceValue(func() uint64 { return uint64(settings.CPUPoolSize.Get()) })
 
 // Block is one allocation.
 type Block struct {
 	address uint64
-	body    []byte // what the size class reserves
-	mapping []byte // with its guards; nil for a part of a slab
-	kept    bool   // counted in heap.kept
+	body    []byte // all that the block may use
+	mapping []byte // its own, with the guards; nil for a part of a slab
+	slab    *slab  // nil if it has a mapping of its own
+	cached  bool   // it is free, and counted in heap.cachedBytes
 }
 
 var heap = struct {
 	sync.Mutex
-	slabs    map[uint64][]byte   // by size class, the part not yet handed out
-	free     map[uint64][]*Block // by size class
-	mappings []*Block            // freed large blocks, oldest first
-	kept     uint64
-	stagger  uint64
-}{slabs: map[uint64][]byte{}, free: map[uint64][]*Block{}}
+	classes     map[uint64]*sizeClass // by the size of their blocks
+	ownMappings int                   // of blocks in use or cached
+	cachedLarge []*Block              // freed blocks with a mapping of their own, oldest first
+	cachedBytes uint64
+	allocations uint64
+}{classes: map[uint64]*sizeClass{}}
 
 // Alloc returns a block that is aligned to abi.ArgBlockAlign. Its content is arbitrary.
 func Alloc(size uint64) (*Block, error) {
-	var b *Block
-	var err error = unix.ENOMEM
-	if size+Padding <= hugePage/2 && size < largest {
-		b, err = allocSmall(size)
-	} else if size < largest {
-		b, err = allocLarge(size)
+	b, err := alloc(size)
+	if err != nil && trimCache(0) {
+		b, err = alloc(size)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %d bytes: %w", device.ErrOutOfMemory, size, err)
@@ -71,115 +72,42 @@ func Alloc(size uint64) (*Block, error) {
 	return b, nil
 }
 
+func alloc(size uint64) (*Block, error) {
+	switch {
+	case size >= maxBytes:
+		return nil, unix.ENOMEM
+	case size+padding >= largeBytes:
+		return allocLarge(size)
+	}
+	return allocInSlab(size)
+}
+
 // Address returns the address of the block's first byte.
 func (b *Block) Address() uint64 { return b.address }
 
-// sizeClass rounds up to one of four sizes for each doubling.
-func sizeClass(size uint64) uint64 {
-	step := max(uint64(1)<<bits.Len64(size-1)/8, Padding)
-	return (size + step - 1) / step * step
-}
-
-func allocSmall(size uint64) (*Block, error) {
-	class := sizeClass(size + Padding)
-	heap.Lock()
-	defer heap.Unlock()
-	// Where the class leaves room, blocks start at different places within a page.
-	offset := heap.stagger * (staggerBytes % page) % min(page, (class-size)&^(Padding-1))
-	heap.stagger++
-	if free := heap.free[class]; len(free) > 0 {
-		b := free[len(free)-1]
-		heap.free[class] = free[:len(free)-1]
-		b.revive()
-		b.address = addressOf(b.body) + offset
-		return b, nil
-	}
-	slab := heap.slabs[class]
-	if uint64(len(slab)) < class {
-		_, body, err := mapGuarded(page+max(16*class, hugePage/2), page)
-		if err != nil {
-			return nil, err
-		}
-		slab = body[page:]
-	}
-	heap.slabs[class] = slab[class:]
-	return &Block{address: addressOf(slab) + offset, body: slab[:class]}, nil
-}
-
-func allocLarge(size uint64) (*Block, error) {
-	heap.Lock()
-	offset := Padding + heap.stagger%staggers*staggerBytes
-	heap.stagger++
-	need := (size + 2*Padding + staggers*staggerBytes + page - 1) &^ (page - 1)
-	for i, b := range slices.Backward(heap.mappings) {
-		if have := uint64(len(b.body)); have >= need && have-need <= need/8 {
-			heap.mappings = slices.Delete(heap.mappings, i, i+1)
-			b.revive()
-			heap.Unlock()
-			return b, nil
-		}
-	}
-	heap.Unlock()
-	mapping, body, err := mapGuarded(need, hugePage)
-	if err != nil && trim(0) {
-		mapping, body, err = mapGuarded(need, hugePage)
-	}
-	if err != nil {
-		return nil, err
-	}
-	_ = unix.Madvise(body, unix.MADV_HUGEPAGE) // only a wish
-	return &Block{address: addressOf(body) + offset, body: body, mapping: mapping}, nil
-}
-
-// revive needs the heap's lock.
-func (b *Block) revive() {
-	if b.kept {
-		heap.kept -= uint64(len(b.body))
-		b.kept = false
-	}
-}
-
 // Free ends the block's use.
 func (b *Block) Free() {
-	size := uint64(len(b.body))
-	if b.mapping != nil && size > keptBytes() {
-		_ = unix.Munmap(b.mapping) // it is mapped
-		return
-	}
-	heap.Lock()
-	if b.kept = b.mapping != nil || size >= pagedBytes && heap.kept+size <= keptBytes(); b.kept {
-		heap.kept += size
-	} else if size >= pagedBytes {
-		_ = unix.Madvise(b.body, unix.MADV_DONTNEED) // locked pages stay
-	}
-	if b.mapping == nil {
-		heap.free[size] = append(heap.free[size], b)
-		heap.Unlock()
-		return
-	}
-	heap.mappings = append(heap.mappings, b)
-	heap.Unlock()
-	trim(keptBytes())
-}
-
-// trim unmaps the oldest freed blocks until few enough bytes are kept, and
-// reports whether there were any.
-func trim(most uint64) (trimmed bool) {
-	for {
-		heap.Lock()
-		if len(heap.mappings) == 0 || heap.kept <= most && len(heap.mappings) <= keptMappings {
-			heap.Unlock()
-			return trimmed
-		}
-		b := heap.mappings[0]
-		heap.mappings = slices.Delete(heap.mappings, 0, 1)
-		b.revive()
-		heap.Unlock()
-		_ = unix.Munmap(b.mapping) // it is mapped
-		trimmed = true
+	if b.slab != nil {
+		b.freeInSlab()
+	} else {
+		b.freeLarge()
 	}
 }
 
+// cache and uncache need the heap's lock.
+func (b *Block) cache() {
+	heap.cachedBytes += uint64(len(b.body))
+	b.cached = true
+}
+
+func (b *Block) uncache() {
+	if b.cached {
+		heap.cachedBytes -= uint64(len(b.body))
+		b.cached = false
+	}
+}
+
+// mapGuarded maps size usable bytes, aligned to a power of two, between inaccessible ranges.
 func mapGuarded(size, align uint64) (mapping, body []byte, err error) {
 	mapping, err = unix.Mmap(-1, 0, int(size+align+2*guardBytes), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
@@ -188,10 +116,14 @@ func mapGuarded(size, align uint64) (mapping, body []byte, err error) {
 	start := guardBytes + -(addressOf(mapping)+guardBytes)&(align-1)
 	body = mapping[start : start+size]
 	if err := unix.Mprotect(body, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-		_ = unix.Munmap(mapping) // it is mapped
+		unmap(mapping)
 		return nil, nil, err
 	}
 	return mapping, body, nil
 }
+
+func unmap(mapping []byte) { _ = unix.Munmap(mapping) } // unmapping a whole mapping cannot fail
+
+func preferHugePages(body []byte) { _ = unix.Madvise(body, unix.MADV_HUGEPAGE) } // only a hint
 
 func addressOf(bytes []byte) uint64 { return uint64(uintptr(unsafe.Pointer(&bytes[0]))) }
