@@ -48,7 +48,7 @@ func lowerBlocks(m llvm.Module) error {
 	defer builder.Dispose()
 	found := false
 	for _, f := range m.Functions() {
-		digits, numbered := strings.CutPrefix(f.Name(), blockPrefix)
+		digits, numbered := strings.CutPrefix(strings.TrimSuffix(f.Name(), kernelSuffix), blockPrefix)
 		if !numbered && !strings.Contains(f.Name(), "_block_invoke") {
 			continue
 		}

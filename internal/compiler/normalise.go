@@ -13,57 +13,90 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
 )
 
-// kernelSuffix ends a kernel's name while the library is linked.
-const kernelSuffix = ".kernel"
+// Suffixes keep the program's functions apart from the library's and from those, such as sinf and
+// memset, that LLVM knows by their names alone.
+const (
+	// kernelSuffix ends the kernel's name while it is normalised.
+	kernelSuffix = ".kernel"
+	ownSuffix    = ".own"
+)
+
+// normalising is a kernel's module on its way from a front end's form to the back ends'.
+type normalising struct {
+	module llvm.Module
+	// link adds the built-in functions, and returns printf's strings.
+	link    func() ([]string, error)
+	strings []string
+}
+
+var normalisation = pass.Register(pass.Pipeline[*normalising]{
+	Name: "normalise",
+	Passes: []pass.Pass[*normalising]{
+		{Name: "blocks", Run: func(n *normalising) error { return lowerBlocks(n.module) }},
+		{Name: "opaque-types", Run: onModule(lowerOpaqueTypes)},
+		{Name: "functions", Run: onModule(normaliseFunctions), After: []string{"blocks"}},
+		{Name: "samplers", Run: onModule(lowerSamplerLiterals), After: []string{"opaque-types"}},
+		{Name: "link", Run: linkBuiltIns, After: []string{"functions", "samplers"}},
+	},
+	Verify: func(n *normalising) error { return n.module.Verify() },
+	Text:   func(n *normalising) string { return n.module.String() },
+})
+
+func onModule(run func(llvm.Module)) func(*normalising) error {
+	return pass.Infallible(func(n *normalising) { run(n.module) })
+}
+
+func linkBuiltIns(n *normalising) (err error) {
+	n.strings, err = n.link()
+	return err
+}
 
 // kernelModule returns what every back end starts from: one kernel of the job's executable with
 // all that it calls, built-ins included, and printf's strings.
 //
 // The module is spir64 with C calling conventions and no opaque types. The kernel is its only
 // external definition, and the program's variables are declarations. Debug information stays.
-func (j *job) kernelModule(name string, target library.Target) (llvm.Module, []string, error) {
+func (j *job) kernelModule(name string, target library.Target) (m llvm.Module, strings []string, err error) {
+	if j.driver, err = pass.NewDriver(name, j.Passes, os.Stderr); err != nil {
+		return m, nil, err
+	}
+	if m, err = j.extractKernel(name); err != nil {
+		return m, nil, err
+	}
+	if err := dropUnsoundAssumptions(m, j.Generate); err != nil {
+		return m, nil, err
+	}
+	link := j.library.Link
+	if j.Generate != nil && j.Generate.Checks != abi.CheckNothing {
+		link = j.linkWithChecks
+	}
+	m.Function(name).SetName(name + kernelSuffix)
+	n := &normalising{module: m, link: func() ([]string, error) { return link(m, target) }}
+	if err := normalisation.Run(j.driver, n); err != nil {
+		return m, nil, err
+	}
+	if other := m.Function(name); !other.IsNil() {
+		other.SetName(name + ".library")
+	}
+	m.Function(name + kernelSuffix).SetName(name)
+	return m, n.strings, nil
+}
+
+// extractKernel returns a module of one kernel and the functions and constants that it uses.
+func (j *job) extractKernel(name string) (llvm.Module, error) {
 	program, variables, err := j.openExecutable()
 	if err != nil {
-		return llvm.Module{}, nil, err
-	}
-	if j.driver, err = pass.NewDriver(name, j.Passes, os.Stderr); err != nil {
-		return llvm.Module{}, nil, err
+		return llvm.Module{}, err
 	}
 	kernel := program.Function(name)
 	if kernel.IsNil() || kernel.IsDeclaration() {
-		return llvm.Module{}, nil, fmt.Errorf("the program has no kernel '%s'", name)
+		return llvm.Module{}, fmt.Errorf("the program has no kernel '%s'", name)
 	}
 	kernel.Export()
 	for _, variable := range variables {
 		clang.ImportVariable(variable.Handle())
 	}
-	m, err := extract(program)
-	if err != nil {
-		return llvm.Module{}, nil, err
-	}
-	if err := dropUnsoundAssumptions(m, j.Generate); err != nil {
-		return llvm.Module{}, nil, err
-	}
-	if err := lowerBlocks(m); err != nil {
-		return llvm.Module{}, nil, err
-	}
-	normalise(m)
-	// The library must not take a kernel that is named like a built-in for that built-in.
-	kernel = m.Function(name)
-	kernel.SetName(name + kernelSuffix)
-	link := j.library.Link
-	if j.Generate != nil && j.Generate.Checks != abi.CheckNothing {
-		link = j.linkWithChecks
-	}
-	table, err := link(m, target)
-	if err != nil {
-		return llvm.Module{}, nil, err
-	}
-	if other := m.Function(name); !other.IsNil() {
-		other.SetName(name + ".library")
-	}
-	kernel.SetName(name)
-	return m, table, nil
+	return extract(program)
 }
 
 // variablesModule returns a module that defines the program's variables, and no function.
@@ -74,7 +107,8 @@ func (j *job) variablesModule() (llvm.Module, error) {
 	}
 	m, err := extract(program)
 	if err == nil {
-		normalise(m)
+		lowerOpaqueTypes(m)
+		normaliseFunctions(m)
 	}
 	return m, err
 }
@@ -114,8 +148,13 @@ func extract(program llvm.Module) (llvm.Module, error) {
 	return m, m.Link(program)
 }
 
-func normalise(m llvm.Module) {
-	clang.LowerOpaqueTypes(m.Handle())
+// lowerOpaqueTypes makes a sampler an integer, and an image, pipe, queue or event a pointer.
+func lowerOpaqueTypes(m llvm.Module) { clang.LowerOpaqueTypes(m.Handle()) }
+
+// normaliseFunctions makes every call direct, inlinable and of the C convention, and marks the
+// program's functions as its own. Callers and callees change together, since a call whose
+// convention differs from its callee's is undefined.
+func normaliseFunctions(m llvm.Module) {
 	for _, alias := range m.Aliases() {
 		alias.ReplaceWith(alias.Operand(0))
 	}
@@ -135,12 +174,10 @@ func normalise(m llvm.Module) {
 		}
 		f.RemoveAttribute(llvm.OnFunction, "optnone")
 		f.RemoveAttribute(llvm.OnFunction, "noinline")
-		// LLVM and the library know functions such as sinf and memset by their names alone.
 		if f.Linkage() != llvm.External {
-			f.SetName(f.Name() + ".own")
+			f.SetName(f.Name() + ownSuffix)
 		}
 	}
-	lowerSamplerLiterals(m)
 }
 
 // lowerSamplerLiterals replaces each literal by its bits, which is what a sampler is.
