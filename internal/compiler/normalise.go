@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
+	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 )
 
 // Suffixes keep the program's functions apart from the library's and from those, such as sinf and
@@ -37,6 +39,15 @@ var normalisation = pass.Register(pass.Pipeline[*normalising]{
 		{Name: "functions", Run: onModule(normaliseFunctions), After: []string{"blocks"}},
 		{Name: "samplers", Run: onModule(lowerSamplerLiterals), After: []string{"opaque-types"}},
 		{Name: "link", Run: linkBuiltIns, After: []string{"functions", "samplers"}},
+		// These follow the link, whose checks must see unset variables. The library's code is
+		// optimised already: its variables, undefs and indices are harmless, but not its arithmetic.
+		{Name: "undef", Run: onOwnFunctions(unspecified.ReplaceUndef), After: []string{"link"}},
+		{Name: "variables", Run: onOwnFunctions(unspecified.InitialiseVariables), After: []string{"link"}},
+		{Name: "local-memory", Run: onModule(unspecified.HideLocalContents), After: []string{"link"}},
+		{Name: "indices", Run: onOwnFunctions(unspecified.ClampVectorIndices), After: []string{"undef"}},
+		{Name: "divisions", Run: onFunctions(unspecified.GuardDivisions), After: []string{"undef"}},
+		{Name: "conversions", Run: onFunctions(unspecified.FreezeResults), After: []string{"link"}},
+		{Name: "promises", Run: onFunctions(unspecified.DropPromises), After: []string{"link"}},
 	},
 	Verify: func(n *normalising) error { return n.module.Verify() },
 	Text:   func(n *normalising) string { return n.module.String() },
@@ -44,6 +55,23 @@ var normalisation = pass.Register(pass.Pipeline[*normalising]{
 
 func onModule(run func(llvm.Module)) func(*normalising) error {
 	return pass.Infallible(func(n *normalising) { run(n.module) })
+}
+
+func onFunctions(run func(f llvm.Value)) func(*normalising) error {
+	return onModule(func(m llvm.Module) {
+		for _, f := range m.Functions() {
+			run(f)
+		}
+	})
+}
+
+// onOwnFunctions leaves out the library's.
+func onOwnFunctions(run func(f llvm.Value)) func(*normalising) error {
+	return onFunctions(func(f llvm.Value) {
+		if strings.HasSuffix(f.Name(), kernelSuffix) || strings.Contains(f.Name(), ownSuffix) {
+			run(f)
+		}
+	})
 }
 
 func linkBuiltIns(n *normalising) (err error) {
@@ -56,7 +84,7 @@ func linkBuiltIns(n *normalising) (err error) {
 //
 // The module is spir64 with C calling conventions and no opaque types. The kernel is its only
 // external definition, and the program's variables are declarations. Debug information stays.
-func (j *job) kernelModule(name string, target library.Target) (m llvm.Module, strings []string, err error) {
+func (j *job) kernelModule(name string, target library.Target) (m llvm.Module, printfStrings []string, err error) {
 	if j.driver, err = pass.NewDriver(name, j.Passes, os.Stderr); err != nil {
 		return m, nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 )
 
 const (
@@ -81,6 +82,7 @@ func prepare(machine llvm.Machine, m llvm.Module, request *abi.Generate) (*frame
 			return nil, err
 		}
 	}
+	unspecified.DropFills(m)
 	narrowThroughFloat(job, b)
 	if err := makeTables(machine, job, b); err != nil {
 		return nil, err

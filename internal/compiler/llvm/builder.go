@@ -1,6 +1,7 @@
 package llvm
 
 // #include <llvm-c/Core.h>
+// #include <llvm-c/DebugInfo.h>
 import "C"
 
 // Builder appends instructions, and folds those on constants.
@@ -17,6 +18,12 @@ func (b Builder) AtEnd(block Block) { C.LLVMPositionBuilderAtEnd(b.ref, block.re
 
 // Before moves in front of an instruction.
 func (b Builder) Before(instruction Value) { C.LLVMPositionBuilderBefore(b.ref, instruction.ref) }
+
+// After moves behind an instruction that is no phi or terminator, and takes its source position.
+func (b Builder) After(instruction Value) {
+	b.Before(instruction.Next())
+	C.LLVMSetCurrentDebugLocation2(b.ref, C.LLVMInstructionGetDebugLoc(instruction.ref))
+}
 
 // Block is where the builder stands.
 func (b Builder) Block() Block { return Block{C.LLVMGetInsertBlock(b.ref)} }

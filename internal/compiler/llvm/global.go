@@ -20,6 +20,9 @@ func (v Value) Linkage() Linkage { return Linkage(C.LLVMGetLinkage(v.ref)) }
 // SetLinkage sets it.
 func (v Value) SetLinkage(linkage Linkage) { C.LLVMSetLinkage(v.ref, C.LLVMLinkage(linkage)) }
 
+// Module is the owner of a function or variable.
+func (v Value) Module() Module { return Module{C.LLVMGetGlobalParent(v.ref)} }
+
 // IsDeclaration reports whether a function or variable is defined elsewhere.
 func (v Value) IsDeclaration() bool { return C.LLVMIsDeclaration(v.ref) != 0 }
 
@@ -31,6 +34,9 @@ func (v Value) Initializer() Value { return Value{C.LLVMGetInitializer(v.ref)} }
 
 // SetInitializer sets it; a nil Value makes the variable a declaration.
 func (v Value) SetInitializer(value Value) { C.LLVMSetInitializer(v.ref, value.ref) }
+
+// SetExternallyInitialized says that a variable may not hold its initializer when the code starts.
+func (v Value) SetExternallyInitialized() { C.LLVMSetExternallyInitialized(v.ref, 1) }
 
 // IsReadOnly reports whether a variable is constant.
 func (v Value) IsReadOnly() bool { return C.LLVMIsGlobalConstant(v.ref) != 0 }
@@ -56,6 +62,15 @@ func (v Value) Blocks() []Block {
 		blocks = append(blocks, Block{b})
 	}
 	return blocks
+}
+
+// Instructions lists the contents of a function's blocks.
+func (v Value) Instructions() []Value {
+	var all []Value
+	for _, block := range v.Blocks() {
+		all = append(all, block.Instructions()...)
+	}
+	return all
 }
 
 // IntrinsicName is an intrinsic's name without its type suffixes, or "".

@@ -3,7 +3,11 @@ package llvm
 // #include <llvm-c/Core.h>
 import "C"
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/compiler/llvm/fastmath"
+)
 
 // Block is a basic block.
 type Block struct{ ref C.LLVMBasicBlockRef }
@@ -133,9 +137,10 @@ func (v Value) FastMath() FastMath {
 	return FastMath(C.LLVMGetFastMathFlags(v.ref))
 }
 
-// SetFastMath sets the flags of an instruction that can have them, and returns v.
+// SetFastMath replaces the flags of an instruction that can have them, and returns v.
 func (v Value) SetFastMath(flags FastMath) Value {
 	if v.Kind() == InstructionValue && C.LLVMCanValueUseFastMathFlags(v.ref) != 0 {
+		fastmath.Clear(v.Handle())
 		C.LLVMSetFastMathFlags(v.ref, C.LLVMFastMathFlags(flags))
 	}
 	return v
@@ -162,6 +167,11 @@ func (v Value) SetOrdering(ordering Ordering) {
 
 // AtomicOp is an atomicrmw's operation.
 func (v Value) AtomicOp() AtomicOp { return AtomicOp(C.LLVMGetAtomicRMWBinOp(v.ref)) }
+
+// RemoveMetadata takes one kind of attachment, such as "range", from an instruction.
+func (v Value) RemoveMetadata(kind string) {
+	C.LLVMSetMetadata(v.ref, C.unsigned(Context{v.context()}.MetadataKind(kind)), nil)
+}
 
 // Line is an instruction's source line, or 0.
 func (v Value) Line() int { return int(C.LLVMGetDebugLocLine(v.ref)) }

@@ -23,6 +23,9 @@ const (
 	IntValue          ValueKind = C.LLVMConstantIntValueKind
 	FloatValue        ValueKind = C.LLVMConstantFPValueKind
 	NullPointerValue  ValueKind = C.LLVMConstantPointerNullValueKind
+	VectorValue       ValueKind = C.LLVMConstantVectorValueKind
+	ArrayValue        ValueKind = C.LLVMConstantArrayValueKind
+	StructValue       ValueKind = C.LLVMConstantStructValueKind
 	MetadataValue     ValueKind = C.LLVMMetadataAsValueValueKind
 	InlineAsmValue    ValueKind = C.LLVMInlineAsmValueKind
 	InstructionValue  ValueKind = C.LLVMInstructionValueKind

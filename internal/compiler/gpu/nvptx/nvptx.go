@@ -7,6 +7,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
@@ -57,6 +58,7 @@ var passes = []struct {
 	{"unroll", (*compilation).unroll},
 	{"split", (*compilation).splitVectors},
 	{"optimise", pipeline("default<O3>")},
+	{"drop-fills", func(c *compilation) error { unspecified.DropFills(c.module); return nil }},
 	{"measure", (*compilation).measure},
 	{"local pointers", (*compilation).fixLocalPointers},
 	{"local memory", (*compilation).placeLocals},
