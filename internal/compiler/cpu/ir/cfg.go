@@ -66,6 +66,26 @@ func (f *Func) Analyse() {
 		}
 	}
 	f.order()
+	f.findDominators()
+	f.findLoops()
+}
+
+// isReducible reports whether every cycle has only one entry block.
+func (f *Func) isReducible() bool {
+	f.order()
+	f.findDominators()
+	for _, b := range f.Blocks {
+		for _, succ := range b.Succs {
+			if succ.ID <= b.ID && !succ.Dominates(b) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// findDominators ignores back edges, which change nothing in reducible control flow.
+func (f *Func) findDominators() {
 	for _, b := range f.Blocks[1:] {
 		b.Idom = nil
 		for _, pred := range b.Preds {
@@ -78,7 +98,6 @@ func (f *Func) Analyse() {
 			b.Idom = CommonDominator(b.Idom, pred)
 		}
 	}
-	f.findLoops()
 }
 
 func (f *Func) order() {

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -21,8 +22,10 @@ type importer struct {
 	err         error
 }
 
-// Import translates a function that has no switches or irreducible loops, and
-// calls only intrinsics and primitives.
+// ErrIrreducible says that a function has a cycle with several entry blocks.
+var ErrIrreducible = errors.New("no vector form of irreducible control flow")
+
+// Import translates a function that has no switches, and calls only intrinsics and primitives.
 func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 	im := &importer{
 		Builder: Builder{Func: NewFunc(m)}, pointer: m.Context().Pointer(0),
@@ -62,6 +65,9 @@ func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 	}
 	if im.err != nil {
 		return nil, im.err
+	}
+	if !im.isReducible() {
+		return nil, ErrIrreducible
 	}
 	im.Simplify()
 	return im.Func, nil

@@ -78,7 +78,9 @@ var passes = []pass{
 	{name: "bundles", run: planFastCode},
 }
 
-const structurePasses = "function(lower-switch,fix-irreducible)"
+// reduciblePasses give every cycle one entry block. LLVM 22's fix-irreducible writes wrong phis for
+// a branch whose two successors are both entries of a cycle; with critical edges split there is none.
+const reduciblePasses = "function(break-crit-edges,fix-irreducible)"
 
 // cleanupPasses leaves out instcombine, which is slow and undoes chosen shuffles.
 var cleanupPasses = []frame.Pass{
@@ -97,10 +99,16 @@ var cleanupPasses = []frame.Pass{
 
 // Lower replaces a job's work-item function by abi.CPUEntry.
 func Lower(machine llvm.Machine, job *frame.Job, options Options) (abi.CPUCode, error) {
-	if err := machine.RunPasses(job.Module, structurePasses); err != nil {
+	if err := machine.RunPasses(job.Module, "function(lower-switch)"); err != nil {
 		return abi.CPUCode{}, err
 	}
 	f, err := ir.Import(job.Module, job.Item)
+	if errors.Is(err, ir.ErrIrreducible) {
+		if err := machine.RunPasses(job.Module, reduciblePasses); err != nil {
+			return abi.CPUCode{}, err
+		}
+		f, err = ir.Import(job.Module, job.Item)
+	}
 	if err != nil {
 		return abi.CPUCode{}, RefusalError(err.Error())
 	}
