@@ -2,6 +2,7 @@ package cpu_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -11,7 +12,8 @@ import (
 
 // lockstepKernels are valid kernels that are easy to get wrong when work-items share a vector.
 var lockstepKernels = map[string]func(*testing.T, *cltest.Env){
-	"goto machines": gotoMachines,
+	"goto machines":      gotoMachines,
+	"guarded arithmetic": guardedArithmetic,
 }
 
 func TestLockstepKernels(t *testing.T) {
@@ -50,6 +52,40 @@ func gotoMachines(t *testing.T, e *cltest.Env) {
 				path, state = path*8+uint32(state), next[state][bits>>step&1]
 			}
 			return path
+		})
+	}
+}
+
+// guardedArithmetic has terms that LLVM hoists out of their guard. In the first lanes of a vector,
+// which the guard leaves out, they are negative or overflow.
+func guardedArithmetic(t *testing.T, e *cltest.Env) {
+	const items, first, rows = 64, 3, 8
+	const lowest = math.MinInt32 + first
+	for _, c := range []struct {
+		guard, term string
+		want        func(i int64) int64
+	}{
+		{"i - first >= 0", "ones[r] * (i - first)", func(i int64) int64 { return i - first }},
+		{"i >= first", "ones[r] * (i - 2 * first + lowest)", func(i int64) int64 { return i - 2*first + lowest }},
+		{"i >= first", "ones[r] * max(i - 2 * first + lowest, -9)", func(int64) int64 { return -9 }},
+		{"i >= first", "ones[r] + ones[(long)(i - 2 * first + lowest) - lowest + first]", func(int64) int64 { return 2 }},
+		{"i >= first", "ones[r] * ((long)(i - 2 * first + lowest) < 0)", func(int64) int64 { return 1 }},
+	} {
+		k := e.Kernel(`kernel void sum(global long *out, global const long *ones, int first, int rows, int lowest) {
+			int i = get_global_id(0);
+			long total = 0;
+			for (int r = 0; r < rows; r++)
+				if (`+c.guard+`)
+					total += `+c.term+`;
+			out[i] = total;
+		}`, "", "sum")
+		out, ones := cltest.Zeros[int64](e, items), cltest.Buffer(e, generate(items, func(int) int64 { return 1 }))
+		e.Run(k, sizes(items), nil, out, ones, int32(first), int32(rows), int32(lowest))
+		wantEach(t, c.term, cltest.Read[int64](e, out), func(i int) int64 {
+			if i < first {
+				return 0
+			}
+			return rows * c.want(int64(i))
 		})
 	}
 }

@@ -31,7 +31,7 @@ func (e *emitter) compute(v *ir.Value, p part) llvm.Value {
 		return e.Call(e.Module.Intrinsic(v.Name))
 	}
 	x := e.apply(v, e.form(v), args)
-	if s.scalar() && (e.active == nil || e.a.agreed(v)) {
+	if e.a.agreed(v) || s.scalar() && e.active == nil && (s.uniform() || e.a.neverPoison[v.ID] || !e.a.partlyUsed[v.ID]) {
 		return keepPromises(v, x)
 	}
 	return x
@@ -41,7 +41,7 @@ func keepsLowBits(v *ir.Value) bool {
 	return v.Op == llvm.ZExt && v.Bits() <= 64 && v.Args[0].Op == llvm.Trunc && v.Args[0].Args[0].Type == v.Type
 }
 
-// keepPromises helps LLVM to simplify addresses in loops. The promises hold only for a lane that is active.
+// keepPromises helps LLVM to simplify addresses in loops. They must hold for the lane that x stands for.
 func keepPromises(v *ir.Value, x llvm.Value) llvm.Value {
 	if (v.Op == llvm.Add || v.Op == llvm.Sub || v.Op == llvm.Mul || v.Op == llvm.Shl) && !x.IsConstant() {
 		x.SetNoWrap(v.Is(ir.NoSignedWrap), v.Is(ir.NoUnsignedWrap))
@@ -83,6 +83,9 @@ func (e *emitter) apply(v *ir.Value, t llvm.Type, args []llvm.Value) llvm.Value 
 		return e.Freeze(args[0])
 	case frame.Divides(v.Op):
 		return e.divide(v, args[0], args[1])
+	case v.Op == llvm.ZExt && v.Is(ir.NonNegative) && e.a.shape(v).scalar() && !e.a.shape(v).uniform():
+		// The first lane may be negative and unused, and the others follow from it.
+		return e.Cast(llvm.SExt, args[0], t)
 	case len(args) == 1:
 		return e.Cast(v.Op, args[0], t)
 	}

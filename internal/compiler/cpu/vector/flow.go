@@ -25,6 +25,8 @@ type node struct {
 	idom     *node
 	ipdom    *node
 	children []*node // in the dominator tree
+	// leader is the first node after which this one is sure to run.
+	leader *node
 
 	splits bool // lanes may leave it by different edges
 	gate   gate
@@ -73,7 +75,32 @@ func newFlow(f *ir.Func, full bool) *flow {
 	for _, s := range w.scopes {
 		w.connect(s)
 	}
+	w.root.findLeaders(w.root.nodes[0])
 	return w
+}
+
+func (s *scope) findLeaders(outer *node) {
+	for _, n := range s.nodes {
+		switch {
+		case n.block == nil:
+			continue
+		case n.idom == nil:
+			n.leader = outer
+		case n.gate == allLanes:
+			n.leader = n.idom.leader
+		default:
+			n.leader = n
+		}
+		if n.inner != nil {
+			n.inner.findLeaders(n.leader)
+		}
+	}
+}
+
+// mustFollow reports whether a work-item that runs one block goes on to run another, which the
+// first dominates, before it runs the first again. It takes every loop between them to end.
+func (w *flow) mustFollow(first, second *ir.Block) bool {
+	return first.Loop.Contains(second) && w.own[first.ID].leader == w.own[second.ID].leader
 }
 
 func (s *scope) add(n *node) *node {

@@ -3,6 +3,7 @@ package vector
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -111,14 +112,30 @@ type analysis struct {
 	shapes []shape
 	// patterns is filled on demand, once the shapes are settled.
 	patterns map[*ir.Value]*pattern
+	// neverPoison and partlyUsed, by value, say where flags such as nsw can be trusted.
+	neverPoison, partlyUsed []bool
 }
 
 // analyse starts from the hope that all is uniform, and lowers it until it holds.
 func (k *kernel) analyse(f *ir.Func, b bundle, wholeGroup bool) *analysis {
 	a := &analysis{flow: newFlow(f, b.full), kernel: k, f: f, bundle: b, wholeGroup: wholeGroup, shapes: make([]shape, f.NumValues())}
+	a.neverPoison = a.findNeverPoison()
+	for partlyUsed := a.findPartlyUsed(); !slices.Equal(partlyUsed, a.partlyUsed); partlyUsed = a.findPartlyUsed() {
+		a.partlyUsed = partlyUsed
+		a.settle()
+	}
+	a.patterns = map[*ir.Value]*pattern{}
+	if !wholeGroup {
+		a.chooseSerialLoops()
+	}
+	return a
+}
+
+// settle lowers the shapes, and splits the lanes at branches, until nothing changes.
+func (a *analysis) settle() {
 	for changed := true; changed; {
 		changed = false
-		for _, block := range f.Blocks {
+		for _, block := range a.f.Blocks {
 			for _, values := range [...][]*ir.Value{block.Phis, block.Values} {
 				for _, v := range values {
 					if lowered := a.shapes[v.ID].meet(a.infer(v).tidy()); lowered != a.shapes[v.ID] {
@@ -132,11 +149,6 @@ func (k *kernel) analyse(f *ir.Func, b bundle, wholeGroup bool) *analysis {
 			}
 		}
 	}
-	a.patterns = map[*ir.Value]*pattern{}
-	if !wholeGroup {
-		a.chooseSerialLoops()
-	}
-	return a
 }
 
 // agreed reports whether all lanes have one value.

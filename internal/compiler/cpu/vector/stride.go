@@ -22,8 +22,8 @@ func (a *analysis) integerShape(v *ir.Value) shape {
 		y = a.shape(v.Args[1])
 		constant, isConstant = v.Args[1].Int()
 	}
-	// A promise not to overflow says nothing of idle lanes.
-	keepsExact := v.Is(ir.NoSignedWrap) && !a.partial[v.Block.ID] || v.Bits() == 64 && a.kernel.isGlobalID(v)
+	// A promise not to overflow says nothing of the lanes that do not use the result.
+	keepsExact := v.Is(ir.NoSignedWrap) && !a.partlyUsed[v.ID] || v.Bits() == 64 && a.kernel.isGlobalID(v)
 	switch v.Op {
 	case llvm.Add:
 		return sum(x, y, keepsExact)
@@ -53,7 +53,7 @@ func (a *analysis) integerShape(v *ir.Value) shape {
 		if v.Args[0].Op == llvm.ICmp && !x.uniform() {
 			return guess(0, a.comparesWithLimit(v.Args[0]))
 		}
-		return a.extended(x, v.Args[0].Bits(), v.Op == llvm.SExt || v.Is(ir.NonNegative) && !a.partial[v.Block.ID])
+		return a.extended(x, v.Args[0].Bits(), v.Op == llvm.SExt || v.Is(ir.NonNegative))
 	case llvm.Freeze, llvm.PtrToInt, llvm.IntToPtr:
 		if v.Args[0].Bits() >= v.Bits() {
 			x.exact = x.exact && v.Op == llvm.Freeze
