@@ -12,8 +12,9 @@ import (
 
 // lockstepKernels are valid kernels that are easy to get wrong when work-items share a vector.
 var lockstepKernels = map[string]func(*testing.T, *cltest.Env){
-	"goto machines":      gotoMachines,
-	"guarded arithmetic": guardedArithmetic,
+	"goto machines":         gotoMachines,
+	"guarded arithmetic":    guardedArithmetic,
+	"one work-item's loads": oneItemsLoads,
 }
 
 func TestLockstepKernels(t *testing.T) {
@@ -87,5 +88,38 @@ func guardedArithmetic(t *testing.T, e *cltest.Env) {
 			}
 			return rows * c.want(int64(i))
 		})
+	}
+}
+
+// oneItemsLoads has one work-item read a word, change it, and use the old value after a barrier.
+func oneItemsLoads(t *testing.T, e *cltest.Env) {
+	const group = 256
+	for _, c := range []struct{ word, read, write string }{
+		{"local int word", "word", "word = %s"},
+		{"volatile local int word", "word", "word = %s"},
+		{"local atomic_int word", "atomic_load_explicit(&word, memory_order_relaxed)", "atomic_store(&word, %s)"},
+		{"global int *word = words + get_group_id(0)", "*word", "*word = %s"},
+		{"volatile global int *word = words + get_group_id(0)", "*word", "*word = %s"},
+	} {
+		for _, before := range []string{"int before = me == owner ? READ : 0;", "int seen = READ;\n#define before (me == owner ? seen : 0)\n"} {
+			if strings.Contains(before, "seen") && !strings.Contains(c.word, "atomic") {
+				continue // It would race.
+			}
+			k := e.Kernel(`kernel void keep(global int *out, global int *words, int owner) {
+				`+c.word+`;
+				int me = get_local_id(0);
+				if (me == owner) `+fmt.Sprintf(c.write, "7")+`;
+				barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+				`+strings.ReplaceAll(before, "READ", c.read)+`
+				if (me == owner) `+fmt.Sprintf(c.write, "before + 100")+`;
+				barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+				out[get_global_id(0)] = before + (me == 1 ? `+c.read+` : 0);
+			}`, "-cl-std=CL3.0", "keep")
+			for _, owner := range []int{0, 100} {
+				out := cltest.Zeros[int32](e, 2*group)
+				e.Run(k, sizes(2*group), sizes(group), out, cltest.Zeros[int32](e, 2), int32(owner))
+				wantEach(t, c.word, cltest.Read[int32](e, out), func(i int) int32 { return map[int]int32{owner: 7, 1: 107}[i%group] })
+			}
+		}
 	}
 }

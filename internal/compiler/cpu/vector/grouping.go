@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -72,13 +73,20 @@ func (a *analysis) groupAccesses(b *ir.Block) map[*ir.Value][]*ir.Value {
 
 // mayOverlap is false of addresses that lie in different arguments, if those are known to be apart.
 func (a *analysis) mayOverlap(x, y *ir.Value) bool {
-	for x.Op == ir.PtrAdd {
-		x = x.Args[0]
-	}
-	for y.Op == ir.PtrAdd {
-		y = y.Args[0]
-	}
+	x, y = objectOf(x), objectOf(y)
 	return x == y || x.Op != ir.Param || y.Op != ir.Param || !a.kernel.job.Assumptions.Disjoint
+}
+
+// objectOf returns the pointer that an address is an offset from.
+func objectOf(address *ir.Value) *ir.Value {
+	for address.Op == ir.PtrAdd {
+		address = address.Args[0]
+	}
+	return address
+}
+
+func (k *kernel) isLocalArg(param *ir.Value) bool {
+	return k.job.Kernel.Args[param.Aux].Kind == abi.ArgLocal
 }
 
 // sortedByOffset sorts the members of a group in place.

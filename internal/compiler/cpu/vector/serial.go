@@ -46,12 +46,13 @@ func (a *analysis) oneLane() *analysis {
 }
 
 // fewLanes returns the most lanes that are better off going through a loop one after the other,
-// if the data decide which lanes come to it.
+// if the data decide which lanes come to it. The results of a loop that is not divergent may be
+// uniform, so no lane's turn may change what the next one gets.
 func (a *analysis) fewLanes(s *scope) int {
 	l := s.loop
 	if a.spare || a.kernel.subGroups || sizeOf(l) > maxScalarCopy || !a.isEnteredByData(l) ||
 		holds(l, func(v *ir.Value) bool { return needsVector(v) || v.Is(ir.Ordered) && !s.divergent }) ||
-		!s.divergent && len(a.entry[l.Header.ID].targets()) > 1 {
+		!s.divergent && (len(a.entry[l.Header.ID].targets()) > 1 || a.rereadsItsWrites(l)) {
 		return 0
 	}
 	return min(int(a.scopeCost(s)/(scalarMargin*a.oneLane().scopeCost(s))), a.bundle.parts()*a.bundle.lanes/4)

@@ -114,12 +114,17 @@ type analysis struct {
 	patterns map[*ir.Value]*pattern
 	// neverPoison and partlyUsed, by value, say where flags such as nsw can be trusted.
 	neverPoison, partlyUsed []bool
+	// exposed, for the whole group only, marks the loads whose memory may change while a region runs.
+	exposed []bool
 }
 
 // analyse starts from the hope that all is uniform, and lowers it until it holds.
 func (k *kernel) analyse(f *ir.Func, b bundle, wholeGroup bool) *analysis {
 	a := &analysis{flow: newFlow(f, b.full), kernel: k, f: f, bundle: b, wholeGroup: wholeGroup, shapes: make([]shape, f.NumValues())}
 	a.neverPoison = a.findNeverPoison()
+	if wholeGroup {
+		a.exposed = a.findExposedLoads()
+	}
 	for partlyUsed := a.findPartlyUsed(); !slices.Equal(partlyUsed, a.partlyUsed); partlyUsed = a.findPartlyUsed() {
 		a.partlyUsed = partlyUsed
 		a.settle()
@@ -211,6 +216,9 @@ func (a *analysis) infer(v *ir.Value) shape {
 	if result.zeros = along.zeros; !uniform {
 		shift := max(64-v.Bits(), 0)
 		result.kind, result.stride, result.exact = along.kind, along.stride<<shift>>shift, along.exact
+	} else if a.wholeGroup && a.differsOverTime(v) {
+		// The next region may put work-items side by side that were in different vectors here.
+		return shape{kind: likely, byRow: true, byItem: true}
 	}
 	return result
 }
