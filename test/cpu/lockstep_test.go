@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,9 +13,10 @@ import (
 
 // lockstepKernels are valid kernels that are easy to get wrong when work-items share a vector.
 var lockstepKernels = map[string]func(*testing.T, *cltest.Env){
-	"goto machines":         gotoMachines,
-	"guarded arithmetic":    guardedArithmetic,
-	"one work-item's loads": oneItemsLoads,
+	"goto machines":           gotoMachines,
+	"guarded arithmetic":      guardedArithmetic,
+	"one work-item's loads":   oneItemsLoads,
+	"pointer before an array": pointerBeforeArray,
 }
 
 func TestLockstepKernels(t *testing.T) {
@@ -122,4 +124,29 @@ func oneItemsLoads(t *testing.T, e *cltest.Env) {
 			}
 		}
 	}
+}
+
+// pointerBeforeArray steps in front of a private array, as real code does although C forbids it.
+func pointerBeforeArray(t *testing.T, e *cltest.Env) {
+	const items, n = 64, 7
+	k := e.Kernel(`kernel void sort(global int *out, int n) {
+		int i = get_global_id(0), a[16], total = 0;
+		for (int j = 0; j < n; j++) {
+			int key = (i + 5 * j) % 11, *p = a + j - 1;
+			for (; p >= a && *p > key; p--) p[1] = *p;
+			p[1] = key;
+		}
+		for (int *p = a + n - 1; p >= a; p--) total = total * 11 + *p;
+		out[i] = total;
+	}`, "", "sort")
+	out := cltest.Zeros[int32](e, items)
+	e.Run(k, sizes(items), nil, out, int32(n))
+	wantEach(t, "digits", cltest.Read[int32](e, out), func(i int) (total int32) {
+		keys := generate(n, func(j int) int32 { return int32((i + 5*j) % 11) })
+		slices.Sort(keys)
+		for _, key := range slices.Backward(keys) {
+			total = total*11 + key
+		}
+		return total
+	})
 }

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
@@ -20,6 +21,11 @@ type family struct {
 	unit             int
 }
 
+var signedForms = map[llvm.IntPredicate]llvm.IntPredicate{llvm.ULT: llvm.SLT, llvm.ULE: llvm.SLE, llvm.UGT: llvm.SGT, llvm.UGE: llvm.SGE}
+
+// maxInterleavedBytes keeps the offsets of all lanes, in the widest vector, below 2^31.
+const maxInterleavedBytes = 1 << 24
+
 func placePrivateArrays(k *kernel) {
 	users := k.f.Users()
 	families, starts := map[*ir.Value]*family{}, map[*ir.Value]int64{}
@@ -35,6 +41,7 @@ func placePrivateArrays(k *kernel) {
 			starts[array] = size
 			size += round.Up(array.Aux, 8)
 		}
+		fam.escapes = fam.escapes || size > maxInterleavedBytes
 		if !fam.escapes {
 			fam.offset = k.reserve(size, 8)
 		}
@@ -67,6 +74,9 @@ func placePrivateArrays(k *kernel) {
 			return b.Binary(llvm.Add, offset(v.Args[0]), b.WithInt(llvm.Mul, b.Resize(v.Args[1], 32, llvm.SExt), v.Aux))
 		case v.Op == llvm.Select:
 			return b.Op(llvm.Select, index, v.Args[0], offset(v.Args[1]), offset(v.Args[2]))
+		case v.Op == llvm.ICmp:
+			// An offset is negative where a pointer has stepped in front of its array.
+			v.Aux = int64(cmp.Or(signedForms[llvm.IntPredicate(v.Aux)], llvm.IntPredicate(v.Aux)))
 		case v.Op == llvm.Load || v.Op == llvm.Store:
 			return fam.access(b, v)
 		}
@@ -99,7 +109,7 @@ func (fam *family) collect(v *ir.Value, users [][]*ir.Value, families map[*ir.Va
 		case user.Op == ir.PtrAdd || user.Op == llvm.Select || user.Op == llvm.Phi:
 			sources = append(slices.Clip(sources), user)
 		case user.Op == llvm.ICmp && user.Args[0].Op != ir.Const && user.Args[1].Op != ir.Const:
-			sources = append(slices.Clip(sources), user.Args...)
+			sources, families[user] = append(slices.Clip(sources), user.Args...), fam
 		case user.Op == llvm.Load || user.Op == llvm.Store && user.Args[1] != v:
 			fam.accesses, families[user] = append(fam.accesses, user), fam
 		default:
