@@ -193,13 +193,13 @@ int OVERLOAD enqueue_marker(struct ocl_queue *queue, uint waits, const event_han
 
 uint __get_kernel_work_group_size_impl(block_t, void *) { return FAMILY->max_group_size; }
 uint __get_kernel_preferred_work_group_size_multiple_impl(block_t, void *) { return FAMILY->preferred_multiple; }
-uint __get_kernel_max_sub_group_size_for_ndrange_impl(const private ndrange_t *, block_t, void *) { return MAX_LANES; }
+uint __get_kernel_max_sub_group_size_for_ndrange_impl(const private ndrange_t *, block_t, void *) { return FAMILY->sub_group_size; }
 
 uint __get_kernel_sub_group_count_for_ndrange_impl(const private ndrange_t *range, block_t, void *) {
     uint items = 1;
     for (uint i = 0; i < 3; i++)
         items *= i < range->workDimension ? range->localWorkSize[i] : 1;
-    return sub_groups_for(items);
+    return (items + FAMILY->sub_group_size - 1) / FAMILY->sub_group_size;
 }
 
 // A local size of 0 leaves the choice to the device.

@@ -45,6 +45,7 @@ struct family {
     uint uniform_groups;
     uint signals;
     uint live_events, next_event;
+    uint sub_group_size;
     struct check check;
     struct ocl_clkevent events[EVENTS];
     char records[];

@@ -22,7 +22,9 @@ type Family struct {
 	Signals uint32
 	// LiveEvents counts the events with references. The search for a free one starts at NextEvent.
 	LiveEvents, NextEvent uint32
-	_                     [72]byte
+	// SubGroupSize is that of the blocks, which is the default whatever their parent requires.
+	SubGroupSize uint32
+	_            [68]byte
 
 	Check   Check
 	Events  [FamilyEvents]DeviceEvent

@@ -15,7 +15,11 @@ import (
 
 // fromIL translates SPIR-V.
 func (j *job) fromIL() (llvm.Module, error) {
-	options := spirv.Options{Constants: map[uint32]uint64{}, UniformGroups: j.Compile.Options.UniformGroups}
+	offered := slices.Concat(j.Compile.Language.Extensions, j.Compile.Language.Features)
+	options := spirv.Options{
+		Constants: map[uint32]uint64{}, UniformGroups: j.Compile.Options.UniformGroups,
+		Support: spv.SupportOf(func(name string) bool { return slices.Contains(offered, name) }),
+	}
 	for _, constant := range j.Compile.Input.SpecConstants {
 		var bits [8]byte
 		copy(bits[:], constant.Value)
@@ -35,12 +39,41 @@ func allowInexactDivision(m llvm.Module) {
 		for _, block := range f.Blocks() {
 			for _, v := range block.Instructions() {
 				op := v.Opcode()
-				if (op == llvm.FDiv || op == llvm.Call && strings.HasPrefix(v.Callee().Name(), "_Z4sqrt")) && v.Type().IsSingle() {
+				isRoot := op == llvm.Call && strings.HasPrefix(v.Callee().Name(), spirv.BuiltInPrefix+"_Z4sqrt")
+				if (op == llvm.FDiv || isRoot) && v.Type().IsSingle() {
 					v.AllowError(2.5)
 				}
 			}
 		}
 	}
+}
+
+// bindInstructions gives the built-in functions that SPIR-V instructions call their real symbols.
+// m is a whole executable, so a function or variable of its own that has such a symbol can be renamed.
+func bindInstructions(m llvm.Module) error {
+	for _, builtIn := range m.Functions() {
+		name, prefixed := strings.CutPrefix(builtIn.Name(), spirv.BuiltInPrefix)
+		if !prefixed {
+			continue
+		}
+		other := m.Function(name)
+		if other.IsNil() {
+			other = m.Global(name)
+		}
+		switch {
+		case other.IsNil():
+		case other.IsDeclaration() && other.ValueType() == builtIn.ValueType():
+			builtIn.ReplaceWith(other)
+			builtIn.DeleteFunction()
+			continue
+		case other.Kind() == llvm.FunctionValue && other.IsKernel():
+			return fmt.Errorf("kernel '%s' has the symbol of a built-in function that the program calls", name)
+		default:
+			other.SetName(name + ".own")
+		}
+		builtIn.SetName(name)
+	}
+	return nil
 }
 
 func (j *job) translate(il []byte, options spirv.Options) (llvm.Module, error) {
@@ -59,7 +92,7 @@ func (j *job) translate(il []byte, options spirv.Options) (llvm.Module, error) {
 }
 
 func (j *job) inspectIL() error {
-	if _, err := j.translate(j.InspectIL.IL, spirv.Options{}); err != nil {
+	if _, err := j.translate(j.InspectIL.IL, spirv.Options{Support: spv.FullSupport()}); err != nil {
 		return err
 	}
 	module, err := spv.Parse(j.InspectIL.IL)

@@ -84,6 +84,9 @@ func prune(m llvm.Module) (llvm.Module, error) {
 // finish makes m the job's result.
 func (j *job) finish(m llvm.Module, executable bool) error {
 	if executable {
+		if err := bindInstructions(m); err != nil {
+			return err
+		}
 		addConstructorKernel(m)
 		dropIgnoredQueries(m)
 		g := newGraph(m)

@@ -75,6 +75,7 @@ func (f *family) findBlocks(root *kernelTarget) {
 	for i := program.FirstBlock(); i < len(program.Kernels); i++ {
 		block := kernelTarget{Kernel: root.loaded.Kernel(i), device: root.device, loaded: root.loaded, description: &program.Kernels[i]}
 		f.blocks = append(f.blocks, block)
+		f.shared.SubGroupSize = uint32(block.SubGroupSize([3]uint64{groupSize, 1, 1}))
 		groupSize = min(groupSize, block.Limits().MaxGroupSize)
 		localBytes = min(localBytes, info.LocalBytes-min(info.LocalBytes, block.description.LocalBytes))
 	}

@@ -117,7 +117,7 @@ func (m *Module) SpecConstants() map[uint32]int {
 	for in := range m.Instructions() {
 		w := in.Operands
 		switch {
-		case in.Op == OpDecorate && len(w) == 3 && Decoration(w[1]) == DecorationSpecID:
+		case in.Op == OpDecorate && len(w) == 3 && Decoration(w[1]) == DecorationSpecId:
 			specIDs[w[0]] = w[2]
 		case in.Op == OpGroupDecorate && len(w) > 0:
 			if id, ok := specIDs[w[0]]; ok {

@@ -10,69 +10,80 @@ const StandardSet = "OpenCL.std"
 // Debug information is accepted and dropped.
 var InstructionSets = []string{StandardSet, "OpenCL.DebugInfo.100"}
 
-// Extensions lists the extensions that a module may declare.
-var Extensions = []string{
-	"SPV_EXT_shader_atomic_float16_add",
-	"SPV_EXT_shader_atomic_float_add",
-	"SPV_EXT_shader_atomic_float_min_max",
-	"SPV_KHR_bit_instructions",
-	"SPV_KHR_expect_assume",
-	"SPV_KHR_integer_dot_product",
-	"SPV_KHR_linkonce_odr",
-	"SPV_KHR_no_integer_wrap_decoration",
-	"SPV_KHR_non_semantic_info",
-	"SPV_KHR_shader_clock",
-	"SPV_KHR_subgroup_rotate",
-	"SPV_KHR_uniform_group_instructions",
+// Support is what a module for one device may declare.
+type Support struct {
+	Extensions   []string
+	Capabilities []Capability
 }
 
-// Capabilities lists the capabilities that a module may declare.
-var Capabilities = []uint32{
-	4,    // Addresses
-	5,    // Linkage
-	6,    // Kernel
-	7,    // Vector16
-	8,    // Float16Buffer
-	9,    // Float16
-	10,   // Float64
-	11,   // Int64
-	12,   // Int64Atomics
-	13,   // ImageBasic
-	14,   // ImageReadWrite
-	15,   // ImageMipmap
-	17,   // Pipes
-	18,   // Groups
-	19,   // DeviceEnqueue
-	20,   // LiteralSampler
-	22,   // Int16
-	38,   // GenericPointer
-	39,   // Int8
-	43,   // Sampled1D
-	44,   // Image1D
-	46,   // SampledBuffer
-	47,   // ImageBuffer
-	58,   // SubgroupDispatch
-	61,   // GroupNonUniform
-	62,   // GroupNonUniformVote
-	63,   // GroupNonUniformArithmetic
-	64,   // GroupNonUniformBallot
-	65,   // GroupNonUniformShuffle
-	66,   // GroupNonUniformShuffleRelative
-	67,   // GroupNonUniformClustered
-	71,   // UniformDecoration
-	5055, // ShaderClockKHR
-	5612, // AtomicFloat32MinMaxEXT
-	5613, // AtomicFloat64MinMaxEXT
-	5616, // AtomicFloat16MinMaxEXT
-	5629, // ExpectAssumeKHR
-	6016, // DotProductInputAll
-	6017, // DotProductInput4x8Bit
-	6018, // DotProductInput4x8BitPacked
-	6019, // DotProduct
-	6025, // BitInstructions
-	6026, // GroupNonUniformRotateKHR
-	6033, // AtomicFloat32AddEXT
-	6034, // AtomicFloat64AddEXT
-	6095, // AtomicFloat16AddEXT
-	6400, // GroupUniformArithmeticKHR
+// SupportOf returns the support of a device. has reports whether the device offers an OpenCL
+// extension or an OpenCL C feature.
+func SupportOf(has func(name string) bool) (s Support) {
+	for _, row := range requirements {
+		if row.needs != "" && !has(row.needs) {
+			continue
+		}
+		if row.extension != "" {
+			s.Extensions = append(s.Extensions, row.extension)
+		}
+		s.Capabilities = append(s.Capabilities, row.capabilities...)
+	}
+	return s
+}
+
+// FullSupport returns all that the translator knows, whatever the device.
+func FullSupport() Support { return SupportOf(func(string) bool { return true }) }
+
+type capabilities = []Capability
+
+// requirements follows the OpenCL SPIR-V Environment Specification: a device that has the OpenCL
+// extension or feature accepts the SPIR-V extension and capabilities.
+var requirements = []struct {
+	needs, extension string
+	capabilities     capabilities
+}{
+	{"", "", capabilities{
+		CapabilityAddresses, CapabilityLinkage, CapabilityKernel, CapabilityVector16, CapabilityFloat16Buffer,
+		CapabilityInt8, CapabilityInt16, CapabilityInt64, CapabilityUniformDecoration,
+	}},
+	{"", "SPV_KHR_linkonce_odr", nil},
+	{"", "SPV_KHR_no_integer_wrap_decoration", nil},
+	{"", "SPV_KHR_non_semantic_info", nil},
+	{"cl_khr_fp16", "", capabilities{CapabilityFloat16}},
+	{"cl_khr_fp64", "", capabilities{CapabilityFloat64}},
+	{"cl_khr_int64_base_atomics", "", capabilities{CapabilityInt64Atomics}},
+	{"__opencl_c_generic_address_space", "", capabilities{CapabilityGenericPointer}},
+	{"__opencl_c_pipes", "", capabilities{CapabilityPipes}},
+	{"__opencl_c_device_enqueue", "", capabilities{CapabilityDeviceEnqueue}},
+
+	{"__opencl_c_images", "", capabilities{
+		CapabilityImageBasic, CapabilityLiteralSampler, CapabilitySampled1D, CapabilityImage1D, CapabilitySampledBuffer, CapabilityImageBuffer,
+	}},
+	{"__opencl_c_read_write_images", "", capabilities{CapabilityImageReadWrite}},
+	{"cl_khr_mipmap_image_writes", "", capabilities{CapabilityImageMipmap}},
+
+	// SubgroupDispatch implicitly declares DeviceEnqueue, yet every device with sub-groups must accept it.
+	{"__opencl_c_subgroups", "", capabilities{CapabilityGroups, CapabilitySubgroupDispatch}},
+	{"cl_khr_subgroup_non_uniform_vote", "", capabilities{CapabilityGroupNonUniform, CapabilityGroupNonUniformVote}},
+	{"cl_khr_subgroup_non_uniform_arithmetic", "", capabilities{CapabilityGroupNonUniformArithmetic}},
+	{"cl_khr_subgroup_ballot", "", capabilities{CapabilityGroupNonUniformBallot}},
+	{"cl_khr_subgroup_shuffle", "", capabilities{CapabilityGroupNonUniformShuffle}},
+	{"cl_khr_subgroup_shuffle_relative", "", capabilities{CapabilityGroupNonUniformShuffleRelative}},
+	{"cl_khr_subgroup_clustered_reduce", "", capabilities{CapabilityGroupNonUniformClustered}},
+	{"cl_khr_subgroup_rotate", "SPV_KHR_subgroup_rotate", capabilities{CapabilityGroupNonUniformRotateKHR}},
+	{"cl_khr_work_group_uniform_arithmetic", "SPV_KHR_uniform_group_instructions", capabilities{CapabilityGroupUniformArithmeticKHR}},
+
+	{"cl_khr_expect_assume", "SPV_KHR_expect_assume", capabilities{CapabilityExpectAssumeKHR}},
+	{"cl_khr_extended_bit_ops", "SPV_KHR_bit_instructions", capabilities{CapabilityBitInstructions}},
+	{"cl_khr_kernel_clock", "SPV_KHR_shader_clock", capabilities{CapabilityShaderClockKHR}},
+	{"cl_khr_integer_dot_product", "SPV_KHR_integer_dot_product", capabilities{
+		CapabilityDotProduct, CapabilityDotProductInputAll, CapabilityDotProductInput4x8Bit, CapabilityDotProductInput4x8BitPacked,
+	}},
+
+	{"__opencl_c_ext_fp16_global_atomic_add", "SPV_EXT_shader_atomic_float16_add", capabilities{CapabilityAtomicFloat16AddEXT}},
+	{"__opencl_c_ext_fp32_global_atomic_add", "SPV_EXT_shader_atomic_float_add", capabilities{CapabilityAtomicFloat32AddEXT}},
+	{"__opencl_c_ext_fp64_global_atomic_add", "", capabilities{CapabilityAtomicFloat64AddEXT}},
+	{"__opencl_c_ext_fp16_global_atomic_min_max", "", capabilities{CapabilityAtomicFloat16MinMaxEXT}},
+	{"__opencl_c_ext_fp32_global_atomic_min_max", "SPV_EXT_shader_atomic_float_min_max", capabilities{CapabilityAtomicFloat32MinMaxEXT}},
+	{"__opencl_c_ext_fp64_global_atomic_min_max", "", capabilities{CapabilityAtomicFloat64MinMaxEXT}},
 }

@@ -99,8 +99,9 @@ func TestInstructionsAndTheirConstantForms(t *testing.T) {
 	operations := []string{
 		"SMod %minus7 %three", "SRem %minus7 %three", "SDiv %minus7 %three", "UMod %minus7 %three", "SNegate %minus7",
 		"Not %three", "ShiftRightArithmetic %minus7 %one", "ShiftRightLogical %minus7 %three", "CompositeExtract %vector 2",
+		"ShiftLeftLogical %one %minus7",
 	}
-	want := []int32{2, -1, -2, 0, 7, -4, -4, 0x1fffffff, 3}
+	want := []int32{2, -1, -2, 0, 7, -4, -4, 0x1fffffff, 3, 1 << 25}
 	declarations, body := "%vector = OpConstantComposite %int4 %zero %one %three %minus7\n", ""
 	var ids []string
 	for i, operation := range operations {
@@ -151,15 +152,8 @@ func TestSpecialisationConstants(t *testing.T) {
 func TestModulesLinkWithEachOtherAndWithSource(t *testing.T) {
 	e := cltest.New(t)
 	caller := spvtest.Compile(t, `int twice(int), next(int); kernel void k(global int *out) { *out = next(twice(20)); }`, "-O2")
-	objects := []cltest.Handle{
-		fromIL(e, caller),
-		fromIL(e, spvtest.Compile(t, `int twice(int x) { return 2 * x; }`, "-O2")),
-		e.Source(`int next(int x) { return x + 1; }`),
-	}
-	for _, object := range objects {
-		cltest.Must(t, "clCompileProgram", object, 0, nil, nil, 0, nil, nil, nil, nil)
-	}
-	expect(e, e.Own("clReleaseProgram", cltest.MustCreate(t, "clLinkProgram", e.Context, 0, nil, nil, 3, objects, nil, nil)), 41)
+	callee := spvtest.Compile(t, `int twice(int x) { return 2 * x; }`, "-O2")
+	expect(e, linked(e, fromIL(e, caller), fromIL(e, callee), e.Source(`int next(int x) { return x + 1; }`)), 41)
 
 	if code, log := e.TryBuild(fromIL(e, caller), ""); code != cl.BuildProgramFailure || !strings.Contains(log, "undefined function 'twice'") {
 		t.Errorf("the caller alone: %v\n%s", code, log)

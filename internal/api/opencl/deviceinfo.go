@@ -237,6 +237,8 @@ func (d *computeDevice) intermediateLanguages() (versions []versioned, text stri
 	return versions, text
 }
 
+func (d *computeDevice) spirvSupport() spv.Support { return when(d.hasIL(), spv.SupportOf(d.has)) }
+
 var languageInfo = deviceTable{
 	{cl.DeviceCompilerAvailable, hasCompiler},
 	{cl.DeviceLinkerAvailable, hasCompiler},
@@ -260,8 +262,8 @@ var languageInfo = deviceTable{
 		return versionsOf(versions)
 	}},
 	{cl.DeviceSPIRVExtendedInstructionSets, func(d *computeDevice) value { return lastingStrings(when(d.hasIL(), spv.InstructionSets)) }},
-	{cl.DeviceSPIRVExtensions, func(d *computeDevice) value { return lastingStrings(when(d.hasIL(), spv.Extensions)) }},
-	{cl.DeviceSPIRVCapabilities, func(d *computeDevice) value { return bytesOf(when(d.hasIL(), spv.Capabilities)) }},
+	{cl.DeviceSPIRVExtensions, func(d *computeDevice) value { return lastingStrings(d.spirvSupport().Extensions) }},
+	{cl.DeviceSPIRVCapabilities, func(d *computeDevice) value { return bytesOf(d.spirvSupport().Capabilities) }},
 }
 
 var imageLimitInfo = deviceTable{

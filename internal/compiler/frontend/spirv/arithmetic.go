@@ -158,15 +158,23 @@ func (t *translator) reduce(operation string, v value) value {
 	return total
 }
 
+// fastMathFlags pairs the assumptions that SPIR-V and LLVM both have. Fast stands for all of them.
+var fastMathFlags = []struct {
+	mode spv.FPFastMathMode
+	flag string
+}{
+	{spv.FPFastMathModeNotNaN, " nnan"}, {spv.FPFastMathModeNotInf, " ninf"},
+	{spv.FPFastMathModeNSZ, " nsz"}, {spv.FPFastMathModeAllowRecip, " arcp"},
+}
+
 // flags spells the decorations that let an instruction assume more.
 func (t *translator) flags(in instruction) string {
 	var flags string
 	decorated := t.decorations[in.id]
 	if mode, ok := decorated.word(spv.DecorationFPFastMathMode); ok && in.result.scalar().kind == kindFloat {
-		const fast = 0x10
-		for bit, flag := range []string{" nnan", " ninf", " nsz", " arcp"} {
-			if mode&(1<<bit|fast) != 0 {
-				flags += flag
+		for _, row := range fastMathFlags {
+			if spv.FPFastMathMode(mode)&(row.mode|spv.FPFastMathModeFast) != 0 {
+				flags += row.flag
 			}
 		}
 	}

@@ -81,16 +81,16 @@ func (o order) forStore() order {
 
 // orderOf reads memory semantics. Those computed at run time count as the strongest.
 func (t *translator) orderOf(in instruction, i int) order {
-	const acquireBit, releaseBit, bothBit, sequentialBit = 2, 4, 8, 16
 	semantics := t.operand(in, i)
-	switch bits := semantics.bits; {
-	case !semantics.literal || bits&sequentialBit != 0:
+	has := func(bit spv.MemorySemantics) bool { return spv.MemorySemantics(semantics.bits)&bit != 0 }
+	switch {
+	case !semantics.literal || has(spv.MemorySemanticsSequentiallyConsistent):
 		return sequential
-	case bits&bothBit != 0:
+	case has(spv.MemorySemanticsAcquireRelease):
 		return acquireRelease
-	case bits&releaseBit != 0:
+	case has(spv.MemorySemanticsRelease):
 		return release
-	case bits&acquireBit != 0:
+	case has(spv.MemorySemanticsAcquire):
 		return acquire
 	}
 	return relaxed
@@ -99,31 +99,34 @@ func (t *translator) orderOf(in instruction, i int) order {
 // fenceShift turns CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE into memory semantics.
 const fenceShift = 8
 
+// The values of OpenCL C's cl_mem_fence_flags.
+const localFence, globalFence, imageFence = 1, 2, 4
+
 func (t *translator) fenceFlags(in instruction, i int) param {
-	const localAndGlobal, image, imageMemory = 3, 4, 0x800
 	semantics := t.operand(in, i)
 	if !semantics.literal {
-		return plain(int32Literal(localAndGlobal | image))
+		return plain(int32Literal(localFence | globalFence | imageFence))
 	}
-	return plain(int32Literal(semantics.bits>>fenceShift&localAndGlobal | truth(semantics.bits&imageMemory != 0)*image))
+	flags := semantics.bits >> fenceShift & (localFence | globalFence)
+	if spv.MemorySemantics(semantics.bits)&spv.MemorySemanticsImageMemory != 0 {
+		flags |= imageFence
+	}
+	return plain(int32Literal(flags))
 }
 
-// The scopes.
-const (
-	scopeAllDevices = iota
-	scopeDevice
-	scopeWorkGroup
-	scopeSubGroup
-	scopeWorkItem
-)
+// memoryScopes gives the values of OpenCL C's memory_scope.
+var memoryScopes = map[spv.Scope]uint64{
+	spv.ScopeInvocation: 0, spv.ScopeWorkgroup: 1, spv.ScopeDevice: 2, spv.ScopeCrossDevice: 3, spv.ScopeSubgroup: 4,
+}
 
+// memoryScope reads a scope. One that is computed at run time counts as the widest.
 func (t *translator) memoryScope(in instruction, i int) param {
-	inOpenCLC := [...]uint64{scopeWorkItem: 0, scopeWorkGroup: 1, scopeDevice: 2, scopeAllDevices: 3, scopeSubGroup: 4}
-	scope := t.operand(in, i)
-	if !scope.literal || scope.bits > scopeWorkItem {
-		scope.bits = scopeAllDevices
+	operand := t.operand(in, i)
+	scope, known := memoryScopes[spv.Scope(operand.bits)]
+	if !operand.literal || !known {
+		scope = memoryScopes[spv.ScopeCrossDevice]
 	}
-	return param{value: int32Literal(inOpenCLC[scope.bits]), enum: "memory_scope"}
+	return param{value: int32Literal(scope), enum: "memory_scope"}
 }
 
 func (t *translator) atomicStore(in instruction, v value) {

@@ -5,7 +5,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/heddle-cl/heddle/internal/spv"
 )
+
+// BuiltInPrefix starts the symbol of each built-in function that an instruction calls. A module, or
+// one that it is linked with, may export a function of its own under a built-in's symbol, so the
+// prefix must stay until the executable is linked.
+const BuiltInPrefix = "spirv.builtin."
 
 // effects is the attribute group of a function's declaration.
 type effects string
@@ -18,11 +25,10 @@ const (
 
 // callText declares a function and returns a call of it.
 func (t *translator) callText(result *typ, name string, attributes effects, args ...value) string {
-	convention := "spir_func "
+	convention, callee := "spir_func ", symbol(BuiltInPrefix+name)
 	if attributes == intrinsic {
-		convention = ""
+		convention, callee = "", symbol(name)
 	}
-	callee := symbol(name)
 	if _, ok := t.declarations[callee]; !ok {
 		params := join(args, func(v value) string { return v.typ.llvm })
 		t.declarations[callee] = fmt.Sprintf("declare %s%s %s(%s)%s", convention, result, callee, params, attributes)
@@ -122,7 +128,9 @@ var (
 	signedCodes   = map[int]string{8: "c", 16: "s", 32: "i", 64: "l"}
 	unsignedCodes = map[int]string{8: "h", 16: "t", 32: "j", 64: "m"}
 	floatCodes    = map[int]string{16: "Dh", 32: "f", 64: "d"}
-	accessCodes   = [...]string{accessRead: "_ro", accessWrite: "_wo", accessReadWrite: "_rw"}
+	accessCodes   = [...]string{
+		spv.AccessQualifierReadOnly: "_ro", spv.AccessQualifierWriteOnly: "_wo", spv.AccessQualifierReadWrite: "_rw",
+	}
 )
 
 func (m *mangler) object(ty *typ, p param) spelling {

@@ -36,7 +36,8 @@ func (t *translator) extract(v value, i uint64) value {
 	if v.typ.kind == kindVector {
 		return t.emit(v.typ.part(i), "extractelement %s, i32 %d", v, i)
 	}
-	return t.emit(v.typ.part(i), "extractvalue %s, %d", v, i)
+	part := v.typ.part(i)
+	return t.fromStored(t.emit(part.stored(), "extractvalue %s, %d", v, i), part)
 }
 
 func (t *translator) insert(whole, part value, i uint64) value {
@@ -44,7 +45,7 @@ func (t *translator) insert(whole, part value, i uint64) value {
 	if whole.typ.kind == kindVector {
 		return t.emit(whole.typ, "insertelement %s, %s, i32 %d", whole, part, i)
 	}
-	return t.emit(whole.typ, "insertvalue %s, %s, %d", whole, part, i)
+	return t.emit(whole.typ, "insertvalue %s, %s, %d", whole, t.toStored(part), i)
 }
 
 func (t *translator) insertAt(whole, part value, path []uint32) value {
@@ -127,7 +128,7 @@ func shuffled(a, b value, indices []uint32, extract func(value, uint64) value) [
 	for i, index := range indices {
 		switch at := uint64(index); {
 		case index == math.MaxUint32:
-			lanes[i] = undefined(a.typ.scalar())
+			lanes[i] = arbitrary(a.typ.scalar())
 		case at < a.typ.count:
 			lanes[i] = extract(a, at)
 		default:

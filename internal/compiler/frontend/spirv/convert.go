@@ -27,7 +27,9 @@ var conversionExpressions = map[spv.Op]expression{
 	},
 }
 
-var checkedCasts = map[uint32]string{storageGlobal: "__to_global", storageLocal: "__to_local", storagePrivate: "__to_private"}
+var checkedCasts = map[spv.StorageClass]string{
+	spv.StorageClassCrossWorkgroup: "__to_global", spv.StorageClassWorkgroup: "__to_local", spv.StorageClassFunction: "__to_private",
+}
 
 // A conversion is an LLVM cast, or a convert_ function where it rounds or saturates.
 type conversion struct {
@@ -61,12 +63,24 @@ func (c conversion) translate(t *translator, in instruction) value {
 	return t.cast(c.narrow, v, in.result)
 }
 
+var roundingSuffixes = map[spv.FPRoundingMode]string{
+	spv.FPRoundingModeRTE: "_rte", spv.FPRoundingModeRTZ: "_rtz", spv.FPRoundingModeRTP: "_rtp", spv.FPRoundingModeRTN: "_rtn",
+}
+
 func roundingSuffix(mode uint32) string {
-	suffixes := [...]string{"_rte", "_rtz", "_rtp", "_rtn"}
-	if int(mode) >= len(suffixes) {
+	suffix, ok := roundingSuffixes[spv.FPRoundingMode(mode)]
+	if !ok {
 		panic(fail("%d is not a rounding mode", mode))
 	}
-	return suffixes[mode]
+	return suffix
+}
+
+// checkRounding refuses directed rounding where OpenCL has none, since ignoring it would change results.
+func (t *translator) checkRounding(in instruction) {
+	mode, decorated := t.decorations[in.id].word(spv.DecorationFPRoundingMode)
+	if decorated && spv.FPRoundingMode(mode) != spv.FPRoundingModeRTE && conversionExpressions[in.op] == nil {
+		panic(fail("only a conversion can have the rounding mode %v", spv.FPRoundingMode(mode)))
+	}
 }
 
 func (t *translator) cast(operation string, v value, to *typ) value {

@@ -22,10 +22,10 @@ var enqueueExpressions = map[spv.Op]expression{
 	spv.OpGetKernelNDrangeSubGroupCount:           rangeQuery("__get_kernel_sub_group_count_for_ndrange_impl"),
 	spv.OpGetKernelNDrangeMaxSubGroupSize:         rangeQuery("__get_kernel_max_sub_group_size_for_ndrange_impl"),
 	spv.OpGetKernelMaxNumSubgroups: func(t *translator, in instruction) value {
-		return t.binary("udiv", blockQuery("__get_kernel_work_group_size_impl")(t, in), t.maxSubGroupSize())
+		return t.binary("udiv", blockQuery("__get_kernel_work_group_size_impl")(t, in), t.blockSubGroupSize(in, 0))
 	},
 	spv.OpGetKernelLocalSizeForSubgroupCount: func(t *translator, in instruction) value {
-		return t.resize(t.binary("mul", t.operand(in, 0), t.maxSubGroupSize()), in.result, false)
+		return t.resize(t.binary("mul", t.operand(in, 0), t.blockSubGroupSize(in, 1)), in.result, false)
 	},
 }
 
@@ -34,7 +34,7 @@ var enqueueStatements = map[spv.Op]statement{
 	spv.OpReleaseEvent:       withoutResult(eventFunction("release_event")),
 	spv.OpSetUserEventStatus: withoutResult(eventFunction("set_user_event_status")),
 	spv.OpCaptureEventProfilingInfo: func(t *translator, in instruction) {
-		target := t.reinterpret(t.operand(in, 2), pointerType(voidType, storageGlobal))
+		target := t.reinterpret(t.operand(in, 2), pointerType(voidType, spv.StorageClassCrossWorkgroup))
 		t.builtIn(voidType, "capture_event_profiling_info", impure, plain(t.operand(in, 0)), signed(t.operand(in, 1)), plain(target))
 	},
 }
@@ -49,18 +49,21 @@ func eventFunction(name string) expression {
 	}
 }
 
-// maxSubGroupSize is the same for every kernel of a device.
-func (t *translator) maxSubGroupSize() value {
-	return t.call(int32Type, "__heddle_sub_group_max_size", pure)
+// blockSubGroupSize asks about the block that the i-th operand names. The answer is the same for every range.
+func (t *translator) blockSubGroupSize(in instruction, i int) value {
+	anyRange := null(pointerType(rangeType, spv.StorageClassFunction))
+	return t.call(int32Type, "__get_kernel_max_sub_group_size_for_ndrange_impl", impure,
+		anyRange, t.blockKernel(in.word(i)), t.generic(t.operand(in, i+1), voidType))
 }
 
 // blockKernel returns a kernel that calls the given function, as clang makes one for a block.
 func (t *translator) blockKernel(id uint32) value {
+	t.require(spv.CapabilityDeviceEnqueue)
 	f := t.functionOf(id)
 	name := symbol(fmt.Sprintf("__spirv_%d_block_invoke_kernel", id))
-	params := []value{{typ: pointerType(int8Type, storageGeneric), text: "%block"}}
+	params := []value{{typ: pointerType(int8Type, spv.StorageClassGeneric), text: "%block"}}
 	for i, ty := range f.signature.members {
-		if ty.kind != kindPointer || i > 0 && ty.storage != storageLocal {
+		if ty.kind != kindPointer || i > 0 && ty.storage != spv.StorageClassWorkgroup {
 			panic(fail("an enqueued function takes a pointer to its block, then Workgroup pointers"))
 		}
 		if i > 0 {
@@ -86,7 +89,7 @@ var rangeType = &typ{
 // rangePointer accepts a range or, as the Khronos translator passes it, its address.
 func (t *translator) rangePointer(v value) value {
 	if v.typ.kind == kindPointer {
-		return t.reinterpret(v, pointerType(rangeType, storagePrivate))
+		return t.reinterpret(v, pointerType(rangeType, spv.StorageClassFunction))
 	}
 	pointer := t.temporary(v.typ)
 	t.emitf("store %s, %s", v, pointer)

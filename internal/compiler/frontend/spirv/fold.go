@@ -10,6 +10,9 @@ import (
 // fold evaluates an OpSpecConstantOp. LLVM has few constant expressions left,
 // and array lengths need true numbers.
 func (t *translator) fold(in instruction) value {
+	if decorated := t.decorations[in.id]; decorated.has(spv.DecorationSaturatedConversion) || decorated.has(spv.DecorationFPRoundingMode) {
+		panic(fail("a constant cannot saturate or have a rounding mode"))
+	}
 	switch in.op {
 	case spv.OpCompositeExtract:
 		v := t.operand(in, 0)
@@ -101,11 +104,6 @@ func foldScalar(op spv.Op, result *typ, operands []value) value {
 	if len(operands) == 0 {
 		panic(fail("too few operands"))
 	}
-	for i, operand := range operands {
-		if operand.text == "undef" {
-			operands[i] = null(operand.typ)
-		}
-	}
 	a, b := operands[0], operands[len(operands)-1]
 	if evaluate, ok := integerFolds[op]; ok {
 		return literal(result, evaluate(a, b))
@@ -125,7 +123,7 @@ func foldScalar(op spv.Op, result *typ, operands []value) value {
 	case op == spv.OpConvertUToF:
 		return floatLiteral(result, float64(a.known()))
 	}
-	panic(fail("opcode %d is not allowed in a constant", op))
+	panic(fail("%v is not allowed in a constant", op))
 }
 
 // Division by zero is undefined; it must only not trap.
@@ -135,6 +133,9 @@ func divisor[T int64 | uint64](n T) T {
 	}
 	return n
 }
+
+// shiftCount masks a count, as the instruction does at run time.
+func shiftCount(base, count value) uint64 { return count.known() & uint64(base.typ.bits-1) }
 
 var integerFolds = map[spv.Op]func(a, b value) uint64{
 	spv.OpSConvert:    func(a, _ value) uint64 { return uint64(a.signed()) },
@@ -158,9 +159,9 @@ var integerFolds = map[spv.Op]func(a, b value) uint64{
 		}
 		return uint64(rest)
 	},
-	spv.OpShiftLeftLogical:     func(a, b value) uint64 { return a.known() << b.known() },
-	spv.OpShiftRightLogical:    func(a, b value) uint64 { return a.known() >> b.known() },
-	spv.OpShiftRightArithmetic: func(a, b value) uint64 { return uint64(a.signed() >> b.known()) },
+	spv.OpShiftLeftLogical:     func(a, b value) uint64 { return a.known() << shiftCount(a, b) },
+	spv.OpShiftRightLogical:    func(a, b value) uint64 { return a.known() >> shiftCount(a, b) },
+	spv.OpShiftRightArithmetic: func(a, b value) uint64 { return uint64(a.signed() >> shiftCount(a, b)) },
 	spv.OpBitwiseOr:            func(a, b value) uint64 { return a.known() | b.known() },
 	spv.OpBitwiseXor:           func(a, b value) uint64 { return a.known() ^ b.known() },
 	spv.OpBitwiseAnd:           func(a, b value) uint64 { return a.known() & b.known() },

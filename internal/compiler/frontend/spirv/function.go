@@ -67,7 +67,7 @@ var controlExpressions = map[spv.Op]expression{
 	spv.OpFunctionParameter: (*translator).parameter,
 	spv.OpFunctionCall:      (*translator).functionCall,
 	spv.OpExtInst:           (*translator).extendedInstruction,
-	spv.OpUndef:             func(_ *translator, in instruction) value { return undefined(in.result) },
+	spv.OpUndef:             func(_ *translator, in instruction) value { return arbitrary(in.result) },
 	spv.OpExpectKHR:         func(t *translator, in instruction) value { return t.operand(in, 0) },
 	spv.OpPhi: func(t *translator, in instruction) value {
 		t.body.phis[len(t.body.lines)] = phi{in, t.body.block}
@@ -79,7 +79,7 @@ var controlExpressions = map[spv.Op]expression{
 var controlStatements = map[spv.Op]statement{
 	spv.OpLabel: func(t *translator, in instruction) {
 		t.body.block = in.word(0)
-		t.body.lines = append(t.body.lines, fmt.Sprintf("block%d:", in.word(0)))
+		t.label(fmt.Sprintf("block%d", in.word(0)))
 	},
 	spv.OpBranch: func(t *translator, in instruction) { t.emitf("br %s", t.edge(in.word(0))) },
 	spv.OpBranchConditional: func(t *translator, in instruction) {
@@ -114,7 +114,7 @@ func (t *translator) functionInstruction(in instruction) {
 	case spv.OpNop, spv.OpLine, spv.OpNoLine, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop:
 		return
 	case spv.OpFunction:
-		t.body = newBody(t.functionOf(in.word(1)))
+		t.body, t.referrer = newBody(t.functionOf(in.word(1))), in.word(1)
 		return
 	case spv.OpExtInst:
 		if !t.standardSet[in.word(2)] {
@@ -133,6 +133,7 @@ func (t *translator) functionInstruction(in instruction) {
 		panic(fail("this instruction is not supported"))
 	}
 	in = t.withResult(in)
+	t.checkRounding(in)
 	v := translate(t, in)
 	if v.typ.llvm != in.result.llvm {
 		panic(fail("the result type must be %s, not %s", v.typ, in.result))
@@ -148,14 +149,16 @@ func (t *translator) parameter(in instruction) value {
 
 // parameterText spells a parameter or an argument with its attributes.
 func (t *translator) parameterText(id uint32, v value) string {
-	if v.typ.kind == kindPointer && t.decorations[id].hasParam(paramByVal) {
-		return fmt.Sprintf("%s byval(%s) %s", v.typ, v.typ.pointee(), v.text)
+	if v.typ.kind == kindPointer && t.decorations[id].hasParam(spv.FunctionParameterAttributeByVal) {
+		pointee := v.typ.pointee()
+		return fmt.Sprintf("%s byval(%s) align %d %s", v.typ, pointee.stored(), t.alignmentOf(id, pointee), v.text)
 	}
 	return v.String()
 }
 
 func (t *translator) functionCall(in instruction) value {
 	f := t.functionOf(in.word(0))
+	t.noteReference(f.id)
 	// LLVM takes byval from the callee where the call does not repeat it.
 	return t.emit(in.result, "call spir_func %s %s(%s)", in.result, f.link.symbol, join(t.valuesOf(in.from(1)), value.String))
 }
@@ -197,7 +200,7 @@ func (t *translator) endFunction(instruction) {
 	}
 	for line := range t.body.lines {
 		if p, ok := t.body.phis[line]; ok {
-			text := t.phiText(p)
+			text := t.phiText(p) // this may replace t.body.lines
 			t.body.lines[line] = text
 		}
 	}
@@ -229,7 +232,7 @@ func (t *translator) helper(name, head string, build func()) {
 	t.define(name)
 	outer := t.body
 	t.body = newBody(nil)
-	t.body.lines = []string{"entry:"}
+	t.label("entry")
 	build()
 	t.writeBody(head)
 	t.body = outer
@@ -253,6 +256,8 @@ func (t *translator) use(v value) value {
 	return v
 }
 
+func (t *translator) label(name string) { t.body.lines = append(t.body.lines, name+":") }
+
 func (t *translator) emitf(format string, args ...any) {
 	t.body.lines = append(t.body.lines, t.spend("  "+fmt.Sprintf(format, args...)))
 }
@@ -272,6 +277,6 @@ func (t *translator) emit(result *typ, format string, args ...any) value {
 
 // temporary returns a pointer to private memory of the given type.
 func (t *translator) temporary(ty *typ) (pointer value) {
-	t.inPrologue(func() { pointer = t.emit(pointerType(ty, storagePrivate), "alloca %s", ty) })
+	t.inPrologue(func() { pointer = t.emit(pointerType(ty, spv.StorageClassFunction), "alloca %s", ty.stored()) })
 	return pointer
 }

@@ -77,11 +77,12 @@ var groupExpressions = map[spv.Op]expression{
 		return t.isTrue(t.subGroupCall(in, int32Type, "ballot_bit_extract", plain(t.operand(in, 1)), plain(index)))
 	},
 	spv.OpGroupNonUniformBallotBitCount: func(t *translator, in instruction) value {
-		names := [...]string{"bit_count", "inclusive_scan", "exclusive_scan"}
-		if int(in.word(1)) >= len(names) {
-			panic(fail("group operation %d does not apply to a ballot", in.word(1)))
+		operation := spv.GroupOperation(in.word(1))
+		name, ok := ballotCounts[operation]
+		if !ok {
+			panic(fail("group operation %v does not apply to a ballot", operation))
 		}
-		return t.ballotQuery(in, names[in.word(1)], t.operand(in, 2))
+		return t.ballotQuery(in, name, t.operand(in, 2))
 	},
 	spv.OpGroupNonUniformBallotFindLSB: func(t *translator, in instruction) value {
 		return t.ballotQuery(in, "find_lsb", t.operand(in, 1))
@@ -92,7 +93,7 @@ var groupExpressions = map[spv.Op]expression{
 
 	spv.OpReadClockKHR: func(t *translator, in instruction) value {
 		name := "clock_read_device"
-		if t.operand(in, 0).known() > scopeDevice {
+		if spv.Scope(t.operand(in, 0).known()) > spv.ScopeDevice {
 			prefix := t.groupPrefix(in)
 			name = "clock_read_" + prefix[:len(prefix)-1]
 		}
@@ -113,11 +114,21 @@ const (
 	nonUniform = "non_uniform_"
 )
 
+// What each group operation adds to the name of an OpenCL C function.
+var (
+	collectiveForms = map[spv.GroupOperation]string{
+		spv.GroupOperationReduce: "reduce_", spv.GroupOperationInclusiveScan: "scan_inclusive_", spv.GroupOperationExclusiveScan: "scan_exclusive_",
+	}
+	ballotCounts = map[spv.GroupOperation]string{
+		spv.GroupOperationReduce: "bit_count", spv.GroupOperationInclusiveScan: "inclusive_scan", spv.GroupOperationExclusiveScan: "exclusive_scan",
+	}
+)
+
 func (t *translator) groupPrefix(in instruction) string {
-	switch t.operand(in, 0).known() {
-	case scopeWorkGroup:
+	switch spv.Scope(t.operand(in, 0).known()) {
+	case spv.ScopeWorkgroup:
 		return workGroup
-	case scopeSubGroup:
+	case spv.ScopeSubgroup:
 		return subGroup
 	}
 	panic(fail("the execution scope must be Workgroup or Subgroup"))
@@ -136,7 +147,7 @@ func (t *translator) ballotQuery(in instruction, name string, ballot value) valu
 
 // widenBools gives Booleans the type that OpenCL C has for predicates.
 func (t *translator) widenBools(v value) value {
-	if v.typ.scalar().kind == kindBool {
+	if v.typ.isBoolean() {
 		return t.resize(v, int32Type, false)
 	}
 	return v
@@ -146,7 +157,7 @@ func (t *translator) widenBools(v value) value {
 func (t *translator) eachLane(v value, apply func(value) value) value {
 	return t.gather(v.typ, func(i uint64) value {
 		result := apply(t.widenBools(t.lane(v, i)))
-		if v.typ.scalar().kind == kindBool {
+		if v.typ.isBoolean() {
 			return t.isTrue(result)
 		}
 		return result
@@ -194,21 +205,20 @@ func exchange(name string, sign func(value) param) expression {
 	}
 }
 
-func collective(family, operation string, sign func(value) param) expression {
-	const clustered = 3
-	forms := [...]string{"reduce_", "scan_inclusive_", "scan_exclusive_"}
+// collective translates a reduction or scan. Its prefix is nonUniform or empty.
+func collective(prefix, operation string, sign func(value) param) expression {
 	return func(t *translator, in instruction) value {
 		return t.eachLane(t.operand(in, 2), func(v value) value {
-			switch form := in.word(1); {
-			case form == clustered:
+			switch form := spv.GroupOperation(in.word(1)); {
+			case form == spv.GroupOperationClusteredReduce:
 				size := t.resize(t.operand(in, 3), int32Type, false)
 				return t.subGroupCall(in, v.typ, "clustered_reduce_"+operation, sign(v), plain(size))
-			case form > clustered:
-				panic(fail("group operation %d is not supported", form))
-			case family == nonUniform:
-				return t.subGroupCall(in, v.typ, family+forms[form]+operation, sign(v))
+			case collectiveForms[form] == "":
+				panic(fail("group operation %v is not supported", form))
+			case prefix == nonUniform:
+				return t.subGroupCall(in, v.typ, prefix+collectiveForms[form]+operation, sign(v))
 			default:
-				return t.builtIn(v.typ, t.groupPrefix(in)+forms[form]+operation, impure, sign(v))
+				return t.builtIn(v.typ, t.groupPrefix(in)+collectiveForms[form]+operation, impure, sign(v))
 			}
 		})
 	}

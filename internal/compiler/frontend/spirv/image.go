@@ -7,13 +7,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/spv"
 )
 
-// The access qualifiers.
-const (
-	accessRead = iota
-	accessWrite
-	accessReadWrite
-)
-
 type imageShape struct {
 	dimensions     uint64
 	arrayed, depth bool
@@ -28,18 +21,18 @@ func (s imageShape) coordinates() uint64 {
 }
 
 func imageType(in instruction) *typ {
-	const dim2D, dim3D, dimBuffer = 1, 2, 5
-	dim, depth, arrayed, multisampled := in.word(2), in.word(3) == 1, in.word(4) != 0, in.word(5) != 0
-	if len(in.args) < 9 || in.word(8) > accessReadWrite {
+	dim, depth, arrayed, multisampled := spv.Dim(in.word(2)), in.word(3) == 1, in.word(4) != 0, in.word(5) != 0
+	if len(in.args) < 9 || spv.AccessQualifier(in.word(8)) > spv.AccessQualifierReadWrite {
 		panic(fail("an image type must have an access qualifier"))
 	}
-	if multisampled || dim > dim3D && dim != dimBuffer || arrayed && dim > dim2D || depth && dim != dim2D {
+	if multisampled || dim > spv.Dim3D && dim != spv.DimBuffer || arrayed && dim > spv.Dim2D || depth && dim != spv.Dim2D {
 		panic(fail("this image type is not supported"))
 	}
-	ty := &typ{kind: kindImage, access: in.word(8), image: imageShape{uint64(dim%dimBuffer + 1), arrayed, depth}}
+	dimensions := map[spv.Dim]uint64{spv.Dim1D: 1, spv.Dim2D: 2, spv.Dim3D: 3, spv.DimBuffer: 1}[dim]
+	ty := &typ{kind: kindImage, access: spv.AccessQualifier(in.word(8)), image: imageShape{dimensions, arrayed, depth}}
 	ty.llvm = fmt.Sprintf(`target("spirv.Image", void, %d, %d, %d, 0, 0, 0, %d)`, dim, truth(depth), truth(arrayed), ty.access)
 	ty.name = fmt.Sprintf("image%dd", ty.image.dimensions)
-	if dim == dimBuffer {
+	if dim == spv.DimBuffer {
 		ty.name += "_buffer"
 	}
 	if arrayed {
@@ -125,31 +118,33 @@ type imageOptions struct {
 }
 
 func (t *translator) imageOptions(in instruction, at int) imageOptions {
-	const lod, grad, signExtend, zeroExtend, nontemporal = 0x2, 0x4, 0x1000, 0x2000, 0x4000
+	const allowed = spv.ImageOperandsLod | spv.ImageOperandsGrad | spv.ImageOperandsSignExtend | spv.ImageOperandsZeroExtend |
+		spv.ImageOperandsNontemporal
 	options := imageOptions{level: int32Literal(0)}
 	if at >= len(in.args) {
 		return options
 	}
-	mask := in.word(at)
+	mask := spv.ImageOperands(in.word(at))
 	switch {
-	case mask&^(lod|grad|signExtend|zeroExtend|nontemporal) != 0:
+	case mask&^allowed != 0:
 		panic(fail("image operands %#x are not part of OpenCL", mask))
-	case mask&lod != 0:
+	case mask&spv.ImageOperandsLod != 0:
 		options.level = t.operand(in, at+1)
-	case mask&grad != 0:
+	case mask&spv.ImageOperandsGrad != 0:
 		options.gradients = []value{t.operand(in, at+1), t.operand(in, at+2)}
 	}
 	switch {
-	case mask&signExtend != 0:
+	case mask&spv.ImageOperandsSignExtend != 0:
 		options.integers = "i"
-	case mask&zeroExtend != 0:
+	case mask&spv.ImageOperandsZeroExtend != 0:
 		options.integers = "ui"
 	}
 	return options
 }
 
 func (t *translator) coordinate(image, v value) value {
-	if v = t.withLanes(v, image.typ.image.coordinates()); v.typ.scalar().kind == kindInt {
+	v = t.withLanes(v, image.typ.image.coordinates())
+	if v.typ.scalar().kind == kindInt {
 		return t.resize(v, int32Type, true)
 	}
 	return v
@@ -239,7 +234,7 @@ func (t *translator) imageCall(name string, result, component *typ, integers str
 // imageCallByFormat serves modules that do not say whether texels are signed,
 // which none could before SPIR-V 1.4: the image's format decides.
 func (t *translator) imageCallByFormat(name string, result *typ, params []param) value {
-	const firstSigned, signedTypes = 0x10D7, 3
+	const firstSigned, signedTypes = 0x10D7, 3 // CL_SIGNED_INT8, 16 and 32
 	inner := slices.Clone(params)
 	for i := range inner {
 		inner[i].value = value{typ: inner[i].typ, text: fmt.Sprintf("%%param%d", i)}
@@ -251,7 +246,7 @@ func (t *translator) imageCallByFormat(name string, result *typ, params []param)
 		isSigned := t.compare("icmp ult", t.binary("sub", format, int32Literal(firstSigned)), int32Literal(signedTypes))
 		t.emitf("br %s, label %%i, label %%ui", isSigned)
 		for _, integers := range []string{"i", "ui"} {
-			t.body.lines = append(t.body.lines, integers+":")
+			t.label(integers)
 			if texel := t.imageCall(name, result, int32Type, integers, inner); result == voidType {
 				t.emitf("ret void")
 			} else {

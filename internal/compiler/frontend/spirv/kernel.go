@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +18,7 @@ type entryPoint struct {
 const maxEntryPoints = 1 << 14
 
 func (t *translator) addEntryPoint(in instruction) {
-	const kernelModel = 6
-	if in.word(0) != kernelModel {
+	if spv.ExecutionModel(in.word(0)) != spv.ExecutionModelKernel {
 		panic(fail("an entry point's execution model must be Kernel"))
 	}
 	if len(t.entryPoints) == maxEntryPoints {
@@ -31,9 +31,10 @@ func (t *translator) addEntryPoint(in instruction) {
 // writeKernel wraps an entry point's function in a kernel as clang writes them.
 func (t *translator) writeKernel(entry entryPoint) {
 	f := t.functionOf(entry.function)
-	if members := f.signature.members; len(members) > 0 && members[0].kind == kindPointer && members[0].storage == storageGeneric &&
-		strings.Contains(entry.name, "_block_invoke") {
-		return // the Khronos translator lists enqueued blocks, which only blockKernel makes kernels of
+	members := f.signature.members
+	takesCaptures := len(members) > 0 && members[0].kind == kindPointer && members[0].storage == spv.StorageClassGeneric
+	if takesCaptures && strings.Contains(entry.name, "_block_invoke") {
+		return // The Khronos translator lists enqueued blocks as entry points. blockKernel writes their kernels.
 	}
 	params := make([]string, len(f.params))
 	args := t.valuesOf(f.params)
@@ -55,6 +56,7 @@ func (t *translator) writeKernel(entry entryPoint) {
 				args[i] = t.emit(arg.typ, "load %s, ptr %s", arg.typ, arg.text)
 			}
 		}
+		t.initialiseLocals(f)
 		t.emitf("call spir_func void %s(%s)", f.link.symbol, join(args, value.String))
 		t.emitf("ret void")
 	})
@@ -73,7 +75,12 @@ type argument struct {
 	access, typeName, qualifiers string
 }
 
-var accessNames = [...]string{accessRead: "read_only", accessWrite: "write_only", accessReadWrite: "read_write"}
+var accessNames = [...]string{
+	spv.AccessQualifierReadOnly: "read_only", spv.AccessQualifierWriteOnly: "write_only", spv.AccessQualifierReadWrite: "read_write",
+}
+
+// argumentStorage lists what a kernel's pointer arguments may point to.
+var argumentStorage = []spv.StorageClass{spv.StorageClassCrossWorkgroup, spv.StorageClassUniformConstant, spv.StorageClassWorkgroup}
 
 func (t *translator) describeArgument(id uint32) argument {
 	ty, decorated := t.valueOf(id).typ, t.decorations[id]
@@ -83,14 +90,14 @@ func (t *translator) describeArgument(id uint32) argument {
 		arg.space, arg.access = 1, accessNames[ty.access]
 	case ty.kind == kindPipe:
 		arg.space, arg.access, arg.qualifiers = 1, accessNames[ty.access], "pipe"
-	case ty.kind == kindPointer && ty.storage == storagePrivate && decorated.hasParam(paramByVal):
+	case ty.kind == kindPointer && ty.storage == spv.StorageClassFunction && decorated.hasParam(spv.FunctionParameterAttributeByVal):
 		arg.typeName = typeName(ty.pointee())
-	case ty.kind == kindPointer && (ty.storage == storageGlobal || ty.storage == storageConstant || ty.storage == storageLocal):
+	case ty.kind == kindPointer && slices.Contains(argumentStorage, ty.storage):
 		var qualifiers []string
-		if decorated.hasParam(paramNoAlias) || decorated.has(spv.DecorationRestrict) {
+		if decorated.hasParam(spv.FunctionParameterAttributeNoAlias) || decorated.has(spv.DecorationRestrict) {
 			qualifiers = append(qualifiers, "restrict")
 		}
-		if decorated.hasParam(paramNoWrite) || ty.storage == storageConstant {
+		if decorated.hasParam(spv.FunctionParameterAttributeNoWrite) || ty.storage == spv.StorageClassUniformConstant {
 			qualifiers = append(qualifiers, "const")
 		}
 		if decorated.has(spv.DecorationVolatile) {
@@ -141,8 +148,8 @@ func typeName(ty *typ) string {
 	}
 }
 
-// recorded returns the list, one item to a parameter, in which the Khronos
-// translator keeps what SPIR-V cannot say of a kernel's arguments.
+// recorded returns the source's spelling of each argument's type or qualifiers, or nil. The Khronos
+// translator keeps these in an OpString, as KIND.KERNEL.ITEM,ITEM, with a comma after each.
 func (t *translator) recorded(kind string, entry entryPoint, count int) []string {
 	prefix := kind + "." + entry.name + "."
 	var best string
@@ -179,71 +186,4 @@ func (t *translator) argumentMetadata(entry entryPoint, f *function) string {
 	return t.attach("kernel_arg_addr_space", spaces...) + t.attach("kernel_arg_access_qual", accesses...) +
 		t.attach("kernel_arg_type", types...) + t.attach("kernel_arg_base_type", baseTypes...) +
 		t.attach("kernel_arg_type_qual", qualifiers...) + t.attach("kernel_arg_name", names...)
-}
-
-// The execution modes.
-const (
-	modeLocalSize       = 17
-	modeLocalSizeHint   = 18
-	modeVecTypeHint     = 30
-	modeContractionOff  = 31
-	modeSubgroupSize    = 35
-	modeSubgroups       = 36
-	modeSubgroupsID     = 37
-	modeLocalSizeID     = 38
-	modeLocalSizeHintID = 39
-)
-
-func (t *translator) modeMetadata(f *function) string {
-	var text strings.Builder
-	for _, in := range t.modes[f.id] {
-		switch mode := in.word(1); mode {
-		case modeLocalSize, modeLocalSizeID:
-			text.WriteString(t.attach("reqd_work_group_size", t.modeSizes(in)...))
-		case modeLocalSizeHint, modeLocalSizeHintID:
-			text.WriteString(t.attach("work_group_size_hint", t.modeSizes(in)...))
-		case modeVecTypeHint:
-			text.WriteString(t.attach("vec_type_hint", undefined(hintedType(in.word(2))).String(), "i32 1"))
-		case modeSubgroupSize:
-			text.WriteString(t.attach("intel_reqd_sub_group_size", t.modeNumber(in, 0, "sub-group size")))
-		case modeSubgroups, modeSubgroupsID:
-			text.WriteString(t.attach("required_num_sub_groups", t.modeNumber(in, 0, "number of sub-groups")))
-		case modeContractionOff: // separate operations are never fused
-		default:
-			panic(fail("execution mode %d is not supported", mode))
-		}
-	}
-	return text.String()
-}
-
-func (t *translator) modeSizes(in instruction) []string {
-	sizes := make([]string, 3)
-	for i := range sizes {
-		sizes[i] = t.modeNumber(in, i, "work-group size")
-	}
-	return sizes
-}
-
-// modeNumber returns an execution mode's i-th operand, a positive number, as metadata.
-func (t *translator) modeNumber(in instruction, i int, meaning string) string {
-	n := uint64(in.word(2 + i))
-	if in.op == spv.OpExecutionModeID {
-		n = t.operand(in, 2+i).known()
-	}
-	if n == 0 || n >= 1<<31 {
-		panic(fail("%d is not a %s", n, meaning))
-	}
-	return int32Literal(n).String()
-}
-
-func hintedType(hint uint32) *typ {
-	scalars := []*typ{int8Type, intType(16), int32Type, int64Type, halfType, floatType, doubleType}
-	index, lanes := int(hint&0xffff), uint64(hint>>16)
-	switch {
-	case index >= len(scalars) || lanes > 16:
-		panic(fail("%#x is not a vector type hint", hint))
-	case lanes < 2:
-		return scalars[index]
-	}
-	return vectorType(scalars[index], lanes)
 }

@@ -33,7 +33,7 @@ var memoryStatements = map[spv.Op]statement{
 	spv.OpStore: func(t *translator, in instruction) {
 		pointer := t.operand(in, 0)
 		access, _ := memoryAccess(in.from(2), pointer)
-		t.emitf("store %s%s, %s%s", access.keyword(), t.operand(in, 1), pointer, alignClause(access.align))
+		t.emitf("store %s%s, %s%s", access.keyword(), t.toStored(t.operand(in, 1)), pointer, alignClause(access.align))
 	},
 	spv.OpCopyMemory: func(t *translator, in instruction) {
 		t.copyMemory(in, t.operand(in, 0).typ.pointee().size(), in.from(2))
@@ -45,13 +45,15 @@ var memoryStatements = map[spv.Op]statement{
 
 func (t *translator) variable(in instruction) value {
 	var pointer value
-	t.inPrologue(func() { pointer = t.emit(in.result, "alloca %s%s", in.result.pointee(), t.alignmentOf(in.id)) })
+	align := alignClause(t.alignmentOf(in.id, in.result.pointee()))
+	t.inPrologue(func() { pointer = t.emit(in.result, "alloca %s%s", in.result.pointee().stored(), align) })
 	if len(in.args) > 1 {
-		t.emitf("store %s, %s%s", t.operand(in, 1), pointer, t.alignmentOf(in.id))
+		t.emitf("store %s, %s%s", t.toStored(t.operand(in, 1)), pointer, align)
 	}
 	return pointer
 }
 
+// An access is what the memory operands of a load, store or copy say.
 type access struct {
 	volatile bool
 	align    uint64 // 0 for the type's own
@@ -66,14 +68,13 @@ func (a access) keyword() string {
 
 // memoryAccess reads optional memory operands, and returns what follows them.
 func memoryAccess(operands []uint32, pointer value) (access, []uint32) {
-	const volatile, aligned = 1, 2
 	a := access{align: truth(pointer.packed)}
 	if len(operands) == 0 {
 		return a, nil
 	}
-	in := instruction{args: operands}
-	a.volatile = operands[0]&volatile != 0
-	if operands[0]&aligned == 0 {
+	in, mask := instruction{args: operands}, spv.MemoryAccess(operands[0])
+	a.volatile = mask&spv.MemoryAccessVolatile != 0
+	if mask&spv.MemoryAccessAligned == 0 {
 		return a, in.from(1)
 	}
 	a.align = uint64(in.word(1))
@@ -86,7 +87,8 @@ func (t *translator) load(in instruction) value {
 		return t.use(pointer.parts[0])
 	}
 	access, _ := memoryAccess(in.from(1), pointer)
-	return t.emit(in.result, "load %s%s, %s%s", access.keyword(), in.result, pointer, alignClause(access.align))
+	stored := in.result.stored()
+	return t.fromStored(t.emit(stored, "load %s%s, %s%s", access.keyword(), stored, pointer, alignClause(access.align)), in.result)
 }
 
 func (t *translator) copyMemory(in instruction, size value, operands []uint32) {
@@ -116,7 +118,7 @@ func (t *translator) addressOperands(in instruction) (flags, operands string, pa
 			ty = ty.part(0)
 		}
 	}
-	stride := base.typ.pointee()
+	stride := base.typ.pointee().stored()
 	if stride.kind == kindVoid {
 		stride = int8Type
 	}
@@ -132,5 +134,5 @@ func (t *translator) accessChain(in instruction) value {
 
 // generic returns a pointer as a generic pointer to the given type.
 func (t *translator) generic(pointer value, pointee *typ) value {
-	return t.reinterpret(pointer, pointerType(pointee, storageGeneric))
+	return t.reinterpret(pointer, pointerType(pointee, spv.StorageClassGeneric))
 }

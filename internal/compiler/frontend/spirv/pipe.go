@@ -14,7 +14,7 @@ var pipeExpressions = map[spv.Op]expression{
 	spv.OpGroupReserveWritePipePackets: groupPipeFunction("reserve_write_pipe"),
 	spv.OpGetNumPipePackets:            pipeQuery("__get_pipe_num_packets"),
 	spv.OpGetMaxPipePackets:            pipeQuery("__get_pipe_max_packets"),
-	spv.OpIsValidReserveID: func(t *translator, in instruction) value {
+	spv.OpIsValidReserveId: func(t *translator, in instruction) value {
 		return t.builtIn(boolType, "is_valid_reserve_id", impure, plain(t.operand(in, 0)))
 	},
 }

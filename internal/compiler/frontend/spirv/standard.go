@@ -1,96 +1,58 @@
 package spirv
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
+
+	"github.com/heddle-cl/heddle/internal/spv"
 )
 
-// standardNames gives the OpenCL.std instructions, in runs of consecutive
-// numbers, the names of their OpenCL C functions. After a colon comes the sign
-// of each integer operand, the last letter standing for the rest; they are
-// signed unless it says otherwise.
-var standardNames = numbered(map[uint32]string{
-	0: `acos acosh acospi asin asinh asinpi atan atan2 atanh atanpi atan2pi cbrt ceil copysign cos cosh cospi erfc erf
-		exp exp2 exp10 expm1 fabs fdim floor fma fmax fmin fmod fract frexp hypot ilogb ldexp lgamma lgamma_r log log2
-		log10 log1p logb mad maxmag minmag modf nan:u nextafter pow pown powr remainder remquo rint rootn round rsqrt
-		sin sincos sinh sinpi sqrt tan tanh tanpi tgamma trunc`,
-	67: `half_cos half_divide half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_powr half_recip
-		half_rsqrt half_sin half_sqrt half_tan`,
-	81: `native_cos native_divide native_exp native_exp2 native_exp10 native_log native_log2 native_log10 native_powr
-		native_recip native_rsqrt native_sin native_sqrt native_tan`,
-	95:  `clamp degrees max min mix radians step smoothstep sign`,
-	104: `cross distance length normalize fast_distance fast_length fast_normalize`,
-	141: `abs abs_diff add_sat add_sat:u hadd hadd:u rhadd rhadd:u clamp clamp:u clz ctz mad_hi mad_sat:u mad_sat max
-		max:u min min:u mul_hi rotate sub_sat sub_sat:u upsample:u upsample:su popcount mad24 mad24:u mul24 mul24:u`,
-	182: `shuffle:u shuffle2:u`,
-	186: `bitselect select`,
-	201: `abs:u abs_diff:u mul_hi:u mad_hi:u`,
-})
-
-func numbered(runs map[uint32]string) map[uint32]string {
-	names := map[uint32]string{}
-	for number, run := range runs {
-		for name := range strings.FieldsSeq(run) {
-			names[number] = name
-			number++
-		}
-	}
-	return names
-}
-
-// The instructions that need more than a name.
-const (
-	standardLoad = 171 + iota
-	standardStore
-	standardLoadHalf
-	standardLoadHalves
-	standardStoreHalf
-	standardStoreHalfRounded
-	standardStoreHalves
-	standardStoreHalvesRounded
-	standardLoadAlignedHalves
-	standardStoreAlignedHalves
-	standardStoreAlignedHalvesRounded
-
-	standardPrintf   = 184
-	standardPrefetch = 185
-)
+// renamed holds the instructions whose OpenCL C function is not found by dropping a prefix s_ or u_.
+var renamed = map[spv.Standard]string{spv.StandardFclamp: "clamp", spv.StandardFmaxCommon: "max", spv.StandardFminCommon: "min"}
 
 func (t *translator) extendedInstruction(in instruction) value {
-	number := in.word(1)
+	op := spv.Standard(in.word(1))
 	in.args = in.from(2)
-	switch number {
-	case standardLoad:
+	switch op {
+	case spv.StandardVloadn:
 		return t.vectorLoad(in, "vload")
-	case standardLoadHalf, standardLoadHalves:
+	case spv.StandardVloadHalf, spv.StandardVloadHalfn:
 		return t.vectorLoad(in, "vload_half")
-	case standardLoadAlignedHalves:
+	case spv.StandardVloadaHalfn:
 		return t.vectorLoad(in, "vloada_half")
-	case standardStore:
+	case spv.StandardVstoren:
 		return t.vectorStore(in, "vstore")
-	case standardStoreHalf, standardStoreHalfRounded, standardStoreHalves, standardStoreHalvesRounded:
+	case spv.StandardVstoreHalf, spv.StandardVstoreHalfR, spv.StandardVstoreHalfn, spv.StandardVstoreHalfnR:
 		return t.vectorStore(in, "vstore_half")
-	case standardStoreAlignedHalves, standardStoreAlignedHalvesRounded:
+	case spv.StandardVstoreaHalfn, spv.StandardVstoreaHalfnR:
 		return t.vectorStore(in, "vstorea_half")
-	case standardPrintf:
+	case spv.StandardPrintf:
 		return t.printf(in)
-	case standardPrefetch:
+	case spv.StandardPrefetch:
 		return undefined(voidType)
 	}
-	entry, ok := standardNames[number]
-	if !ok {
-		panic(fail("OpenCL.std has no instruction %d", number))
-	}
-	name, signs, _ := strings.Cut(entry, ":")
 	attributes := pure
 	var params []param
 	for i, arg := range t.valuesOf(in.args) {
 		if arg.typ.kind == kindPointer {
 			attributes = impure
 		}
-		params = append(params, param{value: arg, signed: signs == "" || signs[min(i, len(signs)-1)] == 's'})
+		params = append(params, param{value: arg, signed: isSignedOperand(op, i)})
 	}
-	return t.builtIn(in.result, name, attributes, params...)
+	name := strings.TrimPrefix(strings.TrimPrefix(op.String(), "s_"), "u_")
+	return t.builtIn(in.result, cmp.Or(renamed[op], name), attributes, params...)
+}
+
+// isSignedOperand chooses between the overloads of an OpenCL C function for its i-th operand.
+func isSignedOperand(op spv.Standard, i int) bool {
+	switch op {
+	case spv.StandardNan, spv.StandardShuffle, spv.StandardShuffle2:
+		return false
+	case spv.StandardSUpsample:
+		return i == 0
+	}
+	return !strings.HasPrefix(op.String(), "u_")
 }
 
 func lanesSuffix(ty *typ) string {
@@ -125,6 +87,7 @@ func (t *translator) printf(in instruction) value {
 		}
 		args = append(args, arg)
 	}
-	t.declarations[symbol("printf")] = "declare spir_func i32 @printf(ptr addrspace(2), ...) #0"
-	return t.emit(int32Type, "call spir_func i32 (ptr addrspace(2), ...) @printf(%s)", join(args, value.String))
+	callee := symbol(BuiltInPrefix + "printf")
+	t.declarations[callee] = "declare spir_func i32 " + callee + "(ptr addrspace(2), ...) #0"
+	return t.emit(int32Type, "call spir_func i32 (ptr addrspace(2), ...) %s(%s)", callee, join(args, value.String))
 }

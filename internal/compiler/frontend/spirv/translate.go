@@ -18,6 +18,8 @@ type Options struct {
 	Constants map[uint32]uint64
 	// UniformGroups says that every kernel's local size divides its global size.
 	UniformGroups bool
+	// Support is what the device accepts.
+	Support spv.Support
 }
 
 // Translate validates a module and returns it as LLVM IR text.
@@ -56,6 +58,12 @@ type translator struct {
 	entryPoints []entryPoint
 	modes       map[uint32][]instruction
 
+	localInitialisers []localInitialiser
+	// references lists the ids that each function, variable and constant names, once there is a
+	// local initialiser. referrer is the one being translated.
+	references map[uint32][]uint32
+	referrer   uint32
+
 	types     map[uint32]*typ
 	values    map[uint32]value
 	functions map[uint32]*function
@@ -84,6 +92,7 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 		decorations:  map[uint32]decorations{},
 		standardSet:  map[uint32]bool{},
 		modes:        map[uint32][]instruction{},
+		references:   map[uint32][]uint32{},
 		types:        map[uint32]*typ{},
 		values:       map[uint32]value{},
 		functions:    map[uint32]*function{},
@@ -97,7 +106,7 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 		case nil:
 		case failure:
 			if where == "" {
-				where = fmt.Sprintf("opcode %d at word %d", current.Op, current.Offset)
+				where = fmt.Sprintf("%v at word %d", current.Op, current.Offset)
 			}
 			err = fmt.Errorf("cannot use this SPIR-V: %s (%s)", reason, where)
 		default:
@@ -110,6 +119,7 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 	inFunctions := false
 	for current = range module.Instructions() {
 		in := instruction{op: current.Op, args: current.Operands}
+		t.require(in.op.Capabilities()...) // a capability may have been declared only implicitly
 		switch {
 		case in.op == spv.OpFunction:
 			inFunctions = true
@@ -120,10 +130,12 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 	}
 	inFunctions = false
 	for current = range module.Instructions() {
-		if inFunctions = inFunctions || current.Op == spv.OpFunction; inFunctions {
+		inFunctions = inFunctions || current.Op == spv.OpFunction
+		if inFunctions {
 			t.functionInstruction(instruction{op: current.Op, args: current.Operands})
 		}
 	}
+	t.referrer = 0
 	for _, entry := range t.entryPoints {
 		where = fmt.Sprintf("kernel %q", entry.name)
 		t.writeKernel(entry)
@@ -173,7 +185,8 @@ func (in instruction) text(i int) (string, []uint32) {
 
 // spend accounts for text that the translation holds or writes.
 func (t *translator) spend(text string) string {
-	if t.textBytes += len(text); t.textBytes > maxTextBytes {
+	t.textBytes += len(text)
+	if t.textBytes > maxTextBytes {
 		panic(fail("the module expands to more than %d MiB", maxTextBytes>>20))
 	}
 	return text
@@ -219,7 +232,8 @@ func join[T any](items []T, text func(T) string) string {
 		if i > 0 {
 			b.WriteString(", ")
 		}
-		if b.WriteString(text(item)); b.Len() > maxTextBytes {
+		b.WriteString(text(item))
+		if b.Len() > maxTextBytes {
 			panic(fail("the module expands to more than %d MiB", maxTextBytes>>20))
 		}
 	}

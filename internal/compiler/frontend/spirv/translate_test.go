@@ -27,7 +27,7 @@ func TestOpaqueTypesReachTheirBuiltIns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	text, err := Translate(assembleFile(t, "testdata/opaque.spvasm"), Options{})
+	text, err := Translate(assembleFile(t, "testdata/opaque.spvasm"), Options{Support: spv.FullSupport()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func TestOpaqueTypesReachTheirBuiltIns(t *testing.T) {
 		t.Fatalf("%v\n%s", err, text)
 	}
 	for _, f := range m.Functions() {
-		if name := f.Name(); f.IsDeclaration() && f.IntrinsicName() == "" && name != "__translate_sampler_initializer" && !builtIns.Has(name) {
+		if name := strings.TrimPrefix(f.Name(), BuiltInPrefix); f.IsDeclaration() && f.IntrinsicName() == "" && name != "__translate_sampler_initializer" && !builtIns.Has(name) {
 			t.Errorf("the library lacks %s", name)
 		}
 	}
@@ -54,17 +54,28 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		doubling += fmt.Sprintf("%%t%d = OpTypeArray %%t%d %%two\n%%c%[1]d = OpConstantComposite %%t%[1]d %%c%[2]d %%c%[2]d\n", i, i-1)
 	}
 	for reason, text := range map[string]string{
-		"Physical64":                strings.Replace(plain, "Physical64", "Physical32", 1),
-		"capability 1 ":             "OpCapability Shader\n" + plain,
-		`extension "SPV_KHR_16bit`:  strings.Replace(plain, "%std", "OpExtension \"SPV_KHR_16bit_storage\"\n%std", 1),
-		`set "GLSL.std.450"`:        strings.Replace(plain, "OpenCL.std", "GLSL.std.450", 1),
-		"has not been defined":      spvtest.Kernel("", "", "OpStore %out %missing"),
-		"0 is not a work-group":     spvtest.Kernel("OpExecutionMode %k LocalSize 0 1 1", "", ""),
-		"expands to more than 256 ": spvtest.Kernel("", doubling, ""),
+		"Physical64":                 strings.Replace(plain, "Physical64", "Physical32", 1),
+		"capability Shader ":         "OpCapability Shader\n" + plain,
+		`extension "SPV_KHR_16bit`:   strings.Replace(plain, "%std", "OpExtension \"SPV_KHR_16bit_storage\"\n%std", 1),
+		`set "GLSL.std.450"`:         strings.Replace(plain, "OpenCL.std", "GLSL.std.450", 1),
+		"has not been defined":       spvtest.Kernel("", "", "OpStore %out %missing"),
+		"0 is not a work-group":      spvtest.Kernel("OpExecutionMode %k LocalSize 0 1 1", "", ""),
+		"the rounding mode RTZ":      spvtest.Kernel("OpDecorate %sum FPRoundingMode RTZ", "%x = OpConstant %float 1", "%sum = OpFAdd %float %x %x"),
+		"a constant cannot saturate": spvtest.Kernel("OpDecorate %c SaturatedConversion", "%c = OpSpecConstantOp %char SConvert %minus7", ""),
+		"expands to more than 256 ":  spvtest.Kernel("", doubling, ""),
 	} {
-		if _, err := Translate(spvtest.Assemble(t, "1.2", text), Options{}); err == nil || !strings.Contains(err.Error(), reason) {
+		if _, err := Translate(spvtest.Assemble(t, "1.2", text), Options{Support: spv.FullSupport()}); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want %q", err, reason)
 		}
+	}
+}
+
+// SubgroupDispatch implies DeviceEnqueue, so the validator lets the instruction through.
+func TestImplicitCapabilityIsRefusedAtItsInstruction(t *testing.T) {
+	il := spvtest.Assemble(t, "1.1", "OpCapability SubgroupDispatch\n"+spvtest.Kernel("", "%queue = OpTypeQueue", "%q = OpGetDefaultQueue %queue"))
+	support := spv.SupportOf(func(name string) bool { return name != "__opencl_c_device_enqueue" })
+	if _, err := Translate(il, Options{Support: support}); err == nil || !strings.Contains(err.Error(), "capability DeviceEnqueue (OpTypeQueue") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -72,7 +83,7 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 	il := spvtest.Assemble(t, "1.0", spvtest.Kernel("", "", "OpStore %out %one"))
 	entryPoint := strings.Index(string(il), "k\x00\x00\x00") // a module that ends earlier is valid, and empty
 	for size := entryPoint; size < len(il); size++ {
-		if _, err := Translate(il[:size], Options{}); err == nil {
+		if _, err := Translate(il[:size], Options{Support: spv.FullSupport()}); err == nil {
 			t.Errorf("%d of %d bytes were accepted", size, len(il))
 		}
 	}
@@ -80,7 +91,7 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 
 func TestMisplacedMergeInstructionsAreAccepted(t *testing.T) {
 	body := "OpSelectionMerge %end None\nOpStore %out %one\nOpBranch %end\n%end = OpLabel"
-	if _, err := Translate(spvtest.Assemble(t, "1.0", spvtest.Kernel("", "", body)), Options{}); err != nil {
+	if _, err := Translate(spvtest.Assemble(t, "1.0", spvtest.Kernel("", "", body)), Options{Support: spv.FullSupport()}); err != nil {
 		t.Error(err)
 	}
 }
@@ -122,7 +133,7 @@ func FuzzTranslate(f *testing.F) {
 		if words := forValidator(module); len(words) > 2*len(module.Words) {
 			t.Errorf("%d words became %d", len(module.Words), len(words))
 		}
-		if text, err := translate(module, Options{Constants: map[uint32]uint64{1: 5}}); (err == nil) == (text == "") {
+		if text, err := translate(module, Options{Support: spv.FullSupport(), Constants: map[uint32]uint64{1: 5}}); (err == nil) == (text == "") {
 			t.Errorf("%d bytes of text came with the error %v", len(text), err)
 		}
 	})

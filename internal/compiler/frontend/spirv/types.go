@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/heddle-cl/heddle/internal/spv"
 )
@@ -26,19 +27,10 @@ const (
 	kindOpaque
 )
 
-// The storage classes.
-const (
-	storageConstant = 0
-	storageInput    = 1
-	storageLocal    = 4
-	storageGlobal   = 5
-	storagePrivate  = 7
-	storageGeneric  = 8
-)
-
-// Built-in variables are copied to private memory by the functions that use them.
-var addressSpaces = map[uint32]int{
-	storagePrivate: 0, storageInput: 0, storageGlobal: 1, storageConstant: 2, storageLocal: 3, storageGeneric: 4,
+// addressSpaces gives spir64's numbers. Input is private, since each function copies the built-in variables that it uses.
+var addressSpaces = map[spv.StorageClass]int{
+	spv.StorageClassFunction: 0, spv.StorageClassInput: 0, spv.StorageClassCrossWorkgroup: 1,
+	spv.StorageClassUniformConstant: 2, spv.StorageClassWorkgroup: 3, spv.StorageClassGeneric: 4,
 }
 
 // maxTypeDepth keeps recursion over types shallow, here and in LLVM.
@@ -55,10 +47,12 @@ type typ struct {
 	elem    *typ   // of a vector, array or pointer; a function's result
 	members []*typ // of a struct; a function's parameters
 	packed  bool
-	storage uint32 // of a pointer
-	access  uint32 // of an image or pipe
+	storage spv.StorageClass    // of a pointer
+	access  spv.AccessQualifier // of an image or pipe
 	image   imageShape
-	depth   int
+	depth   int // how deeply arrays and structs are nested
+	// align is the alignment of an array or struct.
+	align uint64
 }
 
 var (
@@ -79,25 +73,28 @@ var (
 
 	plainTypes = map[spv.Op]*typ{
 		spv.OpTypeVoid: voidType, spv.OpTypeBool: boolType, spv.OpTypeSampler: samplerType, spv.OpTypeEvent: eventType,
-		spv.OpTypeDeviceEvent: deviceEventType, spv.OpTypeReserveID: reserveIDType, spv.OpTypeQueue: queueType,
+		spv.OpTypeDeviceEvent: deviceEventType, spv.OpTypeReserveId: reserveIDType, spv.OpTypeQueue: queueType,
 	}
 	floatTypes = map[uint32]*typ{16: halfType, 32: floatType, 64: doubleType}
 )
 
-func intType(bits int) *typ { return &typ{kind: kindInt, llvm: fmt.Sprintf("i%d", bits), bits: bits} }
+func intType(width int) *typ {
+	return &typ{kind: kindInt, llvm: fmt.Sprintf("i%d", width), bits: width}
+}
 
 func vectorType(elem *typ, count uint64) *typ {
 	return &typ{kind: kindVector, llvm: fmt.Sprintf("<%d x %s>", count, elem), elem: elem, count: count}
 }
 
 func arrayType(elem *typ, count uint64) *typ {
-	return &typ{kind: kindArray, llvm: fmt.Sprintf("[%d x %s]", count, elem), elem: elem, count: count, depth: elem.depth + 1}
+	text := fmt.Sprintf("[%d x %s]", count, elem.stored())
+	return &typ{kind: kindArray, llvm: text, elem: elem, count: count, depth: elem.depth + 1, align: elem.alignment()}
 }
 
-func pointerType(elem *typ, storage uint32) *typ {
+func pointerType(elem *typ, storage spv.StorageClass) *typ {
 	space, ok := addressSpaces[storage]
 	if !ok {
-		panic(fail("storage class %d is not part of OpenCL", storage))
+		panic(fail("storage class %v is not part of OpenCL", storage))
 	}
 	pointer := &typ{kind: kindPointer, llvm: "ptr", elem: elem, storage: storage}
 	if space != 0 {
@@ -162,7 +159,22 @@ func (ty *typ) part(i uint64) *typ {
 
 // size leaves the layout to LLVM.
 func (ty *typ) size() value {
-	return value{typ: int64Type, text: fmt.Sprintf("ptrtoint (ptr getelementptr (%s, ptr null, i32 1) to i64)", ty)}
+	return value{typ: int64Type, text: fmt.Sprintf("ptrtoint (ptr getelementptr (%s, ptr null, i32 1) to i64)", ty.stored())}
+}
+
+// alignment follows OpenCL's rules, which spir64's data layout has too.
+func (ty *typ) alignment() uint64 {
+	switch ty.kind {
+	case kindArray, kindStruct:
+		return ty.align
+	case kindBool, kindInt, kindFloat:
+		return uint64(ty.stored().bits / 8)
+	case kindVector:
+		return ty.elem.alignment() << bits.Len64(ty.count-1)
+	case kindOpaque:
+		return 1
+	}
+	return 8
 }
 
 func (t *translator) typeOf(id uint32) *typ {
@@ -219,9 +231,9 @@ func (t *translator) newType(in instruction) *typ {
 		name, _ := in.text(1)
 		return &typ{kind: kindOpaque, llvm: "i8", name: name}
 	case spv.OpTypePointer:
-		return pointerType(t.typeOf(in.word(2)), in.word(1))
+		return pointerType(t.typeOf(in.word(2)), spv.StorageClass(in.word(1)))
 	case spv.OpTypeForwardPointer:
-		return pointerType(nil, in.word(1))
+		return pointerType(nil, spv.StorageClass(in.word(1)))
 	case spv.OpTypeFunction:
 		return &typ{kind: kindFunction, llvm: "i8", elem: t.typeOf(in.word(1)), members: t.typesOf(in.from(2))}
 	case spv.OpTypeImage:
@@ -230,24 +242,25 @@ func (t *translator) newType(in instruction) *typ {
 		image := t.typeOf(in.word(1))
 		return &typ{kind: kindSampledImage, llvm: fmt.Sprintf("{ %s, %s }", image, samplerType), elem: image, depth: image.depth + 1}
 	case spv.OpTypePipe:
-		if in.word(1) > accessWrite {
+		access := spv.AccessQualifier(in.word(1))
+		if access > spv.AccessQualifierWriteOnly {
 			panic(fail("a pipe must be ReadOnly or WriteOnly"))
 		}
-		return &typ{kind: kindPipe, llvm: fmt.Sprintf(`target("spirv.Pipe", %d)`, in.word(1)), name: "pipe", access: in.word(1)}
+		return &typ{kind: kindPipe, llvm: fmt.Sprintf(`target("spirv.Pipe", %d)`, in.word(1)), name: "pipe", access: access}
 	default:
 		panic(fail("this type is not part of OpenCL"))
 	}
 }
 
 func numberType(in instruction) *typ {
-	bits := in.word(1)
-	if in.op == spv.OpTypeInt && (bits == 8 || bits == 16 || bits == 32 || bits == 64) {
-		return intType(int(bits))
+	width := in.word(1)
+	if in.op == spv.OpTypeInt && (width == 8 || width == 16 || width == 32 || width == 64) {
+		return intType(int(width))
 	}
-	if ty, ok := floatTypes[bits]; ok && in.op == spv.OpTypeFloat && len(in.args) == 2 {
+	if ty, ok := floatTypes[width]; ok && in.op == spv.OpTypeFloat && len(in.args) == 2 {
 		return ty
 	}
-	panic(fail("this %d-bit type is not part of OpenCL", bits))
+	panic(fail("this %d-bit type is not part of OpenCL", width))
 }
 
 func (t *translator) structType(in instruction) *typ {
@@ -258,11 +271,15 @@ func (t *translator) structType(in instruction) *typ {
 		name:    t.names[id],
 		members: t.typesOf(in.from(1)),
 		packed:  t.decorations[id].has(spv.DecorationCPacked),
+		align:   1,
 	}
 	for _, member := range ty.members {
 		ty.depth = max(ty.depth, member.depth+1)
+		if !ty.packed {
+			ty.align = max(ty.align, member.alignment())
+		}
 	}
-	t.write("%s = type %s\n", ty, ty.bracket(join(ty.members, (*typ).String)))
+	t.write("%s = type %s\n", ty, ty.bracket(join(ty.members, func(member *typ) string { return member.stored().llvm })))
 	return ty
 }
 

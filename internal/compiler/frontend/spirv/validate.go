@@ -33,10 +33,10 @@ func validate(m *spv.Module) error {
 	return fmt.Errorf("invalid SPIR-V: %s", strings.TrimSpace(C.GoString(diagnostic.error)))
 }
 
-// forValidator returns the module less what common producers write, the
-// translator takes, and the validator would refuse.
+// forValidator returns a copy of the module without four harmless mistakes of common producers.
+// The validator would refuse them, and the translator understands them.
 func forValidator(m *spv.Module) []uint32 {
-	const lod = 2
+	const lod = uint32(spv.ImageOperandsLod)
 	lodMaskAt := map[spv.Op]int{spv.OpImageWrite: 3, spv.OpImageRead: 4}
 	isWord := map[uint32]bool{}
 	// holdsIntegers marks the types of integers and of their vectors, and the values of those types.

@@ -15,10 +15,12 @@ type value struct {
 	// literal says that bits is this scalar's value.
 	literal bool
 	bits    uint64
-	// parts holds a composite constant's parts, unless it is null or undefined.
+	// parts holds a composite constant's parts, unless it is null.
 	parts []value
 	// packed says that this pointer leads into a packed struct.
 	packed bool
+	// arbitrary says that the module lets this constant have any value.
+	arbitrary bool
 	// prologue, if set, computes this module-level value in a function's entry block.
 	prologue func()
 }
@@ -67,25 +69,37 @@ func null(ty *typ) value {
 	return value{typ: ty, text: nullText}
 }
 
+// arbitrary translates OpUndef. A module may branch on it, which is undefined behaviour for LLVM's undef.
+func arbitrary(ty *typ) value {
+	v := null(ty)
+	if ty.kind == kindImage || ty.kind == kindSampledImage { // LLVM has no null image
+		v = undefined(ty)
+	}
+	v.arbitrary = true
+	return v
+}
+
+// undefined returns a placeholder that nothing reads.
 func undefined(ty *typ) value { return value{typ: ty, text: "undef"} }
 
 // part returns the i-th part of a composite constant.
 func (v value) part(i uint64) value {
 	ty := v.typ.part(i)
-	switch {
-	case i < uint64(len(v.parts)):
+	if i < uint64(len(v.parts)) {
 		return v.parts[i]
-	case v.text == nullText:
-		return null(ty)
 	}
-	return undefined(ty)
+	return null(ty)
 }
 
 func (t *translator) composite(ty *typ, parts []value) value {
 	if uint64(len(parts)) != ty.length() {
 		panic(fail("%s does not have %d parts", ty, len(parts)))
 	}
-	return value{typ: ty, text: t.spend(ty.bracket(join(parts, value.String))), parts: parts}
+	spell := value.storedText
+	if ty.kind == kindVector {
+		spell = value.String
+	}
+	return value{typ: ty, text: t.spend(ty.bracket(join(parts, spell))), parts: parts}
 }
 
 func (t *translator) valueOf(id uint32) value {
@@ -93,6 +107,7 @@ func (t *translator) valueOf(id uint32) value {
 	if !ok {
 		panic(fail("id %d is not a value here", id))
 	}
+	t.noteReference(id)
 	return t.use(v)
 }
 
@@ -108,7 +123,7 @@ func (t *translator) valuesOf(ids []uint32) []value {
 func (t *translator) operand(in instruction, i int) value { return t.valueOf(in.word(i)) }
 
 func (t *translator) constant(in instruction) value {
-	if id, ok := t.decorations[in.id].word(spv.DecorationSpecID); ok {
+	if id, ok := t.decorations[in.id].word(spv.DecorationSpecId); ok {
 		if bits, ok := t.options.Constants[id]; ok {
 			if in.result.kind == kindBool {
 				bits = truth(bits != 0)
@@ -118,7 +133,7 @@ func (t *translator) constant(in instruction) value {
 	}
 	switch in.op {
 	case spv.OpUndef:
-		return undefined(in.result)
+		return arbitrary(in.result)
 	case spv.OpConstantNull:
 		return null(in.result)
 	case spv.OpConstantTrue, spv.OpSpecConstantTrue:
@@ -130,8 +145,9 @@ func (t *translator) constant(in instruction) value {
 	case spv.OpConstantComposite, spv.OpSpecConstantComposite:
 		return t.composite(in.result, t.valuesOf(in.args))
 	case spv.OpConstantSampler:
-		const nearest = 0x10
-		return t.sampler(uint64(in.word(0)<<1 | in.word(1)&1 | nearest<<(in.word(2)&1)))
+		const nearest = 0x10 // CLK_FILTER_NEAREST, which CLK_FILTER_LINEAR follows
+		addressing, normalised, linear := in.word(0), in.word(1)&1, in.word(2)&1
+		return t.sampler(uint64(addressing<<1 | normalised | nearest<<linear))
 	case spv.OpSpecConstantOp:
 		return t.fold(instruction{op: spv.Op(in.word(0) & 0xffff), result: in.result, id: in.id, args: in.from(1)})
 	default:
