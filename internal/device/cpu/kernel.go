@@ -8,30 +8,37 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/settings"
+	"github.com/heddle-cl/heddle/internal/variant"
 )
 
-const recentBits = 4
+const (
+	// recentBits sets the size of kernel.recent.
+	recentBits = 4
+	// A kernel with more code than largeCodeBytes takes too long to compile twice.
+	largeCodeBytes = 128 << 10
+)
 
-// kernel holds the variants of one entry point.
+var (
+	specialise = sync.OnceValue(settings.CPUSpecialise.Get)
+	// background admits one compilation at a time, to leave the cores to kernels.
+	background = variant.NewBackground(1)
+)
+
+// kernel is one entry point of a program.
 type kernel struct {
 	program     *program
 	description *abi.Kernel
-	// recent spares launches that repeat all planning.
+	variants    *variant.Cache[code]
+	// recent holds final plans by the hash of their request, so that a launch which repeats
+	// takes no lock and allocates nothing.
 	recent [1 << recentBits]atomic.Pointer[plan]
-
-	mu       sync.Mutex
-	variants []*variant
-	demand   map[wish]*demand
-	tunings  map[wish]*tuning
 }
 
-// variant is machine code that is ready to run.
-type variant struct {
-	assumes wish
-	abi.CPUCode
-	entry     uintptr
-	codeBytes int
-	habit     habit // guarded by kernel.mu
+// code is a variant's machine code, ready to run.
+type code struct {
+	abi.CPUCode // without its Object
+	entry       uintptr
 }
 
 func (k *kernel) Limits() device.KernelLimits {
@@ -48,7 +55,7 @@ func (k *kernel) Prepare(launch *device.Launch) error {
 	asked := k.requestOf(launch)
 	slot := &k.recent[asked.hash()>>(64-recentBits)]
 	p := slot.Load()
-	if p == nil || p.request != asked || !p.variant.suits(k.description, launch.Args) {
+	if p == nil || p.request != asked || !p.variant.Accepts(k.description, launch.Args) {
 		var err error
 		if p, err = k.newPlan(asked, launch); err != nil {
 			return fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Name, err.Error())
@@ -61,36 +68,46 @@ func (k *kernel) Prepare(launch *device.Launch) error {
 	return nil
 }
 
-// wish is what tells a kernel's variants apart.
-type wish struct {
-	abi.Assumptions
-	abi.Schedule
+// Compile implements variant.Compiler.
+func (k *kernel) Compile(key variant.Key) (*variant.Variant[code], error) {
+	generated, err := k.program.binary.Generate(k.requestFor(key))
+	if err != nil {
+		return nil, err
+	}
+	return k.install(key, generated.CPU)
 }
 
-func (k *kernel) requestFor(w wish) *abi.Generate {
+// Cached implements variant.Compiler.
+func (k *kernel) Cached(key variant.Key) *variant.Variant[code] {
+	generated, found := k.program.binary.Cached(k.requestFor(key))
+	if !found {
+		return nil
+	}
+	v, _ := k.install(key, generated.CPU) // Launches go on with the code that they have.
+	return v
+}
+
+func (k *kernel) requestFor(key variant.Key) *abi.Generate {
 	r := k.program.device.Request(k.description)
-	w.Scalar = r.Schedule.Scalar
-	r.Assumptions, r.Schedule = w.Assumptions, w.Schedule
+	key.Scalar = r.Schedule.Scalar
+	r.Assumptions, r.Schedule = key.Assumptions, key.Schedule
 	return r
 }
 
-func (k *kernel) compile(assumes wish) (*variant, error) {
-	code, err := k.program.binary.Generate(k.requestFor(assumes))
+func (k *kernel) install(key variant.Key, generated abi.CPUCode) (*variant.Variant[code], error) {
+	entry, err := k.program.install(generated.Object)
 	if err != nil {
 		return nil, err
 	}
-	return k.install(assumes, code.CPU)
-}
-
-func (k *kernel) install(assumes wish, code abi.CPUCode) (*variant, error) {
-	entry, err := k.program.install(code.Object)
-	if err != nil {
-		return nil, err
+	v := &variant.Variant[code]{
+		Key:        key,
+		Code:       code{generated, entry},
+		OneAtATime: generated.Lanes == 1 && key.TypicalSize == abi.SingleItem,
+		Large:      len(generated.Object) > largeCodeBytes,
 	}
-	codeBytes := len(code.Object)
-	code.Object = nil
-	for i, size := range code.Bundle {
-		code.Bundle[i] = max(size, 1)
+	v.Code.Object = nil
+	for i, size := range generated.Bundle {
+		v.Code.Bundle[i] = max(size, 1)
 	}
-	return &variant{assumes: assumes, CPUCode: code, entry: entry, codeBytes: codeBytes}, nil
+	return v, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
 	"github.com/heddle-cl/heddle/internal/round"
+	"github.com/heddle-cl/heddle/internal/variant"
 )
 
 const (
@@ -24,12 +25,13 @@ const (
 	tileScratchBytes = 128 << 10
 )
 
-// request is all that a plan depends on.
+// request is all that a plan depends on, besides the values of arguments.
 type request struct {
-	global, local               [3]uint64
-	argLocalBytes               uint64
-	small, disjoint, concurrent bool
-	images                      abi.ImageTraits
+	global, local          [3]uint64
+	argLocalBytes          uint64
+	smallIDs, smallBuffers bool
+	disjoint, concurrent   bool
+	images                 abi.ImageTraits
 }
 
 // hash has its best bits at the top.
@@ -46,61 +48,57 @@ type plan struct {
 	final         bool // no better code will come
 	local, groups [3]uint64
 	kernel        pool.Kernel
-	variant       *variant
+	variant       *variant.Variant[code]
 	uses          abi.Uses
 }
 
 func (p *plan) groupCount() uint64 { return p.groups[0] * p.groups[1] * p.groups[2] }
 
 // Lanes tells the profile how many work-items a vector holds.
-func (p *plan) Lanes() uint32 { return p.variant.Lanes }
+func (p *plan) Lanes() uint32 { return p.variant.Code.Lanes }
 
 func (k *kernel) requestOf(launch *device.Launch) request {
-	small := launch.LargestMemory < abi.SmallLimit
+	smallIDs := true
 	for i, size := range launch.Global {
-		small = small && launch.Offset[i]+size < abi.SmallLimit
+		smallIDs = smallIDs && launch.Offset[i]+size < abi.SmallLimit // The core has ruled out overflow.
 	}
-	images := k.description.ImageTraits(launch.Args)
-	return request{launch.Global, launch.Local, launch.ArgLocalBytes, small, launch.Disjoint, launch.Concurrent, images}
+	return request{
+		global: launch.Global, local: launch.Local, argLocalBytes: launch.ArgLocalBytes,
+		smallIDs: smallIDs, smallBuffers: smallIDs && launch.LargestMemory < abi.SmallLimit,
+		disjoint: launch.Disjoint, concurrent: launch.Concurrent,
+		images: k.description.ImageTraits(launch.Args),
+	}
 }
 
 func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
-	d, uses := k.program.device, k.description.Uses
+	uses, threads := k.description.Uses, uint64(k.program.device.info.ComputeUnits)
 	p := &plan{request: r, local: r.local, uses: uses}
-	wanted := wish{abi.Assumptions{SmallIDs: r.small, SmallBuffers: r.small, Disjoint: r.disjoint, Images: r.images}, abi.Schedule{TypicalSize: shapeOf(r.global)}}
-	if uses.Has(abi.UsesLoops) {
-		wanted.TypicalSize = shapeOf(shareOf(r.global, uint64(d.info.ComputeUnits)))
+	if uses.Has(abi.UsesGroups) && p.local[0] == 0 {
+		p.local = k.SuggestLocalSize(&device.Range{Global: r.global})
 	}
-	if uses.Has(abi.UsesGroups) {
-		if p.local[0] == 0 {
-			p.local = k.SuggestLocalSize(&device.Range{Global: r.global})
-		}
-		wanted.TypicalSize = shapeOf(p.local)
-		if r.global[0]%p.local[0] == 0 && r.global[1]%p.local[1] == 0 && r.global[2]%p.local[2] == 0 {
-			wanted.LocalSize = [3]uint32{uint32(p.local[0]), uint32(p.local[1]), uint32(p.local[2])}
-		}
-	}
-	items := r.global[0] * r.global[1] * r.global[2]
+	key := k.bestKey(&r, p.local)
 	var err error
-	if p.variant, p.final, err = k.codeFor(wanted, launch, items); err != nil {
+	p.variant, p.final, err = k.variants.Choose(&variant.Wanted{General: key, Special: key, MaySpecialise: true}, launch)
+	if err != nil {
 		return nil, err
 	}
+	code := &p.variant.Code
+	// Another cut of the range is sound, since such a kernel's variants assume no local size, and
+	// the CPU treats every scope of an atomic operation or fence as the whole system.
 	if !uses.Has(abi.UsesGroups) && !r.concurrent {
-		p.local = tile(r.global, &p.variant.CPUCode, uses.Has(abi.UsesLoops), uint64(d.info.ComputeUnits))
+		p.local = tile(r.global, &code.CPUCode, uses.Has(abi.UsesLoops), threads)
 	}
-	padded := uint64(1)
 	for i, size := range p.local {
 		p.groups[i] = round.DivideUp(r.global[i], size)
-		padded *= round.Up(size, uint64(p.variant.Bundle[i]))
 	}
-	over, itemBytes := bits.Mul64(padded, p.variant.ScratchItemBytes)
-	threads := min(uint64(d.info.ComputeUnits), p.groupCount())
-	if most := d.info.MaxAllocBytes / threads; over != 0 || itemBytes > most || p.variant.ScratchBytes > most-itemBytes {
-		return nil, fmt.Errorf("a work-group's private memory is over the limit of %d MiB for each thread", most>>20)
+	scratchBytes, err := k.scratchBytes(p)
+	if err != nil {
+		return nil, err
 	}
+	items := r.global[0] * r.global[1] * r.global[2]
 	p.kernel = pool.Kernel{
-		Entry:        p.variant.entry,
-		ScratchBytes: r.argLocalBytes + p.variant.ScratchBytes + itemBytes,
+		Entry:        code.entry,
+		ScratchBytes: r.argLocalBytes + scratchBytes,
 		Ordered:      uses.Has(abi.UsesAtomics),
 		Concurrent:   r.concurrent,
 		Bounded:      !uses.Has(abi.UsesLoops|abi.UsesPrintf|abi.UsesEnqueue) && !r.concurrent && items <= mostBoundedItems,
@@ -108,23 +106,55 @@ func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	return p, nil
 }
 
-// shapeOf rounds sizes coarsely, so that few variants serve all.
-func shapeOf(sizes [3]uint64) (shape [3]uint32) {
+// bestKey returns all that code may assume of the launches of a request.
+func (k *kernel) bestKey(r *request, local [3]uint64) (key variant.Key) {
+	key.Assumptions = abi.Assumptions{SmallIDs: r.smallIDs, SmallBuffers: r.smallBuffers, Disjoint: r.disjoint, Images: r.images}
+	switch uses := k.description.Uses; {
+	case uses.Has(abi.UsesGroups):
+		key.TypicalSize = typicalSize(local)
+		if r.global[0]%local[0] == 0 && r.global[1]%local[1] == 0 && r.global[2]%local[2] == 0 {
+			key.LocalSize = [3]uint32{uint32(local[0]), uint32(local[1]), uint32(local[2])}
+		}
+	case uses.Has(abi.UsesLoops):
+		key.TypicalSize = typicalSize(shareOf(r.global, uint64(k.program.device.info.ComputeUnits)))
+	default:
+		key.TypicalSize = typicalSize(r.global)
+	}
+	return key
+}
+
+// scratchBytes returns what each thread needs for a work-group's private memory and local variables.
+func (k *kernel) scratchBytes(p *plan) (uint64, error) {
+	info, code := &k.program.device.info, &p.variant.Code
+	padded := uint64(1)
+	for i, size := range p.local {
+		padded *= round.Up(size, uint64(code.Bundle[i]))
+	}
+	over, itemBytes := bits.Mul64(padded, code.ScratchItemBytes)
+	most := info.MaxAllocBytes / min(uint64(info.ComputeUnits), p.groupCount())
+	if over != 0 || itemBytes > most || code.ScratchBytes > most-itemBytes {
+		return 0, fmt.Errorf("a work-group's private memory is over the limit of %d MiB for each thread", most>>20)
+	}
+	return code.ScratchBytes + itemBytes, nil
+}
+
+// typicalSize rounds sizes coarsely, so that few variants serve all.
+func typicalSize(sizes [3]uint64) (typical [3]uint32) {
 	for i, size := range sizes {
 		switch {
 		case size == 1:
-			shape[i] = 1
+			typical[i] = 1
 		case size < 7:
-			shape[i] = 4
+			typical[i] = 4
 		case size < 12:
-			shape[i] = 8
+			typical[i] = 8
 		case size < 64:
-			shape[i] = 16
+			typical[i] = 16
 		default:
-			shape[i] = 256
+			typical[i] = 256
 		}
 	}
-	return shape
+	return typical
 }
 
 // shareOf is the part of a range that vectors may span without leaving a thread idle. A thread
@@ -137,8 +167,8 @@ func shareOf(global [3]uint64, threads uint64) [3]uint64 {
 	return [3]uint64{round.DivideUp(global[0], round.DivideUp(threads, rows)), global[1], global[2]}
 }
 
-// tile cuts up the range of a kernel that cannot tell. Length along the lanes comes first,
-// because it suits the prefetcher.
+// tile chooses the work-groups of a kernel that does not depend on their size. Length along the
+// vectorised dimension comes first, because it suits the prefetcher.
 func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (local [3]uint64) {
 	items := min(global[0]*global[1]*global[2]/(threads*groupsPerThread), mostTileItems)
 	if !loops {

@@ -9,6 +9,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu/loader"
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
+	"github.com/heddle-cl/heddle/internal/variant"
 )
 
 // program owns the machine code of its kernels, and its variables.
@@ -27,12 +28,14 @@ type program struct {
 func (d *Device) Load(executable *build.Binary) (device.Program, error) {
 	p := &program{device: d, binary: executable, kernels: make([]kernel, len(executable.Program.Kernels))}
 	for i := range p.kernels {
-		p.kernels[i].program, p.kernels[i].description = p, &executable.Program.Kernels[i]
+		k := &p.kernels[i]
+		k.program, k.description = p, &executable.Program.Kernels[i]
 		if d.request.Checks == abi.CheckAll {
-			checked := *p.kernels[i].description
-			checked.Uses |= abi.UsesGroups // the search for races tells them apart
-			p.kernels[i].description = &checked
+			checked := *k.description
+			checked.Uses |= abi.UsesGroups // The search for races tells work-groups apart.
+			k.description = &checked
 		}
+		k.variants = variant.NewCache(k.description, k, variant.Mode(specialise()), background)
 	}
 	return p, nil
 }

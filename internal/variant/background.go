@@ -1,0 +1,29 @@
+package variant
+
+// Background limits the compilations that run while launches go on, over all kernels that share it.
+type Background struct{ running chan struct{} }
+
+// NewBackground admits so many compilations at a time.
+func NewBackground(most int) *Background { return &Background{make(chan struct{}, most)} }
+
+// compileInBackground reports whether it could start. If so it later calls done, with mu held. After
+// a failure done gets nil, and launches go on with the code that they have.
+func (c *Cache[C]) compileInBackground(key Key, done func(*Variant[C])) bool {
+	select {
+	case c.background.running <- struct{}{}:
+	default:
+		return false
+	}
+	go func() {
+		var v *Variant[C]
+		defer func() {
+			_ = recover() // A panic on this goroutine would end the application.
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			<-c.background.running
+			done(v)
+		}()
+		v, _ = c.compiler.Compile(key)
+	}()
+	return true
+}

@@ -1,0 +1,72 @@
+package variant
+
+import (
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+const (
+	// settledLaunches is how many launches with the same values precede a specialised variant.
+	settledLaunches = 3
+	// maxSpecialised bounds the specialised variants of one kernel.
+	maxSpecialised = 8
+	// Launches below fewestItems are too short to gain.
+	fewestItems = 1024
+)
+
+// pending is a specialised variant whose compilation has started.
+type pending[C any] struct {
+	ended   bool
+	variant *Variant[C] // nil after a failure too
+}
+
+// specialise returns a variant for the values that a launch's arguments usually have, or else the
+// general one. With constants, divisions become multiplications and short loops unroll. It needs mu.
+func (c *Cache[C]) specialise(general *Variant[C], special *Key, launch *device.Launch, items uint64) (v *Variant[C], final bool) {
+	if c.mode == Off || c.mode == Auto && (items < fewestItems || general.Large) {
+		return general, true
+	}
+	seen, isNew := record(&c.profiles, special)
+	if isNew {
+		seen.start(c.kernel, special, launch.Args)
+	}
+	seen.observe(c.kernel, launch, items)
+	if seen.key == general.Key {
+		return general, true
+	}
+	p := c.specialised[seen.key]
+	if p == nil {
+		if len(c.specialised) >= maxSpecialised {
+			return general, true
+		}
+		if p = c.startSpecialised(seen); p == nil {
+			return general, false
+		}
+	}
+	if p.variant == nil {
+		return general, p.ended
+	}
+	return p.variant, true
+}
+
+// startSpecialised returns nil if it is too early for a profile's variant, or the compiler is busy.
+func (c *Cache[C]) startSpecialised(seen *profile) *pending[C] {
+	// A loop makes even a few work-items slow enough.
+	isWorthIt := seen.launches >= settledLaunches && (seen.isHot() || c.kernel.Uses.Has(abi.UsesLoops))
+	if c.mode != Eager && !isWorthIt {
+		return nil
+	}
+	p := new(pending[C])
+	end := func(v *Variant[C]) { p.variant, p.ended = v, true }
+	if c.mode == Eager {
+		v, _ := c.compiler.Compile(seen.key) // The general variant serves if this fails.
+		end(v)
+	} else if !c.compileInBackground(seen.key, end) {
+		return nil
+	}
+	if c.specialised == nil {
+		c.specialised = map[Key]*pending[C]{}
+	}
+	c.specialised[seen.key] = p
+	return p
+}
