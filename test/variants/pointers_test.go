@@ -4,6 +4,7 @@ package variants
 
 import (
 	"fmt"
+	"os"
 	"syscall"
 	"testing"
 	"unsafe"
@@ -110,4 +111,21 @@ func TestForeignPointerInAnEnqueuedBlock(t *testing.T) {
 	out := cltest.Zeros[int32](e, items)
 	e.Run(k, []uint64{1}, nil, out, farWords(t), uint32(1<<31), uint32(items))
 	expect(e, "block", out, func(i int) int32 { return int32(i + 1) })
+}
+
+// A stored binary says nothing of foreign pointers, and must be as safe as a new build.
+func TestForeignPointerInAStoredBinary(t *testing.T) {
+	e := cltest.New(t)
+	binary, err := os.ReadFile("testdata/format-1.bin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	program := e.Own("clReleaseProgram", cltest.MustCreate(t, "clCreateProgramWithBinary", e.Context, 1, &e.Device, []int{len(binary)}, []*byte{&binary[0]}, nil))
+	if code, log := e.TryBuild(program, ""); code != cl.Success {
+		t.Fatal(code, log)
+	}
+	out, a, table := cltest.Zeros[int32](e, items), cltest.Zeros[int32](e, items), cltest.Zeros[uint64](e, 1)
+	e.Run(e.KernelOf(program, "address_of"), []uint64{1}, nil, table, a)
+	e.Run(e.KernelOf(program, "aliased"), oneRow, nil, out, a, table)
+	expect(e, "aliased", out, func(i int) int32 { return int32(i) })
 }

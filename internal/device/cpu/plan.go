@@ -20,7 +20,8 @@ const (
 	leastStraightItems = 256
 	// mostBoundedItems keeps a launch short even if a branch that saved its work goes the other way.
 	mostBoundedItems = 1 << 15
-	mostTileItems    = 4096
+	// mostTileItems is as large as the largest work-group.
+	mostTileItems = 4096
 	// tileScratchBytes keeps the private memory of a tile in the cache.
 	tileScratchBytes = 128 << 10
 )
