@@ -1,4 +1,4 @@
-package vectoriser_test
+package random_test
 
 import (
 	"slices"
