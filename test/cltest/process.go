@@ -26,8 +26,9 @@ var Root = sync.OnceValue(func() string {
 	panic("cltest: the working directory is outside the repository")
 })
 
-// setEnvironment shows the loader the build and nothing else, and keeps the
-// tests out of the user's cache. A child has what its parent gave it.
+// setEnvironment shows the loader the build and nothing else, keeps the tests
+// out of the user's cache, and has the compiler verify its IR after each pass.
+// A child has what its parent gave it.
 var setEnvironment = sync.OnceFunc(func() {
 	build := filepath.Join(Root(), "build")
 	// Looking at the files makes `go test` run again when they have changed.
@@ -42,9 +43,10 @@ var setEnvironment = sync.OnceFunc(func() {
 	// The go command would follow XDG_CACHE_HOME too, to an empty cache.
 	userCache, _ := os.UserCacheDir()
 	for name, value := range map[string]string{
-		"OCL_ICD_VENDORS": filepath.Join(build, "vendors") + "/",
-		"XDG_CACHE_HOME":  filepath.Join(build, "test-cache"),
-		"GOCACHE":         cmp.Or(os.Getenv("GOCACHE"), filepath.Join(userCache, "go-build")),
+		"OCL_ICD_VENDORS":      filepath.Join(build, "vendors") + "/",
+		"XDG_CACHE_HOME":       filepath.Join(build, "test-cache"),
+		"HEDDLE_VERIFY_PASSES": "on",
+		"GOCACHE":              cmp.Or(os.Getenv("GOCACHE"), filepath.Join(userCache, "go-build")),
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)

@@ -76,7 +76,7 @@ func (s *server) serveJob() (result outcome) {
 			cleanup()
 		}
 	}()
-	program := s.Source(s.job.Source)
+	program := s.Source(s.Text)
 	if code, log := s.TryBuild(program, s.Options); code != cl.Success {
 		fail(buildFails, "%v\n%s", code, log)
 	}

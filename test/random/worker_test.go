@@ -32,11 +32,11 @@ func TestMain(m *testing.M) {
 
 // job is a case as a worker gets it.
 type job struct {
-	Source, Options string
-	Memories        []oracle.Memory
-	Launches        []oracle.Launch
-	Want            [][]oracle.Contents
-	Repeats         bool
+	Text, Options string
+	Memories      []oracle.Memory
+	Launches      []oracle.Launch
+	Want          [][]oracle.Contents
+	Repeats       bool
 	// SubGroupSize is what Want holds for, or 0 if it holds for any.
 	SubGroupSize int
 }
@@ -117,7 +117,7 @@ func (w *worker) stop() string {
 
 // run holds a case to the sub-group size that its kernel reports.
 func (w *worker) run(c *generate.Case) outcome {
-	j := job{Source: c.Program.String(), Options: c.Options, Memories: c.Memories, Launches: c.Launches, Repeats: c.Repeats}
+	j := job{Text: c.Program.String(), Options: c.Options, Memories: c.Memories, Launches: c.Launches, Repeats: c.Repeats}
 	usesSize := oracle.UsesSubGroups(c.Program)
 	if usesSize && !c.Requires && w.subGroupSize != 0 && w.subGroupSize != c.SubGroupSize {
 		var err error
