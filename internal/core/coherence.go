@@ -32,6 +32,11 @@ func (c *Command) use(u use) (uint64, error) {
 	if m.context != c.queue.context {
 		return 0, fmt.Errorf("%w: a memory object and the queue", ErrContext)
 	}
+	wanted := u.domain
+	u.domain = m.storage.domainFor(wanted)
+	if u.argument >= 0 && u.domain == hostDomain && wanted != hostDomain {
+		return 0, fmt.Errorf("%w: the memory is on another device, which this one cannot reach", ErrUnsupported)
+	}
 	if !m.tryRetain() {
 		return 0, ErrReleased
 	}
@@ -39,7 +44,7 @@ func (c *Command) use(u use) (uint64, error) {
 	if m.storage.written != nil {
 		c.noteWrite(u)
 	}
-	address, err := m.storage.allocate(u.domain)
+	address, err := m.storage.allocateFor(u.domain, m.offset+u.offset, u.size)
 	return address + m.offset, err
 }
 
@@ -167,7 +172,7 @@ func (c *Command) move(m *Mem, s *span, start uint64, from, to int, after []depe
 	if err != nil {
 		return err
 	}
-	target, err := m.storage.allocate(to)
+	target, err := m.storage.allocateFor(to, start, s.end-start)
 	if err != nil {
 		return err
 	}

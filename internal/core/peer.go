@@ -72,7 +72,8 @@ func (q *Queue) copyAcross(to, from Place, size uint64) error {
 	defer writer.Release()
 
 	domain := hostDomain
-	if card, ok := writer.device.(device.Card); ok && from.Mem.storage.tracked && card.Connect(reader.device) {
+	// Only the devices of its own context can address shared memory.
+	if card, ok := writer.device.(device.Card); ok && from.Mem.storage.tracked && !from.Mem.root().shared && card.Connect(reader.device) {
 		domain = reader.domain
 	}
 	fetch := reader.newCommand(device.OpMarker)

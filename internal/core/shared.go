@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"math/bits"
 	"sync"
 	"unsafe"
 
@@ -19,6 +20,8 @@ type SharedOptions struct {
 	Alignment uint64
 	// Coherent lets the host use the memory without mapping it.
 	Coherent bool
+	// Device, if not nil, is the only device whose kernels are sure to reach the memory.
+	Device device.Device
 	// Owner becomes the Owner of the memory object.
 	Owner any
 }
@@ -73,13 +76,7 @@ func (c *Context) NewShared(options SharedOptions) (*Mem, error) {
 		return nil, fmt.Errorf("%w: %d bytes aligned to %d", ErrValue, options.Size, options.Alignment)
 	}
 	s := &storage{context: c, size: options.Size, copies: make([]storageCopy, len(c.domains))}
-	// What a device with memory of its own allocates on the host, every device reaches.
-	last := c.domains[len(c.domains)-1]
-	alloc := last.AllocHost
-	if mirror, ok := last.(device.Mirroring); ok && len(c.domains) == 2 && !options.Coherent {
-		alloc, s.tracked, s.spans = mirror.AllocShared, true, []span{{end: s.size}}
-	}
-	memory, err := alloc(padded)
+	memory, err := s.allocateShared(padded, &options)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +89,34 @@ func (c *Context) NewShared(options SharedOptions) (*Mem, error) {
 	m.refs.Store(1)
 	c.directory.add(address, m)
 	return m, nil
+}
+
+// allocateShared chooses where shared memory lives: on a device if all that need it can reach it
+// there, and otherwise on the host.
+func (s *storage) allocateShared(size uint64, options *SharedOptions) (device.Memory, error) {
+	domains := s.context.domains
+	owner := s.context.domainOf(options.Device)
+	for home := 1; home < len(domains) && !options.Coherent; home++ {
+		mirroring, ok := domains[home].(device.Mirroring)
+		if !ok || owner != hostDomain && owner != home {
+			continue
+		}
+		var peers []device.Device
+		reachesHome := uint64(1) << home
+		for other := 1; other < len(domains); other++ {
+			if card, ok := domains[other].(device.Card); ok && other != home && card.Reaches(domains[home]) {
+				peers = append(peers, domains[other])
+				reachesHome |= 1 << other
+			}
+		}
+		if owner == home || bits.OnesCount64(reachesHome) == len(domains)-1 {
+			s.home, s.reachesHome = home, reachesHome
+			s.tracked, s.spans = true, []span{{end: s.size}}
+			return mirroring.AllocShared(size, peers)
+		}
+	}
+	// What a device with memory of its own allocates on the host, every device reaches.
+	return domains[len(domains)-1].AllocHost(size)
 }
 
 // Pointer returns the address of shared memory.
@@ -168,7 +193,8 @@ func (c *Command) usePointer(address uint64, index int, slot *abi.Arg) error {
 // useAllListed adds every object that a pointer in memory could lead to.
 func (c *Command) useAllListed() {
 	for _, m := range c.queue.context.directory.all() {
-		if m.storage.tracked {
+		unreachable := c.queue.domain != hostDomain && m.storage.domainFor(c.queue.domain) == hostDomain
+		if m.storage.tracked && !unreachable {
 			// One that was freed just now, or has no room on this device, is not the kernel's.
 			_, _ = c.use(use{mem: m, size: m.size, domain: c.queue.domain, argument: -1, access: reads | writes})
 		}

@@ -22,6 +22,21 @@ type storage struct {
 	// Context.mu guards, says where each range is current.
 	tracked bool
 	spans   []span
+	// Shared memory has one address, and so a copy on at most one device: that of the domain home,
+	// unless that is the host's. reachesHome is the set of domains that can address that copy.
+	home        int
+	reachesHome uint64
+}
+
+// domainFor returns the domain whose copy serves the commands of another.
+func (s *storage) domainFor(domain int) int {
+	switch {
+	case s.home == hostDomain:
+		return domain
+	case s.reachesHome&(1<<domain) != 0:
+		return s.home
+	}
+	return hostDomain
 }
 
 type storageCopy struct {
@@ -92,7 +107,20 @@ func runNow(executor device.Executor, command *device.Command) device.Outcome {
 }
 
 // allocate returns the address of a domain's copy, making it if need be.
-func (s *storage) allocate(domain int) (uint64, error) {
+func (s *storage) allocate(domain int) (uint64, error) { return s.allocateFor(domain, 0, s.size) }
+
+// allocateFor is allocate for a caller that will use only a range of the copy.
+func (s *storage) allocateFor(domain int, offset, size uint64) (uint64, error) {
+	address, err := s.ensureCopy(domain, size)
+	if err == nil && domain == hostDomain && s.tracked {
+		if sparse, ok := s.copies[domain].memory.(device.Sparse); ok {
+			sparse.Use(offset, size)
+		}
+	}
+	return address, err
+}
+
+func (s *storage) ensureCopy(domain int, needed uint64) (uint64, error) {
 	own := &s.copies[domain]
 	if address := own.address.Load(); address != 0 {
 		return address, nil
@@ -102,18 +130,24 @@ func (s *storage) allocate(domain int) (uint64, error) {
 	if address := own.address.Load(); address != 0 {
 		return address, nil
 	}
-	d := s.context.domains[domain]
-	alloc := d.Alloc
-	if domain == hostDomain {
-		alloc = d.AllocHost
-	}
-	memory, err := alloc(s.size)
+	memory, err := s.newCopy(domain, needed)
 	if err != nil {
 		return 0, err
 	}
 	own.memory = memory
 	own.address.Store(memory.Address())
 	return memory.Address(), nil
+}
+
+func (s *storage) newCopy(domain int, needed uint64) (device.Memory, error) {
+	d := s.context.domains[domain]
+	if domain != hostDomain {
+		return d.Alloc(s.size)
+	}
+	if pinning, ok := d.(device.Pinning); ok {
+		return pinning.AllocHostCopy(s.size, needed)
+	}
+	return d.AllocHost(s.size)
 }
 
 func (s *storage) free() {

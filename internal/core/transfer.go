@@ -71,7 +71,7 @@ func (c *Command) locate(p *Place, extent Extent, how access) (device.Place, err
 	}
 	domain := c.queue.domain
 	address, err := c.use(use{mem: p.Mem, offset: p.Offset, size: length, domain: domain, argument: -1, access: how})
-	located.Address, located.Host = address+p.Offset, domain == hostDomain || !p.Mem.storage.tracked
+	located.Address, located.Host = address+p.Offset, p.Mem.storage.domainFor(domain) == hostDomain || !p.Mem.storage.tracked
 	return located, err
 }
 

@@ -38,7 +38,21 @@ type Device interface {
 // Mirroring is a device with memory of its own that can give it the address of host memory.
 type Mirroring interface {
 	// AllocShared returns one address that names two copies: on the host and on the device.
-	AllocShared(size uint64) (Memory, error)
+	// The peers, which are cards that reach this one, see the device's copy there.
+	AllocShared(size uint64, peers []Device) (Memory, error)
+}
+
+// Pinning is a device whose AllocHost locks pages in RAM, of which only so many can be had.
+type Pinning interface {
+	// AllocHostCopy returns host memory that kernels never touch, and of which so many bytes are
+	// needed now. The result may be Sparse.
+	AllocHostCopy(size, needed uint64) (Memory, error)
+}
+
+// Sparse is memory that is made quick to transfer only when enough of it is in use.
+type Sparse interface {
+	// Use announces that a range will be transferred.
+	Use(offset, size uint64)
 }
 
 // Divisible is a device whose compute units, numbered from 0, can form sub-devices.

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/test/cltest"
 )
@@ -67,4 +69,66 @@ func TestLostDevice(t *testing.T) {
 	if !strings.Contains(output, "the GPU is lost to this process after CUDA error 214") {
 		t.Errorf("the log does not name the cause:\n%s", output)
 	}
+}
+
+// A call that fails on a GPU that still works costs at most the command that made it.
+func TestPassingErrorsDoNotStick(t *testing.T) {
+	onStandIn(t, func(e *cltest.Env) {
+		const invalidValue, unknown = 1, 999
+		cltest.Raw("stand_in_store")
+		buffer, kernel := cltest.Zeros[uint32](e, 1), e.Kernel(storeSource, "", "store")
+		x := uint32(0)
+		store := func() cl.Code {
+			x++
+			e.SetArgs(kernel, x, buffer)
+			return e.Launch(kernel, nil, []uint64{1 << 16}, nil)
+		}
+		works := func(after string) {
+			same(e.T, "a launch after "+after, []cl.Code{store()}, []cl.Code{cl.Success})
+			same(e.T, "its result", cltest.Read[uint32](e, buffer), []uint32{x})
+		}
+		works("nothing")
+		for _, code := range []int{invalidValue, unknown} {
+			for _, function := range []string{"cuEventRecord", "cuEventQuery"} {
+				cltest.Raw("stand_in_fail_once", function, code)
+				works("an error in " + function)
+			}
+			cltest.Raw("stand_in_fail_once", "cuLaunchKernelEx", code)
+			same(e.T, "a refused launch", []cl.Code{store()}, []cl.Code{cl.OutOfResources})
+			works("a refused launch")
+			cltest.Raw("stand_in_fail", code)
+			same(e.T, "a launch while every call fails", []cl.Code{store()}, []cl.Code{cl.OutOfResources})
+			cltest.Raw("stand_in_fail", 0)
+			works("every call failed")
+		}
+	})
+}
+
+func TestBadHostPointers(t *testing.T) {
+	onEither(t, func(e *cltest.Env) {
+		const largest = 8 << 20
+		hole, err := unix.Mmap(-1, 0, largest, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+		if err != nil {
+			e.T.Fatal(err)
+		}
+		data := noise(largest)
+		buffer, untouched, other := cltest.Buffer(e, data), cltest.Zeros[uint8](e, 8), e.NewQueue(0)
+		for _, name := range []string{"clEnqueueWriteBuffer", "clEnqueueReadBuffer"} {
+			for _, size := range []int{4, 100 << 10, largest} {
+				// The gate has all three submitted before the first can be seen to fail.
+				gate, bad := e.Own("clReleaseEvent", cltest.MustCreate(e.T, "clCreateUserEvent", e.Context)), cltest.Handle(0)
+				cltest.Must(e.T, name, e.Queue, buffer, false, 0, size, hole, 1, &gate, &bad)
+				e.Own("clReleaseEvent", bad)
+				cltest.Must(e.T, "clEnqueueFillBuffer", e.Queue, untouched, []int32{1}, 4, 0, 4, 0, nil, nil)
+				cltest.Must(e.T, "clEnqueueFillBuffer", other, untouched, []int32{1}, 4, 4, 4, 1, &bad, nil)
+				cltest.Must(e.T, "clSetUserEventStatus", gate, 0)
+				if code := cltest.Call("clFinish", e.Queue); code != cl.OutOfResources {
+					e.T.Errorf("%s of %d bytes: %v", name, size, code)
+				}
+				cltest.Call("clFinish", other)
+				same(e.T, "what waited for the transfer", cltest.Read[uint8](e, untouched), make([]uint8, 8))
+			}
+		}
+		same(e.T, "the buffer", cltest.Read[uint8](e, buffer), data)
+	})
 }

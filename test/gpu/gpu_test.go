@@ -19,7 +19,9 @@ func onGPU(t *testing.T) *cltest.Env {
 }
 
 var buildStandIn = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("cc", "-O1", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1",
+	// GCC takes an atomic update before a comma for an unused value.
+	return exec.Command("cc", "-O1", "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-Wno-unused-value",
+		"-pthread", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1",
 		"-o", standInPath(), "testdata/driver.c").CombinedOutput()
 })
 
@@ -47,10 +49,12 @@ func onStandIn(t *testing.T, body func(e *cltest.Env), settings ...string) strin
 	})
 }
 
+func hasGPU(t *testing.T) bool { return len(devices(t, cl.DeviceTypeGPU)) > 0 }
+
 // onEither is for tests that run no kernel on the GPU. It prefers a real one.
 func onEither(t *testing.T, body func(e *cltest.Env)) {
 	t.Helper()
-	if len(devices(t, cl.DeviceTypeGPU)) > 0 {
+	if hasGPU(t) {
 		body(onGPU(t))
 	} else {
 		onStandIn(t, body)

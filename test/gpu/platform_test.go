@@ -99,3 +99,23 @@ func TestVisibleDevices(t *testing.T) {
 		})
 	}
 }
+
+func TestSettingsRestrictTheGPU(t *testing.T) {
+	onStandIn(t, func(e *cltest.Env) {
+		if e.Supports("cl_khr_fp64") {
+			e.T.Error("doubles are offered")
+		}
+		kernel, local := e.Kernel(`kernel void k(global int *a) { *a = get_local_id(0); }`, "-cl-std=CL3.0", "k"), uint64(0)
+		e.SetArgs(kernel, cltest.Zeros[int32](e, 1))
+		same(e.T, "the largest work-group of the device and of a kernel", []uint64{
+			cltest.Info[uint64](e.T, "clGetDeviceInfo", e.Device, cl.DeviceMaxWorkGroupSize),
+			cltest.Info[uint64](e.T, "clGetKernelWorkGroupInfo", kernel, e.Device, cl.KernelWorkGroupSize),
+		}, []uint64{48, 48})
+		for _, global := range []uint64{100003, 1 << 20} {
+			cltest.Must(e.T, "clGetKernelSuggestedLocalWorkSizeKHR", e.Queue, kernel, 1, nil, &global, &local)
+			if local > 48 || global%local != 0 {
+				e.T.Errorf("a local size of %d is suggested for %d", local, global)
+			}
+		}
+	}, "HEDDLE_FP64=off", "HEDDLE_MAX_GROUP_SIZE=48", "HEDDLE_NON_UNIFORM=off")
+}

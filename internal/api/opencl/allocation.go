@@ -19,7 +19,15 @@ func (c *context) allocate(a *allocation, size uint64, alignment uint32, coheren
 	if err := c.checkAllocation(size, cl.InvalidBufferSize); err != nil {
 		return 0, err
 	}
-	m, err := c.core.NewShared(core.SharedOptions{Size: size, Alignment: uint64(alignment), Coherent: coherent, Owner: a})
+	options := core.SharedOptions{Size: size, Alignment: uint64(alignment), Coherent: coherent, Owner: a}
+	if a.kind == cl.MemTypeDeviceINTEL {
+		d, err := c.member(a.device)
+		if err != nil {
+			return 0, err
+		}
+		options.Device = d.core
+	}
+	m, err := c.core.NewShared(options)
 	if err != nil {
 		return 0, recode(err, core.ErrOutOfMemory, cl.OutOfResources)
 	}

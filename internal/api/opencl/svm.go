@@ -15,7 +15,7 @@ func (d *computeDevice) svmCapabilities() uint64 {
 			when(d.has("__opencl_c_atomic_scope_all_devices"), uint64(cl.DeviceSVMAtomics))
 	}
 	_, mirrors := d.core.(device.Mirroring)
-	return when(mirrors, uint64(cl.DeviceSVMCoarseGrainBuffer|cl.DeviceSVMFineGrainBuffer))
+	return when(mirrors, uint64(cl.DeviceSVMCoarseGrainBuffer))
 }
 
 func (d *computeDevice) hasSVM() bool { return d.svmCapabilities() != 0 }

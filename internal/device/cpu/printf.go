@@ -1,16 +1,7 @@
 package cpu
 
-// #include <stdio.h>
-// static size_t print(const void *text, size_t size) {
-//     size = fwrite(text, 1, size, stdout);
-//     fflush(stdout);
-//     return size;
-// }
-import "C"
-
 import (
 	"fmt"
-	"io"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -37,16 +28,6 @@ func (b *printBuffer) address() uint64 { return uint64(uintptr(unsafe.Pointer(&b
 // flush prints the records and frees the buffer. Lost output does not fail the
 // launch: the kernel's own calls have reported it.
 func (b *printBuffer) flush(strings []string) {
-	_ = printf.Write(stdout{}, b.bytes, strings)
+	_ = printf.Write(printf.Stdout{}, b.bytes, strings)
 	_ = unix.Munmap(b.bytes)
-}
-
-// stdout goes through the C library, to keep its place among the host's own output.
-type stdout struct{}
-
-func (stdout) Write(text []byte) (int, error) {
-	if n := int(C.print(unsafe.Pointer(unsafe.SliceData(text)), C.size_t(len(text)))); n < len(text) {
-		return n, io.ErrShortWrite
-	}
-	return len(text), nil
 }

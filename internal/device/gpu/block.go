@@ -18,11 +18,12 @@ const (
 
 // idealBlock returns a block of powers of two that need not divide the range. It is smaller when
 // the range would otherwise leave multiprocessors idle.
-func idealBlock(global [3]uint64, processors uint64) [3]uint64 {
+func idealBlock(global [3]uint64, processors, mostThreads uint64) [3]uint64 {
 	threads := uint64(usualThreads)
 	if cappedVolume(global) < 4*processors*usualThreads {
 		threads = fewThreads
 	}
+	threads = min(threads, 1<<(bits.Len64(mostThreads)-1))
 	covering := func(dim int, limit uint64) uint64 { return 1 << bits.Len64(min(global[dim], limit)-1) }
 	x := covering(0, min(usualWidth, threads))
 	y := covering(1, threads/x)
@@ -39,7 +40,7 @@ func cappedVolume(size [3]uint64) uint64 {
 // freeBlock returns the block for a kernel that cannot tell. The application's choice stands if it
 // suits the hardware, since its shape may suit the data.
 func freeBlock(global, asked [3]uint64, processors uint64) [3]uint64 {
-	ideal := idealBlock(global, processors)
+	ideal := idealBlock(global, processors, usualThreads)
 	if threads := volume(asked); threads%abi.WarpSize != 0 || threads < abi.WarpSize {
 		return ideal
 	}
@@ -51,8 +52,8 @@ func freeBlock(global, asked [3]uint64, processors uint64) [3]uint64 {
 
 // dividingBlock returns a local size for a kernel that can tell. It divides the range, unless that
 // would make it small and the kernel allows a smaller last group.
-func dividingBlock(global [3]uint64, processors uint64, uniform bool) [3]uint64 {
-	block, spare := idealBlock(global, processors), uint64(1)
+func dividingBlock(global [3]uint64, processors, mostThreads uint64, uniform bool) [3]uint64 {
+	block, spare := idealBlock(global, processors, mostThreads), uint64(1)
 	for dim, ideal := range block {
 		limit := min(ideal*spare, global[dim])
 		if dim == 2 {

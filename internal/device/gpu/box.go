@@ -1,8 +1,9 @@
 package gpu
 
 import (
+	"runtime/debug"
+
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
@@ -65,31 +66,43 @@ func (p *pieces) at(index uint64) device.Copy {
 	return device.Copy{To: moved(p.whole.To, origin), From: moved(p.whole.From, origin), Extent: extent}
 }
 
-func copyOnHost(c device.Copy) {
+// copyOnHost returns an error if the application's pointer leads to memory that it cannot use.
+func copyOnHost(c device.Copy) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = &device.FaultError{Cause: "invalid memory access", Address: uint64(cause.Addr()), HasAddress: true}
+		default: // Go reports an address in the first page as a nil dereference
+			err = &device.FaultError{Cause: "invalid memory access"}
+		}
+	}()
 	for slice := range c.Extent[2] {
 		for row := range c.Extent[1] {
 			at := [3]uint64{0, row, slice}
 			copy(hostBytes(moved(c.To, at).Address, c.Extent[0]), hostBytes(moved(c.From, at).Address, c.Extent[0]))
 		}
 	}
+	return nil
 }
 
 // copyOnGPU queues a copy whose host end, if any, is pinned.
 func (e *executor) copyOnGPU(c device.Copy) error {
 	c = flatten(c)
-	context, width, rows := e.device.context, c.Extent[0], c.Extent[1]
-	end := func(p device.Place, row, slice uint64) driver.End {
-		return driver.End{Address: moved(p, [3]uint64{0, row, slice}).Address, Pitch: p.RowPitch, Host: p.Host}
+	width, rows := c.Extent[0], c.Extent[1]
+	end := func(p device.Place, row, slice uint64) End {
+		return End{Address: moved(p, [3]uint64{0, row, slice}).Address, Pitch: p.RowPitch, Host: p.Host}
 	}
 	for slice := range c.Extent[2] {
-		if rows > 1 && max(c.To.RowPitch, c.From.RowPitch) <= e.device.maxPitch {
-			if err := context.CopyRows(e.stream, end(c.To, 0, slice), end(c.From, 0, slice), width, rows); err != nil {
+		if rows > 1 && max(c.To.RowPitch, c.From.RowPitch) <= e.device.properties.MaxPitch {
+			if err := e.work.CopyRows(end(c.To, 0, slice), end(c.From, 0, slice), width, rows); err != nil {
 				return err
 			}
 			continue
 		}
 		for row := range rows {
-			if err := context.Copy(e.stream, end(c.To, row, slice), end(c.From, row, slice), width); err != nil {
+			if err := e.work.Copy(end(c.To, row, slice), end(c.From, row, slice), width); err != nil {
 				return err
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 )
 
 const (
@@ -23,7 +22,7 @@ const (
 type chain struct {
 	links     []link
 	sightings int
-	graph     *driver.Chain // nil until it is earned
+	graph     Graph // nil until it is earned
 }
 
 // link is a launch as the graph last had it.
@@ -82,7 +81,7 @@ func (e *executor) runChain(launches []*device.Command) bool {
 	case c.graph != nil:
 		err = c.update(launches, e.parameters)
 	case c.sightings == earnsGraph:
-		err = c.build(launches, e.device.context)
+		err = c.build(launches, e.device.context, e.parameters)
 	default:
 		return false
 	}
@@ -93,13 +92,16 @@ func (e *executor) runChain(launches []*device.Command) bool {
 	return true
 }
 
-func (c *chain) build(launches []*device.Command, context driver.Context) (err error) {
-	described, scratch := make([]driver.Launch, len(launches)), make([]parameters, len(launches))
-	for i, command := range launches {
-		described[i] = c.links[i].become(command, &scratch[i])
+func (c *chain) build(launches []*device.Command, context Context, scratch *parameters) (err error) {
+	if c.graph, err = context.NewGraph(); err != nil {
+		return err
 	}
-	c.graph, err = context.NewChain(described)
-	return err
+	for i, command := range launches {
+		if err := c.graph.Launch(c.links[i].become(command, scratch)); err != nil {
+			return err
+		}
+	}
+	return c.graph.Instantiate()
 }
 
 func (c *chain) update(launches []*device.Command, scratch *parameters) error {
@@ -108,8 +110,7 @@ func (c *chain) update(launches []*device.Command, scratch *parameters) error {
 		if l.plan == planOf(command) && l.localBytes == command.Launch.ArgLocalBytes && bytes.Equal(l.args, command.Launch.Args) {
 			continue
 		}
-		described := l.become(command, scratch)
-		if err := c.graph.Set(i, &described); err != nil {
+		if err := c.graph.Update(i, l.become(command, scratch)); err != nil {
 			return err
 		}
 	}
@@ -117,8 +118,10 @@ func (c *chain) update(launches []*device.Command, scratch *parameters) error {
 }
 
 // become copies a launch, and describes it for the driver.
-func (l *link) become(command *device.Command, scratch *parameters) driver.Launch {
+func (l *link) become(command *device.Command, scratch *parameters) Launch {
 	*l = link{planOf(command), append(l.args[:0], command.Launch.Args...), command.Launch.ArgLocalBytes}
 	scratch.record = l.plan.record
-	return l.plan.describe(&command.Launch, l.plan.onlyGrid(), scratch)
+	described := l.plan.describe(&command.Launch, l.plan.onlyGrid(), scratch)
+	described.Grid.Mode = Ordinary // code made for a dependent launch also runs in this mode
+	return described
 }

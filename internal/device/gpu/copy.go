@@ -1,8 +1,11 @@
 package gpu
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,9 +19,12 @@ type route uint8
 const (
 	// direct copies are all the GPU's work: no end is pageable.
 	direct route = iota
-	// buffered copies are small writes, whose source is put in pinned memory at once.
+	// buffered copies are small writes, whose source is put in pinned memory as they are issued.
+	// That is sound because no earlier command can still write pageable memory: kernels cannot reach
+	// it, and copies and fills into it end as they are issued, as those of any fence have been.
 	buffered
-	// staged copies pass through pinned memory, piece by piece.
+	// staged copies pass through pinned memory, piece by piece. A write of one piece reads its source
+	// as early as a buffered one does.
 	staged
 	// hostOnly copies have no end on the GPU.
 	hostOnly
@@ -33,8 +39,8 @@ const (
 	mostStagers = 12
 )
 
-func (d *Device) routeOf(c *device.Copy) route {
-	pageable := func(p device.Place) bool { return p.Host && !d.pinned.holds(p.Address, span(p, c.Extent)) }
+func routeOf(c *device.Copy) route {
+	pageable := func(p device.Place) bool { return p.Host && !pinnedMemory.holds(p.Address, span(p, c.Extent)) }
 	switch {
 	case c.To.Host && c.From.Host:
 		return hostOnly
@@ -50,12 +56,10 @@ func (d *Device) routeOf(c *device.Copy) route {
 
 // copy reports whether the copy has ended as well as begun.
 func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
-	switch e.device.routeOf(c) {
+	switch routeOf(c) {
 	case direct:
 		return false, e.copyOnGPU(*c)
 	case buffered:
-		// Earlier commands cannot write the source any more: those that write pageable memory
-		// end as they are issued.
 		through, err := r.borrow(e.device.pinned, volume(c.Extent))
 		if err != nil {
 			return false, err
@@ -65,7 +69,7 @@ func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
 		return true, e.stage(flatten(*c))
 	}
 	if err = e.device.drain(e.stream, e.patience); err == nil {
-		copyOnHost(flatten(*c))
+		err = copyOnHost(flatten(*c))
 	}
 	return true, err
 }
@@ -73,7 +77,9 @@ func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
 // upload queues a write by way of pinned memory.
 func (e *executor) upload(c device.Copy, through block) error {
 	between := packed(through.address, c.Extent)
-	copyOnHost(device.Copy{To: between, From: c.From, Extent: c.Extent})
+	if err := copyOnHost(device.Copy{To: between, From: c.From, Extent: c.Extent}); err != nil {
+		return err
+	}
 	return e.copyOnGPU(device.Copy{To: c.To, From: between, Extent: c.Extent})
 }
 
@@ -104,14 +110,20 @@ func (e *executor) stage(c device.Copy) error {
 	}
 	errs[0] = e.stagePieces(&p, &next, pieceTime)
 	others.Wait()
-	return errors.Join(errs...)
+	// Threads that got no pinned memory have left their share to the others.
+	if next.Load() > 0 {
+		errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, errNoStaging) })
+	}
+	return cmp.Or(errs...)
 }
+
+var errNoStaging = errors.New("no pinned memory for a transfer")
 
 // stagePieces moves pieces until none is left.
 func (e *executor) stagePieces(p *pieces, next *atomic.Uint64, patience time.Duration) error {
 	through, err := e.device.pinned.take(volume(p.size))
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: %w", errNoStaging, err)
 	}
 	defer through.Free()
 	for i := next.Add(1) - 1; i < volume(p.count); i = next.Add(1) - 1 {
@@ -122,11 +134,15 @@ func (e *executor) stagePieces(p *pieces, next *atomic.Uint64, patience time.Dur
 		} else {
 			err = e.copyOnGPU(device.Copy{To: between, From: c.From, Extent: c.Extent})
 		}
-		if err := errors.Join(err, e.device.drain(e.stream, patience)); err != nil {
+		// The piece must be out of use before it is freed, even after an error.
+		if err := cmp.Or(e.device.drain(e.stream, patience), err); err != nil {
 			return err
 		}
-		if c.To.Host {
-			copyOnHost(device.Copy{To: c.To, From: between, Extent: c.Extent})
+		if c.From.Host {
+			continue
+		}
+		if err := copyOnHost(device.Copy{To: c.To, From: between, Extent: c.Extent}); err != nil {
+			return err
 		}
 	}
 	return nil

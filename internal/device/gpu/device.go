@@ -1,4 +1,6 @@
-// Package gpu runs kernels on NVIDIA's GPUs, through the CUDA driver API.
+// Package gpu is the device for any GPU: memory pools, transfers, streams of commands and the
+// choice of code. A vendor's driver serves it through the interfaces of driver.go, from a folder
+// below this one.
 //
 // Lock order, outermost first: kernel.mu, program.mu, executor.mu, and then the locks of the
 // pools and the clock. No thread holds the locks of two executors.
@@ -10,132 +12,53 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/printf"
 	"github.com/heddle-cl/heddle/internal/settings"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
-const (
-	vendorID = 0x10DE
-	// oldestArch is Volta, the first with the atomics and the scheduling that the back end needs.
-	oldestArch = 70
-	// reservedShared is for the work-group functions and for padding between local variables.
-	reservedShared = 2 << 10
-	// usualShared is the shared memory that a kernel gets without asking.
-	usualShared = 48 << 10
-	// maxArgBytes leaves room for the launch record among a kernel's 4 KiB of parameters.
-	maxArgBytes = 3840
-)
+// reservedShared is for the work-group functions and for padding between local variables.
+const reservedShared = 2 << 10
 
 // Device is one GPU.
 type Device struct {
-	handle      driver.Device
-	info        device.Info
-	target      target.Target
-	sharedBytes int
-	board       device.Board
-	// residentThreads is the most that one multiprocessor holds.
-	residentThreads uint64
-
-	maxPitch, maxTexturePitch       uint64
-	textureAlign, texturePitchAlign uint64
-	maxTextureRows                  uint64
+	adapter    Adapter
+	properties *Properties
+	info       device.Info
+	target     target.Target
 
 	// The context is made at first use, since it takes time and some of the GPU's memory.
 	openMu  sync.Mutex
 	opened  atomic.Bool
-	context driver.Context
+	context Context
 	// ownStream is for short work outside any queue.
-	ownStream driver.Stream
+	ownStream Stream
 
 	memory, pinned *pool
-	shared         *pool
-	sharedOnce     sync.Once
+	mirrored       mirroredPools
 	events         eventPool
 	clock          clock
 	// loss is set once the context is beyond use.
 	loss atomic.Pointer[device.FaultError]
 }
 
-// Devices returns the GPUs that Heddle can use. The error says why there is none, or why some
-// were left out. It is called once.
-func Devices() ([]device.Device, error) {
-	if !settings.GPU.Get() {
-		return nil, fmt.Errorf("%s is off", settings.GPU.Name)
-	}
-	if err := applyQueueSetting(); err != nil {
-		return nil, err
-	}
-	version, err := driver.Load()
-	if err != nil {
-		return nil, err
-	}
-	handles, err := driver.Devices()
-	var devices []device.Device
-	for _, handle := range handles {
-		if d, failure := newDevice(handle, version); failure != nil {
-			err = errors.Join(err, fmt.Errorf("GPU %d: %w", handle, failure))
-		} else {
-			devices = append(devices, d)
-		}
-	}
-	return devices, err
-}
-
-func newDevice(handle driver.Device, driverVersion int) (*Device, error) {
-	name, nameErr := handle.Name()
-	uuid, uuidErr := handle.UUID()
-	total, totalErr := handle.TotalBytes()
-	err := errors.Join(nameErr, uuidErr, totalErr)
-	read := func(a driver.Attribute) uint64 {
-		value, failure := handle.Attribute(a)
-		err = errors.Join(err, failure)
-		return uint64(value)
-	}
-	board := readBoard(read)
-	arch := 10*board.Major + board.Minor
-	d := &Device{
-		handle:      handle,
-		target:      target.NewestNVIDIA(arch, driverVersion),
-		sharedBytes: int(read(driver.MaxSharedBytesOptIn)),
-		board:       board,
-
-		residentThreads: read(driver.ThreadsPerProcessor),
-
-		maxPitch: read(driver.MaxPitch), maxTexturePitch: read(driver.MaxTexturePitch),
-		maxTextureRows: read(driver.MaxTextureRows),
-		textureAlign:   read(driver.TextureAlignment), texturePitchAlign: read(driver.TexturePitchAlignment),
-	}
-	d.info = device.Info{
-		Type: device.GPU, Name: name, Vendor: "NVIDIA Corporation", VendorID: vendorID, UUID: uuid,
-		Language:          Language(),
-		ComputeUnits:      uint32(read(driver.Multiprocessors)),
-		ClockMHz:          uint32(read(driver.ClockKHz) / 1000),
-		VectorBytes:       4,
-		MaxGroupSize:      abi.MaxBlockSize,
-		MaxItemSizes:      [3]uint64{read(driver.MaxBlockX), read(driver.MaxBlockY), read(driver.MaxBlockZ)},
-		PreferredMultiple: abi.WarpSize,
-		MaxSubGroups:      abi.MaxBlockSize / abi.WarpSize,
-		GlobalBytes:       total,
-		MaxAllocBytes:     total / 2,
-		CacheBytes:        read(driver.L2Bytes),
-		CacheLineBytes:    128,
-		LocalBytes:        uint64(d.sharedBytes - reservedShared),
-		DedicatedLocal:    true,
-		ConstantBytes:     1 << 20,
-		MaxArgBytes:       maxArgBytes,
-		PrintfBytes:       printf.BufferBytes,
-		ErrorCorrection:   read(driver.ECCEnabled) != 0,
-
-		TimerResolutionNanos: 1000,
-	}
-	if err == nil && arch < oldestArch {
-		err = fmt.Errorf("%s has compute capability %d.%d; 7.0 or later is needed", name, arch/10, arch%10)
-	}
-	return d, err
+// New returns the device for a GPU. It does not open the GPU.
+func New(adapter Adapter) *Device {
+	p := adapter.Properties()
+	info := p.Info
+	info.Type = device.GPU
+	info.Language = Language()
+	info.VectorBytes = 4
+	info.MaxGroupSize = uint64(p.Target.MaxGroupSize)
+	info.PreferredMultiple = uint64(p.Target.SubGroupSize)
+	info.MaxSubGroups = p.Target.MaxGroupSize / p.Target.SubGroupSize
+	info.MaxAllocBytes = info.GlobalBytes / 2
+	info.LocalBytes, info.DedicatedLocal = p.SharedBytes-reservedShared, true
+	info.ConstantBytes = 1 << 20
+	info.PrintfBytes = printf.BufferBytes
+	info.Restrict()
+	return &Device{adapter: adapter, properties: p, info: info, target: p.Target}
 }
 
 // Info describes the GPU.
@@ -144,44 +67,56 @@ func (d *Device) Info() *device.Info { return &d.info }
 // open readies the GPU for use, unless it has been lost.
 func (d *Device) open() error {
 	if !d.opened.Load() {
-		d.openMu.Lock()
-		defer d.openMu.Unlock()
-		if !d.opened.Load() {
-			context, err := d.handle.Primary()
-			if err == nil {
-				d.ownStream, err = context.NewStream(0)
-			}
-			if err != nil {
-				return d.explain(err)
-			}
-			d.context = context
-			d.events.context = context
-			d.memory = newPool(context.Alloc, context.Free, min(d.info.GlobalBytes/8, uint64(settings.GPUPool.Get())))
-			d.pinned = newPool(context.AllocPinned, context.FreePinned, uint64(settings.GPUPinnedPool.Get()))
-			d.opened.Store(true)
+		if err := d.openOnce(); err != nil {
+			return d.explain(err)
 		}
 	}
-	return d.lost()
+	if err := d.lost(); err != nil {
+		return err
+	}
+	return d.explain(d.context.Check())
 }
 
-// lost returns an error once the GPU is beyond use.
+// openOnce may be tried again after a failure: another process may have held the GPU's memory.
+func (d *Device) openOnce() (err error) {
+	d.openMu.Lock()
+	defer d.openMu.Unlock()
+	if d.opened.Load() {
+		return nil
+	}
+	if d.context == nil {
+		if d.context, err = d.adapter.Open(); err != nil {
+			return err
+		}
+	}
+	if d.ownStream, err = d.context.NewStream(device.Low); err != nil {
+		return err
+	}
+	d.events.context = d.context
+	d.memory = d.newPool(d.context.Alloc, d.context.Free, min(d.info.GlobalBytes/8, uint64(settings.GPUPool.Get())))
+	d.pinned = d.newPool(d.allocPinned, d.freePinned, uint64(settings.GPUPinnedPool.Get()))
+	d.opened.Store(true)
+	return nil
+}
+
+// lost returns an error once the GPU is known to be beyond use.
 func (d *Device) lost() error {
 	if fault := d.loss.Load(); fault != nil {
-		return fmt.Errorf("%w: the GPU is lost to this process after %w", device.ErrResources, fault)
+		return fmt.Errorf("%w: %w after %w", device.ErrResources, ErrLost, fault)
 	}
 	return nil
 }
 
-// explain puts a driver's error, or nil, in the core's terms, and notes the loss of the GPU.
+// explain puts an error, or nil, in the core's terms, and notes the loss of the GPU.
 func (d *Device) explain(err error) error {
-	switch code := driver.CodeOf(err); {
-	case code == 0:
+	switch {
+	case err == nil || errors.Is(err, device.ErrResources):
 		return err
-	case code == driver.OutOfMemory:
-		return fmt.Errorf("%w: %w", device.ErrOutOfMemory, err)
-	case code.Fatal():
-		d.loss.CompareAndSwap(nil, &device.FaultError{Cause: fmt.Sprintf("CUDA error %d (%s)", int(code), code)})
+	case errors.Is(err, ErrLost):
+		d.loss.CompareAndSwap(nil, &device.FaultError{Cause: err.Error()})
 		return d.lost()
+	case errors.Is(err, device.ErrOutOfMemory) || errors.Is(err, device.ErrFence):
+		return err
 	}
 	return fmt.Errorf("%w: %w", device.ErrResources, err)
 }

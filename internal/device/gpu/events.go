@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"errors"
 	"math"
 	"sync"
 	"time"
@@ -8,29 +9,28 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 // event is one of the driver's events, or none if its handle is 0.
 type event struct {
-	handle driver.Event
+	handle Event
 	timed  bool
 }
 
 // eventPool reuses events, which take longer to make than to record.
 type eventPool struct {
-	context driver.Context
+	context Context
 
 	mu    sync.Mutex
-	spare map[bool][]driver.Event // by whether they are timed
+	spare map[bool][]Event // by whether they are timed
 }
 
 // record returns an event at the present end of a stream.
-func (p *eventPool) record(stream driver.Stream, timed bool) (event, error) {
+func (p *eventPool) record(stream Stream, timed bool) (event, error) {
 	e, err := p.take(timed)
 	if err == nil {
-		if err = p.context.Record(stream, e.handle); err != nil {
+		if err = stream.Record(e.handle); err != nil {
 			p.put(e)
 			return event{}, err
 		}
@@ -59,7 +59,7 @@ func (p *eventPool) put(e event) {
 	case len(p.spare[e.timed]) >= mostSpare:
 		_ = p.context.DestroyEvent(e.handle) // fails only on a lost GPU
 	case p.spare == nil:
-		p.spare = map[bool][]driver.Event{e.timed: {e.handle}}
+		p.spare = map[bool][]Event{e.timed: {e.handle}}
 	default:
 		p.spare[e.timed] = append(p.spare[e.timed], e.handle)
 	}
@@ -93,12 +93,16 @@ func (d *Device) await(e event, patience time.Duration) error {
 	return err
 }
 
-// drain waits for all that is in a stream now.
-func (d *Device) drain(stream driver.Stream, patience time.Duration) error {
+// drain waits for all that is in a stream now. Unless the GPU is lost, that has ended even if it
+// returns an error, so that the caller may free the memory that the work used.
+func (d *Device) drain(stream Stream, patience time.Duration) error {
 	e, err := d.events.record(stream, false)
-	if err != nil {
-		return err
+	if err == nil {
+		err = d.await(e, patience)
+		d.events.put(e)
 	}
-	defer d.events.put(e)
-	return d.await(e, patience)
+	if err != nil && !errors.Is(err, ErrLost) {
+		return stream.Synchronise()
+	}
+	return err
 }

@@ -2,14 +2,12 @@ package gpu
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 )
 
 // executor runs a queue's commands on one stream.
@@ -19,8 +17,10 @@ import (
 // A waiting thread or a goroutine then pumps the backlog. Launches that come in a rush also wait
 // there for a moment; see gathering.
 type executor struct {
-	device   *Device
-	stream   driver.Stream
+	device *Device
+	stream Stream
+	// work is where commands go: the stream, or a graph that is being built.
+	work     Sequence
 	patience time.Duration
 
 	// Only the thread that is issuing uses these.
@@ -38,17 +38,16 @@ type executor struct {
 	marks                    []*mark // by ticket, all above ended
 	unmarked                 bool    // the stream has work after the last mark
 	receipts                 []receipt
-	failure                  error // of every command from failedFrom on
-	failedFrom               device.Ticket
 	lastEnd                  int64
 	signal                   signal
 	gathering
+	failures
 }
 
 // parameters is what the driver reads during a launch. C may see no object that holds Go pointers.
 type parameters struct {
 	record abi.GPULaunch
-	grid   driver.Grid
+	grid   Grid
 }
 
 // receipt holds what Retire needs to know of a command. Most commands have none.
@@ -84,17 +83,12 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 	if err := d.open(); err != nil {
 		return nil, err
 	}
-	lowest, highest, err := d.context.Priorities()
+	stream, err := d.context.NewStream(options.Priority)
 	if err != nil {
 		return nil, d.explain(err)
 	}
-	// The driver's default is its lowest level, so ours is the next.
-	priority := map[device.Level]int32{device.Low: lowest, device.Medium: max(lowest-1, highest), device.High: highest}
-	e := &executor{device: d, parameters: new(parameters), patience: patience(options.Throttle)}
+	e := &executor{device: d, stream: stream, work: stream, parameters: new(parameters), patience: patience(options.Throttle)}
 	e.progress.L = &e.mu
-	if e.stream, err = d.context.NewStream(priority[options.Priority]); err != nil {
-		return nil, d.explain(err)
-	}
 	return e, nil
 }
 
@@ -103,7 +97,7 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	if command.Op == device.OpBatch {
 		e.device.adopt(command.Batch)
 	}
-	ready := !e.device.needsHost(command) && !slices.ContainsFunc(command.After, isPending)
+	ready := !needsHost(command) && !slices.ContainsFunc(command.After, isPending)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.gather(command) {
@@ -159,10 +153,7 @@ func (e *executor) Retire(ticket device.Ticket) device.Outcome {
 	if e.ended < ticket {
 		e.poll()
 	}
-	var outcome device.Outcome
-	if e.failure != nil && ticket >= e.failedFrom {
-		outcome.Err = e.failure
-	}
+	outcome := device.Outcome{Err: e.retireFailure(ticket)}
 	if len(e.receipts) == 0 || e.receipts[0].ticket != ticket {
 		return outcome
 	}
@@ -193,7 +184,7 @@ func (e *executor) Close() {
 	for _, c := range e.chains {
 		c.destroy()
 	}
-	_ = e.device.context.DestroyStream(e.stream) // fails only on a lost GPU
+	_ = e.stream.Destroy() // fails only on a lost GPU
 }
 
 // The methods below need mu, and may release it for a while.
@@ -243,23 +234,35 @@ func (e *executor) pump(last device.Ticket) {
 }
 
 func (e *executor) issueNext(command *device.Command) {
-	r := receipt{ticket: e.issued + 1, signal: e.expectSignal(command)}
-	observed, empty := command.Observed, command.Op == device.OpMarker && !command.Profile && len(command.After) == 0
-	e.mu.Unlock()
-	finished, err := e.issue(command, &r)
-	e.mu.Lock()
+	r := receipt{ticket: e.issued + 1}
+	observed := command.Observed
+	empty := command.Op == device.OpMarker && !command.Profile && len(command.After) == 0
+	finished := false
+	if e.skips(r.ticket) {
+		r.err, empty = cmp.Or(e.device.lost(), device.ErrFence), true
+	} else {
+		r.signal = e.expectSignal(command)
+		e.mu.Unlock()
+		finished, r.err = e.issue(command, &r)
+		e.mu.Lock()
+	}
 	e.issued = r.ticket
-	if r.err = e.device.explain(err); err != nil || r.start.handle != 0 || r.scratch != nil {
+	if r.err != nil {
+		r.err = e.device.explain(r.err)
+		e.refuse(r.ticket)
+	}
+	if r.err != nil || r.start.handle != 0 || r.scratch != nil {
 		e.receipts = append(e.receipts, r)
 	}
 	switch {
-	case finished && err == nil:
+	case finished && r.err == nil:
 		e.advance(e.issued)
-	case err != nil && errors.As(r.err, new(*device.FaultError)):
-		e.fail(r.err)
+	case r.err != nil && e.device.lost() != nil:
+		e.settle(r.err)
 	case empty && !e.unmarked && len(e.marks) == 0:
 		e.advance(e.issued)
 	case empty && !e.unmarked:
+		// Nothing has entered the stream since the last mark, so that stands for this command too.
 		e.marks[len(e.marks)-1].ticket = e.issued
 	default:
 		e.unmarked = true

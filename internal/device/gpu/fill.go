@@ -3,6 +3,7 @@ package gpu
 import (
 	"bytes"
 	"encoding/binary"
+	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/device"
 )
@@ -14,9 +15,11 @@ func (e *executor) fill(f *device.Fill, r *receipt) (finished bool, err error) {
 	duplicate := e.copyOnGPU
 	filled := device.Extent{0, 1, 1}
 	if f.To.Host {
-		duplicate = func(c device.Copy) error { copyOnHost(c); return nil }
+		duplicate = copyOnHost
 		if err = e.device.drain(e.stream, e.patience); err == nil {
-			filled[0] = uint64(copy(hostBytes(f.To.Address, box.Extent[0]), f.Pattern))
+			filled[0] = uint64(len(f.Pattern))
+			pattern := packed(uint64(uintptr(unsafe.Pointer(&f.Pattern[0]))), filled)
+			err = copyOnHost(device.Copy{To: box.To, From: pattern, Extent: filled})
 		}
 	} else {
 		filled[0], err = e.startRow(box.To, box.Extent[0], f.Pattern, r)
@@ -38,7 +41,7 @@ func (e *executor) startRow(row device.Place, width uint64, pattern []byte, r *r
 	const word = 4
 	repeated := bytes.Repeat(pattern, word)
 	if row.Address%word == 0 && width%word == 0 && bytes.Equal(repeated[word:], repeated[:len(repeated)-word]) {
-		return width, e.device.context.FillWords(e.stream, row.Address, binary.LittleEndian.Uint32(repeated), width/word)
+		return width, e.work.FillWords(row.Address, binary.LittleEndian.Uint32(repeated), width/word)
 	}
 	size := uint64(len(pattern))
 	filled = min(width, largestBuffered/size*size)

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 )
 
 const (
@@ -60,8 +59,9 @@ func (e *executor) gather(command *device.Command) bool {
 	if e.rush > 0 && now-e.latest > int64(rushGap) {
 		e.flush()
 	}
-	if e.rush++; e.gathered == 0 {
-		if e.rush <= rushStart || e.issued < e.submitted || e.pumping {
+	e.rush++
+	if e.gathered == 0 {
+		if e.rush <= rushStart || e.issued < e.submitted || e.pumping || e.skips(e.submitted+1) {
 			return false
 		}
 		e.began = now
@@ -120,7 +120,7 @@ func (e *executor) issueForgotten() {
 	switch {
 	case e.gathered == 0:
 	case device.Now()-e.latest > int64(rushGap):
-		driver.UnlessExiting(false, e.flush)
+		e.device.context.UnlessExiting(e.flush)
 	default:
 		e.setAlarm()
 	}

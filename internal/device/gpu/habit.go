@@ -5,7 +5,6 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 )
 
 const (
@@ -85,7 +84,7 @@ func (k *kernel) tune(h *habit, steady []abi.KnownValue) *plan {
 	}
 	tuned := *h.usual
 	tuned.variant = nil
-	driver.UnlessExiting(true, func() { tuned.variant, _ = k.program.assemble(k.Kernel, h.shape, code) })
+	k.program.device.context.UnlessExiting(func() { tuned.variant, _ = k.program.assemble(k.Kernel, h.shape, code) })
 	if tuned.variant == nil {
 		return nil
 	}

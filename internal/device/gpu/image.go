@@ -6,29 +6,28 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/image"
 )
 
 // textured marks the address of a descriptor that is followed by a texture, which
-// builtins/nvptx_image.cl filters with.
+// the GPU's built-in functions filter with.
 const textured = 1 << 63
 
 // textureFormats lacks Snorm8, whose -128 a texture unit filters as less than -1.
 var textureFormats = map[image.Type]struct {
-	format driver.ChannelFormat
+	format ChannelFormat
 	bytes  uint64
 }{
-	image.Unorm8: {driver.Unsigned8, 1}, image.Unorm16: {driver.Unsigned16, 2},
-	image.Snorm16: {driver.Signed16, 2},
-	image.Half:    {driver.Half, 2}, image.Float: {driver.Float, 4},
+	image.Unorm8: {Unsigned8, 1}, image.Unorm16: {Unsigned16, 2},
+	image.Snorm16: {Signed16, 2},
+	image.Half:    {Half, 2}, image.Float: {Float, 4},
 }
 
 // description is what kernels know of an image.
 type description struct {
 	block
-	context driver.Context
-	texture driver.Texture // 0 if there is none
+	context Context
+	texture Texture // 0 if there is none
 }
 
 func (d *description) Address() uint64 {
@@ -65,20 +64,23 @@ func (d *Device) Describe(layout *image.Layout, address uint64) (device.Memory, 
 	return result, nil
 }
 
-func (d *Device) texturePixels(l *image.Layout, address uint64) (driver.Pixels, bool) {
+func (d *Device) texturePixels(l *image.Layout, address uint64) (Pixels, bool) {
 	channel, known := textureFormats[l.Format.Type]
 	if !known || l.Kind.Dimensions() < 2 || l.Levels > 1 || slices.Contains([]image.Order{image.SRGBA, image.SBGRA}, l.Format.Order) {
-		return driver.Pixels{}, false
+		return Pixels{}, false
 	}
 	// Slices lie one below the other in a single texture, whose filter must not meet another's NaN.
 	rows := l.Height * max(l.Depth, l.Layers, 1)
 	if l.Kind.HasSlices() && (l.SlicePitch != l.Height*l.RowPitch || l.Format.Type == image.Half || l.Format.Type == image.Float) {
-		return driver.Pixels{}, false
+		return Pixels{}, false
 	}
-	return driver.Pixels{
+	p := d.properties
+	aligned := address%p.TextureAlign == 0 && l.RowPitch%p.TexturePitchAlign == 0
+	fits := l.RowPitch <= p.MaxTexturePitch && rows <= p.MaxTextureRows
+	return Pixels{
 		Address: address, Format: channel.format, Channels: uint32(l.Format.PixelBytes() / channel.bytes),
 		Width: l.Width, Height: rows, Pitch: l.RowPitch,
-	}, address%d.textureAlign == 0 && l.RowPitch%d.texturePitchAlign == 0 && l.RowPitch <= d.maxTexturePitch && rows <= d.maxTextureRows
+	}, aligned && fits
 }
 
 // writeNow copies a few bytes to the GPU, outside any queue.
@@ -90,7 +92,7 @@ func (d *Device) writeNow(address uint64, content []byte) error {
 	}
 	defer through.Free()
 	copy(hostBytes(through.address, size), content)
-	if err := d.context.Copy(d.ownStream, driver.End{Address: address}, driver.End{Address: through.address, Host: true}, size); err != nil {
+	if err := d.ownStream.Copy(End{Address: address}, End{Address: through.address, Host: true}, size); err != nil {
 		return err
 	}
 	return d.drain(d.ownStream, patience(device.Medium))

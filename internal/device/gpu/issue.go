@@ -7,16 +7,16 @@ import (
 )
 
 // needsHost reports whether issuing a command means waiting for the GPU.
-func (d *Device) needsHost(command *device.Command) bool {
+func needsHost(command *device.Command) bool {
 	switch command.Op {
 	case device.OpLaunch:
 		return command.Launch.Code.(*plan).prints
 	case device.OpCopy:
-		return d.routeOf(&command.Copy) >= staged
+		return routeOf(&command.Copy) >= staged
 	case device.OpFill:
 		return command.Fill.To.Host
 	case device.OpBatch:
-		return command.Batch.Code.(*graph).needsHost
+		return command.Batch.Code.(*batchState).needsHost
 	}
 	return false
 }
@@ -53,12 +53,17 @@ func (e *executor) issue(command *device.Command, r *receipt) (finished bool, er
 	return finished, err
 }
 
-// follow makes the stream wait for a command of another.
+// follow makes the stream wait for a command of another. The mark may be reused as soon as the
+// driver has been told, since a stream waits for the place that an event marked at that time.
 func (e *executor) follow(fence device.Fence) error {
 	other := fence.Executor.(*executor)
 	other.mu.Lock()
 	defer other.mu.Unlock()
-	return other.withMark(fence.Ticket, false, func(marked event) error { return e.device.context.Await(e.stream, marked.handle) })
+	err := other.withMark(fence.Ticket, false, func(marked event) error { return e.stream.Await(marked.handle) })
+	if err == nil && other.skips(fence.Ticket) {
+		return device.ErrFence
+	}
+	return err
 }
 
 func (e *executor) start(command *device.Command, r *receipt) (finished bool, err error) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/round"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
@@ -49,7 +48,7 @@ func newKernel(p *program, description *abi.Kernel) *kernel {
 // Limits holds for any kernel, since the assembler fits its registers to the group's size. For
 // the same reason, a multiprocessor always holds one group.
 func (k *kernel) Limits() device.KernelLimits {
-	return device.KernelLimits{MaxGroupSize: abi.MaxBlockSize, PreferredMultiple: abi.WarpSize, ConcurrentGroups: k.processors()}
+	return device.KernelLimits{MaxGroupSize: k.program.device.info.MaxGroupSize, PreferredMultiple: abi.WarpSize, ConcurrentGroups: k.processors()}
 }
 
 func (k *kernel) SubGroupSize([3]uint64) uint64 { return abi.WarpSize }
@@ -58,7 +57,8 @@ func (k *kernel) SuggestLocalSize(r *device.Range) [3]uint64 {
 	if k.RequiredLocalSize[0] != 0 {
 		return k.RequiredLocalSize
 	}
-	return dividingBlock(r.Global, k.processors(), k.UniformGroups)
+	info := &k.program.device.info
+	return dividingBlock(r.Global, k.processors(), info.MaxGroupSize, k.UniformGroups || info.UniformGroups)
 }
 
 func (k *kernel) processors() uint64 { return uint64(k.program.device.info.ComputeUnits) }
@@ -93,7 +93,7 @@ func (k *kernel) allowShared(v *variant, need uint64) error {
 		return fmt.Errorf("%w: kernel %s needs %d bytes more local memory than the GPU has", device.ErrResources, k.Name, need-v.sharedRoom)
 	}
 	d := k.program.device
-	err := d.context.SetAttribute(v.function, driver.MaxDynamicSharedBytes, int(v.sharedRoom))
+	err := d.context.AllowSharedBytes(v.function, v.sharedRoom)
 	if err == nil {
 		v.sharedAllowed = v.sharedRoom
 	}

@@ -1,14 +1,11 @@
 package gpu
 
 import (
-	"fmt"
 	"iter"
-	"os"
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/printf"
 	"github.com/heddle-cl/heddle/internal/round"
 )
@@ -107,9 +104,7 @@ func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err erro
 	if err := e.device.drain(e.stream, e.patience); err != nil {
 		return false, err
 	}
-	if err := printf.Write(os.Stdout, buffer, p.strings); err != nil {
-		fmt.Fprintln(os.Stderr, "heddle:", err)
-	}
+	_ = printf.Write(printf.Stdout{}, buffer, p.strings) // output that nobody reads does not fail the launch
 	return true, nil
 }
 
@@ -120,21 +115,21 @@ func (e *executor) newCounter(r *receipt) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return counter.address, e.device.context.FillWords(e.stream, counter.address, 0, words)
+	return counter.address, e.work.FillWords(counter.address, 0, words)
 }
 
 // counters returns nil if the driver does not answer.
 func (d *Device) counters(l *device.Launch) *device.Counters {
 	p := l.Code.(*plan)
 	threads := p.record.LocalSize[0] * p.record.LocalSize[1] * p.record.LocalSize[2]
-	registers, registersErr := d.context.Attribute(p.function, driver.Registers)
+	registers, registersErr := d.context.Registers(p.function)
 	blocks, blocksErr := d.context.ResidentBlocks(p.function, threads, uint64(p.sharedBytes)+l.ArgLocalBytes)
 	if registersErr != nil || blocksErr != nil {
 		return nil
 	}
 	c := &device.Counters{Offered: 1<<device.Registers | 1<<device.Occupancy}
-	c.Values[device.Registers] = uint64(registers)
-	c.Values[device.Occupancy] = 100 * blocks * round.Up(uint64(threads), abi.WarpSize) / d.residentThreads
+	c.Values[device.Registers] = registers
+	c.Values[device.Occupancy] = 100 * blocks * round.Up(uint64(threads), uint64(d.target.SubGroupSize)) / d.properties.ResidentThreads
 	return c
 }
 
@@ -142,7 +137,7 @@ func (e *executor) launchGrids(p *plan, l *device.Launch) error {
 	for z := range p.runs(2) {
 		for y := range p.runs(1) {
 			for x := range p.runs(0) {
-				if err := e.device.context.Launch(e.stream, p.describe(l, [3]run{x, y, z}, e.parameters)); err != nil {
+				if err := e.work.Launch(p.describe(l, [3]run{x, y, z}, e.parameters)); err != nil {
 					return err
 				}
 			}
@@ -152,15 +147,15 @@ func (e *executor) launchGrids(p *plan, l *device.Launch) error {
 }
 
 // describe completes the parameters for one of a launch's grids.
-func (p *plan) describe(l *device.Launch, grid [3]run, into *parameters) driver.Launch {
-	into.grid = driver.Grid{Function: p.function, SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes)}
+func (p *plan) describe(l *device.Launch, grid [3]run, into *parameters) Launch {
+	into.grid = Grid{Function: p.function, SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes)}
 	for dim, part := range grid {
-		into.record.FirstGroup[dim], into.grid.Groups[dim], into.grid.Size[dim] = part.first, part.blocks, part.size
+		into.record.FirstGroup[dim], into.grid.Blocks[dim], into.grid.BlockSize[dim] = part.first, part.blocks, part.size
 	}
 	if l.Concurrent {
-		into.grid.Mode = driver.Cooperative
+		into.grid.Mode = Cooperative
 	} else if p.early {
-		into.grid.Mode = driver.Early
+		into.grid.Mode = Dependent
 	}
-	return driver.Launch{Grid: &into.grid, Header: unsafe.Pointer(&into.record), Block: l.Args, Offsets: p.offsets}
+	return Launch{Grid: &into.grid, Header: unsafe.Pointer(&into.record), Args: l.Args, Offsets: p.offsets}
 }

@@ -9,6 +9,10 @@ import (
 
 // mark is an event after a command. Recording one costs half as much as a launch, so a command
 // gets one only if the application holds its event, or when somebody asks how far the stream is.
+//
+// A stream runs in order, so a mark proves the end of every command before it. A command without a
+// mark of its own is seen to end with a later one, which the application cannot tell: it has no event
+// by which to wait for that command alone.
 type mark struct {
 	event
 	ticket device.Ticket
@@ -18,8 +22,8 @@ type mark struct {
 
 // The methods below need mu.
 
-// withMark calls use with an event that is not before a command, unless the command has ended.
-// Waits says that the event has happened when use succeeds. It releases mu meanwhile.
+// withMark calls use with the first mark at or after a command, unless the command has ended. It
+// releases mu meanwhile. waits says that use returns only once the event has happened.
 func (e *executor) withMark(ticket device.Ticket, waits bool, use func(event) error) error {
 	e.issueThrough(ticket)
 	if e.ended < ticket && (len(e.marks) == 0 || e.marks[len(e.marks)-1].ticket < ticket) {
@@ -37,21 +41,21 @@ func (e *executor) withMark(ticket device.Ticket, waits bool, use func(event) er
 	switch {
 	case waits && err == nil:
 		e.advance(m.ticket)
-	case waits:
-		e.fail(err)
+	case waits && e.ended < ticket:
+		e.settle(err)
 	}
 	e.release(m)
 	return err
 }
 
-// mark covers every issued command with a mark, or else fails them.
+// mark covers every issued command with a mark, or else ends them.
 func (e *executor) mark() {
 	if !e.unmarked {
 		return
 	}
 	recorded, err := e.device.events.record(e.stream, false)
 	if err != nil {
-		e.fail(err)
+		e.settle(err)
 		return
 	}
 	e.marks = append(e.marks, &mark{event: recorded, ticket: e.issued, holders: 1})
@@ -59,7 +63,8 @@ func (e *executor) mark() {
 }
 
 func (e *executor) release(m *mark) {
-	if m.holders--; m.holders == 0 {
+	m.holders--
+	if m.holders == 0 {
 		e.device.events.put(m.event)
 	}
 }
@@ -70,7 +75,7 @@ func (e *executor) poll() {
 	for len(e.marks) > 0 {
 		done, err := e.device.context.Poll(e.marks[0].handle, 0)
 		if err != nil {
-			e.fail(err)
+			e.settle(err)
 		}
 		if !done {
 			return
@@ -92,13 +97,4 @@ func (e *executor) advance(ticket device.Ticket) {
 		e.marks = e.marks[passed:]
 	}
 	e.unmarked = e.unmarked && e.ended < e.issued
-}
-
-// fail ends every command that is not known to have ended. The driver does not say which of them
-// was at fault.
-func (e *executor) fail(err error) {
-	if e.failure == nil {
-		e.failure, e.failedFrom = e.device.explain(err), e.ended+1
-	}
-	e.advance(e.issued)
 }

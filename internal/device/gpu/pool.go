@@ -1,12 +1,12 @@
 package gpu
 
 import (
-	"cmp"
+	"errors"
 	"math/bits"
 	"slices"
 	"sync"
 
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
+	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
@@ -21,17 +21,18 @@ const (
 )
 
 // pool stands between Heddle and one of the driver's allocators, which take hundreds of
-// microseconds to allocate and wait for the GPU to free.
+// microseconds to allocate and wait for the GPU to free. A block can be handed out again at once,
+// because its owner frees it only after every command that used it has ended.
 type pool struct {
-	alloc func(size uint64) (uint64, error)
-	free  func(address, size uint64) error
+	context Context
+	alloc   func(size uint64) (uint64, error)
+	free    func(address, size uint64) error
 	// keep bounds idleBytes.
 	keep uint64
 
 	freeing sync.Mutex // held while slabs go back to the driver
 
 	mu        sync.Mutex
-	slabs     []*slab            // by address
 	open      map[uint64][]*slab // those with a free block, by block size
 	idle      []*slab            // those with no block in use, oldest first
 	idleBytes uint64
@@ -53,8 +54,8 @@ type block struct {
 
 func (b block) Address() uint64 { return b.address }
 
-func newPool(alloc func(uint64) (uint64, error), free func(uint64, uint64) error, keep uint64) *pool {
-	return &pool{alloc: alloc, free: free, keep: keep, open: map[uint64][]*slab{}}
+func (d *Device) newPool(alloc func(uint64) (uint64, error), free func(uint64, uint64) error, keep uint64) *pool {
+	return &pool{context: d.context, alloc: alloc, free: free, keep: keep, open: map[uint64][]*slab{}}
 }
 
 // sizes returns the size of the block that holds an allocation, and that of its slab.
@@ -78,17 +79,18 @@ func (p *pool) take(size uint64) (block, error) {
 		if err != nil {
 			return block{}, err
 		}
-		p.slabs = slices.Insert(p.slabs, p.search(s.address), s)
 		p.open[blockSize] = append(p.open[blockSize], s)
 	}
 	open := p.open[blockSize]
 	s := open[len(open)-1]
-	if s.used++; s.used == 1 && slices.Contains(p.idle, s) {
+	s.used++
+	if s.used == 1 && slices.Contains(p.idle, s) {
 		p.idle = without(p.idle, s)
 		p.idleBytes -= s.size
 	}
 	address := s.free[len(s.free)-1]
-	if s.free = s.free[:len(s.free)-1]; len(s.free) == 0 {
+	s.free = s.free[:len(s.free)-1]
+	if len(s.free) == 0 {
 		p.open[blockSize] = open[:len(open)-1]
 	}
 	return block{s, address}, nil
@@ -96,7 +98,7 @@ func (p *pool) take(size uint64) (block, error) {
 
 func (p *pool) newSlab(blockSize, size uint64) (*slab, error) {
 	address, err := p.alloc(size)
-	if driver.CodeOf(err) == driver.OutOfMemory {
+	if errors.Is(err, device.ErrOutOfMemory) {
 		p.trim()
 		address, err = p.alloc(size)
 	}
@@ -115,16 +117,19 @@ func (b block) Free() {
 	s, p := b.slab, b.slab.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if s.free = append(s.free, b.address); len(s.free) == 1 {
+	s.free = append(s.free, b.address)
+	if len(s.free) == 1 {
 		p.open[s.blockSize] = append(p.open[s.blockSize], s)
 	}
-	if s.used--; s.used > 0 {
+	s.used--
+	if s.used > 0 {
 		return
 	}
 	p.idle = append(p.idle, s)
-	if p.idleBytes += s.size; p.idleBytes > p.keep {
+	p.idleBytes += s.size
+	if p.idleBytes > p.keep {
 		p.doom(p.keep)
-		inBackground(func() { driver.UnlessExiting(false, p.freeDoomed) })
+		inBackground(func() { p.context.UnlessExiting(p.freeDoomed) })
 	}
 }
 
@@ -154,29 +159,13 @@ func (p *pool) idleSize() uint64 {
 	return p.idleBytes
 }
 
-// holds reports whether a range lies in the pool's memory.
-func (p *pool) holds(address, size uint64) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	i := p.search(address+1) - 1
-	return i >= 0 && address+size <= p.slabs[i].address+p.slabs[i].size
-}
-
-// The methods below need mu.
-
-// search returns the index of the first slab at or above an address.
-func (p *pool) search(address uint64) int {
-	i, _ := slices.BinarySearchFunc(p.slabs, address, func(s *slab, address uint64) int { return cmp.Compare(s.address, address) })
-	return i
-}
-
-// doom retires the oldest idle slabs, down to so many bytes.
+// doom retires the oldest idle slabs, down to so many bytes. It needs mu.
 func (p *pool) doom(keep uint64) {
 	for p.idleBytes > keep {
 		s := p.idle[0]
 		p.idle, p.idleBytes = p.idle[1:], p.idleBytes-s.size
-		p.slabs = without(p.slabs, s)
-		if p.open[s.blockSize] = without(p.open[s.blockSize], s); len(p.open[s.blockSize]) == 0 {
+		p.open[s.blockSize] = without(p.open[s.blockSize], s)
+		if len(p.open[s.blockSize]) == 0 {
 			delete(p.open, s.blockSize)
 		}
 		p.doomed = append(p.doomed, s)

@@ -1,13 +1,13 @@
 package gpu
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/device"
-	driver "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 )
 
 // program is an executable on one GPU. Each variant of each kernel is a module of its own.
@@ -20,7 +20,7 @@ type program struct {
 
 	mu      sync.Mutex
 	kernels map[int]*kernel
-	modules []driver.Module
+	modules []Module
 	closed  bool
 }
 
@@ -32,7 +32,7 @@ type wish struct {
 
 // variant is one compilation of a kernel, ready to launch.
 type variant struct {
-	function         driver.Function
+	function         Function
 	offsets          []uint32  // of the arguments in their block
 	repeat           [3]uint32 // how many blocks of the range one stands for
 	sharedBytes      uint32
@@ -72,7 +72,7 @@ func (p *program) unload() {
 		return
 	}
 	inBackground(func() {
-		driver.UnlessExiting(false, func() {
+		p.device.context.UnlessExiting(func() {
 			for _, m := range modules {
 				_ = p.device.context.Unload(m) // fails only on a lost GPU
 			}
@@ -81,13 +81,13 @@ func (p *program) unload() {
 }
 
 // load assembles PTX, and calls inspect while the module is sure to be there.
-func (p *program) load(text []byte, inspect func(driver.Module) error) error {
+func (p *program) load(text []byte, inspect func(Module) error) error {
 	d := p.device
 	if err := d.open(); err != nil {
 		return err
 	}
 	m, err := d.context.Load(text)
-	if driver.CodeOf(err) == driver.OutOfMemory {
+	if errors.Is(err, device.ErrOutOfMemory) {
 		d.memory.trim()
 		m, err = d.context.Load(text)
 	}
@@ -114,7 +114,7 @@ func (p *program) loadVariables() ([]abi.Variable, error) {
 		return nil, err
 	}
 	variables := make([]abi.Variable, len(code.GPU.Variables))
-	err = p.load(code.GPU.Text, func(m driver.Module) (err error) {
+	err = p.load(code.GPU.Text, func(m Module) (err error) {
 		for i, name := range code.GPU.Variables {
 			variables[i].Name = name
 			if variables[i].Address, err = p.device.context.Variable(m, name); err != nil {
@@ -141,13 +141,13 @@ func (p *program) generate(k *abi.Kernel, wanted wish) (abi.GPUCode, error) {
 func (p *program) assemble(k *abi.Kernel, shape wish, code abi.GPUCode) (*variant, error) {
 	v := &variant{repeat: [3]uint32{code.Repeat, code.Rows, 1}, sharedBytes: code.SharedBytes, early: shape.DependentLaunch, canSignal: code.Signals, strings: code.Strings}
 	v.offsets = code.ArgOffsets
-	err := p.load(code.Text, func(m driver.Module) (err error) {
+	err := p.load(code.Text, func(m Module) (err error) {
 		context := p.device.context
 		if v.function, err = context.Function(m, abi.GPUEntry); err != nil {
 			return err
 		}
-		static, err := context.Attribute(v.function, driver.StaticSharedBytes)
-		v.sharedRoom, v.sharedAllowed = uint64(p.device.sharedBytes-static), uint64(usualShared-static)
+		static, err := context.StaticSharedBytes(v.function)
+		v.sharedRoom, v.sharedAllowed = p.device.properties.SharedBytes-static, p.device.properties.DefaultSharedBytes-static
 		return err
 	})
 	if err != nil {

@@ -2,12 +2,14 @@
 package roots
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu"
 	"github.com/heddle-cl/heddle/internal/device/gpu"
+	"github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/ranks"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
@@ -28,9 +30,16 @@ var CPU = sync.OnceValue(func() Found {
 	return Found{Devices: []device.Device{d}}
 })
 
-// GPUs looks for NVIDIA's GPUs, once.
+// GPUs looks for GPUs, once.
 var GPUs = sync.OnceValue(func() Found {
-	devices, err := gpu.Devices()
+	if !settings.GPU.Get() {
+		return Found{Err: fmt.Errorf("%s is off", settings.GPU.Name)}
+	}
+	adapters, err := cuda.Adapters()
+	var devices []device.Device
+	for _, adapter := range adapters {
+		devices = append(devices, gpu.New(adapter))
+	}
 	return Found{Devices: ranks.GPUs(devices), Err: err}
 })
 

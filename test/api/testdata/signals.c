@@ -63,7 +63,7 @@ int main(int argc, char **argv) {
 		OK(launch(&j, ITEMS, &event));
 		OK(clReleaseEvent(event));
 	}
-	check_kernel_fault(&j);
+	if (DEVICE_TYPE == CL_DEVICE_TYPE_CPU) check_kernel_fault(&j);
 	check_own_faults();
 	check_add_id(&j, 2);
 

@@ -3,47 +3,59 @@ package cuda
 import (
 	"errors"
 	"fmt"
+
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/gpu"
 )
 
-// Code is a CUresult.
-type Code int
+// code is a CUresult.
+type code int
 
-// The codes that callers tell apart.
 const (
-	OutOfMemory          Code = 2
-	NoDevice             Code = 100
-	notReady             Code = 600
-	LaunchOutOfResources Code = 701
-	peerAlreadyEnabled   Code = 704
+	outOfMemory        code = 2
+	notReady           code = 600
+	peerAlreadyEnabled code = 704
 )
 
-// Error is a failed call into the driver.
-type Error struct {
-	Call string
-	Code Code
+// sticky holds the codes after which CUDA's documentation says that the context is beyond use.
+// Unknown error (999) is not among them: if that one lasts, the driver goes on returning it.
+var sticky = map[code]bool{
+	4:   true, // the driver is shutting down
+	214: true, // uncorrectable ECC error
+	220: true, // uncorrectable NVLink error
+	226: true, // contained error
+	700: true, // illegal address
+	702: true, // launch timed out
+	709: true, // the context is destroyed
+	710: true, // assertion failed
+	714: true, // hardware stack error
+	715: true, // illegal instruction
+	716: true, // misaligned address
+	717: true, // invalid address space
+	718: true, // invalid program counter
+	719: true, // launch failed
+	810: true, // the MPS server has ended this client
+	911: true, // error in an external device
 }
 
-func (e *Error) Error() string {
-	return fmt.Sprintf("%s: %s (CUDA error %d)", e.Call, e.Code, int(e.Code))
+// callError is a failed call into the driver.
+type callError struct {
+	call string
+	code code
 }
 
-func (c Code) String() string { return describe(c) }
-
-// Fatal reports whether the code is one after which every call in the context
-// fails: a fault in a kernel, a hardware error, or the driver's shutdown.
-func (c Code) Fatal() bool {
-	switch c {
-	case 4, 214, 220, 226, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719, 999:
-		return true
-	default:
-		return false
-	}
+func (e *callError) Error() string {
+	return fmt.Sprintf("CUDA error %d (%s) in %s", int(e.code), e.code, e.call)
 }
 
-// CodeOf returns the driver's code in err, or 0.
-func CodeOf(err error) Code {
-	if e, ok := errors.AsType[*Error](err); ok {
-		return e.Code
+func (e *callError) Is(target error) bool {
+	return target == device.ErrOutOfMemory && e.code == outOfMemory || target == gpu.ErrLost && sticky[e.code]
+}
+
+// codeOf returns the driver's code in err, or 0.
+func codeOf(err error) code {
+	if e, ok := errors.AsType[*callError](err); ok {
+		return e.code
 	}
 	return 0
 }

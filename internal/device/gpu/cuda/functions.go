@@ -1,99 +1,120 @@
 package cuda
 
-// The entry points, under the names that the library exports.
-var (
-	cuInit                   = function{name: "cuInit"}
-	cuDriverGetVersion       = function{name: "cuDriverGetVersion"}
-	cuGetErrorString         = function{name: "cuGetErrorString"}
-	cuDeviceGetCount         = function{name: "cuDeviceGetCount"}
-	cuDeviceGet              = function{name: "cuDeviceGet"}
-	cuDeviceGetName          = function{name: "cuDeviceGetName"}
-	cuDeviceGetUUID          = function{name: "cuDeviceGetUuid_v2"}
-	cuDeviceGetAttribute     = function{name: "cuDeviceGetAttribute"}
-	cuDeviceTotalMem         = function{name: "cuDeviceTotalMem_v2"}
-	cuDeviceCanAccessPeer    = function{name: "cuDeviceCanAccessPeer"}
-	cuDevicePrimaryCtxRetain = function{name: "cuDevicePrimaryCtxRetain"}
+// function is an entry point of the driver.
+type function struct {
+	name    string
+	address uintptr // 0 in a driver older than since
+	since   int
+	needs   need
+}
 
-	cuCtxPushCurrent            = function{name: "cuCtxPushCurrent_v2"}
-	cuCtxPopCurrent             = function{name: "cuCtxPopCurrent_v2"}
-	cuCtxGetStreamPriorityRange = function{name: "cuCtxGetStreamPriorityRange"}
-	cuCtxEnablePeerAccess       = function{name: "cuCtxEnablePeerAccess"}
+// need is what a function asks of the thread that calls it.
+type need uint8
 
-	cuMemAlloc                    = function{name: "cuMemAlloc_v2"}
-	cuMemFree                     = function{name: "cuMemFree_v2"}
-	cuMemGetInfo                  = function{name: "cuMemGetInfo_v2"}
-	cuMemHostAlloc                = function{name: "cuMemHostAlloc"}
-	cuMemFreeHost                 = function{name: "cuMemFreeHost"}
-	cuMemAddressReserve           = function{name: "cuMemAddressReserve"}
-	cuMemAddressFree              = function{name: "cuMemAddressFree"}
-	cuMemCreate                   = function{name: "cuMemCreate"}
-	cuMemRelease                  = function{name: "cuMemRelease"}
-	cuMemMap                      = function{name: "cuMemMap"}
-	cuMemUnmap                    = function{name: "cuMemUnmap"}
-	cuMemSetAccess                = function{name: "cuMemSetAccess"}
-	cuMemGetAllocationGranularity = function{name: "cuMemGetAllocationGranularity"}
-
-	cuMemcpyHtoDAsync = function{name: "cuMemcpyHtoDAsync_v2"}
-	cuMemcpyDtoHAsync = function{name: "cuMemcpyDtoHAsync_v2"}
-	cuMemcpyDtoDAsync = function{name: "cuMemcpyDtoDAsync_v2"}
-	cuMemcpy2DAsync   = function{name: "cuMemcpy2DAsync_v2"}
-	cuMemsetD32Async  = function{name: "cuMemsetD32Async"}
-
-	cuTexObjectCreate  = function{name: "cuTexObjectCreate"}
-	cuTexObjectDestroy = function{name: "cuTexObjectDestroy"}
-
-	cuStreamCreateWithPriority = function{name: "cuStreamCreateWithPriority"}
-	cuStreamDestroy            = function{name: "cuStreamDestroy_v2"}
-	cuStreamWaitEvent          = function{name: "cuStreamWaitEvent"}
-	cuEventCreate              = function{name: "cuEventCreate"}
-	cuEventDestroy             = function{name: "cuEventDestroy_v2"}
-	cuEventRecord              = function{name: "cuEventRecord"}
-	cuEventQuery               = function{name: "cuEventQuery"}
-	cuEventElapsedTime         = function{name: "cuEventElapsedTime"}
-
-	cuStreamBeginCapture = function{name: "cuStreamBeginCapture_v2"}
-	cuStreamEndCapture   = function{name: "cuStreamEndCapture"}
-	cuGraphInstantiate   = function{name: "cuGraphInstantiateWithFlags"}
-	cuGraphDestroy       = function{name: "cuGraphDestroy"}
-	cuGraphLaunch        = function{name: "cuGraphLaunch"}
-	cuGraphExecDestroy   = function{name: "cuGraphExecDestroy"}
-
-	cuGraphCreate                  = function{name: "cuGraphCreate"}
-	cuGraphAddKernelNode           = function{name: "cuGraphAddKernelNode_v2"}
-	cuGraphExecKernelNodeSetParams = function{name: "cuGraphExecKernelNodeSetParams_v2"}
-
-	cuLinkCreate        = function{name: "cuLinkCreate_v2"}
-	cuLinkAddData       = function{name: "cuLinkAddData_v2"}
-	cuLinkComplete      = function{name: "cuLinkComplete"}
-	cuLinkDestroy       = function{name: "cuLinkDestroy"}
-	cuModuleLoadData    = function{name: "cuModuleLoadData"}
-	cuModuleUnload      = function{name: "cuModuleUnload"}
-	cuModuleGetFunction = function{name: "cuModuleGetFunction"}
-	cuModuleGetGlobal   = function{name: "cuModuleGetGlobal_v2"}
-	cuFuncGetAttribute  = function{name: "cuFuncGetAttribute"}
-	cuFuncSetAttribute  = function{name: "cuFuncSetAttribute"}
-	cuOccupancy         = function{name: "cuOccupancyMaxActiveBlocksPerMultiprocessor"}
-	cuLaunchKernelEx    = function{name: "cuLaunchKernelEx"}
+const (
+	nothing need = iota
+	largeStack
+	// startsThreads includes largeStack.
+	startsThreads
 )
 
-func functions() []*function {
-	return []*function{
-		&cuInit, &cuDriverGetVersion, &cuGetErrorString, &cuDeviceGetCount,
-		&cuDeviceGet, &cuDeviceGetName, &cuDeviceGetUUID, &cuDeviceGetAttribute,
-		&cuDeviceTotalMem, &cuDeviceCanAccessPeer, &cuDevicePrimaryCtxRetain,
-		&cuCtxPushCurrent, &cuCtxPopCurrent, &cuCtxGetStreamPriorityRange, &cuCtxEnablePeerAccess,
-		&cuMemAlloc, &cuMemFree, &cuMemHostAlloc, &cuMemFreeHost,
-		&cuMemAddressReserve, &cuMemAddressFree, &cuMemCreate, &cuMemRelease,
-		&cuMemMap, &cuMemUnmap, &cuMemSetAccess, &cuMemGetAllocationGranularity,
-		&cuMemcpyHtoDAsync, &cuMemcpyDtoHAsync, &cuMemcpyDtoDAsync, &cuMemcpy2DAsync,
-		&cuMemsetD32Async, &cuMemGetInfo, &cuTexObjectCreate, &cuTexObjectDestroy,
-		&cuStreamCreateWithPriority, &cuStreamDestroy, &cuStreamWaitEvent,
-		&cuEventCreate, &cuEventDestroy, &cuEventRecord, &cuEventQuery,
-		&cuEventElapsedTime,
-		&cuStreamBeginCapture, &cuStreamEndCapture, &cuGraphInstantiate, &cuGraphDestroy,
-		&cuGraphLaunch, &cuGraphExecDestroy, &cuGraphCreate, &cuGraphAddKernelNode, &cuGraphExecKernelNodeSetParams,
-		&cuLinkCreate, &cuLinkAddData, &cuLinkComplete, &cuLinkDestroy,
-		&cuModuleLoadData, &cuModuleUnload, &cuModuleGetFunction, &cuModuleGetGlobal,
-		&cuFuncGetAttribute, &cuFuncSetAttribute, &cuOccupancy, &cuLaunchKernelEx,
-	}
+// functions lists the entry points below, for start to resolve.
+var functions []*function
+
+// bind declares an entry point, under the name that the library exports.
+func bind(name string) *function {
+	f := &function{name: name}
+	functions = append(functions, f)
+	return f
 }
+
+func (f *function) with(n need) *function {
+	f.needs = n
+	return f
+}
+
+func (f *function) from(version int) *function {
+	f.since = version
+	return f
+}
+
+var (
+	cuInit                   = bind("cuInit").with(startsThreads)
+	cuDriverGetVersion       = bind("cuDriverGetVersion")
+	cuGetErrorString         = bind("cuGetErrorString")
+	cuDeviceGetCount         = bind("cuDeviceGetCount")
+	cuDeviceGet              = bind("cuDeviceGet")
+	cuDeviceGetName          = bind("cuDeviceGetName")
+	cuDeviceGetUUID          = bind("cuDeviceGetUuid_v2")
+	cuDeviceGetAttribute     = bind("cuDeviceGetAttribute")
+	cuDeviceTotalMem         = bind("cuDeviceTotalMem_v2")
+	cuDeviceCanAccessPeer    = bind("cuDeviceCanAccessPeer")
+	cuDevicePrimaryCtxRetain = bind("cuDevicePrimaryCtxRetain").with(startsThreads)
+
+	cuCtxGetID                        = bind("cuCtxGetId")
+	cuCtxPushCurrent                  = bind("cuCtxPushCurrent_v2")
+	cuCtxPopCurrent                   = bind("cuCtxPopCurrent_v2")
+	cuCtxGetStreamPriorityRange       = bind("cuCtxGetStreamPriorityRange")
+	cuCtxEnablePeerAccess             = bind("cuCtxEnablePeerAccess")
+	cuThreadExchangeStreamCaptureMode = bind("cuThreadExchangeStreamCaptureMode")
+
+	cuMemAlloc                    = bind("cuMemAlloc_v2")
+	cuMemFree                     = bind("cuMemFree_v2")
+	cuMemGetInfo                  = bind("cuMemGetInfo_v2")
+	cuMemHostAlloc                = bind("cuMemHostAlloc")
+	cuMemFreeHost                 = bind("cuMemFreeHost")
+	cuMemHostRegister             = bind("cuMemHostRegister_v2")
+	cuMemHostUnregister           = bind("cuMemHostUnregister")
+	cuMemAddressReserve           = bind("cuMemAddressReserve")
+	cuMemAddressFree              = bind("cuMemAddressFree")
+	cuMemCreate                   = bind("cuMemCreate")
+	cuMemRelease                  = bind("cuMemRelease")
+	cuMemMap                      = bind("cuMemMap")
+	cuMemUnmap                    = bind("cuMemUnmap")
+	cuMemSetAccess                = bind("cuMemSetAccess")
+	cuMemGetAllocationGranularity = bind("cuMemGetAllocationGranularity")
+
+	cuMemcpyHtoDAsync = bind("cuMemcpyHtoDAsync_v2")
+	cuMemcpyDtoHAsync = bind("cuMemcpyDtoHAsync_v2")
+	cuMemcpyDtoDAsync = bind("cuMemcpyDtoDAsync_v2")
+	cuMemcpy2DAsync   = bind("cuMemcpy2DAsync_v2")
+	cuMemsetD32Async  = bind("cuMemsetD32Async")
+
+	cuTexObjectCreate  = bind("cuTexObjectCreate")
+	cuTexObjectDestroy = bind("cuTexObjectDestroy")
+
+	cuStreamCreateWithPriority = bind("cuStreamCreateWithPriority")
+	cuStreamDestroy            = bind("cuStreamDestroy_v2")
+	cuStreamWaitEvent          = bind("cuStreamWaitEvent")
+	cuStreamSynchronize        = bind("cuStreamSynchronize")
+	cuEventCreate              = bind("cuEventCreate")
+	cuEventDestroy             = bind("cuEventDestroy_v2")
+	cuEventRecord              = bind("cuEventRecord")
+	cuEventQuery               = bind("cuEventQuery")
+	cuEventElapsedTime         = bind("cuEventElapsedTime")
+
+	cuGraphCreate                  = bind("cuGraphCreate")
+	cuGraphDestroy                 = bind("cuGraphDestroy")
+	cuGraphAddKernelNode           = bind("cuGraphAddKernelNode_v2")
+	cuGraphAddMemcpyNode           = bind("cuGraphAddMemcpyNode")
+	cuGraphAddMemsetNode           = bind("cuGraphAddMemsetNode")
+	cuGraphAddDependencies         = bind("cuGraphAddDependencies_v2").from(12030)
+	cuGraphKernelNodeSetAttribute  = bind("cuGraphKernelNodeSetAttribute")
+	cuGraphInstantiate             = bind("cuGraphInstantiateWithFlags").with(largeStack)
+	cuGraphLaunch                  = bind("cuGraphLaunch")
+	cuGraphExecDestroy             = bind("cuGraphExecDestroy")
+	cuGraphExecKernelNodeSetParams = bind("cuGraphExecKernelNodeSetParams_v2")
+
+	cuLinkCreate        = bind("cuLinkCreate_v2").with(largeStack)
+	cuLinkAddData       = bind("cuLinkAddData_v2").with(largeStack)
+	cuLinkComplete      = bind("cuLinkComplete").with(largeStack)
+	cuLinkDestroy       = bind("cuLinkDestroy")
+	cuModuleLoadData    = bind("cuModuleLoadData").with(largeStack)
+	cuModuleUnload      = bind("cuModuleUnload")
+	cuModuleGetFunction = bind("cuModuleGetFunction").with(largeStack)
+	cuModuleGetGlobal   = bind("cuModuleGetGlobal_v2").with(largeStack)
+	cuFuncGetAttribute  = bind("cuFuncGetAttribute")
+	cuFuncSetAttribute  = bind("cuFuncSetAttribute")
+	cuOccupancy         = bind("cuOccupancyMaxActiveBlocksPerMultiprocessor")
+	cuLaunchKernelEx    = bind("cuLaunchKernelEx")
+)

@@ -1,17 +1,21 @@
 package cuda
 
+// #include "exit.h"
+import "C"
+
 import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/device/gpu"
 )
 
-// Module is code loaded on a GPU.
-type Module uintptr
-
-// Function is a kernel in a module.
-type Function uintptr
+// openAssembler loads the assembler before the driver does, to postpone its exit handlers too. If it is
+// missing, the driver says so.
+var openAssembler = sync.OnceFunc(func() { _, _ = openLibrary(assemblerLibrary) })
 
 func terminated[T string | []byte](text T) *byte {
 	return &append([]byte(text)[:len(text):len(text)], 0)[0]
@@ -19,8 +23,10 @@ func terminated[T string | []byte](text T) *byte {
 
 // Load assembles PTX and loads the result. Assembling is a step of its own,
 // since that step does not hold up other threads' launches.
-func (c Context) Load(ptx []byte) (Module, error) {
+func (c *context) Load(ptx []byte) (gpu.Module, error) {
 	const errorLog, errorLogSize, inputPTX = 5, 6, 1
+	openAssembler()
+	C.heddle_cu_renew_exit_guard() // the assembler may have loaded more libraries since the last time
 	// The linker keeps state in the thread that made it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -34,70 +40,67 @@ func (c Context) Load(ptx []byte) (Module, error) {
 	*values = [2]uintptr{uintptr(unsafe.Pointer(log)), uintptr(len(log))}
 
 	var linker uintptr
-	err := c.call(&cuLinkCreate, uintptr(len(options)), uintptr(unsafe.Pointer(options)),
+	err := c.call(cuLinkCreate, uintptr(len(options)), uintptr(unsafe.Pointer(options)),
 		uintptr(unsafe.Pointer(values)), uintptr(unsafe.Pointer(&linker)))
 	if err != nil {
 		return 0, err
 	}
-	defer func() { _ = c.call(&cuLinkDestroy, linker) }() // nothing depends on it
+	defer func() { _ = c.call(cuLinkDestroy, linker) }() // nothing depends on it
 
 	var image, size uintptr
-	err = c.call(&cuLinkAddData, linker, inputPTX, uintptr(unsafe.Pointer(terminated(ptx))), uintptr(len(ptx)+1),
+	err = c.call(cuLinkAddData, linker, inputPTX, uintptr(unsafe.Pointer(terminated(ptx))), uintptr(len(ptx)+1),
 		uintptr(unsafe.Pointer(terminated("kernel"))), 0, 0, 0)
 	if err == nil {
-		err = c.call(&cuLinkComplete, linker, uintptr(unsafe.Pointer(&image)), uintptr(unsafe.Pointer(&size)))
+		err = c.call(cuLinkComplete, linker, uintptr(unsafe.Pointer(&image)), uintptr(unsafe.Pointer(&size)))
 	}
 	if err != nil {
 		return 0, fmt.Errorf("%w: %s", err, strings.TrimSpace(cString(log[:])))
 	}
-	var m Module
-	err = c.call(&cuModuleLoadData, uintptr(unsafe.Pointer(&m)), image)
+	var m gpu.Module
+	err = c.call(cuModuleLoadData, uintptr(unsafe.Pointer(&m)), image)
 	return m, err
 }
 
-// Unload releases a module. It may wait for all work on the GPU.
-func (c Context) Unload(m Module) error { return c.call(&cuModuleUnload, uintptr(m)) }
+func (c *context) Unload(m gpu.Module) error { return c.call(cuModuleUnload, uintptr(m)) }
 
-// Function finds a kernel.
-func (c Context) Function(m Module, name string) (Function, error) {
-	var f Function
-	err := c.call(&cuModuleGetFunction, uintptr(unsafe.Pointer(&f)), uintptr(m), uintptr(unsafe.Pointer(terminated(name))))
+func (c *context) Function(m gpu.Module, name string) (gpu.Function, error) {
+	var f gpu.Function
+	err := c.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&f)), uintptr(m), uintptr(unsafe.Pointer(terminated(name))))
 	return f, err
 }
 
-// Variable returns the address of a global variable.
-func (c Context) Variable(m Module, name string) (uint64, error) {
+func (c *context) Variable(m gpu.Module, name string) (uint64, error) {
 	var address uint64
-	err := c.call(&cuModuleGetGlobal, uintptr(unsafe.Pointer(&address)), 0, uintptr(m),
+	err := c.call(cuModuleGetGlobal, uintptr(unsafe.Pointer(&address)), 0, uintptr(m),
 		uintptr(unsafe.Pointer(terminated(name))))
 	return address, err
 }
 
-// FunctionAttribute is a CUfunction_attribute.
-type FunctionAttribute int
-
-// The attributes that Heddle uses.
+// These are CUfunction_attributes.
 const (
-	StaticSharedBytes     FunctionAttribute = 1
-	Registers             FunctionAttribute = 4
-	MaxDynamicSharedBytes FunctionAttribute = 8
+	staticSharedBytes     = 1
+	registers             = 4
+	maxDynamicSharedBytes = 8
 )
 
-// Attribute reads a property of a kernel.
-func (c Context) Attribute(f Function, a FunctionAttribute) (int, error) {
+func (c *context) attribute(f gpu.Function, which uintptr) (uint64, error) {
 	var value int32
-	err := c.call(&cuFuncGetAttribute, uintptr(unsafe.Pointer(&value)), uintptr(a), uintptr(f))
-	return int(value), err
+	err := c.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&value)), which, uintptr(f))
+	return uint64(value), err
 }
 
-// ResidentBlocks returns how many blocks of a kernel one multiprocessor holds.
-func (c Context) ResidentBlocks(f Function, threads uint32, sharedBytes uint64) (uint64, error) {
+func (c *context) Registers(f gpu.Function) (uint64, error) { return c.attribute(f, registers) }
+
+func (c *context) StaticSharedBytes(f gpu.Function) (uint64, error) {
+	return c.attribute(f, staticSharedBytes)
+}
+
+func (c *context) AllowSharedBytes(f gpu.Function, size uint64) error {
+	return c.call(cuFuncSetAttribute, uintptr(f), maxDynamicSharedBytes, uintptr(size))
+}
+
+func (c *context) ResidentBlocks(f gpu.Function, threads uint32, sharedBytes uint64) (uint64, error) {
 	var blocks int32
-	err := c.call(&cuOccupancy, uintptr(unsafe.Pointer(&blocks)), uintptr(f), uintptr(threads), uintptr(sharedBytes))
+	err := c.call(cuOccupancy, uintptr(unsafe.Pointer(&blocks)), uintptr(f), uintptr(threads), uintptr(sharedBytes))
 	return uint64(blocks), err
-}
-
-// SetAttribute changes a property of a kernel.
-func (c Context) SetAttribute(f Function, a FunctionAttribute, value int) error {
-	return c.call(&cuFuncSetAttribute, uintptr(f), uintptr(a), uintptr(value))
 }

@@ -1,47 +1,33 @@
 package cuda
 
-import "unsafe"
+import (
+	"unsafe"
 
-// Texture lets kernels read memory through the texture units.
-type Texture uint64
-
-// ChannelFormat is a CUarray_format. Integer channels read as normalised values.
-type ChannelFormat uint32
-
-// The formats.
-const (
-	Unsigned8  ChannelFormat = 0x01
-	Unsigned16 ChannelFormat = 0x02
-	Signed16   ChannelFormat = 0x09
-	Half       ChannelFormat = 0x10
-	Float      ChannelFormat = 0x20
+	"github.com/heddle-cl/heddle/internal/device/gpu"
 )
 
-// Pixels describes rows of pixels in a GPU's memory.
-type Pixels struct {
-	Address              uint64
-	Format               ChannelFormat
-	Channels             uint32
-	Width, Height, Pitch uint64
-}
+// arrayFormats holds the CUarray_format of each type of channel.
+var arrayFormats = [...]uint32{gpu.Unsigned8: 0x01, gpu.Unsigned16: 0x02, gpu.Signed16: 0x09, gpu.Half: 0x10, gpu.Float: 0x20}
 
-// NewTexture returns a texture that filters. Its coordinates count pixels, and zeros lie all around it.
-func (c Context) NewTexture(pixels Pixels) (Texture, error) {
+func (c *context) NewTexture(p gpu.Pixels) (gpu.Texture, error) {
 	const pitch2D, border = 3, 3
 	resource := struct { // a CUDA_RESOURCE_DESC
-		kind   uint64
-		pixels Pixels
-		_      [96]byte
-	}{kind: pitch2D, pixels: pixels}
+		kind, address        uint64
+		format, channels     uint32
+		width, height, pitch uint64
+		_                    [96]byte
+	}{
+		kind: pitch2D, address: p.Address, format: arrayFormats[p.Format], channels: p.Channels,
+		width: p.Width, height: p.Height, pitch: p.Pitch,
+	}
 	sampling := struct { // a CUDA_TEXTURE_DESC
 		addressing [3]uint32
 		linear     bool
 		_          [91]byte
 	}{addressing: [3]uint32{border, border, border}, linear: true}
-	var t Texture
-	err := c.call(&cuTexObjectCreate, uintptr(unsafe.Pointer(&t)), uintptr(unsafe.Pointer(&resource)), uintptr(unsafe.Pointer(&sampling)), 0)
+	var t gpu.Texture
+	err := c.call(cuTexObjectCreate, uintptr(unsafe.Pointer(&t)), uintptr(unsafe.Pointer(&resource)), uintptr(unsafe.Pointer(&sampling)), 0)
 	return t, err
 }
 
-// DestroyTexture releases a texture.
-func (c Context) DestroyTexture(t Texture) error { return c.call(&cuTexObjectDestroy, uintptr(t)) }
+func (c *context) DestroyTexture(t gpu.Texture) error { return c.call(cuTexObjectDestroy, uintptr(t)) }

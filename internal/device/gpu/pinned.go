@@ -1,0 +1,132 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/tidwall/btree"
+	"golang.org/x/sys/unix"
+
+	"github.com/heddle-cl/heddle/internal/device"
+)
+
+// pinnedMemory lists the host memory that is pinned. There is one list for the process, since every
+// GPU can reach what any of them has pinned.
+var pinnedMemory rangeSet
+
+type rangeSet struct {
+	mu   sync.RWMutex
+	ends btree.Map[uint64, uint64] // by first address
+}
+
+func (s *rangeSet) add(address, size uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ends.Set(address, address+size)
+}
+
+func (s *rangeSet) remove(address uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ends.Delete(address)
+}
+
+// holds reports whether a range lies within one of the set's.
+func (s *rangeSet) holds(address, size uint64) (held bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	s.ends.Descend(address, func(_, end uint64) bool {
+		held = address < end && size <= end-address
+		return false
+	})
+	return held
+}
+
+func (d *Device) allocPinned(size uint64) (uint64, error) {
+	address, err := d.context.AllocPinned(size)
+	if err == nil {
+		pinnedMemory.add(address, size)
+	}
+	return address, err
+}
+
+func (d *Device) freePinned(address, size uint64) error {
+	pinnedMemory.remove(address)
+	return d.context.FreePinned(address, size)
+}
+
+// AllocHostCopy returns the host's copy of a buffer. It is pinned only if at least half of it is
+// needed, or if it is small enough to share a slab. Pinning only makes transfers quicker, so
+// ordinary memory serves when there is none to be had.
+func (d *Device) AllocHostCopy(size, needed uint64) (device.Memory, error) {
+	if err := d.open(); err != nil {
+		return nil, err
+	}
+	wantsPinned := size <= largestBlock || needed >= size/2
+	if wantsPinned {
+		memory, err := d.take(d.pinned, size)
+		if !errors.Is(err, device.ErrOutOfMemory) {
+			return memory, err
+		}
+	}
+	bytes, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %d bytes on the host: %w", device.ErrOutOfMemory, size, err)
+	}
+	c := &sparseCopy{device: d, bytes: bytes, usedChunks: map[uint64]bool{}}
+	c.settled.Store(wantsPinned)
+	return c, nil
+}
+
+// sparseCopy is ordinary memory, of which only the pages in use take room. It is pinned in place
+// once half of it has been used.
+type sparseCopy struct {
+	device *Device
+	bytes  []byte
+	// settled says that pinning has been tried.
+	settled atomic.Bool
+
+	mu         sync.Mutex
+	usedChunks map[uint64]bool
+	pinned     bool
+}
+
+func (c *sparseCopy) Address() uint64 { return uint64(uintptr(unsafe.Pointer(&c.bytes[0]))) }
+
+// Use counts only whole chunks, so that small ranges all over a buffer never add up to pinning it.
+func (c *sparseCopy) Use(offset, size uint64) {
+	const chunk = 256 << 10
+	if size < chunk || c.settled.Load() {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := (offset + chunk - 1) / chunk; i < (offset+size)/chunk; i++ {
+		c.usedChunks[i] = true
+	}
+	total := uint64(len(c.bytes))
+	if uint64(len(c.usedChunks))*chunk < total/2 || c.settled.Swap(true) {
+		return
+	}
+	c.pinned = c.device.context.Pin(c.Address(), total) == nil
+	if c.pinned {
+		pinnedMemory.add(c.Address(), total)
+	}
+}
+
+func (c *sparseCopy) Free() {
+	if !c.pinned {
+		_ = unix.Munmap(c.bytes) // cannot fail for a whole mapping
+		return
+	}
+	pinnedMemory.remove(c.Address())
+	inBackground(func() {
+		c.device.context.UnlessExiting(func() {
+			_ = c.device.context.Unpin(c.Address()) // fails only on a lost GPU
+			_ = unix.Munmap(c.bytes)
+		})
+	})
+}
