@@ -28,10 +28,11 @@ func buildCommand() *cobra.Command {
     ir           LLVM IR for one work-item, with its built-in functions
     passes       the vectoriser's own form, after each of its passes
     vector-ir    LLVM IR for whole work-groups on the CPU, optimised
-    asm          x86-64 assembly; HEDDLE_CPU_WIDTH chooses the instruction set
-    ptx          PTX, for which no GPU need be present
+    asm          the CPU's assembly; HEDDLE_CPU_WIDTH chooses the instruction set
+` + gpuListingHelp + `
 
-The code is that of a usual launch: buffers that do not overlap, and sizes that fit 32 bits.`,
+The code is that of a usual launch: buffers that do not overlap, and sizes that fit 32 bits.
+No GPU need be present, even with --device gpu.`,
 		Example: `  heddle build saxpy.cl -o saxpy.bin
   heddle build reduce.cl --emit asm --local 256`,
 		Args: cobra.ExactArgs(1),
@@ -44,24 +45,20 @@ The code is that of a usual launch: buffers that do not overlap, and sizes that 
 }
 
 func (f *buildFlags) run(cmd *cobra.Command, args []string) error {
-	queue, err := f.open()
+	binary, err := f.compile(args[0], cmd.ErrOrStderr())
 	if err != nil {
 		return err
 	}
-	defer queue.Close()
-	program, err := f.load(cmd.Context(), queue, args[0], cmd.ErrOrStderr())
-	if err != nil {
-		return err
-	}
-	contents := program.Binary()
+	contents := binary.Encode()
 	if f.emit != "" {
-		kernel, err := f.selected(program)
+		kernel, err := f.selected(binary)
 		if err != nil {
 			return err
 		}
-		done := showProgress("compiling " + escaped(kernel.Name()))
-		contents, err = f.listing(contents, kernel.Name())
-		if done(); err != nil {
+		done := showProgress("compiling " + escaped(kernel.Name))
+		contents, err = f.listing(binary, kernel)
+		done()
+		if err != nil {
 			return err
 		}
 		if f.output == "" {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/heddle-cl/heddle/internal/abi"
-	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 )
 
@@ -25,10 +24,10 @@ func explainCommand() *cobra.Command {
 		Use:   "explain FILE",
 		Short: "Say how kernels run on the CPU's vector units",
 		Long: `Say, by source line, what the CPU's compiler makes of each kernel: the width of its
-vectors, the branches where work-items part, the gathers and scatters, and what each
+vectors, the branches where work-items diverge, the gathers and scatters, and what each
 barrier keeps. A line without a remark runs at full speed.`,
 		Example: `  heddle explain reduce.cl --local 256
-  HEDDLE_CPU_WIDTH=avx2 heddle explain sparse.cl --kernel multiply`,
+  heddle explain sparse.cl --kernel multiply`,
 		Args: cobra.ExactArgs(1),
 	}
 	f.programFlags.register(cmd)
@@ -38,24 +37,15 @@ barrier keeps. A line without a remark runs at full speed.`,
 }
 
 func (f *explainFlags) run(cmd *cobra.Command, args []string) (report, error) {
-	queue, err := f.open()
-	if err != nil {
-		return nil, err
-	}
-	defer queue.Close()
 	f.options += " -gline-tables-only"
-	program, err := f.load(cmd.Context(), queue, args[0], cmd.ErrOrStderr())
+	binary, err := f.compile(args[0], cmd.ErrOrStderr())
 	if err != nil {
 		return nil, err
 	}
-	if f.kernel != "" || len(program.Kernels()) == 0 {
-		if _, err := f.selected(program); err != nil {
+	if f.kernel != "" || binary.Program.FirstBlock() == 0 {
+		if _, err := f.selected(binary); err != nil {
 			return nil, err
 		}
-	}
-	binary, err := build.Decode(program.Binary())
-	if err != nil {
-		return nil, err
 	}
 	var all explanations
 	for _, kernel := range binary.Program.Kernels {
@@ -64,7 +54,8 @@ func (f *explainFlags) run(cmd *cobra.Command, args []string) (report, error) {
 		}
 		done := showProgress("compiling " + escaped(kernel.Name))
 		text, err := f.cpuListing(binary, &kernel, protocol.Explanation)
-		if done(); err != nil {
+		done()
+		if err != nil {
 			return nil, err
 		}
 		all = append(all, abi.Explanation{})

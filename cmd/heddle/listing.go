@@ -12,12 +12,12 @@ import (
 	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/device/cpu"
+	"github.com/heddle-cl/heddle/internal/device/gpu"
 	"github.com/heddle-cl/heddle/internal/device/roots"
-	"github.com/heddle-cl/heddle/internal/target"
 )
 
 var (
-	listingKinds = []string{"ir", "passes", "vector-ir", "asm", "ptx"}
+	listingKinds = []string{"ir", "passes", "vector-ir", "asm", gpuListingKind}
 	cpuStages    = map[string]protocol.Stage{
 		"ir": protocol.ScalarIR, "passes": protocol.Passes, "vector-ir": protocol.VectorIR, "asm": protocol.Assembly,
 	}
@@ -34,25 +34,19 @@ func (f *listingFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.emit, "emit", "", "show a kernel's code of this `kind`: "+strings.Join(listingKinds, ", "))
 	flags.IntSliceVarP(&f.local, "local", "l", nil, "show code for one work-group size, as `X[,Y[,Z]]`")
-	flags.Uint32Var(&f.arch, "arch", 90, "show PTX for this compute `capability`")
+	flags.Uint32Var(&f.arch, "arch", defaultArch, archHelp)
 	_ = cmd.RegisterFlagCompletionFunc("emit", cobra.FixedCompletions(listingKinds, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// listing returns the code of a kernel that the program binary has.
-func (f *listingFlags) listing(encoded []byte, name string) ([]byte, error) {
+// listing returns the kind of code that --emit names.
+func (f *listingFlags) listing(binary *build.Binary, kernel *abi.Kernel) ([]byte, error) {
 	if !slices.Contains(listingKinds, f.emit) {
 		return nil, fmt.Errorf("--emit %s: expected one of %s", f.emit, strings.Join(listingKinds, ", "))
 	}
-	binary, err := build.Decode(encoded)
-	if err != nil {
-		return nil, err
-	}
-	kernels := binary.Program.Kernels
-	kernel := &kernels[slices.IndexFunc(kernels, func(k abi.Kernel) bool { return k.Name == name })]
 	if stage, ok := cpuStages[f.emit]; ok {
 		return f.cpuListing(binary, kernel, stage)
 	}
-	return f.ptxListing(binary, kernel)
+	return f.gpuListing(binary, kernel)
 }
 
 // groupSize returns --local, else the size that the kernel requires, else zeros.
@@ -97,18 +91,15 @@ func (f *listingFlags) cpuListing(binary *build.Binary, kernel *abi.Kernel, stag
 	return binary.Listing(request, stage)
 }
 
-func (f *listingFlags) ptxListing(binary *build.Binary, kernel *abi.Kernel) ([]byte, error) {
-	request := &abi.Generate{Kernel: *kernel}
-	var known []uint32
-	for _, generation := range target.NVIDIAGenerations {
-		known = append(known, generation.Capability)
-		if generation.Capability == f.arch {
-			request.Target = target.NVIDIA(generation.Capability, generation.PTXVersion)
-		}
+func (f *listingFlags) gpuListing(binary *build.Binary, kernel *abi.Kernel) ([]byte, error) {
+	chosen, err := gpuTarget(f.arch)
+	if err != nil {
+		return nil, err
 	}
-	if !slices.Contains(known, f.arch) {
-		return nil, fmt.Errorf("--arch %d: expected one of %v", f.arch, known)
+	if err := binary.CheckSubGroupSizes(gpu.Language()); err != nil {
+		return nil, err
 	}
+	request := &abi.Generate{Kernel: *kernel, Target: chosen}
 	size, err := f.groupSize(kernel, uint64(request.Target.MaxGroupSize))
 	if err != nil {
 		return nil, err

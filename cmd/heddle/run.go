@@ -34,7 +34,8 @@ Give each argument as VALUE, in the kernel's order, or as NAME=VALUE:
 An image is given as a buffer is. Its pixels are float4 unless a type precedes the value.
 
 Without --global, there is a work-item for each element of the first buffer that the kernel may
-write, with x along its last dimension. Put -- before arguments that start with a minus.`
+write, with x along its last dimension. An array of four or more dimensions is folded into those
+that the kernel uses. Put -- before arguments that start with a minus.`
 
 type runFlags struct {
 	programFlags
@@ -80,11 +81,19 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (report, error) {
 		return nil, err
 	}
 	defer queue.Close()
-	program, err := f.load(cmd.Context(), queue, args[0], cmd.ErrOrStderr())
+	binary, err := f.compile(args[0], cmd.ErrOrStderr())
 	if err != nil {
 		return nil, err
 	}
-	kernel, err := f.selected(program)
+	description, err := f.selected(binary)
+	if err != nil {
+		return nil, err
+	}
+	program, err := queue.Load(cmd.Context(), binary.Encode())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", args[0], err)
+	}
+	kernel, err := program.Kernel(description.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -92,19 +101,18 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(f.assignOutputs(arguments), f.chooseRange(arguments)); err != nil {
+	if err := errors.Join(f.assignOutputs(arguments), f.chooseRange(arguments, description, cmd.ErrOrStderr())); err != nil {
 		return nil, err
 	}
-	if !mayPrint(program) {
+	if !mayPrint(binary) {
 		defer showProgress("running " + escaped(kernel.Name()))()
 	}
 	return f.launch(cmd.Context(), kernel, arguments)
 }
 
 // mayPrint reports whether a kernel's text could land in a line of progress.
-func mayPrint(program *heddle.Program) bool {
-	binary, err := build.Decode(program.Binary())
-	return err != nil || slices.ContainsFunc(binary.Program.Kernels, func(k abi.Kernel) bool { return k.Uses.Has(abi.UsesPrintf) })
+func mayPrint(binary *build.Binary) bool {
+	return slices.ContainsFunc(binary.Program.Kernels, func(k abi.Kernel) bool { return k.Uses.Has(abi.UsesPrintf) })
 }
 
 func (f *runFlags) assignOutputs(arguments []*argument) error {
@@ -122,7 +130,8 @@ func (f *runFlags) assignOutputs(arguments []*argument) error {
 	return nil
 }
 
-func (f *runFlags) chooseRange(arguments []*argument) error {
+// chooseRange gives a work-item to each element of the first buffer that the kernel may write.
+func (f *runFlags) chooseRange(arguments []*argument, kernel *abi.Kernel, log io.Writer) error {
 	if f.Global != nil {
 		return nil
 	}
@@ -132,7 +141,26 @@ func (f *runFlags) chooseRange(arguments []*argument) error {
 	}
 	f.Global = slices.Clone(arguments[i].contents.Elements(arguments[i].element))
 	slices.Reverse(f.Global)
+	used := max(int(kernel.Dimensions), 1)
+	if len(f.Global) > maxDimensions {
+		f.Global = append(f.Global[:used-1], product(f.Global[used-1:]))
+	}
+	if copies := product(f.Global[min(used, len(f.Global)):]); copies > 1 && kernel.Dimensions > 0 {
+		fmt.Fprintf(log, "heddle: the range is %v, but %s ignores dimension %d, so %d work-items do the same work; --global sets the range\n",
+			f.Global, escaped(kernel.Name), used, copies)
+	}
 	return nil
+}
+
+// maxDimensions is the most that an OpenCL range has.
+const maxDimensions = 3
+
+func product(sizes []int) int {
+	total := 1
+	for _, n := range sizes {
+		total *= n
+	}
+	return total
 }
 
 func (f *runFlags) launch(ctx context.Context, kernel *heddle.Kernel, arguments []*argument) (report, error) {

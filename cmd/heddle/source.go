@@ -2,23 +2,27 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/heddle-cl/heddle"
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/gpu"
+	"github.com/heddle-cl/heddle/internal/device/roots"
 )
 
-// programFlags is what run and build share: how a file becomes a program on a device.
+// programFlags says how a file becomes a program for a device, in run, build and explain.
 type programFlags struct {
 	device, kernel, options string
 	macros, includes        []string
@@ -35,41 +39,85 @@ func (f *programFlags) register(cmd *cobra.Command) {
 }
 
 func (f *programFlags) open() (*heddle.Queue, error) {
-	if kind := heddle.Kind(f.device); kind == heddle.CPU || kind == heddle.GPU {
-		return heddle.Open(kind)
+	d, err := f.chosenDevice()
+	if err != nil {
+		return nil, err
 	}
-	devices := heddle.Devices()
+	return heddle.Devices()[slices.Index(roots.All(), d)].Open()
+}
+
+func (f *programFlags) chosenDevice() (device.Device, error) {
+	devices := roots.All()
+	if kind, ok := map[string]device.Type{"cpu": device.CPU, "gpu": device.GPU}[f.device]; ok {
+		index := slices.IndexFunc(devices, func(d device.Device) bool { return d.Info().Type == kind })
+		if index < 0 {
+			return nil, fmt.Errorf("%w: found no %s; `heddle doctor` says why", heddle.ErrNoDevice, f.device)
+		}
+		return devices[index], nil
+	}
 	index, err := strconv.Atoi(f.device)
 	if err != nil || index < 0 || index >= len(devices) {
 		return nil, fmt.Errorf("no device %q: expected cpu, gpu, or a number below %d", f.device, len(devices))
 	}
-	return devices[index].Open()
+	return devices[index], nil
 }
 
-// load builds a file of OpenCL C or SPIR-V, or a program binary, and prints the compiler's log.
-func (f *programFlags) load(ctx context.Context, queue *heddle.Queue, path string, log io.Writer) (*heddle.Program, error) {
+// language returns what the device offers to programs. All GPUs offer the same, so none need be present.
+func (f *programFlags) language() (*build.Language, error) {
+	if f.device == "gpu" {
+		info := device.Info{Language: gpu.Language()}
+		info.Restrict()
+		return info.Language, nil
+	}
+	d, err := f.chosenDevice()
+	if err != nil {
+		return nil, err
+	}
+	return d.Info().Language, nil
+}
+
+// compile builds a file of OpenCL C or SPIR-V, or a program binary, and prints the compiler's log.
+func (f *programFlags) compile(path string, log io.Writer) (*build.Binary, error) {
+	language, err := f.language()
+	if err != nil {
+		return nil, err
+	}
 	contents, err := readProgram(path)
 	if err != nil {
 		return nil, err
 	}
-	var program *heddle.Program
 	done := showProgress("building " + escaped(path))
-	if build.IsIL(contents) || build.IsBinary(contents) {
-		program, err = queue.Load(ctx, contents, f.options)
-	} else {
-		source := fmt.Sprintf("#line 1 %s\n%s", quoteC(path), strings.TrimPrefix(string(contents), "\uFEFF"))
-		program, err = queue.Build(ctx, source, f.buildOptions(path)...)
-	}
+	binary, messages, err := f.executable(path, contents, language)
 	done()
-	if failure, ok := errors.AsType[*heddle.BuildError](err); ok {
-		fmt.Fprint(log, failure.Log)
+	fmt.Fprint(log, messages)
+	if errors.Is(err, build.ErrFailed) && messages != "" {
 		return nil, exitStatus(1)
+	}
+	if err == nil {
+		err = binary.CheckSubGroupSizes(language)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	fmt.Fprint(log, program.Log())
-	return program, nil
+	return binary, nil
+}
+
+func (f *programFlags) executable(path string, contents []byte, language *build.Language) (*build.Binary, string, error) {
+	options, err := build.ParseOptions(f.buildOptions(path))
+	switch {
+	case err != nil:
+		return nil, "", err
+	case build.IsIL(contents):
+		return build.Build(build.Input{IL: contents}, options, *language)
+	case !build.IsBinary(contents):
+		source := fmt.Sprintf("#line 1 %s\n%s", quoteC(path), strings.TrimPrefix(string(contents), "\uFEFF"))
+		return build.Build(build.Input{Source: source}, options, *language)
+	}
+	binary, err := build.Decode(contents)
+	if err != nil || binary.Kind == build.Executable {
+		return binary, "", err
+	}
+	return build.Link([]*build.Binary{binary}, build.LinkOptions{})
 }
 
 func readProgram(path string) ([]byte, error) {
@@ -88,7 +136,7 @@ func readProgram(path string) ([]byte, error) {
 	return contents, err
 }
 
-func (f *programFlags) buildOptions(path string) []string {
+func (f *programFlags) buildOptions(path string) string {
 	var options []string
 	for _, folder := range append([]string{filepath.Dir(path)}, f.includes...) {
 		options = append(options, "-I", quoteOption(folder))
@@ -96,7 +144,7 @@ func (f *programFlags) buildOptions(path string) []string {
 	for _, macro := range f.macros {
 		options = append(options, "-D", quoteOption(macro))
 	}
-	return append(options, f.options)
+	return strings.Join(append(options, f.options), " ")
 }
 
 func quoteOption(text string) string {
@@ -108,20 +156,20 @@ func quoteC(text string) string {
 }
 
 // selected returns the kernel that --kernel names, or the only one.
-func (f *programFlags) selected(program *heddle.Program) (*heddle.Kernel, error) {
-	if f.kernel != "" {
-		return program.Kernel(f.kernel)
-	}
-	kernels := program.Kernels()
-	if len(kernels) == 1 {
-		return kernels[0], nil
-	}
-	if len(kernels) == 0 {
-		return nil, errors.New("the program has no kernel")
-	}
+func (f *programFlags) selected(binary *build.Binary) (*abi.Kernel, error) {
+	kernels := binary.Program.Kernels[:binary.Program.FirstBlock()]
 	var names []string
-	for _, k := range kernels {
-		names = append(names, k.Name())
+	for i := range kernels {
+		if kernels[i].Name == f.kernel || f.kernel == "" && len(kernels) == 1 {
+			return &kernels[i], nil
+		}
+		names = append(names, kernels[i].Name)
+	}
+	switch {
+	case len(kernels) == 0:
+		return nil, errors.New("the program has no kernel")
+	case f.kernel != "":
+		return nil, fmt.Errorf("the program has no kernel %q, only %v", f.kernel, names)
 	}
 	return nil, fmt.Errorf("choose a kernel with --kernel: %s", strings.Join(names, ", "))
 }

@@ -37,6 +37,8 @@ type Kernel struct {
 	SubGroupSize uint32
 	// SubGroupCount is the number of sub-groups that a work-group must have, or zero for any.
 	SubGroupCount uint32
+	// Dimensions counts those up to the last in which the kernel may ask for an id.
+	Dimensions uint8
 	// Attributes is the kernel's attribute list as the source spells it.
 	Attributes string
 	// LocalBytes is the size of the local variables that the kernel declares.

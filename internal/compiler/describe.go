@@ -25,6 +25,7 @@ func describe(g *graph) (abi.Program, error) {
 			return abi.Program{}, fmt.Errorf("kernel '%s': %w", kernel.Name, err)
 		}
 		describeAttributes(&kernel, f)
+		kernel.Dimensions = dimensionsUsed(g, f)
 		describeUses(&kernel, g, f)
 		// Only a checked build embeds its source, and that is not for a debugger.
 		if kernel.Debug = debugger.IsDescribed(f.Handle()) && f.SourceText() == ""; kernel.Debug {

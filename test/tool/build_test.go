@@ -39,6 +39,23 @@ func TestBuildShowsCode(t *testing.T) {
 	s.refuse("up to three sizes", "build", saxpy, "--emit", "asm", "--local", "0")
 }
 
+func TestBuildNeedsNoGPU(t *testing.T) {
+	s := newShell(t, "HEDDLE_DEVICES=cpu")
+	s.write("k.cl", "#ifdef __opencl_c_device_enqueue\n#error this is the CPU\n#endif\nkernel void k(global int *a) { *a = 7; }")
+	s.expect(".entry", "build", "k.cl", "-d", "gpu", "--emit", "ptx", "--options", "-cl-std=CL3.0")
+	s.run(tool, "build", "k.cl", "-d", "gpu", "--options", "-cl-std=CL3.0")
+	s.expect("a = [7]\n", "run", "k.bin", "0")
+	s.refuse("found no gpu", "run", "k.bin", "-d", "gpu", "0")
+
+	s.write("narrow.cl", "__attribute__((intel_reqd_sub_group_size(8))) kernel void k() {}")
+	s.refuse("requires sub-groups of 8, and the device's sizes are [32]", "build", "narrow.cl", "-d", "gpu")
+	s.refuse("requires sub-groups of 8", "build", "narrow.cl", "--emit", "ptx")
+	s.write("enqueue.spvasm", "OpCapability Addresses OpCapability Kernel OpCapability Linkage OpCapability DeviceEnqueue OpMemoryModel Physical64 OpenCL")
+	s.run("spirv-as", "enqueue.spvasm", "-o", "enqueue.spv")
+	s.run(tool, "build", "enqueue.spv")
+	s.refuse("does not support capability DeviceEnqueue", "build", "enqueue.spv", "-d", "gpu")
+}
+
 func TestHalfMultiplyAddCallsNothing(t *testing.T) {
 	s := newShell(t)
 	s.write("k.cl", `#pragma OPENCL EXTENSION cl_khr_fp16 : enable

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/heddle-cl/heddle/test/cltest"
@@ -83,6 +84,45 @@ func TestRunWithNumPy(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	s.refuse("wide.npy holds double, not float", "run", saxpy, "3", "wide.npy", "ones:6")
+}
+
+func TestRunWithVectorsOfThreeAndComplexNumbers(t *testing.T) {
+	s := newShell(t)
+	s.write("k.cl", `kernel void k(global float3 *p, global float2 *z) {
+		size_t i = get_global_id(0);
+		p[i] = p[i].zyx;
+		z[i].y = -z[i].y;
+	}`)
+	s.run("/usr/bin/python3", "-c", `import numpy as np
+np.save('p', np.arange(12, dtype='f4').reshape(4, 3))
+np.save('z', np.array([1j, 2, 3 + 4j, 5], 'c8'))`)
+	s.expect("p = [2 1 0 5 4 3 8 7 6 11 10 9]\n", "run", "k.cl", "p.npy", "z.npy")
+	s.run(tool, "run", "k.cl", "p.npy", "z.npy", "-o", "p=q.npy", "-o", "z=w.npy")
+	s.run("/usr/bin/python3", "-c", `import numpy as np
+assert np.array_equal(np.load('q.npy'), np.load('p.npy')[:, ::-1])
+assert np.array_equal(np.load('w.npy'), np.load('z.npy').conj())`)
+}
+
+func TestRunFoldsFourDimensionsIntoThoseOfTheKernel(t *testing.T) {
+	s := newShell(t)
+	s.write("k.cl", `kernel void one(global int *a) { a[get_global_id(0)] += 1; }
+		kernel void two(global int *a) { a[get_global_id(1) * get_global_size(0) + get_global_id(0)] += 1; }
+		kernel void three(global int *a) { a[get_global_linear_id()] += 1; }`)
+	s.run("clang-22", "--target=spirv64", "-cl-std=CL2.0", "-O2", "-c", "k.cl", "-o", "k.spv")
+	for _, file := range []string{"k.cl", "k.spv"} {
+		for kernel, want := range map[string][]int{"one": {120}, "two": {5, 24}, "three": {5, 4, 6}} {
+			got := decode[struct {
+				Global  []int
+				Buffers map[string][]int
+			}](s, "run", file, "--options", "-cl-std=CL2.0", "-k", kernel, "zeros:2x3x4x5")
+			if a := slices.Concat(got.Buffers["a"], got.Buffers["arg0"]); !slices.Equal(got.Global, want) || !slices.Equal(a, slices.Repeat([]int{1}, 120)) {
+				t.Errorf("%s of %s: got %v", kernel, file, got)
+			}
+		}
+	}
+	if _, stderr, _ := s.try(tool, "run", saxpy, "1", "ones:2x3", "ones:2x3"); !strings.Contains(stderr, "saxpy ignores dimension 1") {
+		t.Errorf("rows for a kernel of one dimension: %q", stderr)
+	}
 }
 
 func TestRunWithImages(t *testing.T) {

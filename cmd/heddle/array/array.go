@@ -20,7 +20,12 @@ const MaxBytes = 16 << 30
 type Array struct {
 	Scalar Scalar
 	Shape  []int
-	Data   []byte
+	// Data is what the kernel sees.
+	Data []byte
+	// padded says that the last dimension is 4 only because a vector of three takes the room of four.
+	padded bool
+	// complex says that the last dimension holds real and imaginary parts.
+	complex bool
 }
 
 func byteCount(s Scalar, shape []int) (int, error) {
@@ -56,13 +61,13 @@ func Parse(text string, t Type) (*Array, error) {
 	switch strings.ToLower(filepath.Ext(text)) {
 	case ".npy":
 		a, err := ReadNumPy(text)
-		if err == nil && a.Scalar != t.Scalar {
-			return nil, fmt.Errorf("%s holds %s, not %s", text, a.Scalar.Name, t.Name)
+		if err != nil {
+			return nil, err
 		}
-		if err == nil && a.Len()%t.StoredLanes() != 0 {
-			return nil, fmt.Errorf("%s holds %d numbers, which do not make vectors of %d", text, a.Len(), t.StoredLanes())
+		if err := a.checkHolds(t); err != nil {
+			return nil, fmt.Errorf("%s %w", text, err)
 		}
-		return a, err
+		return a.paddedFor(t)
 	case ".png":
 		return readPNG(text, t)
 	}
@@ -72,9 +77,63 @@ func Parse(text string, t Type) (*Array, error) {
 	return ParseList(text, t)
 }
 
-func shapeOf(t Type, elements ...int) []int {
-	if t.Lanes > 1 {
-		return append(elements, t.StoredLanes())
+// checkHolds refuses an array that a kernel would misread as elements of t.
+func (a *Array) checkHolds(t Type) error {
+	row := 1
+	if len(a.Shape) > 0 {
+		row = a.Shape[len(a.Shape)-1]
+	}
+	switch {
+	case a.complex && (a.Scalar != t.Scalar || t.Lanes != 2):
+		return fmt.Errorf("holds complex numbers, which are %s2, not %v", a.Scalar.Name, t)
+	case a.Scalar != t.Scalar:
+		return fmt.Errorf("holds %s, not %s", a.Scalar.Name, t.Name)
+	case t.Lanes == 3 && row != 3 && row != 4:
+		return fmt.Errorf("has the shape %v, and for %v the last dimension must be 3, or 4 with the padding", a.Shape, t)
+	case t.Lanes != 3 && row%t.Lanes != 0:
+		return fmt.Errorf("has the shape %v, whose rows do not make vectors of %d", a.Shape, t.Lanes)
+	}
+	return nil
+}
+
+// paddedFor gives vectors of three the fourth lane that they have in a kernel's memory.
+func (a *Array) paddedFor(t Type) (*Array, error) {
+	if t.Lanes != 3 || a.Shape[len(a.Shape)-1] != 3 {
+		return a, nil
+	}
+	wide, err := a.withLastDimension(4)
+	if err == nil {
+		wide.padded = true
+	}
+	return wide, err
+}
+
+// unpadded returns the array as the user sees it.
+func (a *Array) unpadded() *Array {
+	if !a.padded {
+		return a
+	}
+	narrow, _ := a.withLastDimension(3) // it is smaller than a, so within the limit
+	return narrow
+}
+
+// withLastDimension copies the array, with each row cut short or filled up with zeros.
+func (a *Array) withLastDimension(n int) (*Array, error) {
+	last := len(a.Shape) - 1
+	b, err := zeros(a.Scalar, append(slices.Clone(a.Shape[:last]), n))
+	if err != nil {
+		return nil, err
+	}
+	for row := range a.Len() / a.Shape[last] {
+		copy(b.at(row*n), a.at(row * a.Shape[last])[:min(n, a.Shape[last])*a.Scalar.Bytes])
+	}
+	return b, nil
+}
+
+// shapeOf adds the lanes of a vector type to a shape.
+func shapeOf(lanes int, elements ...int) []int {
+	if lanes > 1 {
+		return append(elements, lanes)
 	}
 	return elements
 }
@@ -100,11 +159,14 @@ func ParseList(text string, t Type) (*Array, error) {
 	if len(numbers)%t.Lanes != 0 {
 		return nil, fmt.Errorf("%d numbers do not make vectors of %d", len(numbers), t.Lanes)
 	}
-	a, err := zeros(t.Scalar, shapeOf(t, len(numbers)/t.Lanes))
+	a, err := zeros(t.Scalar, shapeOf(t.Lanes, len(numbers)/t.Lanes))
 	for i := 0; i < len(numbers) && err == nil; i++ {
-		err = t.parse(a.at(i/t.Lanes*t.StoredLanes()+i%t.Lanes), strings.TrimSpace(numbers[i]))
+		err = t.parse(a.at(i), strings.TrimSpace(numbers[i]))
 	}
-	return a, err
+	if err != nil {
+		return nil, err
+	}
+	return a.paddedFor(t)
 }
 
 func generate(name, dimensions string, t Type) (*Array, error) {
@@ -131,24 +193,24 @@ func generate(name, dimensions string, t Type) (*Array, error) {
 		}
 		shape = append(shape, n)
 	}
-	a, err := zeros(t.Scalar, shapeOf(t, shape...))
-	if err != nil || value == nil {
-		return a, err
+	a, err := zeros(t.Scalar, shapeOf(t.Lanes, shape...))
+	if err != nil {
+		return nil, err
 	}
-	for i := range a.Len() {
+	for i := 0; value != nil && i < a.Len(); i++ {
 		t.store(a.at(i), value(i))
 	}
-	return a, nil
+	return a.paddedFor(t)
 }
 
 // encoder returns the function that gives the contents of a .npy or .png file of that name.
 func (a *Array) encoder(path string) (func() ([]byte, error), error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".npy":
-		return func() ([]byte, error) { return a.encodeNumPy(), nil }, nil
+		return func() ([]byte, error) { return a.unpadded().encodeNumPy(), nil }, nil
 	case ".png":
 		_, err := a.channels()
-		return a.encodePNG, err
+		return func() ([]byte, error) { return a.unpadded().encodePNG() }, err
 	}
 	return nil, fmt.Errorf("%s: expected a name that ends in .npy or .png", path)
 }
@@ -178,6 +240,7 @@ func (a *Array) Save(path string) error {
 // String lists the numbers, or of a long array the first and the last few.
 func (a *Array) String() string {
 	const whole, ends = 64, 8
+	a = a.unpadded()
 	var numbers []string
 	for i := 0; i < a.Len(); i++ {
 		if a.Len() > whole && i == ends {
@@ -191,6 +254,7 @@ func (a *Array) String() string {
 
 // MarshalJSON lists all the numbers. JSON has no NaN, +Inf or -Inf, so those are strings.
 func (a *Array) MarshalJSON() ([]byte, error) {
+	a = a.unpadded()
 	numbers := make([]string, a.Len())
 	for i := range numbers {
 		numbers[i] = a.Scalar.format(a.at(i))

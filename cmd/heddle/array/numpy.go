@@ -2,6 +2,7 @@ package array
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -17,13 +18,23 @@ import (
 
 const numpyMagic = "\x93NUMPY"
 
+// The header is a Python dictionary. Python 2 puts u before some strings, and L after some integers.
 var (
-	numpyType  = regexp.MustCompile(`'descr': *'([<|=>])([a-zA-Z])(\d+)'`)
-	numpyShape = regexp.MustCompile(`'shape': *\(([\d, ]*)\)`)
-	numpyOrder = regexp.MustCompile(`'fortran_order': *True`)
+	numpyType  = regexp.MustCompile(`['"]descr['"]\s*:\s*u?['"]([<|=>]?)([a-zA-Z])(\d+)['"]`)
+	numpyShape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\dL,\s]*)\)`)
+	numpyOrder = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
 )
 
-// ReadNumPy reads a .npy file of any of OpenCL C's number types.
+// numpyAliases gives the scalars of the types that OpenCL C lacks: Booleans and complex numbers.
+var numpyAliases = map[string]string{"b1": "u1", "c8": "f4", "c16": "f8"}
+
+// A numpyHeader is an array without its data, and the way in which the data is laid out.
+type numpyHeader struct {
+	*Array
+	bigEndian, columnMajor bool
+}
+
+// ReadNumPy reads a .npy file of any of OpenCL C's number types, or of complex numbers.
 func ReadNumPy(path string) (*Array, error) {
 	contents, err := os.ReadFile(path)
 	if err != nil {
@@ -48,11 +59,11 @@ func decodeNumPy(contents []byte) (*Array, error) {
 	if length > len(rest)-start {
 		return nil, errors.New("the header is cut short")
 	}
-	header := string(rest[start:][:length])
-	a, err := parseNumPyHeader(header)
+	header, err := parseNumPyHeader(string(rest[start:][:length]))
 	if err != nil {
 		return nil, err
 	}
+	a := header.Array
 	a.Data = rest[start+length:]
 	want, err := byteCount(a.Scalar, a.Shape)
 	if err != nil {
@@ -61,61 +72,78 @@ func decodeNumPy(contents []byte) (*Array, error) {
 	if want != len(a.Data) {
 		return nil, fmt.Errorf("the shape %v needs %d bytes, but %d follow the header", a.Shape, want, len(a.Data))
 	}
-	if numpyType.FindStringSubmatch(header)[1] == ">" {
+	if header.bigEndian {
 		for number := range slices.Chunk(a.Data, a.Scalar.Bytes) {
 			slices.Reverse(number)
 		}
 	}
-	if numpyOrder.MatchString(header) {
+	if header.columnMajor {
 		a.Data = a.rowMajor()
 	}
 	return a, nil
 }
 
+// items returns the shape as NumPy has it, and the bytes of one of its items.
+func (a *Array) items() (shape []int, size int) {
+	if a.complex {
+		return a.Shape[:len(a.Shape)-1], 2 * a.Scalar.Bytes
+	}
+	return a.Shape, a.Scalar.Bytes
+}
+
 // rowMajor reorders data whose first index varies fastest, as NumPy saves a transposed array.
 func (a *Array) rowMajor() []byte {
-	sides := slices.DeleteFunc(slices.Clone(a.Shape), func(n int) bool { return n == 1 })
+	shape, size := a.items()
+	sides := slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 })
 	ordered := make([]byte, len(a.Data))
-	for from := range a.Len() {
+	for from := range len(a.Data) / size {
 		to, rest := 0, from
 		for _, n := range sides {
 			to, rest = to*n+rest%n, rest/n
 		}
-		copy(ordered[to*a.Scalar.Bytes:], a.at(from)[:a.Scalar.Bytes])
+		copy(ordered[to*size:], a.Data[from*size:][:size])
 	}
 	return ordered
 }
 
-func parseNumPyHeader(header string) (*Array, error) {
-	dtype, shape := numpyType.FindStringSubmatch(header), numpyShape.FindStringSubmatch(header)
-	if dtype == nil || shape == nil {
-		return nil, errors.New("not an array of plain numbers")
+func parseNumPyHeader(text string) (numpyHeader, error) {
+	dtype, shape, order := numpyType.FindStringSubmatch(text), numpyShape.FindStringSubmatch(text), numpyOrder.FindStringSubmatch(text)
+	if dtype == nil {
+		return numpyHeader{}, errors.New("not an array of plain numbers")
+	}
+	if shape == nil || order == nil {
+		return numpyHeader{}, errors.New("the header lacks a shape or a fortran_order")
 	}
 	name := dtype[2] + dtype[3]
-	if name == "b1" { // A kernel takes a mask as bytes.
-		name = uchar.numpyName()
-	}
-	i := slices.IndexFunc(scalars, func(s Scalar) bool { return s.numpyName() == name })
+	i := slices.IndexFunc(scalars, func(s Scalar) bool { return s.numpyName() == cmp.Or(numpyAliases[name], name) })
 	if i < 0 {
-		return nil, fmt.Errorf("OpenCL C has no type like NumPy's %s", name)
+		return numpyHeader{}, fmt.Errorf("OpenCL C has no type like NumPy's %s", name)
 	}
-	a := &Array{Scalar: scalars[i]}
+	a := &Array{Scalar: scalars[i], complex: dtype[2] == "c"}
 	for dimension := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
-		n, err := strconv.Atoi(dimension)
+		n, err := strconv.Atoi(strings.TrimSuffix(dimension, "L"))
 		if err != nil {
-			return nil, fmt.Errorf("shape: %w", err)
+			return numpyHeader{}, fmt.Errorf("shape: %w", err)
 		}
 		a.Shape = append(a.Shape, n)
 	}
-	return a, nil
+	if a.complex {
+		a.Shape = append(a.Shape, 2)
+	}
+	return numpyHeader{Array: a, bigEndian: dtype[1] == ">", columnMajor: order[1] == "True"}, nil
 }
 
 func (s Scalar) numpyName() string { return fmt.Sprintf("%c%d", s.kind, s.Bytes) }
 
 func (a *Array) encodeNumPy() []byte {
 	const prefixBytes, align = len(numpyMagic) + 4, 64
-	header := fmt.Appendf(nil, "{'descr': '<%s', 'fortran_order': False, 'shape': (", a.Scalar.numpyName())
-	for _, n := range a.Shape {
+	shape, size := a.items()
+	dtype := a.Scalar.numpyName()
+	if a.complex {
+		dtype = fmt.Sprintf("c%d", size)
+	}
+	header := fmt.Appendf(nil, "{'descr': '<%s', 'fortran_order': False, 'shape': (", dtype)
+	for _, n := range shape {
 		header = fmt.Appendf(header, "%d,", n)
 	}
 	header = append(header, ")}"...)

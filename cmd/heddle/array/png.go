@@ -50,10 +50,11 @@ func readPNG(path string, t Type) (*Array, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	width, height := picture.Bounds().Dx(), picture.Bounds().Dy()
-	a, err := zeros(t.Scalar, shapeOf(t, height, width))
+	a, err := zeros(t.Scalar, shapeOf(lanes, height, width))
 	if err != nil {
 		return nil, err
 	}
+	a.padded = t.Lanes == 3 // Alpha lands in the padding, which a kernel's stores need not keep.
 	for i := range width * height {
 		values := channelsOf(picture.At(i%width, i/width), lanes)
 		for lane := range lanes {
@@ -67,23 +68,37 @@ func readPNG(path string, t Type) (*Array, error) {
 	return a, nil
 }
 
+// channelsOf returns a pixel's grey value or its RGBA values. Alpha changes neither grey nor colour.
 func channelsOf(pixel color.Color, lanes int) [4]uint16 {
-	if lanes == 1 {
-		return [4]uint16{color.Gray16Model.Convert(pixel).(color.Gray16).Y}
-	}
-	// The colour models pass through premultiplied alpha, which loses faint pixels' colour.
-	if c, ok := pixel.(color.NRGBA); ok {
-		return [4]uint16{uint16(c.R) * 0x101, uint16(c.G) * 0x101, uint16(c.B) * 0x101, uint16(c.A) * 0x101}
-	}
 	c := color.NRGBA64Model.Convert(pixel).(color.NRGBA64)
+	if p, ok := pixel.(color.NRGBA); ok { // The model multiplies these by alpha on the way.
+		c = color.NRGBA64{R: uint16(p.R) * 0x101, G: uint16(p.G) * 0x101, B: uint16(p.B) * 0x101, A: uint16(p.A) * 0x101}
+	}
+	if lanes == 1 {
+		c.A = math.MaxUint16
+		return [4]uint16{color.Gray16Model.Convert(c).(color.Gray16).Y}
+	}
 	return [4]uint16{c.R, c.G, c.B, c.A}
+}
+
+// level returns the i-th number as a share of white, from 0 to 1.
+func (a *Array) level(i int) float64 {
+	s := a.Scalar
+	if s == char { // A picture's bytes have no sign, and SPIR-V calls every byte a char.
+		s = uchar
+	}
+	level := s.load(a.at(i)) / s.white()
+	if math.IsNaN(level) {
+		return 0
+	}
+	return min(max(level, 0), 1)
 }
 
 func (a *Array) channels() (int, error) {
 	switch {
 	case len(a.Shape) == 2:
 		return 1, nil
-	case len(a.Shape) == 3 && (a.Shape[2] == 3 || a.Shape[2] == 4):
+	case len(a.Shape) == 3 && (a.Shape[2] == 1 || a.Shape[2] == 3 || a.Shape[2] == 4):
 		return a.Shape[2], nil
 	}
 	return 0, fmt.Errorf("a picture has the shape HEIGHTxWIDTH, with 1, 3 or 4 channels, not %v", a.Shape)
@@ -103,9 +118,9 @@ func (a *Array) encodePNG() ([]byte, error) {
 	for i := range len(samples) / depth.Bytes {
 		level := 1.0 // the alpha of an RGB array
 		if i%stored < channels {
-			level = a.Scalar.load(a.at(i/stored*channels+i%stored)) / a.Scalar.white()
+			level = a.level(i/stored*channels + i%stored)
 		}
-		sample := uint16(math.Round(min(max(level, 0), 1) * depth.white()))
+		sample := uint16(math.Round(level * depth.white()))
 		samples[i*depth.Bytes] = byte(sample >> 8) // big-endian; the next line replaces it at 8 bits
 		samples[(i+1)*depth.Bytes-1] = byte(sample)
 	}

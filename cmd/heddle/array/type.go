@@ -20,12 +20,13 @@ type Scalar struct {
 
 // The scalars that pictures use.
 var (
+	char   = Scalar{"char", 'i', 1}
 	uchar  = Scalar{"uchar", 'u', 1}
 	ushort = Scalar{"ushort", 'u', 2}
 )
 
 var scalars = []Scalar{
-	{"char", 'i', 1}, {"short", 'i', 2}, {"int", 'i', 4}, {"long", 'i', 8},
+	char, {"short", 'i', 2}, {"int", 'i', 4}, {"long", 'i', 8},
 	uchar, ushort, {"uint", 'u', 4}, {"ulong", 'u', 8},
 	{"half", 'f', 2}, {"float", 'f', 4}, {"double", 'f', 8},
 }
@@ -46,6 +47,13 @@ func ParseType(name string) (Type, bool) {
 		return Type{}, false
 	}
 	return Type{scalars[i], lanes}, true
+}
+
+func (t Type) String() string {
+	if t.Lanes == 1 {
+		return t.Name
+	}
+	return t.Name + strconv.Itoa(t.Lanes)
 }
 
 // StoredLanes counts the padding of three-lane vectors too.
@@ -120,7 +128,8 @@ func (s Scalar) parse(to []byte, text string) error {
 	default:
 		var x float64
 		x, err = strconv.ParseFloat(text, max(32, 8*s.Bytes))
-		if s.store(to, x); math.IsInf(s.load(to), 0) && !math.IsInf(x, 0) {
+		s.store(to, x)
+		if math.IsInf(s.load(to), 0) && !math.IsInf(x, 0) {
 			err = strconv.ErrRange
 		}
 	}

@@ -33,6 +33,9 @@ var compositeExpressions = map[spv.Op]expression{
 }
 
 func (t *translator) extract(v value, i uint64) value {
+	if v.typ.kind == kindVector && i < uint64(len(v.parts)) {
+		return v.parts[i]
+	}
 	if v.typ.kind == kindVector {
 		return t.emit(v.typ.part(i), "extractelement %s, i32 %d", v, i)
 	}

@@ -108,7 +108,7 @@ func reinterpretation(t *translator, in instruction) value {
 func (t *translator) reinterpret(v value, to *typ) value {
 	switch {
 	case v.typ.llvm == to.llvm:
-		v.typ = to
+		v.typ, v.read = to, nil // a load through the result may be of another type
 		return v
 	case v.typ.kind != kindPointer && to.kind != kindPointer:
 		return t.cast("bitcast", v, to)

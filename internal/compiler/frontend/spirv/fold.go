@@ -69,7 +69,7 @@ func (t *translator) foldInsert(whole, part value, path []uint32) value {
 func (t *translator) foldCast(v value, to *typ) value {
 	switch {
 	case v.typ.llvm == to.llvm:
-		v.typ = to
+		v.typ, v.read = to, nil
 		return v
 	case v.typ.kind == kindPointer || to.kind == kindPointer:
 		return value{typ: to, text: t.spend(fmt.Sprintf("%s (%s to %s)", pointerCast(v.typ, to), v, to))}

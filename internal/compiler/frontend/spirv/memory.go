@@ -82,6 +82,9 @@ func memoryAccess(operands []uint32, pointer value) (access, []uint32) {
 }
 
 func (t *translator) load(in instruction) value {
+	if variable := t.values[in.word(0)]; variable.read != nil {
+		return variable.read()
+	}
 	pointer := t.operand(in, 0)
 	if in.result.kind == kindSampler && len(pointer.parts) == 1 {
 		return t.use(pointer.parts[0])

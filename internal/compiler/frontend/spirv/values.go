@@ -15,12 +15,14 @@ type value struct {
 	// literal says that bits is this scalar's value.
 	literal bool
 	bits    uint64
-	// parts holds a composite constant's parts, unless it is null.
+	// parts holds a composite's parts where they are known. A null constant has none.
 	parts []value
 	// packed says that this pointer leads into a packed struct.
 	packed bool
 	// arbitrary says that the module lets this constant have any value.
 	arbitrary bool
+	// read, if set, computes what a load from this built-in variable yields.
+	read func() value
 	// prologue, if set, computes this module-level value in a function's entry block.
 	prologue func()
 }

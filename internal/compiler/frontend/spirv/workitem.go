@@ -40,8 +40,8 @@ var builtInQueries = map[spv.BuiltIn]query{
 	spv.BuiltInSubgroupLtMask:            {"get_sub_group_lt_mask", maskType, false},
 }
 
-// builtInVariable becomes a private variable of each function that uses it, so
-// that any use of its address works.
+// builtInVariable turns a load of the whole variable into calls. A function that does anything
+// else with the variable's address gets a private copy.
 func (t *translator) builtInVariable(in instruction, builtIn spv.BuiltIn) value {
 	q, ok := builtInQueries[builtIn]
 	if !ok {
@@ -54,17 +54,21 @@ func (t *translator) builtInVariable(in instruction, builtIn spv.BuiltIn) value 
 	if in.result.storage != spv.StorageClassInput || ty.scalar().kind != kindInt || ty.lanes() != lanes {
 		panic(fail("the variable for %s must be Input and hold %d integers", q.name, lanes))
 	}
-	name := fmt.Sprintf("%%%s.%d", q.name, in.id)
-	return value{typ: in.result, text: name, prologue: func() {
-		var v value
-		if q.perDimension {
-			v = t.gather(vectorType(q.result, lanes), func(i uint64) value {
-				return t.builtIn(q.result, q.name, pure, plain(int32Literal(i)))
-			})
-		} else {
-			v = t.builtIn(q.result, q.name, pure)
+	read := func() value {
+		if !q.perDimension {
+			return t.resize(t.builtIn(q.result, q.name, pure), ty.scalar(), false)
 		}
+		parts := make([]value, lanes)
+		for i := range parts {
+			parts[i] = t.resize(t.builtIn(q.result, q.name, pure, plain(int32Literal(uint64(i)))), ty.scalar(), false)
+		}
+		v := t.assemble(ty, parts)
+		v.parts = parts
+		return v
+	}
+	name := fmt.Sprintf("%%%s.%d", q.name, in.id)
+	return value{typ: in.result, text: name, read: read, prologue: func() {
 		t.emitf("%s = alloca %s", name, ty)
-		t.emitf("store %s, ptr %s", t.resize(v, ty.scalar(), false), name)
+		t.emitf("store %s, ptr %s", read(), name)
 	}}
 }
