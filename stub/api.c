@@ -1,7 +1,6 @@
 // The library that the OpenCL loader opens. It owns the dispatch table and
 // passes every call on to the Go core, which core.c loads.
 #include <stddef.h>
-#include <xmmintrin.h>
 
 #include "core.h"
 
@@ -9,23 +8,12 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum { OUT_OF_RESOURCES = -5 };
-enum { MXCSR_DEFAULT = 0x1f80, MXCSR_FLAGS = 0x3f };
 
 static core_call attach(void);
 
-// The Go runtime computes in floating point too: it must neither meet the
-// application's traps and rounding nor leave its own flags behind.
-static word enter(core_call core, word entry, word *args) {
-	unsigned state = _mm_getcsr();
-	if ((state & ~MXCSR_FLAGS) != MXCSR_DEFAULT) _mm_setcsr(MXCSR_DEFAULT);
-	word result = core(entry, args);
-	if (_mm_getcsr() != state) _mm_setcsr(state);
-	return result;
-}
-
 static word call(word entry, word *args, word without_core) {
 	core_call core = thread_core ? thread_core : attach();
-	return core ? enter(core, entry, args) : without_core;
+	return core ? core_enter(core, entry, args) : without_core;
 }
 
 static word call_code(word entry, word *args) { return call(entry, args, (word)OUT_OF_RESOURCES); }
@@ -33,7 +21,7 @@ static word call_code(word entry, word *args) { return call(entry, args, (word)O
 static word call_address(word entry, word *args) { return call(entry, args, 0); }
 
 static word call_object(word entry, word *args, word errcode_ret) {
-	if (thread_core || attach()) return enter(thread_core, entry, args);
+	if (thread_core || attach()) return core_enter(thread_core, entry, args);
 	if (errcode_ret) *(int32_t *)errcode_ret = OUT_OF_RESOURCES;
 	return 0;
 }

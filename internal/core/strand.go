@@ -44,7 +44,7 @@ type goal struct {
 func awaitAll(goals []goal) (fault error) {
 	if len(goals) > 1 {
 		for _, g := range goals {
-			g.strand.executor.Wait(g.ticket, device.Passing)
+			g.strand.executor.Wait(g.ticket, device.HelpOnly)
 		}
 	}
 	for _, g := range goals {

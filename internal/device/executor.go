@@ -69,9 +69,9 @@ const (
 	Eager WaitMode = iota
 	// Idle is a watcher: it should sleep.
 	Idle
-	// Passing is an application's thread with other executors to wait for: it runs what it can,
+	// HelpOnly is an application's thread with other executors to wait for: it runs what it can,
 	// and may return before the command has ended. Only a device with ParallelCommands sees it.
-	Passing
+	HelpOnly
 )
 
 // Outcome is how a command ended.

@@ -25,7 +25,7 @@ import (
 const (
 	// The least sizes are the specification's.
 	leastMemoryBytes, leastLocalBytes, mostLocalBytes = 256 << 20, 32 << 10, 64 << 20
-	// mostParallelCommands bounds the lanes that one queue adds to each idle worker's search.
+	// mostParallelCommands bounds the streams that one queue adds to each idle worker's search.
 	mostParallelCommands = 64
 	// vendorID is outside the range of PCI vendors, as Khronos's own are.
 	vendorID = 0x1_4844
@@ -103,12 +103,12 @@ func newDevice(s system) (*Device, error) {
 		TimerResolutionNanos: 1, Checked: checker.On(),
 	}
 	d.info.Restrict()
-	d.pool = pool.New(pool.Config{Threads: masks, Guests: true, StreamBytes: d.streamBytes()})
+	d.pool = pool.New(pool.Config{Threads: masks, Helpers: true, NontemporalBytes: d.nontemporalBytes()})
 	return d, nil
 }
 
-// streamBytes is the size from which the two ends of a copy no longer fit the cache.
-func (d *Device) streamBytes() uint64 { return d.info.CacheBytes / 2 }
+// nontemporalBytes is the size from which the two ends of a copy no longer fit the cache.
+func (d *Device) nontemporalBytes() uint64 { return d.info.CacheBytes / 2 }
 
 // allowedProcessors reads the affinity of the process's first thread: the caller's
 // own may have been narrowed to one processor.

@@ -9,9 +9,9 @@ import (
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
-// executor runs a queue's commands on a lane of a pool.
+// executor runs a queue's commands on a stream of a pool.
 type executor struct {
-	*pool.Lane
+	*pool.Stream
 	pool      *pool.Pool
 	threads   uint64
 	unreserve func() // nil unless it has compute units of its own
@@ -41,7 +41,7 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 		options.Throttle = map[string]device.Level{"spin": device.High, "sleep": device.Low}[settings.CPUWait.Get()]
 	}
 	e.pool = workers
-	if e.Lane, err = workers.NewLane(options); err != nil {
+	if e.Stream, err = workers.NewStream(options); err != nil {
 		if e.unreserve != nil {
 			e.unreserve()
 		}
@@ -51,7 +51,7 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 }
 
 func (e *executor) Close() {
-	e.Lane.Close()
+	e.Stream.Close()
 	if e.unreserve != nil {
 		e.unreserve()
 	}
@@ -59,7 +59,7 @@ func (e *executor) Close() {
 
 func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	first := len(e.outputs)
-	if err := e.provide(command); err != nil {
+	if err := e.acquire(command); err != nil {
 		for _, o := range e.outputs[first:] {
 			o.buffer.flush(nil)
 		}
@@ -67,18 +67,18 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 		return 0, err
 	}
 	for _, fence := range command.After {
-		e.After(fence.Executor.(*executor).Lane, fence.Ticket)
+		e.After(fence.Executor.(*executor).Stream, fence.Ticket)
 	}
 	if command.Profile {
-		e.Observe(e.spanRoom(command), command.Count)
+		e.Observe(e.maxSpans(command), command.Count)
 	}
 	e.describe(command, e.outputs[first:])
-	command.Ran = e.Lane.Submit(command.Awaited)
+	command.Ran = e.Stream.Submit(command.Awaited)
 	return e.Last(), nil
 }
 
-// spanRoom is how many spans a command can need. The pool lengthens them as a launch goes on.
-func (e *executor) spanRoom(command *device.Command) int {
+// maxSpans is how many spans a command can need. The pool lengthens them as a launch goes on.
+func (e *executor) maxSpans(command *device.Command) int {
 	const eachThread = 768
 	if !command.Count || command.Op != device.OpLaunch {
 		return 0
@@ -86,11 +86,11 @@ func (e *executor) spanRoom(command *device.Command) int {
 	return int(min(command.Launch.Code.(*plan).groupCount(), eachThread*e.threads))
 }
 
-// provide does all that can fail, before the lane sees any part of the command.
-func (e *executor) provide(command *device.Command) error {
+// acquire does all that can fail, before the stream sees any part of the command.
+func (e *executor) acquire(command *device.Command) error {
 	if command.Op == device.OpBatch {
 		for i := range command.Batch.Commands {
-			if err := e.provide(&command.Batch.Commands[i]); err != nil {
+			if err := e.acquire(&command.Batch.Commands[i]); err != nil {
 				return err
 			}
 		}
@@ -112,7 +112,7 @@ func (e *executor) provide(command *device.Command) error {
 	return nil
 }
 
-// describe puts a command on the lane, and returns the outputs that it did not take.
+// describe puts a command on the stream, and returns the outputs that it did not take.
 func (e *executor) describe(command *device.Command, outputs []output) []output {
 	switch command.Op {
 	case device.OpMarker:
@@ -149,5 +149,5 @@ func (e *executor) Retire(ticket device.Ticket) device.Outcome {
 		e.outputs[0].buffer.flush(e.outputs[0].strings)
 		e.outputs[0], e.outputs = output{}, e.outputs[1:]
 	}
-	return e.Lane.Retire(ticket)
+	return e.Stream.Retire(ticket)
 }

@@ -16,7 +16,7 @@ var pinnedPools sync.Map
 // pinnedPool returns threads that stay on one processor each. Waiting threads do
 // not help them, since they may be anywhere.
 func (d *Device) pinnedPool(processors []int) *pool.Pool {
-	config := pool.Config{StreamBytes: d.streamBytes()}
+	config := pool.Config{NontemporalBytes: d.nontemporalBytes()}
 	for _, processor := range processors {
 		config.Threads = append(config.Threads, []int{processor})
 	}
@@ -72,7 +72,7 @@ func (d *Device) reserve(count uint32) (own *pool.Pool, release func(), err erro
 	if len(units) < int(count) {
 		return nil, nil, fmt.Errorf("%w: %d compute units cannot be reserved, only %d", device.ErrResources, count, len(units))
 	}
-	if err := d.withhold(slices.Concat(d.reserved, units)); err != nil {
+	if err := d.setReserved(slices.Concat(d.reserved, units)); err != nil {
 		return nil, nil, err
 	}
 	d.reserved = append(d.reserved, units...)
@@ -80,11 +80,11 @@ func (d *Device) reserve(count uint32) (own *pool.Pool, release func(), err erro
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.reserved = slices.DeleteFunc(d.reserved, func(unit int) bool { return slices.Contains(units, unit) })
-		_ = d.withhold(d.reserved) // the pool has started
+		_ = d.setReserved(d.reserved) // the pool has started
 	}, nil
 }
 
-func (d *Device) withhold(units []int) error {
+func (d *Device) setReserved(units []int) error {
 	processors := make([]int, len(units))
 	for i, unit := range units {
 		processors[i] = d.processors[unit]

@@ -17,8 +17,8 @@ import (
 	"github.com/heddle-cl/heddle/internal/build"
 )
 
-// SleefLibrary is the file name of the vector math library.
-const SleefLibrary = "libsleef.so.3"
+// sleefLibrary is the file name of the vector math library.
+const sleefLibrary = "libsleef.so.3"
 
 // mathFunctions are those that LLVM may call for an intrinsic, each also with the suffix f.
 var mathFunctions = []string{
@@ -34,12 +34,6 @@ var (
 	libm  = sync.OnceValues(func() (unsafe.Pointer, error) { return openLibrary("libm.so.6") })
 	sleef = sync.OnceValues(openSleef)
 )
-
-// CheckSleef reports why kernels that call vector math functions cannot be loaded, or nil.
-func CheckSleef() error {
-	_, err := sleef()
-	return err
-}
 
 // hostSymbol finds a function that generated code may import.
 func hostSymbol(name string) (uintptr, error) {
@@ -66,11 +60,11 @@ func hostSymbol(name string) (uintptr, error) {
 // openSleef prefers the copy that a relocatable installation carries to the system's.
 func openSleef() (unsafe.Pointer, error) {
 	if compiler, err := build.Compiler(); err == nil {
-		if library, err := openLibrary(filepath.Join(filepath.Dir(compiler), SleefLibrary)); err == nil {
+		if library, err := openLibrary(filepath.Join(filepath.Dir(compiler), sleefLibrary)); err == nil {
 			return library, nil
 		}
 	}
-	library, err := openLibrary(SleefLibrary)
+	library, err := openLibrary(sleefLibrary)
 	if err != nil {
 		return nil, fmt.Errorf("vector math needs SLEEF (Debian's libsleef3): %w", err)
 	}

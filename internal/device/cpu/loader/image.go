@@ -42,7 +42,8 @@ func mapImage(f *file, l *layout) (*image, error) {
 func (img *image) link(resolve func(string) (uintptr, bool)) (err error) {
 	img.addresses = make([]uint64, len(img.file.symbols))
 	for i := range img.addresses {
-		if img.addresses[i], err = img.bind(i, resolve); err != nil {
+		img.addresses[i], err = img.bind(i, resolve)
+		if err != nil {
 			return err
 		}
 	}
@@ -99,10 +100,8 @@ func (img *image) bind(index int, resolve func(string) (uintptr, bool)) (uint64,
 
 // fillSlots writes each GOT entry, and a PLT stub that jumps through it.
 func (img *image) fillSlots() {
-	const jumpBytes = 6
 	l := img.layout
-	stub := [slotBytes]byte{0xff, 0x25, 0, 0, 0, 0, 0xcc, 0xcc} // jmp *displacement(%rip); int3; int3
-	binary.LittleEndian.PutUint32(stub[2:], uint32(l.got-l.plt-jumpBytes))
+	stub := pltStub(l.got - l.plt)
 	for symbol, slot := range l.slots {
 		binary.LittleEndian.PutUint64(img.memory[l.got+slot:], img.addresses[symbol])
 		copy(img.memory[l.plt+slot:], stub[:])

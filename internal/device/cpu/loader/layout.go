@@ -8,13 +8,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
-const (
-	pageBytes = 4096
-	slotBytes = 8 // of an entry in the GOT, and of a stub in the PLT
-	// maxImageBytes keeps every part of an image within reach of a 32-bit displacement.
-	maxImageBytes = 1<<31 - pageBytes
-)
-
 // layout gives each part of an object its offset in the image. Code, constants, the PLT
 // and the GOT share the sealed pages at the start, so that a kernel costs one mapping.
 type layout struct {

@@ -1,4 +1,4 @@
-// Package loader maps x86-64 ELF relocatables into the process, ready to run.
+// Package loader maps ELF relocatables into the process, ready to run.
 //
 // It does the linker's job in microseconds, where running one takes tens of milliseconds.
 // No page is ever writable and executable at once. Malformed input gives an error; what

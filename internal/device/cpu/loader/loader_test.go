@@ -106,7 +106,7 @@ func TestRefusals(t *testing.T) {
 		{"volatile int x; __attribute__((constructor)) void f(void) { x = 1; }", "-O2", "constructors"},
 		{"char big[3L << 30];", "-O2", "exceed the limit"},
 		{"int x; int *f(void) { return &x; }", "-fno-PIC", "not position-independent"},
-		{"int x;", "-m32", "not an x86-64 relocatable"},
+		{"int x;", "-m32", "not a 64-bit relocatable"},
 	} {
 		if _, err := Load(compile(t, c.source, c.flag), nil); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.source, err, c.want)

@@ -21,7 +21,7 @@ type file struct {
 type relocation struct {
 	section int
 	offset  uint64
-	kind    elf.R_X86_64
+	kind    relocationKind
 	symbol  uint32
 	addend  uint64
 }
@@ -34,8 +34,8 @@ func parse(raw []byte) (*file, error) {
 		return nil, fmt.Errorf("not an ELF file: %w", err)
 	}
 	if header.Class != elf.ELFCLASS64 || header.Data != elf.ELFDATA2LSB ||
-		header.Machine != elf.EM_X86_64 || header.Type != elf.ET_REL {
-		return nil, fmt.Errorf("not an x86-64 relocatable: %v, %v, %v", header.Class, header.Machine, header.Type)
+		header.Machine != machine || header.Type != elf.ET_REL {
+		return nil, fmt.Errorf("not a 64-bit relocatable for %v: %v, %v, %v", machine, header.Class, header.Machine, header.Type)
 	}
 	f := &file{raw: raw, sections: header.Sections}
 	for _, s := range f.sections {
@@ -114,11 +114,11 @@ func (f *file) readRelocations(s *elf.Section) error {
 		r := relocation{
 			section: int(s.Info),
 			offset:  binary.LittleEndian.Uint64(table),
-			kind:    elf.R_X86_64(elf.R_TYPE64(info)),
+			kind:    relocationKind(elf.R_TYPE64(info)),
 			symbol:  elf.R_SYM64(info),
 			addend:  binary.LittleEndian.Uint64(table[16:]),
 		}
-		if r.kind == elf.R_X86_64_NONE {
+		if r.kind == noRelocation {
 			continue
 		}
 		if err := f.checkRelocation(r); err != nil {

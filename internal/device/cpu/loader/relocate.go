@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-// A relocation stores target + addend - origin into a field.
+// A rule says how a kind of relocation works. It stores target + addend - origin into a field.
 type rule struct {
 	field  field
 	target target
@@ -46,28 +46,7 @@ const (
 	fromGOT
 )
 
-var rules = [...]rule{
-	elf.R_X86_64_64:            {word64, toSymbol, fromZero},
-	elf.R_X86_64_32:            {unsigned32, toSymbol, fromZero},
-	elf.R_X86_64_32S:           {signed32, toSymbol, fromZero},
-	elf.R_X86_64_PC32:          {signed32, toSymbol, fromPlace},
-	elf.R_X86_64_PC64:          {word64, toSymbol, fromPlace},
-	elf.R_X86_64_GOTOFF64:      {word64, toSymbol, fromGOT},
-	elf.R_X86_64_PLT32:         {signed32, toFunction, fromPlace},
-	elf.R_X86_64_PLTOFF64:      {word64, toFunction, fromGOT},
-	elf.R_X86_64_GOTPCREL:      {signed32, toSlot, fromPlace},
-	elf.R_X86_64_GOTPCRELX:     {signed32, toSlot, fromPlace},
-	elf.R_X86_64_REX_GOTPCRELX: {signed32, toSlot, fromPlace},
-	elf.R_X86_64_GOTPCREL64:    {word64, toSlot, fromPlace},
-	elf.R_X86_64_GOT32:         {signed32, toSlot, fromGOT},
-	elf.R_X86_64_GOT64:         {word64, toSlot, fromGOT},
-	elf.R_X86_64_GOTPC32:       {signed32, toGOT, fromPlace},
-	elf.R_X86_64_GOTPC64:       {word64, toGOT, fromPlace},
-	elf.R_X86_64_SIZE32:        {unsigned32, toSize, fromZero},
-	elf.R_X86_64_SIZE64:        {word64, toSize, fromZero},
-}
-
-func ruleFor(kind elf.R_X86_64) rule {
+func ruleFor(kind relocationKind) rule {
 	if uint(kind) >= uint(len(rules)) {
 		return rule{field: unsupported}
 	}

@@ -16,7 +16,7 @@ const (
 	cacheLine   = 64
 )
 
-// arena holds a lane's tasks and all that they refer to. It frees in the order
+// arena holds a stream's tasks and all that they refer to. It frees in the order
 // in which it allocates, so workers read memory in sequence.
 type arena struct {
 	blocks []*block // oldest first
@@ -81,9 +81,9 @@ func (a *arena) free() {
 }
 
 // place allocates count values for the task that is being written.
-func place[T any](l *Lane, count int, align uintptr) []T {
+func place[T any](s *Stream, count int, align uintptr) []T {
 	var value T
-	return unsafe.Slice((*T)(l.arena.alloc(uintptr(count)*unsafe.Sizeof(value), align, l.last+1)), count)
+	return unsafe.Slice((*T)(s.arena.alloc(uintptr(count)*unsafe.Sizeof(value), align, s.last+1)), count)
 }
 
 func addressOf[T any](p *T) C.uint64_t { return C.uint64_t(uintptr(unsafe.Pointer(p))) }

@@ -39,7 +39,9 @@ static struct group *own_group(void) {
     pthread_once(&once, make_key);
     if (!has_key) return NULL;
     struct group *group = pthread_getspecific(key);
-    if (group || !(group = calloc(1, sizeof *group))) return group;
+    if (group) return group;
+    group = calloc(1, sizeof *group);
+    if (!group) return NULL;
     for (unsigned i = 0; i < HEDDLE_COUNTERS; i++) {
         // A group counts only while its leader is enabled, and members join a stopped one at once.
         struct perf_event_attr attributes = {
@@ -57,7 +59,7 @@ static struct group *own_group(void) {
 }
 
 // A thread subtracts its counts when it starts on a task, and adds them when it stops.
-void counters_tally(struct heddle_observer *observer, int sign) {
+void counters_accumulate(struct heddle_observer *observer, int sign) {
     struct group *group = own_group();
     uint64_t words[1 + HEDDLE_COUNTERS]; // their number, then the values
     bool known = group && group->count > 0 && read(group->files[0], words, sizeof words) > 0;

@@ -1,11 +1,24 @@
-// What the pool's C files share.
+// What the pool's C files share. What depends on the processor is in arch_GOARCH.h, which
+// arch_GOARCH.go has every file include first.
+//
+// Two rules make the protocol sound.
+//
+// A stream's state word is its lock. The fields of its current task are plain memory: one thread
+// writes them while it has the stream to itself, and others read them only after they have joined.
+// Joining and leaving are sequentially consistent, so all that a task wrote happens before
+// progress.ended passes its ticket, and so before the next task, a fence on it, or a wait returns.
+//
+// No wake-up is lost, because each side stores and then loads, both sequentially consistent. A
+// thread that adds work then looks for idle threads; one that goes idle or leaves a stream then looks
+// for work. A thread that ends a task then reads notify_at; one that lowers notify_at then reads
+// progress.ended. PUBLISH, which only releases, is never the store of such a pair.
 #pragma once
 
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <x86intrin.h>
+#include <ucontext.h>
 
 #include "pool.h"
 
@@ -20,20 +33,15 @@
 #define CAS(x, expected, value) \
     __atomic_compare_exchange_n(&(x), &(expected), value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
-// Ticks only steer scheduling, so a nominal rate will do.
-enum { MICROSECOND = 2500 };
-static inline uint64_t ticks(void) { return __rdtsc(); }
-
 static inline uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
-// Round to nearest, denormals kept, every exception masked.
-enum { DEFAULT_MXCSR = 0x1f80 };
+// A HELPER is an application's thread that runs tasks while it waits. The STANDBY is the first
+// worker, which runs only while the first helper does not, so that no core has two threads.
+enum role { WORKER, STANDBY, HELPER };
+enum helper_state { UNUSED, AWAKE, ASLEEP };
 
-enum role { WORKER, STAND_IN, GUEST };
-enum seat { VACANT, AWAKE, ASLEEP };
-
-// What a thread needs to run tasks. A guest borrows one.
+// What a thread needs to run tasks. A helper borrows one while it waits.
 struct OWN_LINE runner {
     void *resume_stack; // where a fault returns to
     pthread_t guarded;  // the thread, while it runs a task's code
@@ -45,79 +53,81 @@ struct OWN_LINE runner {
 
     struct heddle_pool *pool;
     enum role role;
-    unsigned place; // the slice of each task that it starts with
-    uint32_t seat;  // of a guest
-    int cpu;        // of a guest
-    bool reserved;  // its core belongs to another pool
-    sem_t recall;
-    uint32_t urgency, mask_version;
-    bool outranked; // a guest has met more urgent work
-    uint64_t turn_start;
+    unsigned index; // in the pool; it starts each task on the slice of that index
+    uint32_t state; // a helper's helper_state
+    int cpu;        // where a helper runs
+    bool reserved;  // a real-time queue has its core
+    sem_t resume;   // a reserved worker sleeps on this
+    uint32_t priority_epoch, mask_version; // the pool's, as last seen
+    bool preempted;                        // it left a task for one of higher priority
+    uint64_t time_slice_start;
 };
 
+// A range of a task's units, from which threads claim chunks.
 struct OWN_LINE slice {
     uint64_t next, end;
 };
 
-// A lane's state counts the threads that are in it. While it is OPEN more may join the task.
-enum { OPEN = 1 << 30, RUSH = 1 << 29, MEMBERS = RUSH - 1 };
+// A stream's state counts the threads that are in it. While it is OPEN more may join the task, and
+// with ALL_JOIN they should do so at once.
+enum { OPEN = 1 << 30, ALL_JOIN = 1 << 29, MEMBERS = ALL_JOIN - 1 };
 
 // How long a task took, over all its threads. A tiny one costs less than handing it to a worker,
 // and a short one gains nothing from a second thread.
-enum length { LONG, SHORT, TINY, LENGTHS = 4 };
+enum duration { LONG, SHORT, TINY, DURATIONS = 4 };
 enum { HISTORY = 256 };
 
-// A lane runs the tasks of one queue in order.
-struct heddle_lane {
+// A stream runs the tasks of one queue in order.
+struct heddle_stream {
     OWN_LINE uint64_t submitted;
-    uint64_t caught_at; // when the submitter last saw to the fault handlers
+    uint64_t caught_at; // when the submitter last checked the fault handlers
 
     OWN_LINE struct heddle_progress progress;
     uint32_t state;
     uint32_t failing;
     struct heddle_task *task; // the one after progress.ended
     // The task cannot start before blocker has ended blocked_until. The pair is a hint: a thread
-    // that enters the lane looks at the fences themselves.
-    struct heddle_lane *blocker;
+    // that enters the stream looks at the fences themselves.
+    struct heddle_stream *blocker;
     uint64_t blocked_until;
-    uint64_t announce_at; // the earliest ticket whose end a sleeper or another lane awaits
-    uint32_t announcements, sleepers;
+    uint64_t notify_at; // the earliest ticket whose end a sleeper or another stream awaits
+    uint32_t notifications, sleepers;
     unsigned slice_count;
-    uint32_t seats; // the most threads that the open task can use
+    uint32_t max_threads; // the most threads that the open task can use
     uint64_t opened_at, worked;
     bool expect_short;
 
     OWN_LINE struct heddle_pool *pool;
-    struct heddle_lane *next;
+    struct heddle_stream *next;
     struct slice *slices;
     int priority;
     uint64_t spin_ticks;
 
     OWN_LINE uint64_t noticed, noticed_at; // the ticket that an idle worker last saw waiting
 
-    OWN_LINE uint32_t history[HISTORY]; // a likeness, with a length in its low bits
+    OWN_LINE uint32_t history[HISTORY]; // a timing_key, with a duration in its low bits
     struct heddle_failure failure;
 };
 
 struct heddle_pool {
     struct heddle_pool *next;
     unsigned threads;
-    struct runner *workers, *guests; // guests is null if waiting threads stay off
+    struct runner *workers, *helpers; // helpers is null if waiting threads may not run tasks
     char *masks;
     size_t mask_bytes;
     uint32_t mask_version;
-    struct heddle_lane *lanes;
+    struct heddle_stream *streams;
     int lowest_priority;
-    uint32_t urgency; // rises when a task arrives that may outrank a running one
+    uint32_t priority_epoch; // rises when a task arrives that may preempt a running one
 
     OWN_LINE uint64_t idle; // spinning workers in the low half, sleeping ones in the high
-    uint32_t stand_in_asleep;
+    uint32_t standby_asleep;
 
-    OWN_LINE uint32_t rush; // rises when spinning workers should look at once
-    int guest_cpu;
+    OWN_LINE uint32_t long_tasks; // counts those opened; a change has spinning workers scan at once
+    int helper_cpu;
 
-    OWN_LINE sem_t wake_worker, wake_stand_in;
-    struct heddle_lane *concurrent; // the lane that runs a concurrent task
+    OWN_LINE sem_t wake_worker, wake_standby;
+    struct heddle_stream *concurrent; // the stream that runs a concurrent task
 };
 
 #pragma GCC visibility push(hidden)
@@ -130,27 +140,38 @@ bool runner_run(struct runner *runner, const struct heddle_task *task, uint64_t 
 void runner_trim(struct runner *runner);
 void runner_signal_stack(void);
 
+// call_GOARCH.c
+typedef void entry_function(const void *work, void *scratch, uint64_t first, uint64_t count);
+struct call {
+    entry_function *entry;
+    char *stack_top;
+    void **resume_stack; // receives the caller's stack pointer
+};
+// Calls the entry on another stack. Returns true, or false if a fault handler called abandon_call.
+bool heddle_call(const void *work, void *scratch, uint64_t first, uint64_t count, const struct call *call);
+void abandon_call(ucontext_t *context, void *resume_stack);
+
 // transfer.c; both have the signature of a kernel's entry.
 void transfer_copy(const void *work, void *scratch, uint64_t first, uint64_t count);
 void transfer_fill(const void *work, void *scratch, uint64_t first, uint64_t count);
 
 // counters.c
-void counters_tally(struct heddle_observer *observer, int sign);
+void counters_accumulate(struct heddle_observer *observer, int sign);
 
-// lane.c
-enum length lane_expects(struct heddle_lane *lane, const struct heddle_task *task);
-bool lane_has_work(struct heddle_lane *lane);
-bool lane_blocked(struct heddle_lane *lane);
-void lane_ask_announcement(struct heddle_lane *lane, uint64_t ticket);
-bool lane_drive(struct heddle_lane *lane, struct runner *runner, uint64_t limit);
+// stream.c
+enum duration stream_expected_duration(struct heddle_stream *stream, const struct heddle_task *task);
+bool stream_has_work(struct heddle_stream *stream);
+bool stream_blocked(struct heddle_stream *stream);
+void stream_request_notification(struct heddle_stream *stream, uint64_t ticket);
+bool stream_drive(struct heddle_stream *stream, struct runner *runner, uint64_t limit);
 
 // pool.c
 extern struct heddle_pool *pools;
-void pool_recall_reserved(struct heddle_pool *pool);
+void pool_resume_reserved(struct heddle_pool *pool);
 void pool_wake(struct heddle_pool *pool, unsigned spinners);
-void pool_rouse_stand_in(struct heddle_pool *pool, bool at_once);
+void pool_wake_standby(struct heddle_pool *pool, bool at_once);
 bool pool_needs_waking(struct heddle_pool *pool);
-struct heddle_lane *pool_outranking(struct heddle_lane *lane);
-bool pool_wants_back(struct runner *runner, struct heddle_lane *lane);
+struct heddle_stream *pool_find_more_urgent(struct heddle_stream *stream);
+bool pool_should_yield(struct runner *runner, struct heddle_stream *stream);
 
 #pragma GCC visibility pop

@@ -26,19 +26,19 @@ const maskWords = 128
 type Config struct {
 	// Threads lists, for each thread, the processors that it may run on.
 	Threads [][]int
-	// Guests lets a waiting thread run tasks in place of the first thread.
-	Guests bool
-	// StreamBytes is the size from which transfers write past the cache.
-	StreamBytes uint64
+	// Helpers lets a waiting thread run tasks in place of the first thread.
+	Helpers bool
+	// NontemporalBytes is the size from which transfers bypass the cache.
+	NontemporalBytes uint64
 }
 
-// Pool is a set of threads. They start with its first lane, and never end.
+// Pool is a set of threads. They start with its first stream, and never end.
 type Pool struct {
 	config Config
 
 	mu    sync.Mutex
 	c     *C.struct_heddle_pool
-	spare []*C.struct_heddle_lane
+	spare []*C.struct_heddle_stream
 	ready bool
 }
 
@@ -59,7 +59,7 @@ func masksOf(threads [][]int) [][maskWords]uint64 {
 func (p *Pool) start() error {
 	if p.c == nil {
 		masks := masksOf(p.config.Threads)
-		p.c = C.heddle_pool_new(C.uint(len(masks)), unsafe.Pointer(&masks[0]), maskWords*8, C.bool(p.config.Guests))
+		p.c = C.heddle_pool_new(C.uint(len(masks)), unsafe.Pointer(&masks[0]), maskWords*8, C.bool(p.config.Helpers))
 		if p.c == nil {
 			return fmt.Errorf("%w: for the worker pool", device.ErrOutOfMemory)
 		}
@@ -73,8 +73,8 @@ func (p *Pool) start() error {
 	return nil
 }
 
-// Reserve has some threads, not the first, take no tasks, and all the others take them.
-// Those keep off the reserved processors if they have others.
+// Reserve suspends the given threads, which may not include the first, and resumes all others.
+// These then keep off the given processors, if their masks have any others.
 func (p *Pool) Reserve(threads, processors []int) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -94,37 +94,40 @@ func (p *Pool) Reserve(threads, processors []int) error {
 	return nil
 }
 
-// NewLane makes a lane.
-func (p *Pool) NewLane(options device.ExecutorOptions) (*Lane, error) {
+// NewStream makes a stream.
+func (p *Pool) NewStream(options device.ExecutorOptions) (*Stream, error) {
 	CatchFaults()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err := p.start(); err != nil {
 		return nil, err
 	}
-	l := &Lane{pool: p}
+	s := &Stream{pool: p}
 	if n := len(p.spare) - 1; n >= 0 {
-		l.c, p.spare = p.spare[n], p.spare[:n]
-	} else if l.c = C.heddle_lane_new(p.c); l.c == nil {
+		s.c, p.spare = p.spare[n], p.spare[:n]
+	} else {
+		s.c = C.heddle_stream_new(p.c)
+	}
+	if s.c == nil {
 		return nil, fmt.Errorf("%w: for a queue", device.ErrOutOfMemory)
 	}
-	l.progress = C.heddle_lane_progress(l.c)
-	l.last = l.Ended()
-	l.next = l.newTask()
-	l.oldest = l.next
+	s.progress = C.heddle_stream_progress(s.c)
+	s.last = s.Ended()
+	s.next = s.newTask()
+	s.oldest = s.next
 	spin := map[device.Level]C.uint{device.Low: 0, device.Medium: 400, device.High: 2500}[options.Throttle]
-	C.heddle_lane_configure(l.c, addressOf(l.next), C.int(options.Priority), spin)
-	return l, nil
+	C.heddle_stream_configure(s.c, addressOf(s.next), C.int(options.Priority), spin)
+	return s, nil
 }
 
-// Close ends a lane whose tasks are all retired. Calls to Wait may follow.
-func (l *Lane) Close() {
-	p := l.pool
+// Close ends a stream whose tasks are all retired. Calls to Wait may follow.
+func (s *Stream) Close() {
+	p := s.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	C.heddle_lane_configure(l.c, 0, C.int(device.High), 0)
-	p.spare = append(p.spare, l.c)
-	l.arena.free()
+	C.heddle_stream_configure(s.c, 0, C.int(device.High), 0)
+	p.spare = append(p.spare, s.c)
+	s.arena.free()
 }
 
 // CatchFaults puts the pool's fault handlers in front of those that the host has

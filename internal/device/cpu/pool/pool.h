@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct heddle_pool;
-struct heddle_lane;
+struct heddle_stream;
 
 enum heddle_op { HEDDLE_MARKER, HEDDLE_COPY, HEDDLE_FILL, HEDDLE_LAUNCH };
 
@@ -19,8 +19,9 @@ enum {
 };
 
 struct heddle_fence {
-    struct heddle_lane *lane;
+    struct heddle_stream *stream;
     uint64_t ticket;
+    uint64_t failed; // Go sets it before the stream's progress forgets that the task failed
 };
 
 // A copy or a fill. Its units are the pieces of its rows.
@@ -28,12 +29,12 @@ struct heddle_transfer {
     uint64_t to, from; // a fill's source is its pattern, repeated to twice HEDDLE_PATTERN_BYTES
     uint64_t to_pitch[2], from_pitch[2];
     uint64_t row_bytes, rows, piece_bytes, row_pieces;
-    bool stream; // too large for the cache, so written past it
+    bool nontemporal; // too large for the cache, so its stores bypass it
 };
 
 // Addresses are integers because Go writes them.
 struct heddle_task {
-    uint64_t next;  // where the lane's next task will be
+    uint64_t next;  // where the stream's next task will be
     uint64_t units; // work-groups or pieces
     uint64_t work;  // the launch record or the transfer
     uint64_t entry;
@@ -41,7 +42,7 @@ struct heddle_task {
     uint64_t fences;
     uint64_t observer; // a heddle_observer, or 0
     uint32_t fence_count;
-    uint32_t likeness; // a hash that tasks share if they should take the same time
+    uint32_t timing_key; // a hash that tasks share if they should take the same time
     uint8_t op;
     bool ordered;    // units start in rising order
     bool concurrent; // all units must run at once
@@ -67,7 +68,7 @@ struct heddle_observer {
 enum heddle_cause {
     HEDDLE_NO_FAILURE,
     HEDDLE_BAD_ADDRESS,
-    HEDDLE_WILD_ACCESS, // the processor does not tell the address
+    HEDDLE_UNKNOWN_ADDRESS, // the processor does not tell the address
     HEDDLE_STACK_OVERFLOW,
     HEDDLE_TRAP,
     HEDDLE_ARITHMETIC,
@@ -81,7 +82,7 @@ struct heddle_failure {
     uint64_t first, count; // the units among which it happened
 };
 
-// The part of a lane that Go reads and writes without a call.
+// The part of a stream that Go reads and writes without a call.
 struct heddle_progress {
     uint64_t ended;
     // The task at failed_at failed, and those up to skip_through do not run. Only when the
@@ -90,8 +91,8 @@ struct heddle_progress {
 };
 
 // Each of the threads may run on the processors of its row of masks, which are mask_bytes long.
-// With guests, a waiting thread takes the place of the first. A pool is never freed.
-struct heddle_pool *heddle_pool_new(unsigned threads, const void *masks, size_t mask_bytes, bool guests);
+// With helpers, a waiting thread runs tasks in place of the first. A pool is never freed.
+struct heddle_pool *heddle_pool_new(unsigned threads, const void *masks, size_t mask_bytes, bool helpers);
 
 // Returns 0 or an errno value. It is called once, before the first task.
 int heddle_pool_start(struct heddle_pool *pool);
@@ -102,24 +103,24 @@ void heddle_pool_set_masks(struct heddle_pool *pool, const void *masks);
 // Has a worker, not the first, stop taking tasks or take them again.
 void heddle_pool_reserve(struct heddle_pool *pool, unsigned thread, bool reserved);
 
-// A lane is never freed, so that late waits and fences stay valid. Calls for one pool are made
-// one at a time, and heddle_lane_configure only while the lane has no task.
-struct heddle_lane *heddle_lane_new(struct heddle_pool *pool);
-void heddle_lane_configure(struct heddle_lane *lane, uint64_t first_task, int priority, unsigned spin_microseconds);
+// A stream is never freed, so that late waits and fences stay valid. Calls for one pool are made
+// one at a time, and heddle_stream_configure only while the stream has no task.
+struct heddle_stream *heddle_stream_new(struct heddle_pool *pool);
+void heddle_stream_configure(struct heddle_stream *stream, uint64_t first_task, int priority, unsigned spin_microseconds);
 
-struct heddle_progress *heddle_lane_progress(struct heddle_lane *lane);
-struct heddle_failure *heddle_lane_failure(struct heddle_lane *lane);
+struct heddle_progress *heddle_stream_progress(struct heddle_stream *stream);
+struct heddle_failure *heddle_stream_failure(struct heddle_stream *stream);
 
-// Publishes the lane's next task. If awaited, the caller will call heddle_lane_wait at once.
-// If the task is alone under its ticket and will be brief, the caller may run it here, and the
-// result says whether it has ended so.
-bool heddle_lane_submit(struct heddle_lane *lane, uint64_t lone_task, bool awaited);
+// Publishes the stream's next task. If awaited, the caller will call heddle_stream_wait at once.
+// single_task is the task if its ticket has no other, or else 0. If that one will be brief, the
+// caller may run it within the call, and the result says whether it did.
+bool heddle_stream_submit(struct heddle_stream *stream, uint64_t single_task, bool awaited);
 
 // An eager thread polls and runs tasks; another only sleeps.
-void heddle_lane_wait(struct heddle_lane *lane, uint64_t ticket, bool eager);
+void heddle_stream_wait(struct heddle_stream *stream, uint64_t ticket, bool eager);
 
-// Runs tasks up to the ticket for as long as the caller need not wait for another thread.
-void heddle_lane_lend(struct heddle_lane *lane, uint64_t ticket);
+// Runs tasks up to the ticket, and returns early where it would have to wait for another thread.
+void heddle_stream_help(struct heddle_stream *stream, uint64_t ticket);
 
 // Puts our fault handlers in front of any that the host has installed since the last call.
 void heddle_catch_faults(void);

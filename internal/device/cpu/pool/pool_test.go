@@ -21,12 +21,12 @@ import (
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool/pooltest"
 )
 
-func newPool(threads int, guests bool) *pool.Pool {
+func newPool(threads int, helpers bool) *pool.Pool {
 	anywhere := make([]int, 1024)
 	for i := range anywhere {
 		anywhere[i] = i
 	}
-	config := pool.Config{Guests: guests, StreamBytes: 1 << 20}
+	config := pool.Config{Helpers: helpers, NontemporalBytes: 1 << 20}
 	for range threads {
 		config.Threads = append(config.Threads, anywhere)
 	}
@@ -35,39 +35,39 @@ func newPool(threads int, guests bool) *pool.Pool {
 
 func forEachPool(t *testing.T, test func(t *testing.T, p *pool.Pool, threads uint64)) {
 	for _, threads := range []int{1, 2, 5} {
-		for _, guests := range []bool{true, false} {
-			t.Run(fmt.Sprintf("threads=%d,guests=%v", threads, guests), func(t *testing.T) {
-				test(t, newPool(threads, guests), uint64(threads))
+		for _, helpers := range []bool{true, false} {
+			t.Run(fmt.Sprintf("threads=%d,helpers=%v", threads, helpers), func(t *testing.T) {
+				test(t, newPool(threads, helpers), uint64(threads))
 			})
 		}
 	}
 }
 
-type lane struct {
-	*pool.Lane
+type stream struct {
+	*pool.Stream
 	retired device.Ticket
 }
 
-func newLane(t testing.TB, p *pool.Pool, options device.ExecutorOptions) *lane {
-	l, err := p.NewLane(options)
+func newStream(t testing.TB, p *pool.Pool, options device.ExecutorOptions) *stream {
+	s, err := p.NewStream(options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(l.Close)
-	return &lane{l, l.Ended()}
+	t.Cleanup(s.Close)
+	return &stream{s, s.Ended()}
 }
 
-func (l *lane) launch(kernel pool.Kernel, groups, words, value uint64) {
+func (s *stream) launch(kernel pool.Kernel, groups, words, value uint64) {
 	size := [3]uint64{groups, 1, 1}
-	l.Launch(kernel, &abi.CPULaunch{GlobalSize: size, LocalSize: [3]uint64{1, 1, 1}, Groups: size}, pooltest.Args(words, value))
+	s.Launch(kernel, &abi.CPULaunch{GlobalSize: size, LocalSize: [3]uint64{1, 1, 1}, Groups: size}, pooltest.Args(words, value))
 }
 
 // finish retires all tasks up to a ticket, and returns the first error.
-func (l *lane) finish(ticket device.Ticket, mode device.WaitMode) (err error) {
-	l.Wait(ticket, mode)
-	for l.retired < ticket {
-		l.retired++
-		if outcome := l.Retire(l.retired); err == nil {
+func (s *stream) finish(ticket device.Ticket, mode device.WaitMode) (err error) {
+	s.Wait(ticket, mode)
+	for s.retired < ticket {
+		s.retired++
+		if outcome := s.Retire(s.retired); err == nil {
 			err = outcome.Err
 		}
 	}
@@ -95,30 +95,30 @@ func eventually(t *testing.T, what string, condition func() bool) {
 }
 
 // Step does not commute, so any group that runs twice, never or out of turn shows.
-func TestTasksRunOnceAndInOrderAcrossLanes(t *testing.T) {
+func TestTasksRunOnceAndInOrderAcrossStreams(t *testing.T) {
 	forEachPool(t, func(t *testing.T, p *pool.Pool, _ uint64) {
 		var hosts sync.WaitGroup
 		for seed := range uint64(3) {
-			lanes := []*lane{newLane(t, p, device.ExecutorOptions{}), newLane(t, p, device.ExecutorOptions{Throttle: device.Low}),
-				newLane(t, p, device.ExecutorOptions{Priority: device.High})}
+			streams := []*stream{newStream(t, p, device.ExecutorOptions{}), newStream(t, p, device.ExecutorOptions{Throttle: device.Low}),
+				newStream(t, p, device.ExecutorOptions{Priority: device.High})}
 			address, words := zeroed[uint64](t, 5000)
 			hosts.Go(func() {
 				random, want := rand.New(rand.NewPCG(seed, 0)), make([]uint64, len(words))
-				var previous *lane
+				var previous *stream
 				var ticket device.Ticket
 				for i := range uint64(1500) {
-					l, groups := lanes[random.IntN(len(lanes))], []uint64{1, 2, 7, 5000}[random.IntN(4)]
+					s, groups := streams[random.IntN(len(streams))], []uint64{1, 2, 7, 5000}[random.IntN(4)]
 					for g := range groups {
 						want[g] = want[g]*3 + i
 					}
-					l.launch(pool.Kernel{Entry: pooltest.Step, Ordered: i%3 == 0}, groups, address, i)
-					if previous != nil && previous != l {
-						l.After(previous.Lane, ticket)
+					s.launch(pool.Kernel{Entry: pooltest.Step, Ordered: i%3 == 0}, groups, address, i)
+					if previous != nil && previous != s {
+						s.After(previous.Stream, ticket)
 					}
 					wait := random.IntN(40)
-					previous, ticket = l, l.submit(wait == 0)
+					previous, ticket = s, s.submit(wait == 0)
 					if wait < 3 || i == 1499 {
-						if err := l.finish(ticket, device.WaitMode(wait/2%2)); err != nil {
+						if err := s.finish(ticket, device.WaitMode(wait/2%2)); err != nil {
 							t.Error(err)
 						}
 					}
@@ -137,12 +137,12 @@ func TestTasksRunOnceAndInOrderAcrossLanes(t *testing.T) {
 
 func TestEveryThreadWorksWithNobodyWaiting(t *testing.T) {
 	forEachPool(t, func(t *testing.T, p *pool.Pool, threads uint64) {
-		l := newLane(t, p, device.ExecutorOptions{})
+		s := newStream(t, p, device.ExecutorOptions{})
 		for range 3 {
 			address, _ := zeroed[uint64](t, 1)
-			l.launch(pool.Kernel{Entry: pooltest.Meet}, threads, address, threads)
-			ticket := l.submit(false)
-			eventually(t, "all groups meet", func() bool { return l.Ended() == ticket })
+			s.launch(pool.Kernel{Entry: pooltest.Meet}, threads, address, threads)
+			ticket := s.submit(false)
+			eventually(t, "all groups meet", func() bool { return s.Ended() == ticket })
 			time.Sleep(5 * time.Millisecond) // so that the workers sleep
 		}
 	})
@@ -152,15 +152,15 @@ func TestConcurrentTasksTakeTurns(t *testing.T) {
 	p := newPool(2, true)
 	var hosts sync.WaitGroup
 	for host := range 3 {
-		l := newLane(t, p, device.ExecutorOptions{})
+		s := newStream(t, p, device.ExecutorOptions{})
 		address, words := zeroed[uint64](t, 1)
 		hosts.Go(func() {
 			var ticket device.Ticket
 			for i := range uint64(20) {
-				l.launch(pool.Kernel{Entry: pooltest.Meet, Concurrent: true}, 2, address, 2*(i+1))
-				ticket = l.submit(false)
+				s.launch(pool.Kernel{Entry: pooltest.Meet, Concurrent: true}, 2, address, 2*(i+1))
+				ticket = s.submit(false)
 			}
-			if err := l.finish(ticket, device.WaitMode(min(host, 1))); err != nil || words[0] != 40 {
+			if err := s.finish(ticket, device.WaitMode(min(host, 1))); err != nil || words[0] != 40 {
 				t.Errorf("%d groups ran, with error %v", words[0], err)
 			}
 		})
@@ -170,7 +170,7 @@ func TestConcurrentTasksTakeTurns(t *testing.T) {
 
 func TestHighPriorityOvertakesARunningTask(t *testing.T) {
 	p := newPool(1, false)
-	slow, urgent := newLane(t, p, device.ExecutorOptions{}), newLane(t, p, device.ExecutorOptions{Priority: device.High})
+	slow, urgent := newStream(t, p, device.ExecutorOptions{}), newStream(t, p, device.ExecutorOptions{Priority: device.High})
 	address, words := zeroed[uint64](t, 1)
 	slow.launch(pool.Kernel{Entry: pooltest.Meet}, 1000, address, 2)
 	slowTicket := slow.submit(false)
@@ -189,7 +189,7 @@ func TestHighPriorityOvertakesARunningTask(t *testing.T) {
 
 func TestFaultFailsItsTaskAndSkipsWhatFollows(t *testing.T) {
 	forEachPool(t, func(t *testing.T, p *pool.Pool, _ uint64) {
-		l, other := newLane(t, p, device.ExecutorOptions{}), newLane(t, p, device.ExecutorOptions{})
+		s, other := newStream(t, p, device.ExecutorOptions{}), newStream(t, p, device.ExecutorOptions{})
 		address, words := zeroed[uint64](t, 2)
 		for _, test := range []struct {
 			entry        uintptr
@@ -203,29 +203,53 @@ func TestFaultFailsItsTaskAndSkipsWhatFollows(t *testing.T) {
 		} {
 			for _, mode := range []device.WaitMode{device.Eager, device.Idle} {
 				words[0] = 0
-				l.launch(pool.Kernel{Entry: test.entry}, 100, test.words, test.value)
-				l.submit(false)
-				l.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 1)
-				ticket := l.submit(false)
+				s.launch(pool.Kernel{Entry: test.entry}, 100, test.words, test.value)
+				s.submit(false)
+				s.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 1)
+				ticket := s.submit(false)
 				other.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 1)
-				other.After(l.Lane, ticket)
+				other.After(s.Stream, ticket)
 				if other.finish(other.submit(false), mode) == nil {
 					t.Error("a task with a fence on a skipped one succeeded")
 				}
 				var fault *device.FaultError
-				if err := l.finish(ticket, mode); !errors.As(err, &fault) || !strings.Contains(err.Error(), test.want) {
+				if err := s.finish(ticket, mode); !errors.As(err, &fault) || !strings.Contains(err.Error(), test.want) {
 					t.Fatalf("got %v, want %q", err, test.want)
 				}
 				if !fault.HasGroup || test.value == 37 && fault.Group[0] != 37 {
 					t.Errorf("%s is placed at %+v", test.want, *fault)
 				}
-				l.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 5)
-				if err := l.finish(l.submit(false), mode); err != nil || words[0] != 5 {
+				s.launch(pool.Kernel{Entry: pooltest.Step}, 1, address, 5)
+				if err := s.finish(s.submit(false), mode); err != nil || words[0] != 5 {
 					t.Errorf("after %s the word is %d, want 5; error %v", test.want, words[0], err)
 				}
 			}
 		}
 	})
+}
+
+func TestFenceOnAFailedTaskFailsAfterASecondFault(t *testing.T) {
+	p := newPool(2, false)
+	faulty, waiting := newStream(t, p, device.ExecutorOptions{}), newStream(t, p, device.ExecutorOptions{})
+	address, words := zeroed[uint64](t, 2)
+	waiting.launch(pool.Kernel{Entry: pooltest.Meet}, 1, address, 2)
+	waiting.submit(false)
+	for round := range 2 {
+		faulty.launch(pool.Kernel{Entry: pooltest.Trap}, 1, address, 0)
+		ticket := faulty.submit(false)
+		if round == 0 {
+			waiting.launch(pool.Kernel{Entry: pooltest.Step}, 1, address+8, 7)
+			waiting.After(faulty.Stream, ticket)
+			waiting.submit(false)
+		}
+		if faulty.finish(ticket, device.Idle) == nil {
+			t.Error("a trap succeeded")
+		}
+	}
+	atomic.AddUint64(&words[0], 1)
+	if err := waiting.finish(waiting.Last(), device.Idle); !errors.Is(err, device.ErrFence) || words[1] != 0 {
+		t.Errorf("the task behind the fence wrote %d, and ended with %v", words[1], err)
+	}
 }
 
 func TestGoStillSeesItsOwnFaults(t *testing.T) {
@@ -241,24 +265,24 @@ func TestGoStillSeesItsOwnFaults(t *testing.T) {
 }
 
 func TestScratchThatCannotBeHadIsAnError(t *testing.T) {
-	l := newLane(t, newPool(1, true), device.ExecutorOptions{})
-	l.launch(pool.Kernel{Entry: pooltest.Step, ScratchBytes: 1 << 50}, 1, 0, 0)
-	if err := l.finish(l.submit(true), device.Eager); !errors.Is(err, device.ErrResources) {
+	s := newStream(t, newPool(1, true), device.ExecutorOptions{})
+	s.launch(pool.Kernel{Entry: pooltest.Step, ScratchBytes: 1 << 50}, 1, 0, 0)
+	if err := s.finish(s.submit(true), device.Eager); !errors.Is(err, device.ErrResources) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestSpansCoverEveryGroup(t *testing.T) {
-	l := newLane(t, newPool(2, true), device.ExecutorOptions{})
+	s := newStream(t, newPool(2, true), device.ExecutorOptions{})
 	address, _ := zeroed[uint64](t, 999)
 	before := device.Now()
-	l.Observe(999, false)
-	l.launch(pool.Kernel{Entry: pooltest.Step}, 900, address, 1)
-	l.Then()
-	l.launch(pool.Kernel{Entry: pooltest.Step}, 99, address, 1)
-	ticket := l.submit(true)
-	l.Wait(ticket, device.Eager)
-	outcome, groups := l.Retire(ticket), uint64(0)
+	s.Observe(999, false)
+	s.launch(pool.Kernel{Entry: pooltest.Step}, 900, address, 1)
+	s.Then()
+	s.launch(pool.Kernel{Entry: pooltest.Step}, 99, address, 1)
+	ticket := s.submit(true)
+	s.Wait(ticket, device.Eager)
+	outcome, groups := s.Retire(ticket), uint64(0)
 	for _, span := range outcome.Spans {
 		groups += span.Count
 		if span.Start < outcome.Start || span.End < span.Start || span.End > outcome.End {
@@ -272,17 +296,17 @@ func TestSpansCoverEveryGroup(t *testing.T) {
 
 func TestCountersSeeEveryThreadsPageFaults(t *testing.T) {
 	const pages = 200
-	l := newLane(t, newPool(3, true), device.ExecutorOptions{})
+	s := newStream(t, newPool(3, true), device.ExecutorOptions{})
 	fresh, err := syscall.Mmap(-1, 0, pages<<12, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 	if err != nil {
 		t.Fatal(err)
 	}
 	_ = syscall.Madvise(fresh, syscall.MADV_NOHUGEPAGE)
-	l.Observe(0, true)
-	l.Fill(&device.Fill{To: device.Place{Address: uint64(uintptr(unsafe.Pointer(&fresh[0])))}, Extent: device.Extent{pages << 12, 1, 1}, Pattern: []byte{1}})
-	ticket := l.submit(true)
-	l.Wait(ticket, device.Eager)
-	counters := l.Retire(ticket).Counters
+	s.Observe(0, true)
+	s.Fill(&device.Fill{To: device.Place{Address: uint64(uintptr(unsafe.Pointer(&fresh[0])))}, Extent: device.Extent{pages << 12, 1, 1}, Pattern: []byte{1}})
+	ticket := s.submit(true)
+	s.Wait(ticket, device.Eager)
+	counters := s.Retire(ticket).Counters
 	faults, ok := counters.Get(device.PageFaults)
 	if !ok {
 		t.Skip("the machine forbids perf_event")
@@ -294,7 +318,7 @@ func TestCountersSeeEveryThreadsPageFaults(t *testing.T) {
 
 func TestCopyAndFillMatchPlainLoops(t *testing.T) {
 	const size = 6 << 20
-	l, random := newLane(t, newPool(3, true), device.ExecutorOptions{}), rand.New(rand.NewPCG(1, 2))
+	s, random := newStream(t, newPool(3, true), device.ExecutorOptions{}), rand.New(rand.NewPCG(1, 2))
 	toAddress, to := zeroed[byte](t, size)
 	fromAddress, from := zeroed[byte](t, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(from)
@@ -317,11 +341,11 @@ func TestCopyAndFillMatchPlainLoops(t *testing.T) {
 			copy(want[target.Address-toAddress+y*target.RowPitch+z*target.SlicePitch:], content[:extent[0]])
 		}
 		if fill {
-			l.Fill(&device.Fill{To: target, Extent: extent, Pattern: pattern})
+			s.Fill(&device.Fill{To: target, Extent: extent, Pattern: pattern})
 		} else {
-			l.Copy(&device.Copy{To: target, From: source, Extent: extent})
+			s.Copy(&device.Copy{To: target, From: source, Extent: extent})
 		}
-		if err := l.finish(l.submit(true), device.Eager); err != nil || !bytes.Equal(to, want) {
+		if err := s.finish(s.submit(true), device.Eager); err != nil || !bytes.Equal(to, want) {
 			t.Fatalf("transfer %d (fill %v) of %v to %+v is wrong; error %v", i, fill, extent, target, err)
 		}
 	}
@@ -330,23 +354,23 @@ func TestCopyAndFillMatchPlainLoops(t *testing.T) {
 func BenchmarkTinyLaunches(b *testing.B) {
 	for _, batch := range []int{1, 1000} {
 		b.Run(fmt.Sprint("batch=", batch), func(b *testing.B) {
-			l := newLane(b, newPool(runtime.NumCPU(), true), device.ExecutorOptions{})
+			s := newStream(b, newPool(runtime.NumCPU(), true), device.ExecutorOptions{})
 			address, _ := zeroed[uint64](b, 4)
 			for i := 1; b.Loop(); i++ {
-				l.launch(pool.Kernel{Entry: pooltest.Step}, 4, address, 1)
-				if ticket := l.submit(false); i%batch == 0 || i == b.N {
-					_ = l.finish(ticket, device.Eager)
+				s.launch(pool.Kernel{Entry: pooltest.Step}, 4, address, 1)
+				if ticket := s.submit(false); i%batch == 0 || i == b.N {
+					_ = s.finish(ticket, device.Eager)
 				}
 			}
-			l.Marker()
-			if err := l.finish(l.submit(true), device.Eager); err != nil {
+			s.Marker()
+			if err := s.finish(s.submit(true), device.Eager); err != nil {
 				b.Fatal(err)
 			}
 		})
 	}
 }
 
-func (l *lane) submit(awaited bool) device.Ticket {
-	l.Submit(awaited)
-	return l.Last()
+func (s *stream) submit(awaited bool) device.Ticket {
+	s.Submit(awaited)
+	return s.Last()
 }

@@ -1,7 +1,6 @@
 // Runs a task's code on a guarded stack, and turns its faults into failures.
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include "internal.h"
 
@@ -17,43 +16,6 @@ enum {
 };
 
 const int fault_signals[FAULT_SIGNALS] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-
-typedef void entry_function(const void *work, void *scratch, uint64_t first, uint64_t count);
-
-struct call {
-    entry_function *entry;
-    char *stack_top;
-    void **resume_stack;
-};
-
-// Returns true, or false if the fault handler resumed it at heddle_call_faulted.
-bool heddle_call(const void *work, void *scratch, uint64_t first, uint64_t count, const struct call *call);
-extern char heddle_call_faulted[] __attribute__((visibility("hidden")));
-
-__asm__(".pushsection .text\n"
-        ".globl heddle_call, heddle_call_faulted\n"
-        ".hidden heddle_call, heddle_call_faulted\n"
-        ".type heddle_call, @function\n"
-        "heddle_call:\n"
-        "    .cfi_startproc\n"
-        "    .cfi_undefined rip\n"
-        "    push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
-        "    mov 16(%r8), %rbx\n"
-        "    mov %rsp, (%rbx)\n"
-        "    mov %rsp, %rbx\n"
-        "    mov 8(%r8), %rsp\n"
-        "    call *(%r8)\n"
-        "    mov %rbx, %rsp\n"
-        "    mov $1, %eax\n"
-        "1:  pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-        "    ret\n"
-        "heddle_call_faulted:\n"
-        "    cld\n"
-        "    xor %eax, %eax\n"
-        "    jmp 1b\n"
-        "    .cfi_endproc\n"
-        ".size heddle_call, . - heddle_call\n"
-        ".popsection\n");
 
 // The handler searches this list because thread-local storage of a library that was loaded late
 // may allocate on first use.
@@ -136,19 +98,18 @@ bool runner_run(struct runner *runner, const struct heddle_task *task, uint64_t 
 static enum heddle_cause cause_of(const struct runner *runner, const siginfo_t *info) {
     if (info->si_signo == SIGILL) return HEDDLE_TRAP;
     if (info->si_signo == SIGFPE) return HEDDLE_ARITHMETIC;
-    if (info->si_code == SI_KERNEL) return HEDDLE_WILD_ACCESS;
+    if (info->si_code == SI_KERNEL) return HEDDLE_UNKNOWN_ADDRESS;
     if ((uintptr_t)info->si_addr - (uintptr_t)runner->stack < STACK_GUARD_BYTES) return HEDDLE_STACK_OVERFLOW;
     return HEDDLE_BAD_ADDRESS;
 }
 
 // Returning through the kernel, not by a long jump, restores the signal mask and stack.
 static bool resume_runner(const siginfo_t *info, ucontext_t *context) {
-    if (!info || info->si_code <= 0) return false; // sent, not caused
+    if (!info || info->si_code <= 0) return false; // another thread or process sent it
     for (struct runner *runner = LOAD(runners); runner; runner = runner->next) {
         if (LOAD(runner->guarded) != pthread_self()) continue;
         runner->failure = (struct heddle_failure){.cause = cause_of(runner, info), .address = (uintptr_t)info->si_addr};
-        context->uc_mcontext.gregs[REG_RSP] = (greg_t)runner->resume_stack;
-        context->uc_mcontext.gregs[REG_RIP] = (greg_t)heddle_call_faulted;
+        abandon_call(context, runner->resume_stack);
         return true;
     }
     return false;
@@ -172,8 +133,8 @@ static void forward(const struct sigaction *action, int signal, siginfo_t *info,
     }
 }
 
-// A host's handler may pass signals on to the one of ours that it displaced. So each time that
-// we go in front again it is as another function, with its own record of what lies behind it.
+// A host's handler may chain to the one of ours that it replaced. To avoid a cycle, each
+// installation of ours is a different function, which remembers the handler that it replaced.
 enum { LAYERS = 8 };
 static struct sigaction displaced[LAYERS][NSIG];
 static unsigned layers_used[NSIG];

@@ -3,43 +3,34 @@
 
 #include "internal.h"
 
-enum { LINE = 64 };
+enum { LINE = 64 }; // what store_line_nontemporal copies
 
-typedef void run_function(char *to, const char *from, size_t size, bool stream);
+typedef void run_function(char *to, const char *from, size_t size, bool nontemporal);
 
-static inline void stream_line(char *to, const char *from) {
-    __m128i a = _mm_loadu_si128((const __m128i *)from), b = _mm_loadu_si128((const __m128i *)from + 1);
-    __m128i c = _mm_loadu_si128((const __m128i *)from + 2), d = _mm_loadu_si128((const __m128i *)from + 3);
-    _mm_stream_si128((__m128i *)to, a);
-    _mm_stream_si128((__m128i *)to + 1, b);
-    _mm_stream_si128((__m128i *)to + 2, c);
-    _mm_stream_si128((__m128i *)to + 3, d);
-}
-
-static void copy_run(char *to, const char *from, size_t size, bool stream) {
+static void copy_run(char *to, const char *from, size_t size, bool nontemporal) {
     size_t done = 0;
-    if (stream) {
+    if (nontemporal) {
         done = smaller(-(uintptr_t)to % LINE, size);
         memcpy(to, from, done);
-        for (; size - done >= LINE; done += LINE) stream_line(to + done, from + done);
+        for (; size - done >= LINE; done += LINE) store_line_nontemporal(to + done, from + done);
     }
     memmove(to + done, from + done, size - done);
 }
 
 // The pattern holds two periods, so that one can be read from any phase.
-static void fill_run(char *to, const char *pattern, size_t size, bool stream) {
+static void fill_run(char *to, const char *pattern, size_t size, bool nontemporal) {
     enum { PERIOD = HEDDLE_PATTERN_BYTES, BLOCK = 32 * PERIOD };
-    if (!stream && memcmp(pattern, pattern + 1, PERIOD) == 0) {
+    if (!nontemporal && memcmp(pattern, pattern + 1, PERIOD) == 0) {
         memset(to, pattern[0], size);
         return;
     }
     size_t head = smaller(-(uintptr_t)to % LINE, size), done = head;
     memcpy(to, pattern, head);
     pattern += head;
-    for (; size - done >= PERIOD && (stream || done < BLOCK); done += PERIOD) {
+    for (; size - done >= PERIOD && (nontemporal || done < BLOCK); done += PERIOD) {
         for (size_t i = 0; i < PERIOD; i += LINE) {
-            if (stream) {
-                stream_line(to + done + i, pattern + i);
+            if (nontemporal) {
+                store_line_nontemporal(to + done + i, pattern + i);
             } else {
                 memcpy(to + done + i, pattern + i, LINE);
             }
@@ -60,7 +51,7 @@ static inline void transfer(const struct heddle_transfer *t, uint64_t first, uin
         uint64_t to = t->to + row * t->to_pitch[0] + slice * t->to_pitch[1] + offset;
         uint64_t from = t->from;
         if (run == copy_run) from += row * t->from_pitch[0] + slice * t->from_pitch[1] + offset;
-        run((char *)to, (const char *)from, smaller(pieces * t->piece_bytes, t->row_bytes - offset), t->stream);
+        run((char *)to, (const char *)from, smaller(pieces * t->piece_bytes, t->row_bytes - offset), t->nontemporal);
         count -= pieces;
         piece = 0;
         if (++row == t->rows) {
@@ -68,7 +59,8 @@ static inline void transfer(const struct heddle_transfer *t, uint64_t first, uin
             slice++;
         }
     }
-    if (t->stream) _mm_sfence();
+    // Non-temporal stores are weakly ordered, and must be visible before the task ends.
+    if (t->nontemporal) fence_nontemporal();
 }
 
 void transfer_copy(const void *work, void *scratch, uint64_t first, uint64_t count) {

@@ -3,8 +3,8 @@ package pooltest
 
 /*
 #cgo CFLAGS: -O1 -Wall -Wextra -Werror
+#include <sched.h>
 #include <stdint.h>
-#include <xmmintrin.h>
 
 struct args { uint64_t *words; uint64_t value; };
 struct launch { uint64_t sizes[13]; const struct args *args; };
@@ -34,7 +34,7 @@ KERNEL(pooltest_recurse) {
 
 KERNEL(pooltest_meet) {
     __atomic_fetch_add(words, 1, __ATOMIC_SEQ_CST);
-    while (__atomic_load_n(words, __ATOMIC_SEQ_CST) < value) _mm_pause();
+    while (__atomic_load_n(words, __ATOMIC_SEQ_CST) < value) sched_yield();
     (void)group;
 }
 */

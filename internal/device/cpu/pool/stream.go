@@ -1,38 +1,39 @@
 package pool
 
-// #cgo nocallback heddle_lane_submit
-// #cgo nocallback heddle_lane_wait
+// #cgo nocallback heddle_stream_submit
+// #cgo nocallback heddle_stream_wait
 // #include "pool.h"
 import "C"
 
 import (
 	"fmt"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// Lane runs tasks in order. A task is described by any calls to After and Observe,
+// Stream runs tasks in order. A task is described by any calls to After and Observe,
 // then by one of Marker, Copy, Fill and Launch, and goes out with Submit. Only
 // Wait may be called while another method runs.
-type Lane struct {
+type Stream struct {
 	pool     *Pool
-	c        *C.struct_heddle_lane
+	c        *C.struct_heddle_stream
 	progress *C.struct_heddle_progress
 
 	arena    arena
 	last     device.Ticket
 	next     *C.struct_heddle_task // the task being described
 	oldest   *C.struct_heddle_task // the first that is not retired
-	fences   []fence
+	fences   []fence               // of next
 	observer C.uint64_t
 	chained  bool
-}
 
-// fence is struct heddle_fence without a pointer, which the arena cannot hold.
-type fence struct{ lane, ticket C.uint64_t }
+	// dependents lists the streams that may have an unretired task with a fence on this one.
+	dependents []*Stream
+	// firstFailed to lastFailed are the tickets of the last retired failure and the tasks that it skipped.
+	firstFailed, lastFailed device.Ticket
+}
 
 // Kernel is machine code and the way to run it.
 type Kernel struct {
@@ -43,32 +44,32 @@ type Kernel struct {
 	Ordered bool
 	// Concurrent says that the groups wait for each other.
 	Concurrent bool
-	// Bounded says that no input makes a launch much longer than another of its size.
-	// One that has been tiny may then run inside Submit.
+	// Bounded says that no input makes a launch much longer than another of its size, so it cannot
+	// wait for anything. One that was tiny the last time may then run inside Submit.
 	Bounded bool
 }
 
-func (l *Lane) newTask() *C.struct_heddle_task {
-	return &place[C.struct_heddle_task](l, 1, cacheLine)[0]
+func (s *Stream) newTask() *C.struct_heddle_task {
+	return &place[C.struct_heddle_task](s, 1, cacheLine)[0]
 }
 
 // Marker describes a task that does nothing.
-func (l *Lane) Marker() { *l.next = C.struct_heddle_task{op: C.HEDDLE_MARKER, brief: true} }
+func (s *Stream) Marker() { *s.next = C.struct_heddle_task{op: C.HEDDLE_MARKER, brief: true} }
 
 // Launch describes a run of a kernel. It fills in record.Arrivals, and record.Args with a copy of args.
-func (l *Lane) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
-	placed := &place[abi.CPULaunch](l, 1, cacheLine)[0]
+func (s *Stream) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
+	placed := &place[abi.CPULaunch](s, 1, cacheLine)[0]
 	*placed = *record
 	if len(args) > 0 {
-		block := place[byte](l, len(args), abi.ArgBlockAlign)
+		block := place[byte](s, len(args), abi.ArgBlockAlign)
 		copy(block, args)
 		placed.Args = uint64(addressOf(&block[0]))
 	}
 	if kernel.Concurrent {
-		line := place[uint64](l, cacheLine/8, cacheLine)
+		line := place[uint64](s, cacheLine/8, cacheLine)
 		line[0], placed.Arrivals = 0, uint64(addressOf(&line[0]))
 	}
-	*l.next = C.struct_heddle_task{
+	*s.next = C.struct_heddle_task{
 		op:            C.HEDDLE_LAUNCH,
 		units:         C.uint64_t(record.Groups[0] * record.Groups[1] * record.Groups[2]),
 		work:          addressOf(placed),
@@ -77,99 +78,96 @@ func (l *Lane) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
 		ordered:       C.bool(kernel.Ordered || kernel.Concurrent),
 		concurrent:    C.bool(kernel.Concurrent),
 		bounded:       C.bool(kernel.Bounded),
-		likeness:      likeness(uint64(kernel.Entry), record.GlobalSize[0]*record.GlobalSize[1]*record.GlobalSize[2]),
+		timing_key:    timingKey(uint64(kernel.Entry), record.GlobalSize[0]*record.GlobalSize[1]*record.GlobalSize[2]),
 	}
 }
 
-func likeness(code, size uint64) C.uint32_t {
+// timingKey hashes what decides a task's duration. A collision costs only speed.
+func timingKey(code, size uint64) C.uint32_t {
 	const golden = 0x9e3779b97f4a7c15
 	return C.uint32_t((code*golden + size) * golden >> 32)
 }
 
-// After has the task wait for one on another lane.
-func (l *Lane) After(other *Lane, ticket device.Ticket) {
-	l.fences = append(l.fences, fence{C.uint64_t(uintptr(unsafe.Pointer(other.c))), C.uint64_t(ticket)})
-}
-
 // Observe has the task's times recorded, up to so many of its spans, and perhaps its counters.
-func (l *Lane) Observe(spans int, count bool) {
-	observer := &place[C.struct_heddle_observer](l, 1, cacheLine)[0]
+func (s *Stream) Observe(spans int, count bool) {
+	observer := &place[C.struct_heddle_observer](s, 1, cacheLine)[0]
 	*observer = C.struct_heddle_observer{span_capacity: C.uint64_t(spans)}
 	if count {
 		observer.offered = 1<<C.HEDDLE_COUNTERS - 1
 	}
 	if spans > 0 {
-		observer.spans = addressOf(&place[C.struct_heddle_span](l, spans, cacheLine)[0])
+		observer.spans = addressOf(&place[C.struct_heddle_span](s, spans, cacheLine)[0])
 	}
-	l.observer = addressOf(observer)
+	s.observer = addressOf(observer)
 }
 
-// Then gives the task another part, which is described next.
-func (l *Lane) Then() {
-	l.next.continues, l.chained = true, true
-	l.seal()
+// Then ends one part of a task, such as a command of a command-buffer. The next part is described
+// next. Parts run in order under one ticket, and after a failed one the rest do not run.
+func (s *Stream) Then() {
+	s.next.continues, s.chained = true, true
+	s.seal()
 }
 
 // Submit starts the task. If awaited, the caller must call Wait at once.
 // It reports whether the task, whose ticket is Last, has run within the call.
-func (l *Lane) Submit(awaited bool) (ran bool) {
-	var lone C.uint64_t
-	if !l.chained {
-		lone = addressOf(l.next)
+func (s *Stream) Submit(awaited bool) (ran bool) {
+	var single C.uint64_t
+	if !s.chained {
+		single = addressOf(s.next)
 	}
-	l.seal()
-	l.last++
-	l.arena.extend(l.last + 1)
-	l.observer, l.chained = 0, false
-	return bool(C.heddle_lane_submit(l.c, lone, C.bool(awaited)))
+	s.seal()
+	s.last++
+	s.arena.extend(s.last + 1)
+	s.observer, s.chained = 0, false
+	return bool(C.heddle_stream_submit(s.c, single, C.bool(awaited)))
 }
 
 // seal completes the description, and makes room for the next.
-func (l *Lane) seal() {
-	task := l.next
-	if len(l.fences) > 0 {
-		fences := place[fence](l, len(l.fences), 8)
-		task.fences, task.fence_count = addressOf(&fences[0]), C.uint32_t(copy(fences, l.fences))
-		l.fences = l.fences[:0]
+func (s *Stream) seal() {
+	task := s.next
+	if len(s.fences) > 0 {
+		fences := place[fence](s, len(s.fences), 8)
+		task.fences, task.fence_count = addressOf(&fences[0]), C.uint32_t(copy(fences, s.fences))
+		s.fences = s.fences[:0]
 	}
-	l.next = l.newTask()
-	task.next, task.observer = addressOf(l.next), l.observer
+	s.next = s.newTask()
+	task.next, task.observer = addressOf(s.next), s.observer
 }
 
 // Last returns the ticket of the last task that was submitted.
-func (l *Lane) Last() device.Ticket { return l.last }
+func (s *Stream) Last() device.Ticket { return s.last }
 
 // Ended returns the ticket of the last task that has ended.
-func (l *Lane) Ended() device.Ticket {
-	return device.Ticket(atomic.LoadUint64(word(&l.progress.ended)))
+func (s *Stream) Ended() device.Ticket {
+	return device.Ticket(atomic.LoadUint64(word(&s.progress.ended)))
 }
 
-// Wait is that of device.Executor.
-func (l *Lane) Wait(ticket device.Ticket, mode device.WaitMode) {
+// Wait implements device.Executor.
+func (s *Stream) Wait(ticket device.Ticket, mode device.WaitMode) {
 	switch {
-	case l.Ended() >= ticket:
-	case mode == device.Passing:
-		C.heddle_lane_lend(l.c, C.uint64_t(ticket))
+	case s.Ended() >= ticket:
+	case mode == device.HelpOnly:
+		C.heddle_stream_help(s.c, C.uint64_t(ticket))
 	default:
-		C.heddle_lane_wait(l.c, C.uint64_t(ticket), mode == device.Eager)
+		C.heddle_stream_wait(s.c, C.uint64_t(ticket), mode == device.Eager)
 	}
 }
 
 // Retire forgets the oldest task, which has ended. The tasks that were submitted
 // before a failed one is retired do not run.
-func (l *Lane) Retire(ticket device.Ticket) (outcome device.Outcome) {
-	task := l.oldest
+func (s *Stream) Retire(ticket device.Ticket) (outcome device.Outcome) {
+	task := s.oldest
 	if task.observer != 0 {
 		observed(at[C.struct_heddle_observer](task.observer), &outcome)
 	}
 	var failure *C.struct_heddle_failure
-	if atomic.LoadUint64(word(&l.progress.failed_at)) == uint64(ticket) {
-		failure = C.heddle_lane_failure(l.c)
+	if atomic.LoadUint64(word(&s.progress.failed_at)) == uint64(ticket) {
+		failure = C.heddle_stream_failure(s.c)
 	}
 	for part := 0; ; part++ {
 		if failure != nil && failure.task == addressOf(task) {
 			outcome.Err, outcome.Part, outcome.HasPart = describe(failure, task), part, true
-			atomic.StoreUint64(word(&l.progress.skip_through), uint64(l.last))
+			s.resumeAfterFailure(ticket)
 			failure = nil
 		}
 		if !task.continues {
@@ -177,8 +175,8 @@ func (l *Lane) Retire(ticket device.Ticket) (outcome device.Outcome) {
 		}
 		task = at[C.struct_heddle_task](task.next)
 	}
-	l.oldest = at[C.struct_heddle_task](task.next)
-	l.arena.retire(ticket)
+	s.oldest = at[C.struct_heddle_task](task.next)
+	s.arena.retire(ticket)
 	return outcome
 }
 
@@ -207,7 +205,7 @@ func describe(failure *C.struct_heddle_failure, task *C.struct_heddle_task) erro
 		return fmt.Errorf("%w: no room for %d bytes of private and local memory", device.ErrResources, task.scratch_bytes)
 	case C.HEDDLE_BAD_ADDRESS:
 		fault.Address, fault.HasAddress = uint64(failure.address), true
-	case C.HEDDLE_WILD_ACCESS:
+	case C.HEDDLE_UNKNOWN_ADDRESS:
 		fault.Cause = "misaligned access, or access outside the address space"
 	case C.HEDDLE_STACK_OVERFLOW:
 		fault.Cause = "stack overflow"

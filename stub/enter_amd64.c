@@ -1,0 +1,14 @@
+// On x86-64, all the floating-point state that Go uses is in MXCSR.
+#include <xmmintrin.h>
+
+#include "core.h"
+
+enum { MXCSR_DEFAULT = 0x1f80, MXCSR_FLAGS = 0x3f };
+
+word core_enter(core_call core, word entry, word *args) {
+	unsigned state = _mm_getcsr();
+	if ((state & ~MXCSR_FLAGS) != MXCSR_DEFAULT) _mm_setcsr(MXCSR_DEFAULT);
+	word result = core(entry, args);
+	if (_mm_getcsr() != state) _mm_setcsr(state);
+	return result;
+}
