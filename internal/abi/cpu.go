@@ -52,6 +52,8 @@ type CPUCode struct {
 	Lanes            uint32
 	ScratchBytes     uint64
 	ScratchItemBytes uint64
+	// Yields says that work-items may wait for others, which must then be in the same work-group.
+	Yields bool
 	// Strings holds the string literals that printf records refer to by index.
 	Strings []string
 }

@@ -13,10 +13,11 @@ import (
 
 // lockstepKernels are valid kernels that are easy to get wrong when work-items share a vector.
 var lockstepKernels = map[string]func(*testing.T, *cltest.Env){
-	"goto machines":           gotoMachines,
-	"guarded arithmetic":      guardedArithmetic,
-	"one work-item's loads":   oneItemsLoads,
-	"pointer before an array": pointerBeforeArray,
+	"goto machines":                 gotoMachines,
+	"guarded arithmetic":            guardedArithmetic,
+	"one work-item's loads":         oneItemsLoads,
+	"pointer before an array":       pointerBeforeArray,
+	"waiting for a later sub-group": waitingForLaterSubGroup,
 }
 
 func TestLockstepKernels(t *testing.T) {
@@ -149,4 +150,36 @@ func pointerBeforeArray(t *testing.T, e *cltest.Env) {
 		}
 		return total
 	})
+}
+
+// waitingForLaterSubGroup has the first work-item of each group wait for the last, in many ways.
+func waitingForLaterSubGroup(t *testing.T, e *cltest.Env) {
+	const group, groups, words = 96, 50, 4
+	for _, wait := range []string{
+		"while (!atomic_load(w));",
+		"for (;;) { int seen = atomic_load(w); if (seen > 0 && atomic_compare_exchange_strong(w, &seen, seen - 1)) break; }",
+		"int seen; do { seen = atomic_load(w) | 1; } while (!atomic_compare_exchange_strong(w, &seen, 0));",
+		"int seen = 0; while (!atomic_compare_exchange_strong(w, &seen, seen) || !seen);",
+		"while (atomic_fetch_sub(w, 1) <= 0) atomic_fetch_add(w, 1);",
+		"while (!atomic_fetch_add(w, zero));",
+		"for (int j = 1; !atomic_load(w + j); j = (j + 1) % 4);",
+		"for (int j = 0; j < 1;) if (atomic_load(w + j)) j++;",
+		"int seen[4] = {0}; while (!seen[zero]) seen[zero * 3] = atomic_load(w);",
+		"for (int sum = 0; !sum;) for (int j = 0; j <= zero; j++) sum += atomic_load(w + j);",
+		"if (zero) goto test; again: out[i] = 0; test: if (!*(volatile global int *)w) goto again;",
+	} {
+		// The second form never asks about its group, and so may have its range cut differently.
+		for _, me := range []string{"get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id()", "i % 96"} {
+			k := e.Kernel(`kernel void wait(global int *out, global atomic_int *words, int zero) {
+				int i = get_global_id(0), me = `+me+`;
+				global atomic_int *w = words + i / 96 * 4;
+				if (me == 0) { `+wait+` }
+				if (me == 95) atomic_fetch_add(w, 1);
+				out[i] = me;
+			}`, "-cl-std=CL3.0", "wait")
+			out := cltest.Zeros[int32](e, group*groups)
+			e.Run(k, sizes(group*groups), sizes(group), out, cltest.Zeros[int32](e, words*groups), int32(0))
+			wantEach(t, wait, cltest.Read[int32](e, out), func(i int) int32 { return int32(i % group) })
+		}
+	}
 }

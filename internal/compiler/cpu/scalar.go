@@ -32,7 +32,9 @@ func lowerScalar(machine llvm.Machine, job *frame.Job) (abi.CPUCode, error) {
 	privateBytes := evictLargeArrays(job)
 	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Lanes: 1}
 	var err error
-	if barrier := job.Module.Function(frame.Prefix + "barrier"); barrier.IsNil() || job.Assumptions.LocalSize == abi.SingleItem {
+	alone := job.Assumptions.LocalSize == abi.SingleItem
+	code.Yields = !alone && yieldAfterPolls(job)
+	if alone || !code.Yields && job.Module.Function(frame.Prefix+"barrier").IsNil() {
 		code.ScratchBytes, err = privateBytes, loopOverItems(machine, job)
 	} else {
 		code.ScratchItemBytes, err = suspendItems(machine, job, privateBytes)
@@ -60,7 +62,7 @@ func loopOverItems(machine llvm.Machine, job *frame.Job) error {
 		})
 	})
 	defer entry.Close()
-	return bindItem(machine, entry, answers, func() {})
+	return bindItem(machine, entry, answers, nil)
 }
 
 func suspendItems(machine llvm.Machine, job *frame.Job, privateBytes uint64) (uint64, error) {
@@ -76,7 +78,7 @@ func suspendItems(machine llvm.Machine, job *frame.Job, privateBytes uint64) (ui
 			c.Call(job.Item, c.Args...)
 		},
 		func(c *frame.Coroutine) error {
-			return bindItem(machine, c.Frame, answers, func() { c.Suspend(frame.AtBarrier) })
+			return bindItem(machine, c.Frame, answers, c)
 		})
 }
 
@@ -91,7 +93,8 @@ func itemQueries(f *frame.Frame, id [3]llvm.Value, private llvm.Value) map[strin
 }
 
 // bindItem inlines the work-item function into the frame and implements its primitives.
-func bindItem(machine llvm.Machine, f *frame.Frame, answers map[string]llvm.Value, barrier func()) error {
+// Without a coroutine, the group has one work-item or the kernel no barrier.
+func bindItem(machine llvm.Machine, f *frame.Frame, answers map[string]llvm.Value, coroutine *frame.Coroutine) error {
 	if f.Job.Kernel.Debug {
 		exposeFrame(f)
 	}
@@ -114,8 +117,11 @@ func bindItem(machine llvm.Machine, f *frame.Frame, answers map[string]llvm.Valu
 				answer = f.Query(name)
 			}
 			switch function, sleef := strings.CutPrefix(name, "sleef_"); {
+			case name == "barrier" && coroutine == nil:
 			case name == "barrier":
-				barrier()
+				coroutine.Barrier()
+			case name == yieldPrimitive:
+				coroutine.Yield()
 			case sleef:
 				instruction.ReplaceWith(f.Sleef(&f.Job.Target, function, instruction.Args()))
 			case strings.HasPrefix(name, frame.AVX512Prefix):

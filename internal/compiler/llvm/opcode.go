@@ -85,8 +85,12 @@ const (
 // FloatPredicate is a floating-point comparison.
 type FloatPredicate int
 
+// NotEqual is true of a NaN.
+const NotEqual FloatPredicate = C.LLVMRealUNE
+
 // Comparisons that are false of a NaN.
 const (
+	Equal         FloatPredicate = C.LLVMRealOEQ
 	Greater       FloatPredicate = C.LLVMRealOGT
 	LessOrGreater FloatPredicate = C.LLVMRealONE
 )

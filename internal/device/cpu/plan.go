@@ -86,7 +86,9 @@ func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	code := &p.variant.Code
 	// Another cut of the range is sound, since such a kernel's variants assume no local size, and
 	// the CPU treats every scope of an atomic operation or fence as the whole system.
-	if !uses.Has(abi.UsesGroups) && !r.concurrent {
+	// Work-items that wait for each other must stay in the groups that the application chose.
+	mayWait := code.Yields && r.local[0] != 0
+	if !uses.Has(abi.UsesGroups) && !r.concurrent && !mayWait {
 		p.local = tile(r.global, &code.CPUCode, uses.Has(abi.UsesLoops), threads)
 	}
 	for i, size := range p.local {

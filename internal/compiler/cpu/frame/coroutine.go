@@ -13,21 +13,26 @@ import (
 // for any control flow. Each coroutine has a record in the scratch: its state,
 // memory of its own, and LLVM's frame.
 
-// State says why a coroutine is not running.
-type State int64
+// state says why a coroutine is not running.
+type state int64
 
 // The states are bits, so that a group's can be ORed.
 const (
-	finished State = 0
-	// AtBarrier waits until no coroutine of the group can go on.
-	AtBarrier State = 1
-	// Yielded goes on once the others have had a turn.
-	Yielded State = 2
+	finished state = 0
+	// atBarrier waits until no coroutine of the group can go on.
+	atBarrier state = 1
+	// yielded goes on once the others have had a turn.
+	yielded state = 2
 )
+
+// yieldsPerTurn is how often a coroutine may yield before it is suspended, which takes far longer
+// than an iteration of most loops. The count follows the state in the record.
+const yieldsPerTurn = 32
 
 const (
 	stateBytes    = abi.ArgBlockAlign
 	suspendName   = "heddle.suspend"
+	yieldName     = "heddle.yield"
 	leaveName     = "heddle.leave"
 	frameSizeName = "heddle.frame_size"
 	recordName    = "heddle.record_bytes"
@@ -44,10 +49,15 @@ type Coroutine struct {
 	record llvm.Value
 }
 
-// Suspend generates a pause.
-func (c *Coroutine) Suspend(state State) {
-	c.Store(c.Word(int64(state)), c.record)
-	c.Call(c.Module.Function(suspendName))
+// Barrier generates a pause until all coroutines of the group are at a barrier or have finished.
+func (c *Coroutine) Barrier() { c.suspend(c.record, atBarrier) }
+
+// Yield generates a chance for the other coroutines to run.
+func (c *Coroutine) Yield() { c.Call(c.Module.Function(yieldName), c.record) }
+
+func (b *Builder) suspend(record llvm.Value, why state) {
+	b.Store(b.Word(int64(why)), record)
+	b.Call(b.Module.Function(suspendName))
 }
 
 // Grid is how a work-group is cut into coroutines.
@@ -64,6 +74,7 @@ type Grid struct {
 // it is a whole function. The result is the scratch that each coroutine needs.
 func (j *Job) EntryWithCoroutines(machine llvm.Machine, grid Grid, body func(*Coroutine), amend func(*Coroutine) error) (uint64, error) {
 	j.defineSuspend()
+	j.defineYield()
 	header := stateBytes + round.Up(grid.MemoryBytes, abi.ArgBlockAlign)
 	start, err := j.defineCoroutine(machine, header, body, amend)
 	if err != nil {
@@ -112,6 +123,20 @@ func (j *Job) defineSuspend() {
 	b.RetVoid()
 }
 
+func (j *Job) defineYield() {
+	c := j.Module.Context()
+	function := j.Module.AddFunction(yieldName, llvm.FunctionType(c.Void(), c.Pointer(0)))
+	function.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
+	b := NewBuilder(j.Module, function)
+	defer b.Close()
+	record := function.Params()[0]
+	counter := b.Offset(record, b.Word(8))
+	count := b.Add(b.Freeze(b.Load(b.I64, counter)), b.Word(1))
+	b.Store(count, counter)
+	b.If(b.ICmp(llvm.EQ, b.Binary(llvm.URem, count, b.Word(yieldsPerTurn)), b.Word(0)), func() { b.suspend(record, yielded) })
+	b.RetVoid()
+}
+
 func (j *Job) defineCoroutine(machine llvm.Machine, header uint64, body func(*Coroutine), amend func(*Coroutine) error) (llvm.Value, error) {
 	word, pointer := j.Module.Context().Int(64), j.Module.Context().Pointer(0)
 	f := j.open("heddle.coroutine", pointer, pointer, pointer, word, word, word, word, word, word)
@@ -141,6 +166,7 @@ func (j *Job) defineCoroutine(machine llvm.Machine, header uint64, body func(*Co
 	if err := machine.RunPasses(j.Module, "always-inline"); err != nil {
 		return llvm.Value{}, err
 	}
+	j.Module.Function(yieldName).DeleteFunction()
 	j.Module.Function(suspendName).DeleteFunction()
 	for _, call := range j.Module.Function(leaveName).Users() {
 		f.AtEnd(call.Block())
@@ -171,8 +197,8 @@ func (f *Frame) schedule(grid Grid, start llvm.Value, header uint64, recordBytes
 		})
 	})
 	f.Repeat(func() llvm.Value {
-		yielded := f.ICmp(llvm.UGE, f.Get(states), f.Word(int64(Yielded)))
-		wake := f.Select(yielded, f.Word(int64(Yielded)), f.Word(int64(AtBarrier)))
+		anyYielded := f.ICmp(llvm.UGE, f.Get(states), f.Word(int64(yielded)))
+		wake := f.Select(anyYielded, f.Word(int64(yielded)), f.Word(int64(atBarrier)))
 		f.Store(f.Word(0), states)
 		f.For(f.Word(0), f.Get(count), 1, func(i llvm.Value) {
 			record := f.Offset(f.Spare, f.Mul(i, recordBytes))

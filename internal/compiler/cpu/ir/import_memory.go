@@ -39,9 +39,9 @@ func (im *importer) memory(v llvm.Value) []*Value {
 	for _, operand := range operands(v) {
 		model.Args = append(model.Args, im.one(operand))
 	}
-	model.Type = model.Args[1].Type
+	model.Type, model.Ordering = model.Args[1].Type, v.Ordering()
 	if model.Op == llvm.AtomicRMW {
-		model.Aux, model.Ordering = int64(v.AtomicOp()), v.Ordering()
+		model.Aux = int64(v.AtomicOp())
 		return []*Value{im.Add(model)}
 	}
 	old := im.Add(model)

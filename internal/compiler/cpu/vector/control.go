@@ -3,7 +3,6 @@ package vector
 import (
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/compiler/cpu/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/cpu/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -240,9 +239,9 @@ func (e *emitter) knock(way edge) {
 func (e *emitter) steer(v *ir.Value) {
 	switch v.Op {
 	case ir.Barrier:
-		e.coroutine.Suspend(frame.AtBarrier)
+		e.coroutine.Barrier()
 	case ir.Yield:
-		e.coroutine.Suspend(frame.Yielded)
+		e.coroutine.Yield()
 	case ir.Next:
 		e.Store(e.Word(v.Aux), e.next)
 	case ir.Assume:

@@ -30,7 +30,7 @@ func (k *kernel) generate(machine llvm.Machine) (abi.CPUCode, error) {
 	k.job.Module.StripDebugInfo()
 	k.job.Item.DeleteFunction()
 	k.itemBytes = round.Up(k.itemBytes, max(k.itemAlign, 1))
-	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Along: uint32(k.order[0]), Lanes: uint32(k.lanes)}
+	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Along: uint32(k.order[0]), Lanes: uint32(k.lanes), Yields: k.yields}
 	largest := bundle{lanes: k.lanes, across: 1, rows: 1}
 	for _, r := range k.regions {
 		if r.fast != nil {

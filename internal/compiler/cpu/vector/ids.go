@@ -26,7 +26,7 @@ func placeIDs(k *kernel) {
 	}
 	k.lanes = k.job.Target.Lanes()
 	items := k.extent[0] * k.extent[1] * k.extent[2]
-	if !k.subGroups || k.job.FixedSize() && (k.extent[0]%k.lanes == 0 || items == k.extent[0]) {
+	if !k.subGroups && !k.yields || k.job.FixedSize() && (k.extent[0]%k.lanes == 0 || items == k.extent[0]) {
 		return
 	}
 	k.flat, k.extent = true, [3]int{items, 1, 1}
@@ -64,6 +64,8 @@ func chooseLanes(k *kernel) {
 		return
 	case k.job.Schedule.TypicalSize == abi.SingleItem && len(k.f.Loops) > 0:
 		k.refuse("there are too few work-items to fill the vectors of all threads")
+		return
+	case k.yields:
 		return
 	}
 	var probe *ir.Func

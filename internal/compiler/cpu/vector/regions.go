@@ -79,7 +79,7 @@ type arrival struct {
 // the same barriers stays whole, and runs as coroutines.
 func cutAtBarriers(k *kernel) {
 	k.regions = []*region{{f: k.f}}
-	if k.suspends = k.f.Has(ir.Yield); k.suspends || !k.f.Has(ir.Barrier) {
+	if k.suspends = k.yields; k.suspends || !k.f.Has(ir.Barrier) {
 		return
 	}
 	for i := 0; i < len(k.f.Blocks); i++ { //nolint:intrange // The list grows.

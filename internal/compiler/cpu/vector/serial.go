@@ -95,7 +95,7 @@ func retries(l *ir.Loop) bool {
 
 func needsVector(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Sleef, ir.Collective, ir.Barrier, ir.Yield, ir.Private, ir.LoadPrivate, ir.StorePrivate, llvm.Fence:
+	case ir.Sleef, ir.Collective, ir.Barrier, ir.Private, ir.LoadPrivate, ir.StorePrivate, llvm.Fence:
 		return true
 	}
 	return v.Op == ir.Intrinsic && v.Is(ir.Ordered)
@@ -221,6 +221,9 @@ func (o *oneLane) value(v *ir.Value) llvm.Value {
 		return o.single(v, o.advance(args[0], v.Aux), args[len(args)-1])
 	case llvm.AtomicRMW, llvm.CmpXchg:
 		return o.update(v, args)
+	case ir.Yield:
+		o.coroutine.Yield()
+		return llvm.Value{}
 	case ir.Expect:
 		o.Expect(args)
 		return llvm.Value{}

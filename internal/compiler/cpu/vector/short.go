@@ -18,7 +18,7 @@ const shortGain = 0.85
 func packShortIntegers(k *kernel) {
 	movesShorts := false
 	k.f.Each(func(v *ir.Value) { movesShorts = movesShorts || v.Op == llvm.Load && v.Bits() > 0 && v.Bits() <= 16 })
-	if !movesShorts || k.subGroups || !k.fits(2*k.lanes, k.order[0], false) {
+	if !movesShorts || k.subGroups || k.yields || !k.fits(2*k.lanes, k.order[0], false) {
 		return
 	}
 	plain := k.analyse(withCarries(k.f), bundle{lanes: k.lanes, across: 2, rows: 1, full: true}, false).cost()

@@ -38,7 +38,9 @@ type kernel struct {
 	job *frame.Job
 	f   *ir.Func
 
-	subGroups bool
+	// subGroups says that the kernel asks about its sub-groups, and yields that it has a Yield.
+	// Either makes each vector one sub-group.
+	subGroups, yields bool
 	// flat says that the dimensions are replaced by the linear local id.
 	flat bool
 	// order lists the dimensions: that of the lanes, that of the rows, and the other.
@@ -63,8 +65,8 @@ type pass struct {
 }
 
 var passes = []pass{
-	{name: "ids", run: placeIDs},
 	{name: "waits", run: yieldInWaits},
+	{name: "ids", run: placeIDs},
 	{name: "extensions", run: restoreExtensions},
 	{name: "counters", run: narrowCounters},
 	{name: "addresses", run: splitAddresses},
