@@ -146,7 +146,7 @@ func TestGeneratedCode(t *testing.T) {
 			"for (int j = 0; j < 40; j++) out[i] += a[j] * a[39 - j];", unwanted: ".local"},
 		{name: "a long loop takes several trips at once", body: "float s = 0; for (int j = 0; j < n; j++) s += in[j * n + i]; out[i] = s;", wanted: "262144;"},
 		{name: "a whole warp is named", body: "out[i] = sub_group_shuffle(in[i], 3);", wanted: "shfl", unwanted: "activemask"},
-		{name: "a part of a warp is not", body: "if (in[i] > 0) out[i] = sub_group_broadcast_first(in[i]);", wanted: "activemask"},
+		{name: "a part of a warp votes", body: "if (in[i] > 0) out[i] = sub_group_broadcast_first(in[i]);", wanted: "vote.sync.ballot", unwanted: "activemask"},
 		{name: "bytes become floats by arithmetic", body: "out[i] = ((global const uchar *)in)[i] * 0.3f;", wanted: "fma.rn", unwanted: "cvt.rn"},
 		{name: "strings are not rewritten", body: `out[i] = ((constant char *)"addrspace(2)")[i];`, wanted: "40, 50, 41"},
 	} {

@@ -141,3 +141,6 @@ func (b Builder) assembly(effects C.LLVMBool, result Type, text, constraints str
 	values, count := valueRefs(args)
 	return Value{C.LLVMBuildCall2(b.ref, t.ref, callee, values, count, noName)}
 }
+
+// SetSuccessor changes one of a terminator's targets. It leaves phis as they are.
+func (v Value) SetSuccessor(i int, to Block) { C.LLVMSetSuccessor(v.ref, C.unsigned(i), to.ref) }

@@ -33,41 +33,6 @@ func flowOf(f llvm.Value) *flow {
 	return g
 }
 
-// join returns the next block that runs exactly when a given one has run, if there is one.
-func (g *flow) join(start llvm.Block) (llvm.Block, bool) {
-	// Edges into the blocks seen so far and out of them, by their other end.
-	entering, leaving := map[llvm.Block]bool{}, map[llvm.Block]bool{start: true}
-	seen := map[llvm.Block]bool{}
-	for _, b := range g.order[g.index[start]:] {
-		if !leaving[b] {
-			continue
-		}
-		if b != start {
-			for _, pred := range g.preds[b] {
-				if !seen[pred] {
-					entering[pred] = true
-				}
-			}
-			if len(leaving) == 1 && len(entering) == 0 {
-				return b, true
-			}
-		}
-		seen[b] = true
-		delete(entering, b)
-		delete(leaving, b)
-		successors := b.Terminator().Successors()
-		if len(successors) == 0 || slices.Contains(successors, start) {
-			break
-		}
-		for _, next := range successors {
-			if !seen[next] {
-				leaving[next] = true
-			}
-		}
-	}
-	return llvm.Block{}, false
-}
-
 // loop is a cycle with one way back to its header.
 type loop struct {
 	header, latch llvm.Block

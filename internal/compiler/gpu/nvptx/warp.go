@@ -2,8 +2,10 @@ package nvptx
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/gpu/converge"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -21,39 +23,36 @@ func (c *compilation) callsOf(name string) []llvm.Value {
 	return nil
 }
 
-// nameWholeWarps replaces the mask of the lanes that happen to run together wherever the whole
-// warp is known to come by. Lanes that have drifted apart can stay so, even past a barrier, and
-// only an instruction that names them all waits for them all.
-func (c *compilation) nameWholeWarps() error {
-	masks := c.callsOf(activeMask)
-	if len(masks) == 0 {
+// computeActiveLanes replaces the mask of the lanes that happen to run together by the mask of
+// those that the program means. Only an instruction that names a lane waits for it.
+func (c *compilation) computeActiveLanes() error {
+	if len(c.callsOf(activeMask)) == 0 {
 		return nil
 	}
-	g, whole := flowOf(c.item), map[llvm.Block]bool{}
-	spread := func(b llvm.Block) {
-		for _, ok := g.index[b]; ok && !whole[b]; b, ok = g.join(b) {
-			whole[b] = true
+	return converge.Run(c.machine, c.module, c.Builder, converge.Kernel{
+		Function: c.item,
+		Query:    c.module.Function(activeMask),
+		Barriers: slices.DeleteFunc([]llvm.Value{c.module.Function(warpBarrier), c.module.Function(alignedBarrier)}, llvm.Value.IsNil),
+		Full:     c.plain() && c.threads()%abi.WarpSize == 0,
+		Ballot: func(mask, condition llvm.Value) llvm.Value {
+			return c.intrinsic("llvm.nvvm.vote.ballot.sync", mask, condition)
+		},
+		Uniform: c.isUniform,
+	})
+}
+
+// isUniform accepts reads of the launch record and of the block's place, and LLVM's own arithmetic.
+func (c *compilation) isUniform(instruction llvm.Value) bool {
+	if instruction.Opcode() == llvm.Load {
+		address := instruction.Operand(0)
+		for address.Opcode() == llvm.GEP {
+			address = address.Operand(0)
 		}
+		return address == c.item.Params()[launchParam]
 	}
-	spread(g.order[0])
-	full := map[llvm.Block]bool{} // no lane has ended, or is missing
-	for b := range whole {
-		block := c.assumed.LocalSize
-		full[b] = c.plain() && block[0]*block[1]*block[2]%abi.WarpSize == 0
-	}
-	for _, barrier := range slices.Concat(c.callsOf(warpBarrier), c.callsOf(alignedBarrier)) {
-		spread(barrier.Block())
-	}
-	for _, mask := range masks {
-		switch {
-		case full[mask.Block()]:
-			replace(mask, llvm.AllOnes(c.i32))
-		case whole[mask.Block()]:
-			c.Before(mask)
-			replace(mask, c.intrinsic("llvm.nvvm.vote.ballot.sync", llvm.AllOnes(c.i32), llvm.AllOnes(c.module.Context().Int(1))))
-		}
-	}
-	return nil
+	name := instruction.Callee().IntrinsicName()
+	return strings.HasPrefix(name, "llvm.nvvm.read.ptx.sreg.ctaid.") || strings.HasPrefix(name, "llvm.nvvm.read.ptx.sreg.ntid.") ||
+		name != "" && !strings.HasPrefix(name, "llvm.nvvm.") && !strings.HasPrefix(name, "llvm.read")
 }
 
 // pinBarriers says where a warp meets before a barrier, in a kernel that may hold a lock. The
