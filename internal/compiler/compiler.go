@@ -15,16 +15,16 @@ import (
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/build/protocol"
-	"github.com/heddle-cl/heddle/internal/compiler/cpu"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
+	"github.com/heddle-cl/heddle/internal/compiler/simd"
 )
 
 // Compiler serves requests. What it keeps between them only saves time.
 type Compiler struct {
 	library func() (*library.Library, error)
-	memo    cpu.Memo
+	memo    simd.Memo
 	// passes is what the code in the memo was generated with.
 	passes protocol.PassOptions
 }
@@ -41,7 +41,7 @@ type job struct {
 	*protocol.Request
 	context  llvm.Context
 	library  *library.Library
-	memo     *cpu.Memo
+	memo     *simd.Memo
 	response protocol.Response
 	// driver runs the passes of the kernel that the job generates code for.
 	driver pass.Driver
@@ -55,7 +55,7 @@ var errLogged = errors.New("see the log")
 func (c *Compiler) Serve(request *protocol.Request) (response protocol.Response, release func()) {
 	j := job{Request: request, context: llvm.NewContext(), memo: &c.memo}
 	if request.Passes != c.passes || request.Passes.Prints() {
-		c.memo, c.passes = cpu.Memo{}, request.Passes
+		c.memo, c.passes = simd.Memo{}, request.Passes
 	}
 	j.response.Volatile = request.Passes.Prints() // A cache hit would print nothing.
 	var err error

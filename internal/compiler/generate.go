@@ -3,10 +3,10 @@ package compiler
 import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	instrument "github.com/heddle-cl/heddle/internal/compiler/check"
-	"github.com/heddle-cl/heddle/internal/compiler/cpu"
 	"github.com/heddle-cl/heddle/internal/compiler/gpu/nvptx"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
@@ -21,12 +21,12 @@ type backEnd struct {
 var backEnds = map[target.Model]backEnd{
 	target.SIMD: {
 		kernel: func(j *job, m llvm.Module, strings []string) (code abi.Code, err error) {
-			code.CPU, err = cpu.Compile(m, j.Generate, j.memo, j.driver)
+			code.CPU, err = simd.Compile(m, j.Generate, j.memo, j.driver)
 			code.CPU.Strings = strings
 			return code, err
 		},
 		variables: func(m llvm.Module, t *target.Target) (code abi.Code, err error) {
-			code.CPU.Object, err = cpu.CompileVariables(m, t)
+			code.CPU.Object, err = simd.CompileVariables(m, t)
 			return code, err
 		},
 	},

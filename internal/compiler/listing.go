@@ -6,8 +6,8 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
-	"github.com/heddle-cl/heddle/internal/compiler/cpu"
-	"github.com/heddle-cl/heddle/internal/compiler/cpu/vector"
+	"github.com/heddle-cl/heddle/internal/compiler/simd"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
 )
 
 // listing takes generate's steps as far as the stage asked for.
@@ -24,7 +24,7 @@ func (j *job) listing() error {
 	}
 	if err == nil && k.Stage != protocol.ScalarIR {
 		var code abi.CPUCode
-		code, err = cpu.Lower(m, j.Generate, options)
+		code, err = simd.Lower(m, j.Generate, options)
 		explanation.Lanes, explanation.Bundle = code.Lanes, code.Bundle
 	}
 	if err != nil {
@@ -32,7 +32,7 @@ func (j *job) listing() error {
 	}
 	switch k.Stage {
 	case protocol.Assembly:
-		j.response.Listing, err = cpu.Assembly(m, &k.Target)
+		j.response.Listing, err = simd.Assembly(m, &k.Target)
 	case protocol.Passes:
 		j.response.Listing = text.Bytes()
 	case protocol.Explanation:

@@ -1,0 +1,74 @@
+package simd
+
+import (
+	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/debugger"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
+)
+
+// A kernel that is built for a debugger takes the scalar lowering and no
+// optimisation, so every variable stays in memory and every line in its place.
+
+// passesFor returns a pipeline of prepare's, or what a debugged kernel has in its place.
+func passesFor(kernel abi.Kernel, pipeline string) string {
+	if kernel.Debug {
+		return "always-inline,globaldce"
+	}
+	return pipeline
+}
+
+// exposeVariables shows the debugger a kernel's variables, and the work-item's
+// ids as variables of every function.
+func exposeVariables(job *frame.Job) {
+	m, c := job.Module, job.Module.Context()
+	debugger.DescribeForHost(m.Handle())
+	// Clang's kernel only calls a twin of the same name, which has the body.
+	debugger.Hide(job.Item.Handle())
+	b := c.NewBuilder()
+	defer b.Dispose()
+	word := c.Int(64)
+	for _, function := range m.Functions() {
+		if function.IsDeclaration() || !debugger.IsDescribed(function.Handle()) {
+			continue
+		}
+		first := function.EntryBlock().First()
+		start := first
+		for start.Opcode() == llvm.Alloca {
+			start = start.Next()
+		}
+		for _, query := range []string{"global_id", "local_id", "group_id"} {
+			b.BeforeWithoutLine(first)
+			ids := b.Alloca(llvm.ArrayOf(word, uint64(len(frame.Dimensions))))
+			b.BeforeWithoutLine(start)
+			for d, suffix := range frame.Dimensions {
+				id := b.Call(m.Declare(frame.Prefix+query+suffix, llvm.FunctionType(word)))
+				b.Store(id, b.GEP(word, ids, llvm.ConstInt(word, uint64(d))))
+			}
+			debugger.DescribeIDs(ids.Handle(), "__"+query)
+		}
+	}
+}
+
+// exposeFrame shows the debugger the function that calls the work-item's, and keeps the optimiser off it.
+func exposeFrame(f *frame.Frame) {
+	debugger.DescribeCaller(f.Function.Handle(), f.Job.Item.Handle())
+	f.Function.AddAttribute(llvm.OnFunction, "noinline", 0)
+	f.Function.AddAttribute(llvm.OnFunction, "optnone", 0)
+}
+
+// nameCode gives a lowered module's functions the kernel's name, for profilers
+// and backtraces. The suffix keeps a kernel apart from the C library's functions.
+func nameCode(m llvm.Module, kernel string) {
+	for _, function := range m.Functions() {
+		switch name := function.Name(); {
+		case function.IsDeclaration():
+		case name == abi.CPUEntry:
+			m.AddAlias(kernel+".kernel", function).SetLinkage(llvm.Internal)
+		default:
+			function.SetName(kernel + ".kernel." + strings.TrimPrefix(name, "heddle."))
+		}
+	}
+}

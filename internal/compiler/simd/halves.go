@@ -1,0 +1,37 @@
+package simd
+
+import (
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
+)
+
+// narrowThroughFloat takes casts from double to half through float, since LLVM would call the C
+// library for each lane. Rounding to odd on the way keeps the second rounding from going wrong.
+func narrowThroughFloat(job *frame.Job, b llvm.Builder) {
+	c := job.Module.Context()
+	for _, block := range job.Item.Blocks() {
+		for _, cast := range block.Instructions() {
+			if cast.Opcode() != llvm.FPTrunc {
+				continue
+			}
+			x := cast.Operand(0)
+			shaped := func(element llvm.Type) llvm.Type {
+				if x.Type().Kind() == llvm.VectorKind {
+					return llvm.VectorOf(element, x.Type().Len())
+				}
+				return element
+			}
+			if x.Type() != shaped(c.Double()) || cast.Type() != shaped(c.Half()) {
+				continue
+			}
+			b.Before(cast)
+			float, word, abs := shaped(c.Float()), shaped(c.Int(32)), job.Module.Intrinsic("llvm.fabs", x.Type())
+			nearest := b.Cast(llvm.FPTrunc, x, float)
+			back := b.Cast(llvm.FPExt, nearest, x.Type())
+			overshot := b.IntCast(b.FCmp(llvm.Greater, b.Call(abs, back), b.Call(abs, x)), word, false)
+			inexact := b.IntCast(b.FCmp(llvm.LessOrGreater, back, x), word, false)
+			odd := b.Binary(llvm.Or, b.Binary(llvm.Sub, b.Cast(llvm.BitCast, nearest, word), overshot), inexact)
+			cast.SetOperand(0, b.Cast(llvm.BitCast, odd, float))
+		}
+	}
+}
