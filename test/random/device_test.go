@@ -121,6 +121,9 @@ func (s *server) allocate() {
 			h = s.newImage(m.Image)
 		case m.Origin == oracle.Buffer:
 			h = s.Own("clReleaseMemObject", cltest.MustCreate(s.T, "clCreateBuffer", s.Context, 0, size, nil))
+		case m.Origin == oracle.Addressed:
+			properties := []uint64{uint64(cl.MemDevicePrivateAddressEXT), 1, 0}
+			h = s.Own("clReleaseMemObject", cltest.MustCreate(s.T, "clCreateBufferWithProperties", s.Context, properties, 0, size, nil))
 		case m.Origin == oracle.Shared:
 			h = cltest.Handle(cltest.Raw("clSVMAlloc", s.Context, cl.MemReadWrite, size, 0))
 			if h == 0 {
@@ -161,7 +164,11 @@ func (s *server) newImage(m *oracle.Image) cltest.Handle {
 func (s *server) withAddresses(data []byte, pointers []oracle.Pointer) []byte {
 	data = slices.Clone(data)
 	for _, p := range pointers {
-		binary.LittleEndian.PutUint64(data[p.At:], uint64(s.memories[p.Memory]))
+		address := uint64(s.memories[p.Memory])
+		if s.Memories[p.Memory].Origin == oracle.Addressed {
+			address = cltest.Info[uint64](s.T, "clGetMemObjectInfo", s.memories[p.Memory], cl.MemDeviceAddressEXT)
+		}
+		binary.LittleEndian.PutUint64(data[p.At:], address)
 	}
 	return data
 }
@@ -176,7 +183,7 @@ func (s *server) transfer(i int, data []byte, toDevice bool) {
 	case m.Image != nil:
 		region := []uint64{uint64(m.Image.Width), uint64(m.Image.Height), 1}
 		cltest.Must(s.T, "clEnqueue"+verb+"Image", s.Queue, h, true, []uint64{0, 0, 0}, region, 0, 0, data, 0, nil, nil)
-	case m.Origin == oracle.Buffer:
+	case m.Origin.IsBuffer():
 		cltest.Must(s.T, "clEnqueue"+verb+"Buffer", s.Queue, h, true, m.Before, len(data), data, 0, nil, nil)
 	case toDevice:
 		cltest.Must(s.T, "clEnqueueSVMMemcpy", s.Queue, true, at, data, len(data), 0, nil, nil)
@@ -199,7 +206,7 @@ func (s *server) setArg(i int, arg oracle.Arg) {
 		cltest.Must(s.T, "clSetKernelArg", s.kernel, i, len(arg.Bytes), s.withAddresses(arg.Bytes, arg.Pointers))
 	case arg.Local > 0:
 		cltest.Must(s.T, "clSetKernelArg", s.kernel, i, arg.Local, nil)
-	case s.Memories[arg.Memory].Origin == oracle.Buffer:
+	case s.Memories[arg.Memory].Origin.IsBuffer():
 		cltest.Must(s.T, "clSetKernelArg", s.kernel, i, 8, &s.memories[arg.Memory])
 	default:
 		cltest.Must(s.T, "clSetKernelArgSVMPointer", s.kernel, i, s.memories[arg.Memory])

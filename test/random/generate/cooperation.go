@@ -1,5 +1,7 @@
 package generate
 
+import "strings"
+
 // Work-items that share memory: around barriers, through atomics, and by waiting for each other.
 
 const groupBarrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
@@ -154,6 +156,11 @@ func (g *generator) wait(at place) {
 			"if (lane == 0) for (uint j = 0; j < count;) j += ((volatile local uint *)shared)[j] & 1; @" +
 			g.spin("sub_group_all(atomic_load((local atomic_uint *)shared + count - 1 - lane % count) != 0) != 0") + ")"
 	}
-	g.line(at, with("{ const uint count = get_num_sub_groups(), rank = $(get_sub_group_id() @ count - 1 - get_sub_group_id());"+
-		"if (own == 0) CELL[0] = CELL[1] = 0;"+groupBarrier+protocol+groupBarrier+"$V += CELL[0] + CELL[1];"+groupBarrier+"}", "CELL", cell, "SPACE", space))
+	ranks := "{ const uint count = get_num_sub_groups(), rank = $(get_sub_group_id() @ count - 1 - get_sub_group_id());"
+	if g.oneIn(3) && !strings.Contains(protocol, "sub_group") {
+		// Work-items that are 64 apart are in different sub-groups, though the kernel never speaks of those.
+		ranks = "{ const uint count = (size + 63) / 64, rank = $(own / 64 @ count - 1 - own / 64);"
+		protocol = replaceWord(protocol, "lane", "own % 64")
+	}
+	g.line(at, with(ranks+"if (own == 0) CELL[0] = CELL[1] = 0;"+groupBarrier+protocol+groupBarrier+"$V += CELL[0] + CELL[1];"+groupBarrier+"}", "CELL", cell, "SPACE", space))
 }

@@ -36,6 +36,8 @@ type frame struct {
 	// themes write the statements that a generator is about, and values are its patterns of expressions.
 	themes []func(place)
 	values []string
+	// density is how many more than one of them may stand at the kernel's top level, where most is hoisted to.
+	density int
 	// claimed counts the counters that statements have claimed.
 	claimed int
 	// own holds a generator's own variables.
@@ -141,7 +143,7 @@ func (g *generator) begin(cooperative bool, statements int) {
 		}
 	}
 	if !cooperative {
-		g.line(top, "", "", "if (id >= n) return;", "if (x < 1 || x >= width - 1 || y > 11) return;")
+		g.line(top, "", "", "", "", "if (id >= n) return;", "if (x < 1 || x >= width - 1 || y > 11) return;")
 	}
 }
 
@@ -168,7 +170,9 @@ func (g *generator) statementsAndEnd() {
 		for g.oneIn(3) {
 			g.statement(top)
 		}
-		pick(g, g.themes...)(top)
+		for range 1 + g.IntN(1+g.density) {
+			pick(g, g.themes...)(top)
+		}
 		g.budget--
 	}
 	for g.budget > 0 {

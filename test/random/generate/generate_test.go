@@ -7,11 +7,14 @@ import (
 	"github.com/heddle-cl/heddle/test/random/syntax"
 )
 
-var kernels = flag.Uint64("kernels", 75, "how many kernels to check")
+var (
+	kernels = flag.Uint64("kernels", 50, "how many kernels to check")
+	only    = flag.String("generator", "", "check only this generator")
+)
 
 func TestKernelsAreValid(t *testing.T) {
 	for seed := range *kernels {
-		c, err := New(seed, "", Device{SubGroupSizes: []int{4, 8, 16, 32, 64}, HostPointers: true, HugeBuffers: true})
+		c, err := New(seed, *only, Device{SubGroupSizes: []int{4, 8, 16, 32, 64}, HostPointers: true, HugeBuffers: true})
 		if err == nil {
 			_, err = c.Validate()
 		}

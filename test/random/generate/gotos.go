@@ -5,7 +5,7 @@ import "fmt"
 // gotos writes control flow with no structure, whose cycles may have several entries.
 func (g *generator) gotos() {
 	g.begin(g.oneIn(4), 4)
-	g.themes = append(g.themes, g.jumps)
+	g.themes, g.density = append(g.themes, g.jumps), 1
 	g.statementsAndEnd()
 }
 

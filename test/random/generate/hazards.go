@@ -7,7 +7,7 @@ package generate
 func (g *generator) guards() {
 	g.begin(g.oneIn(8), 3)
 	g.extremes()
-	g.themes = append(g.themes, g.guarded)
+	g.themes, g.density = append(g.themes, g.guarded), 6
 	g.statementsAndEnd()
 }
 
@@ -29,7 +29,7 @@ var guardedTerms = []guardedTerm{
 }
 
 func (g *generator) guarded(at place) {
-	pair := pick(g, [2]string{"x", "edge"}, [2]string{"id", "edge"}, [2]string{"x", g.text("$K")}, [2]string{"edge", "x"},
+	pair := pick(g, [2]string{"x", "edge"}, [2]string{"x", "edge"}, [2]string{"id", "edge"}, [2]string{"x", g.text("$K")}, [2]string{"edge", "x"},
 		[2]string{"3 * x", "edge"}, [2]string{"x + y", "edge"}, [2]string{"y", "2"})
 	chosen := pick(g, guardedTerms...)
 	guard := g.oneOf("D >= 0", "D >= 0", "D > 0", "A >= B")
@@ -38,9 +38,9 @@ func (g *generator) guarded(at place) {
 	}
 	term := "(" + g.text(chosen.term) + ")"
 	value := g.oneOf(
-		"(long)T * (ulong)$E", "(long)T * ((global const ulong *)in)[r]", "(ulong)T + r", "(long)T >> 31", "as_uint((float)T) + r",
+		"(long)T * (ulong)$E", "(long)T * ((global const ulong *)in)[r]", "(long)T ^ in[r]", "((global const ulong *)in)[r] + T", "(ulong)T + r", "(long)T >> 31", "as_uint((float)T) + r",
 		"in[INDEX]", "in[(INDEX) + r]", "((global const uchar *)in)[INDEX]", "table[(INDEX) & 7]",
-		"T < (int)$($U @ $E)", "T > edge - r", "(long)T < n + r", "(uint)T < p", "min((long)T, (long)r + 5)",
+		"T < (int)$($U @ $E)", "(T < edge) + in[r]", "((long)T > 5) * in[r]", "T > edge - r", "(long)T < n + r", "(uint)T < p", "min((long)T, (long)r + 5)",
 	)
 	statement := g.oneOf(
 		"for (int r = 0; r < ROUNDS; r++) if (GUARD) l += VALUE;", "for (int r = 0; r < ROUNDS; r++) if (GUARD) l += VALUE;",
@@ -48,7 +48,7 @@ func (g *generator) guarded(at place) {
 		"for (int r = 0; r < ROUNDS; r++) { if (!(GUARD)) continue; if (VALUE) out$O ^= l; l++; }",
 		"{ const int r = 1; l ^= GUARD ? VALUE : $K; }", "{ const int r = 2; if (GUARD) l += VALUE; }",
 	)
-	statement = with(statement, "ROUNDS", g.oneOf("2 + (p & 3)", "(int)(n % 5) + 1", "1 + (x & 3)"), "GUARD", guard, "VALUE", "("+value+")")
+	statement = with(statement, "ROUNDS", g.oneOf("2 + (p & 3)", "(int)(n % 5) + 1", "edge", "edge", "1 + (x & 3)"), "GUARD", guard, "VALUE", "("+value+")")
 	statement = replaceWord(with(statement, "INDEX", chosen.index), "T", term)
 	statement = replaceWord(replaceWord(replaceWord(statement, "D", "(A - B)"), "A", pair[0]), "B", pair[1])
 	g.line(at, statement)
@@ -68,7 +68,7 @@ func replaceWord(pattern, word, by string) string {
 func (g *generator) unspecified() {
 	g.begin(g.oneIn(8), 3)
 	g.extremes()
-	g.themes = append(g.themes, g.unused)
+	g.themes, g.density = append(g.themes, g.unused), 3
 	g.statementsAndEnd()
 }
 

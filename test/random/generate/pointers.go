@@ -21,7 +21,7 @@ func (g *generator) pointers() {
 	before := first * int64(element.size)
 	far := g.memory(oracle.Memory{Name: "far", Origin: origin, Data: g.noise(element.size << 15), Before: before, ReadOnly: true})
 	sink := g.memory(oracle.Memory{Name: "sink", Origin: origin, Data: g.noise(element.size * g.items()), Before: before})
-	g.Memories[outMemory].Origin = origin
+	g.Memories[outMemory].Origin = pick(g, origin, oracle.Addressed, oracle.Addressed, oracle.Addressed)
 	links := []oracle.Pointer{{At: 0, Memory: far.Memory}, {At: 8, Memory: sink.Memory}, {At: 16, Memory: outMemory}}
 	addresses := oracle.Memory{Name: "links", Data: make([]byte, 24), Pointers: links, ReadOnly: true}
 
@@ -53,6 +53,7 @@ func (g *generator) pointers() {
 	} else {
 		g.parameter("uint first", value(uint32(first)))
 	}
+	g.density = 3
 	g.values = append(g.values, "far[first + $I]", "far[first + ($E & 1023)]", "near$O")
 	g.themes = append(g.themes, func(at place) {
 		g.line(at,

@@ -75,9 +75,9 @@ func (it *item) load(address word, t *ctype) word {
 }
 
 func (it *item) store(address word, t *ctype, w word) {
-	o, offset := it.locate(address.bits, t.size, t.align)
-	if address.unknown != 0 || o.readOnly {
-		refuse("a store to %s, which is read-only, or at an unspecified address", o.name)
+	o, offset := it.locate(certain(address, "a store's address"), t.size, t.align)
+	if o.readOnly {
+		refuse("a store to %s, which is read-only", o.name)
 	}
 	if it.FindRaces {
 		it.checkRaces(o, offset, t, true)

@@ -19,11 +19,16 @@ type Origin int
 
 const (
 	Buffer Origin = iota
+	// Addressed is a buffer whose address on the device is known, by cl_ext_buffer_device_address.
+	Addressed
 	// Shared is coarse-grained shared virtual memory.
 	Shared
 	// Host is ordinary memory of the host, which OpenCL is not told about.
 	Host
 )
+
+// IsBuffer reports whether the memory has a handle, and is not just a pointer.
+func (o Origin) IsBuffer() bool { return o == Buffer || o == Addressed }
 
 // Memory is a buffer, an image or an allocation, with what it holds before a launch.
 type Memory struct {

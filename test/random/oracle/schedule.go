@@ -161,7 +161,6 @@ func (m *machine) interleave(p *program, group *team, subGroups []*team) {
 type abandoned struct{}
 
 func (it *item) pause() {
-	it.polled = false
 	if !it.suspend(struct{}{}) {
 		panic(abandoned{})
 	}

@@ -36,6 +36,7 @@ func (r *routine) runPart(it *item, first, end int) {
 		}
 		next := r.steps[at](it)
 		if next <= at && it.polled && it.suspend != nil {
+			it.polled = false
 			it.pause()
 		}
 		at = next
