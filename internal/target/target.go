@@ -93,9 +93,9 @@ type Sizes uint32
 func (s Sizes) Has(size uint64) bool { return size&(size-1) == 0 && uint64(s)&size != 0 }
 
 // List returns the sizes in rising order.
-func (s Sizes) List() (sizes []uint64) {
+func (s Sizes) List() (sizes []uint32) {
 	for rest := s; rest != 0; rest &= rest - 1 {
-		sizes = append(sizes, uint64(rest&-rest))
+		sizes = append(sizes, uint32(rest&-rest))
 	}
 	return sizes
 }
