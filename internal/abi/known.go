@@ -36,19 +36,6 @@ func (k KnownArgs) All() iter.Seq[KnownValue] {
 	}
 }
 
-// Knowable returns what an argument block says of the arguments that may be sizes,
-// counts or flags, and of samplers and the formats of images.
-func (k *Kernel) Knowable(block []byte) (values []KnownValue) {
-	for i := range k.Args {
-		arg := &k.Args[i]
-		isFloat := arg.TypeName == "half" || arg.TypeName == "float" || arg.TypeName == "double"
-		if arg.Kind == ArgValue && arg.Size <= 8 && !isFloat || arg.Kind == ArgSampler || arg.Kind == ArgImage {
-			values = append(values, KnownValue{Arg: uint32(i), Bits: arg.Bits(block)})
-		}
-	}
-	return values
-}
-
 // Bits returns KnownValue.Bits for an argument of up to 8 bytes.
 func (a *Arg) Bits(block []byte) (bits uint64) {
 	for i, b := range block[a.Offset:][:a.Size] {

@@ -23,7 +23,7 @@ func (c *Cache[C]) compileInBackground(key Key, done func(*Variant[C])) bool {
 			<-c.background.running
 			done(v)
 		}()
-		v, _ = c.compiler.Compile(key)
+		v, _ = c.compiler.Compile(key, true)
 	}()
 	return true
 }

@@ -59,7 +59,7 @@ func (c *Cache[C]) startSpecialised(seen *profile) *pending[C] {
 	p := new(pending[C])
 	end := func(v *Variant[C]) { p.variant, p.ended = v, true }
 	if c.mode == Eager {
-		v, _ := c.compiler.Compile(seen.key) // The general variant serves if this fails.
+		v, _ := c.compiler.Compile(seen.key, false) // The general variant serves if this fails.
 		end(v)
 	} else if !c.compileInBackground(seen.key, end) {
 		return nil

@@ -28,7 +28,8 @@ type Variant[C any] struct {
 
 // Compiler makes the variants of one kernel on one device.
 type Compiler[C any] interface {
-	Compile(key Key) (*Variant[C], error)
+	// Compile is told whether it runs in the background, where the application does not wait for it.
+	Compile(key Key, inBackground bool) (*Variant[C], error)
 	// Cached returns a variant if the disk cache holds it, and otherwise nil.
 	Cached(key Key) *Variant[C]
 }

@@ -35,7 +35,7 @@ func withBench(t *testing.T, mode Mode, uses abi.Uses, test func(b *bench)) {
 	})
 }
 
-func (b *bench) Compile(key Key) (*Variant[struct{}], error) {
+func (b *bench) Compile(key Key, _ bool) (*Variant[struct{}], error) {
 	b.compiled = append(b.compiled, key)
 	if b.fail != nil {
 		return nil, b.fail()

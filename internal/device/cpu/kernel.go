@@ -69,7 +69,7 @@ func (k *kernel) Prepare(launch *device.Launch) error {
 }
 
 // Compile implements variant.Compiler.
-func (k *kernel) Compile(key variant.Key) (*variant.Variant[code], error) {
+func (k *kernel) Compile(key variant.Key, _ bool) (*variant.Variant[code], error) {
 	generated, err := k.program.binary.Generate(k.requestFor(key))
 	if err != nil {
 		return nil, err

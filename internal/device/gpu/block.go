@@ -7,20 +7,21 @@ import (
 )
 
 const (
-	usualThreads = 256
-	fewThreads   = 64
+	// A block has usualThreads, or fewThreads in a range that is too small to fill the GPU.
+	usualThreads, fewThreads = 256, 64
 	// usualWidth leaves a block of several dimensions some rows that share cache lines.
 	usualWidth = 64
 	maxDepth   = 64
-	// residentThreads is about as many as one multiprocessor holds.
+	// residentThreads is about as many as one compute unit holds.
 	residentThreads = 2048
+	// coarsest is the most work-items that a thread runs in one dimension.
+	coarsest = 4
 )
 
-// idealBlock returns a block of powers of two that need not divide the range. It is smaller when
-// the range would otherwise leave multiprocessors idle.
-func idealBlock(global [3]uint64, processors, mostThreads uint64) [3]uint64 {
+// idealBlock returns a block whose sides are powers of two, and need not divide the range.
+func (d *Device) idealBlock(global [3]uint64, mostThreads uint64) [3]uint64 {
 	threads := uint64(usualThreads)
-	if cappedVolume(global) < 4*processors*usualThreads {
+	if cappedVolume(global) < 4*uint64(d.info.ComputeUnits)*usualThreads {
 		threads = fewThreads
 	}
 	threads = min(threads, 1<<(bits.Len64(mostThreads)-1))
@@ -37,29 +38,45 @@ func cappedVolume(size [3]uint64) uint64 {
 	return min(min(size[0], large)*min(size[1], large), large) * min(size[2], large)
 }
 
-// freeBlock returns the block for a kernel that cannot tell. The application's choice stands if it
-// suits the hardware, since its shape may suit the data.
-func freeBlock(global, asked [3]uint64, processors uint64) [3]uint64 {
-	ideal := idealBlock(global, processors, usualThreads)
-	if threads := volume(asked); threads%abi.WarpSize != 0 || threads < abi.WarpSize {
+// isOneWave reports whether a launch has at most one block for each compute unit.
+func (d *Device) isOneWave(r *abi.GPULaunch) bool {
+	return cappedVolume(r.Groups) <= uint64(d.info.ComputeUnits)
+}
+
+// freeBlock returns the block for a kernel that does not depend on its work-group size. The
+// application's choice stands if it fills whole warps, since its shape may suit the data.
+//
+// An atomic operation or a fence of work-group scope reaches only its own block, so for a kernel
+// with atomics a block must be made of whole work-groups. Doubling a side keeps that.
+func (d *Device) freeBlock(global, asked [3]uint64, hasAtomics bool) [3]uint64 {
+	ideal, threads := d.idealBlock(global, usualThreads), volume(asked)
+	fillsWarps := threads%uint64(d.target.SubGroupSize) == 0
+	if threads == 0 || !fillsWarps && !hasAtomics {
 		return ideal
 	}
-	for 2*volume(asked) < volume(ideal) && asked[0] < global[0] {
-		asked[0] *= 2
+	grow := func(dim int, limit uint64) {
+		for 2*volume(asked) < volume(ideal) && asked[dim] < limit {
+			asked[dim] *= 2
+		}
+	}
+	grow(0, global[0])
+	if !fillsWarps {
+		grow(1, global[1])
+		grow(2, min(global[2], maxDepth/2+1))
 	}
 	return asked
 }
 
-// dividingBlock returns a local size for a kernel that can tell. It divides the range, unless that
-// would make it small and the kernel allows a smaller last group.
-func dividingBlock(global [3]uint64, processors, mostThreads uint64, uniform bool) [3]uint64 {
-	block, spare := idealBlock(global, processors, mostThreads), uint64(1)
+// dividingBlock returns a local size for a kernel that depends on it. It divides the range, unless
+// that would make it small and the kernel allows a smaller last group.
+func (d *Device) dividingBlock(global [3]uint64, uniform bool) [3]uint64 {
+	block, spare := d.idealBlock(global, d.info.MaxGroupSize), uint64(1)
 	for dim, ideal := range block {
 		limit := min(ideal*spare, global[dim])
 		if dim == 2 {
 			limit = min(limit, maxDepth)
 		}
-		block[dim] = largestDivisor(global[dim], limit)
+		block[dim] = largestDivisor(global[dim], limit, uint64(d.target.SubGroupSize))
 		if !uniform && 2*block[dim] < limit {
 			block[dim] = limit
 		}
@@ -68,9 +85,9 @@ func dividingBlock(global [3]uint64, processors, mostThreads uint64, uniform boo
 	return block
 }
 
-// largestDivisor prefers whole warps.
-func largestDivisor(n, limit uint64) uint64 {
-	for d := limit / abi.WarpSize * abi.WarpSize; d > abi.WarpSize; d -= abi.WarpSize {
+// largestDivisor returns a divisor of n that is at most limit. It prefers several whole warps.
+func largestDivisor(n, limit, warp uint64) uint64 {
+	for d := limit / warp * warp; d > warp; d -= warp {
 		if n%d == 0 {
 			return d
 		}
@@ -81,20 +98,16 @@ func largestDivisor(n, limit uint64) uint64 {
 	return limit
 }
 
-// affordableRepeat is the most blocks that one may stand for while the GPU stays full.
-func affordableRepeat(r *abi.GPULaunch, processors uint64) uint32 {
-	repeat := uint64(4)
-	for repeat > 1 && (cappedVolume(r.GlobalSize) < 2*repeat*processors*residentThreads || r.Groups[0] < 2*repeat) {
-		repeat /= 2
+// maxCoarsening returns the most thread coarsening in x that leaves twice the threads that the GPU
+// holds, and the most in y that leaves half of them.
+func (d *Device) maxCoarsening(r *abi.GPULaunch) [2]uint32 {
+	items, resident := cappedVolume(r.GlobalSize), uint64(d.info.ComputeUnits)*residentThreads
+	x, y := uint64(coarsest), uint64(coarsest)
+	for x > 1 && (items < 2*x*resident || r.Groups[0] < 2*x) {
+		x /= 2
 	}
-	return uint32(repeat)
-}
-
-// affordableRows is the most rows that a thread may run while the GPU stays half full.
-func affordableRows(r *abi.GPULaunch, processors uint64) uint32 {
-	rows := uint64(4)
-	for rows > 1 && (2*cappedVolume(r.GlobalSize) < rows*processors*residentThreads || r.GlobalSize[1]%rows != 0 || r.Groups[1] < 2*rows) {
-		rows /= 2
+	for y > 1 && (2*items < y*resident || r.GlobalSize[1]%y != 0 || r.Groups[1] < 2*y) {
+		y /= 2
 	}
-	return uint32(rows)
+	return [2]uint32{uint32(x), uint32(y)}
 }

@@ -41,7 +41,7 @@ func planOf(command *device.Command) *plan { return command.Launch.Code.(*plan) 
 func (all *chains) find(launches []*device.Command) *chain {
 	at := slices.IndexFunc(*all, func(c *chain) bool {
 		return slices.EqualFunc(c.links, launches, func(l link, command *device.Command) bool {
-			return l.plan.variant == planOf(command).variant
+			return l.plan.code == planOf(command).code
 		})
 	})
 	if at < 0 {

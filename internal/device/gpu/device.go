@@ -2,7 +2,7 @@
 // choice of code. A vendor's driver serves it through the interfaces of driver.go, from a folder
 // below this one.
 //
-// Lock order, outermost first: kernel.mu, program.mu, executor.mu, and then the locks of the
+// Lock order, outermost first: kernel.mu, variant.Cache, program.mu, executor.mu, and then the locks of the
 // pools and the clock. No thread holds the locks of two executors.
 package gpu
 

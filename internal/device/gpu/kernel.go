@@ -9,59 +9,65 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/round"
 	"github.com/heddle-cl/heddle/internal/settings"
+	"github.com/heddle-cl/heddle/internal/variant"
 )
 
-const (
-	// mostShapes is how many variants a kernel gets before further shapes share the generic one.
-	mostShapes = 6
-	// mostHabits is how many ranges a kernel remembers.
-	mostHabits = 64
-)
+// maxRanges is how many ranges a kernel remembers.
+const maxRanges = 64
 
-// kernel chooses and compiles the variants of one entry point.
+// background admits several compilations at a time, since a GPU leaves the host's cores idle.
+var background = variant.NewBackground(8)
+
+// kernel is one entry point of a program.
 type kernel struct {
 	*abi.Kernel
-	program *program
-	// specialise is the value of HEDDLE_GPU_SPECIALISE.
-	specialise string
+	program  *program
+	mode     variant.Mode
+	variants *variant.Cache[*code]
 
-	mu      sync.Mutex
-	shapes  map[wish]*variant
-	habits  map[launchKey]*habit
-	last    *habit
-	tunings int
+	mu     sync.Mutex
+	ranges map[launchKey]*choice
+	last   *choice
 }
 
-// launchKey is what a plan depends on, besides the values of arguments.
+// launchKey is all that a plan depends on, besides the values of arguments.
 type launchKey struct {
 	device.Range
 	disjoint, aligned, concurrent bool
 }
 
+// choice is the plan that launches with one key get at present. It is guarded by kernel.mu.
+type choice struct {
+	key    launchKey
+	wanted variant.Wanted
+	// plan has no code until variant is set.
+	plan    *plan
+	variant *variant.Variant[*code]
+	final   bool
+}
+
 func newKernel(p *program, description *abi.Kernel) *kernel {
-	return &kernel{
-		Kernel: description, program: p, specialise: settings.GPUSpecialise.Get(),
-		shapes: map[wish]*variant{}, habits: map[launchKey]*habit{},
-	}
+	k := &kernel{Kernel: description, program: p, mode: variant.Mode(settings.GPUSpecialise.Get()), ranges: map[launchKey]*choice{}}
+	k.variants = variant.NewCache(description, k, k.mode, background)
+	return k
 }
 
 // Limits holds for any kernel, since the assembler fits its registers to the group's size. For
-// the same reason, a multiprocessor always holds one group.
+// the same reason, a compute unit always holds one group.
 func (k *kernel) Limits() device.KernelLimits {
-	return device.KernelLimits{MaxGroupSize: k.program.device.info.MaxGroupSize, PreferredMultiple: abi.WarpSize, ConcurrentGroups: k.processors()}
+	info := &k.program.device.info
+	return device.KernelLimits{MaxGroupSize: info.MaxGroupSize, PreferredMultiple: info.PreferredMultiple, ConcurrentGroups: uint64(info.ComputeUnits)}
 }
 
-func (k *kernel) SubGroupSize([3]uint64) uint64 { return abi.WarpSize }
+func (k *kernel) SubGroupSize([3]uint64) uint64 { return uint64(k.program.device.target.SubGroupSize) }
 
 func (k *kernel) SuggestLocalSize(r *device.Range) [3]uint64 {
 	if k.RequiredLocalSize[0] != 0 {
 		return k.RequiredLocalSize
 	}
-	info := &k.program.device.info
-	return dividingBlock(r.Global, k.processors(), info.MaxGroupSize, k.UniformGroups || info.UniformGroups)
+	d := k.program.device
+	return d.dividingBlock(r.Global, k.UniformGroups || d.info.UniformGroups)
 }
-
-func (k *kernel) processors() uint64 { return uint64(k.program.device.info.ComputeUnits) }
 
 func (k *kernel) Prepare(l *device.Launch) error {
 	for dim, size := range l.Local {
@@ -73,31 +79,16 @@ func (k *kernel) Prepare(l *device.Launch) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.last == nil || k.last.key != key {
-		h, err := k.habitOf(key)
-		if err != nil {
+		k.last = k.choiceFor(key)
+	}
+	c := k.last
+	if !c.final || !c.variant.Accepts(k.Kernel, l.Args) {
+		if err := k.choose(c, l); err != nil {
 			return err
 		}
-		k.last = h
 	}
-	p := k.choose(k.last, l)
-	l.Code = p
-	return k.allowShared(p.variant, uint64(p.sharedBytes)+l.ArgLocalBytes)
-}
-
-// allowShared needs mu.
-func (k *kernel) allowShared(v *variant, need uint64) error {
-	if need <= v.sharedAllowed {
-		return nil
-	}
-	if need > v.sharedRoom {
-		return fmt.Errorf("%w: kernel %s needs %d bytes more local memory than the GPU has", device.ErrResources, k.Name, need-v.sharedRoom)
-	}
-	d := k.program.device
-	err := d.context.AllowSharedBytes(v.function, v.sharedRoom)
-	if err == nil {
-		v.sharedAllowed = v.sharedRoom
-	}
-	return d.explain(err)
+	l.Code = c.plan
+	return k.allowShared(c.plan.code, uint64(c.plan.sharedBytes)+l.ArgLocalBytes)
 }
 
 func (k *kernel) buffersAligned(args []byte) bool {
@@ -107,65 +98,95 @@ func (k *kernel) buffersAligned(args []byte) bool {
 			addresses |= binary.LittleEndian.Uint64(args[arg.Offset:])
 		}
 	}
-	return addresses%abi.PTXBufferAlign == 0
+	return addresses&uint64(k.program.device.target.VectorBytes-1) == 0
 }
 
-// habitOf needs mu.
-func (k *kernel) habitOf(key launchKey) (*habit, error) {
-	if h := k.habits[key]; h != nil {
-		return h, nil
+// choose gives a choice the best variant that is ready for a launch. It needs mu.
+func (k *kernel) choose(c *choice, l *device.Launch) error {
+	v, final, err := k.variants.Choose(&c.wanted, l)
+	if err != nil {
+		return err
 	}
+	if v != c.variant {
+		next := *c.plan // Earlier launches still hold the old plan.
+		next.code = v.Code
+		c.plan = &next
+	}
+	c.variant, c.final = v, final
+	return nil
+}
+
+// allowShared needs mu.
+func (k *kernel) allowShared(c *code, need uint64) error {
+	if need <= c.sharedAllowed {
+		return nil
+	}
+	if need > c.sharedRoom {
+		return fmt.Errorf("%w: kernel %s needs %d bytes more local memory than the GPU has", device.ErrResources, k.Name, need-c.sharedRoom)
+	}
+	d := k.program.device
+	err := d.context.AllowSharedBytes(c.function, c.sharedRoom)
+	if err == nil {
+		c.sharedAllowed = c.sharedRoom
+	}
+	return d.explain(err)
+}
+
+// choiceFor needs mu.
+func (k *kernel) choiceFor(key launchKey) *choice {
+	c := k.ranges[key]
+	if c != nil {
+		return c
+	}
+	c = &choice{key: key, plan: k.newPlan(key)}
+	if k.mode != variant.Off {
+		c.wanted = k.bestVariants(key, c.plan)
+	}
+	if len(k.ranges) >= maxRanges {
+		clear(k.ranges)
+	}
+	k.ranges[key] = c
+	return c
+}
+
+// newPlan returns a plan without code.
+func (k *kernel) newPlan(key launchKey) *plan {
+	d := k.program.device
 	p := &plan{padded: !k.Uses.Has(abi.UsesGroups), prints: k.Uses.Has(abi.UsesPrintf)}
 	block := key.Local
 	if p.padded && !key.concurrent {
-		block = freeBlock(key.Global, key.Local, k.processors())
+		block = d.freeBlock(key.Global, key.Local, k.Uses.Has(abi.UsesAtomics))
 	} else if block[0] == 0 {
 		block = k.SuggestLocalSize(&key.Range)
 	}
-	p.record = recordOf(&key.Range, block)
-	small := cappedVolume(p.record.Groups) <= k.processors()
-	p.chainable, p.brief = p.isOneGrid() && !p.prints, small && !k.Uses.Has(abi.UsesLoops)
-	h := &habit{key: key, usual: p, shape: shapeOf(key, p)}
-	// Overlapping saves a fraction of a microsecond, and costs each block a little.
-	h.shape.DependentLaunch = k.program.device.target.DependentLaunch && small
-	shape := h.shape
-	if k.specialise == "off" || k.shapes[shape] == nil && len(k.shapes) >= mostShapes {
-		shape = wish{}
-	}
-	if p.variant = k.shapes[shape]; p.variant == nil {
-		code, err := k.program.generate(k.Kernel, shape)
-		if err != nil {
-			return nil, err
-		}
-		if p.variant, err = k.program.assemble(k.Kernel, shape, code); err != nil {
-			return nil, err
-		}
-		k.shapes[shape] = p.variant
-	}
-	if len(k.habits) >= mostHabits {
-		clear(k.habits)
-	}
-	k.habits[key] = h
-	return h, nil
-}
-
-func recordOf(r *device.Range, block [3]uint64) abi.GPULaunch {
-	record := abi.GPULaunch{GlobalSize: r.Global, GlobalOffset: r.Offset, WorkDim: r.Dims}
+	p.record = abi.GPULaunch{GlobalSize: key.Global, GlobalOffset: key.Offset, WorkDim: key.Dims}
 	for dim, size := range block {
-		record.LocalSize[dim], record.Groups[dim] = uint32(size), round.DivideUp(r.Global[dim], size)
+		p.record.LocalSize[dim], p.record.Groups[dim] = uint32(size), round.DivideUp(key.Global[dim], size)
 	}
-	return record
+	p.chainable = p.isOneGrid() && !p.prints
+	p.brief = d.isOneWave(&p.record) && !k.Uses.Has(abi.UsesLoops)
+	return p
 }
 
-// shapeOf returns the most that code may assume about a plan's launches.
-func shapeOf(key launchKey, p *plan) wish {
-	shape := wish{Assumptions: abi.Assumptions{Disjoint: key.disjoint, Aligned: key.aligned}}
+// bestVariants returns all that code may assume of the launches with a key.
+func (k *kernel) bestVariants(key launchKey, p *plan) variant.Wanted {
+	d := k.program.device
+	var general variant.Key
+	general.Disjoint, general.Aligned = key.disjoint, key.aligned
+	// A dependent launch saves a fraction of a microsecond, and costs each block a little.
+	general.DependentLaunch = d.target.DependentLaunch && d.isOneWave(&p.record)
 	for dim, size := range key.Global {
 		uneven := !p.padded && size%uint64(p.record.LocalSize[dim]) != 0
 		if uneven || key.Offset[dim] != 0 || size > abi.MaxPlainSize || p.record.Groups[dim] > maxGrid[dim] {
-			return shape
+			return variant.Wanted{General: general}
 		}
 	}
-	shape.OneGrid, shape.LocalSize, shape.Dims = true, p.record.LocalSize, key.Dims
-	return shape
+	general.OneGrid, general.LocalSize, general.Dims = true, p.record.LocalSize, key.Dims
+
+	special := general
+	for dim, size := range key.Global {
+		special.GlobalSize[dim] = uint32(size)
+	}
+	special.MaxCoarsening, special.ComputeUnits = d.maxCoarsening(&p.record), d.info.ComputeUnits
+	return variant.Wanted{General: general, Special: special, MaySpecialise: true}
 }

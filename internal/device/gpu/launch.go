@@ -15,7 +15,7 @@ var maxGrid = [3]uint64{1<<31 - 1, 1<<16 - 1, 1<<16 - 1}
 
 // plan is how to launch a kernel over one range. It never changes.
 type plan struct {
-	*variant
+	*code
 	record abi.GPULaunch
 	// padded says that the kernel ignores threads beyond the range.
 	padded bool

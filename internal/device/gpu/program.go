@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -22,26 +21,6 @@ type program struct {
 	kernels map[int]*kernel
 	modules []Module
 	closed  bool
-}
-
-// wish is what tells a kernel's variants apart.
-type wish struct {
-	abi.Assumptions
-	abi.Schedule
-}
-
-// variant is one compilation of a kernel, ready to launch.
-type variant struct {
-	function         Function
-	offsets          []uint32  // of the arguments in their block
-	repeat           [3]uint32 // how many blocks of the range one stands for
-	sharedBytes      uint32
-	early, canSignal bool
-	// sharedRoom is the most dynamic shared memory that a launch may ask for.
-	sharedRoom uint64
-	// sharedAllowed is what the driver lets it ask for so far. It is guarded by kernel.mu.
-	sharedAllowed uint64
-	strings       []string
 }
 
 // Load makes an instance of a program.
@@ -80,7 +59,7 @@ func (p *program) unload() {
 	})
 }
 
-// load assembles PTX, and calls inspect while the module is sure to be there.
+// load hands code to the driver, and calls inspect while the module is sure to be there.
 func (p *program) load(text []byte, inspect func(Module) error) error {
 	d := p.device
 	if err := d.open(); err != nil {
@@ -127,31 +106,4 @@ func (p *program) loadVariables() ([]abi.Variable, error) {
 		p.variables = variables
 	}
 	return p.variables, err
-}
-
-func (p *program) generate(k *abi.Kernel, wanted wish) (abi.GPUCode, error) {
-	variables, err := p.loadVariables()
-	if err != nil {
-		return abi.GPUCode{}, err
-	}
-	code, err := p.executable.Generate(&abi.Generate{Kernel: *k, Target: p.device.target, Assumptions: wanted.Assumptions, Schedule: wanted.Schedule, Variables: variables})
-	return code.GPU, err
-}
-
-func (p *program) assemble(k *abi.Kernel, shape wish, code abi.GPUCode) (*variant, error) {
-	v := &variant{repeat: [3]uint32{code.Repeat, code.Rows, 1}, sharedBytes: code.SharedBytes, early: shape.DependentLaunch, canSignal: code.Signals, strings: code.Strings}
-	v.offsets = code.ArgOffsets
-	err := p.load(code.Text, func(m Module) (err error) {
-		context := p.device.context
-		if v.function, err = context.Function(m, abi.GPUEntry); err != nil {
-			return err
-		}
-		static, err := context.StaticSharedBytes(v.function)
-		v.sharedRoom, v.sharedAllowed = p.device.properties.SharedBytes-static, p.device.properties.DefaultSharedBytes-static
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("loading kernel %s: %w", k.Name, err)
-	}
-	return v, nil
 }

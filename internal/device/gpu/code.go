@@ -1,0 +1,91 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/variant"
+)
+
+// code is a variant of a kernel, ready to launch.
+type code struct {
+	function         Function
+	offsets          []uint32  // of the arguments in their block
+	repeat           [3]uint32 // how many blocks of the range one stands for
+	sharedBytes      uint32
+	early, canSignal bool
+	// sharedRoom is the most dynamic shared memory that a launch may ask for.
+	sharedRoom uint64
+	// sharedAllowed is what the driver lets it ask for so far. It is guarded by kernel.mu.
+	sharedAllowed uint64
+	strings       []string
+}
+
+var errExiting = errors.New("the process is exiting")
+
+// Compile implements variant.Compiler.
+func (k *kernel) Compile(key variant.Key, inBackground bool) (v *variant.Variant[*code], err error) {
+	request, err := k.requestFor(key)
+	if err != nil {
+		return nil, err
+	}
+	generated, err := k.program.executable.Generate(request)
+	if err != nil {
+		return nil, err
+	}
+	if !inBackground {
+		return k.install(key, generated.GPU)
+	}
+	// A variant precedes any that is made in the background, so the GPU is open.
+	err = errExiting
+	k.program.device.context.UnlessExiting(func() { v, err = k.install(key, generated.GPU) })
+	return v, err
+}
+
+// Cached implements variant.Compiler.
+func (k *kernel) Cached(key variant.Key) *variant.Variant[*code] {
+	request, err := k.requestFor(key)
+	if err != nil {
+		return nil
+	}
+	generated, found := k.program.executable.Cached(request)
+	if !found {
+		return nil
+	}
+	v, _ := k.install(key, generated.GPU) // Launches go on with the code that they have.
+	return v
+}
+
+func (k *kernel) requestFor(key variant.Key) (*abi.Generate, error) {
+	variables, err := k.program.loadVariables()
+	return &abi.Generate{
+		Kernel: *k.Kernel, Target: k.program.device.target, Assumptions: key.Assumptions, Schedule: key.Schedule, Variables: variables,
+	}, err
+}
+
+func (k *kernel) install(key variant.Key, generated abi.GPUCode) (*variant.Variant[*code], error) {
+	c, err := k.program.assemble(k.Kernel, key, generated)
+	if err != nil {
+		return nil, err
+	}
+	return &variant.Variant[*code]{Key: key, Code: c}, nil
+}
+
+func (p *program) assemble(k *abi.Kernel, key variant.Key, generated abi.GPUCode) (*code, error) {
+	c := &code{repeat: [3]uint32{generated.Repeat, generated.Rows, 1}, sharedBytes: generated.SharedBytes, early: key.DependentLaunch, canSignal: generated.Signals, strings: generated.Strings}
+	c.offsets = generated.ArgOffsets
+	err := p.load(generated.Text, func(m Module) (err error) {
+		context := p.device.context
+		if c.function, err = context.Function(m, abi.GPUEntry); err != nil {
+			return err
+		}
+		static, err := context.StaticSharedBytes(c.function)
+		c.sharedRoom, c.sharedAllowed = p.device.properties.SharedBytes-static, p.device.properties.DefaultSharedBytes-static
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("loading kernel %s: %w", k.Name, err)
+	}
+	return c, nil
+}
