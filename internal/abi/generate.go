@@ -43,7 +43,7 @@ type Assumptions struct {
 	SmallIDs bool
 	// SmallBuffers says that the memory object of every argument is smaller than SmallLimit. It
 	// needs SmallIDs. Disjoint says that no two of these objects share a byte. The compiler drops
-	// both for a kernel that may reach other memory (compiler/provenance.go), so a back end may
+	// both for a kernel that may reach other memory (compiler/specialise), so a back end may
 	// take them to hold for every pointer to global memory.
 	SmallBuffers, Disjoint bool
 	// Aligned says that every buffer argument is aligned to the target's VectorBytes.

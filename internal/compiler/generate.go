@@ -7,6 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd"
+	"github.com/heddle-cl/heddle/internal/compiler/specialise"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
@@ -59,7 +60,7 @@ func (j *job) variantModule() (llvm.Module, []string, error) {
 	builtins := library.Target{Overlay: r.Target.Overlay, FMA: r.Target.FMA, AVX512: r.Target.MathPrimitives}
 	m, strings, err := j.kernelModule(r.Kernel.Name, builtins)
 	if err == nil {
-		library.SpecialiseImages(m, r.Kernel, r.Assumptions.Images)
+		specialise.Images(m, r)
 	}
 	return m, strings, err
 }

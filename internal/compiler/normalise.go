@@ -12,6 +12,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
+	"github.com/heddle-cl/heddle/internal/compiler/specialise"
 	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 )
 
@@ -91,7 +92,7 @@ func (j *job) kernelModule(name string, target library.Target) (m llvm.Module, p
 	if m, err = j.extractKernel(name); err != nil {
 		return m, nil, err
 	}
-	if err := dropUnsoundAssumptions(m, j.Generate); err != nil {
+	if err := specialise.DropUnsoundAssumptions(m, j.Generate); err != nil {
 		return m, nil, err
 	}
 	link := j.library.Link

@@ -11,10 +11,3 @@ func (v Value) CallAlignment(arg int) int {
 	}
 	return int(C.LLVMGetEnumAttributeValue(attribute))
 }
-
-// SetCallAlignment promises the alignment of a call's pointer argument.
-func (v Value) SetCallAlignment(arg, bytes int) Value {
-	attribute := C.LLVMCreateEnumAttribute(v.context(), attributeKind("align"), C.uint64_t(bytes))
-	C.LLVMAddCallSiteAttribute(v.ref, C.LLVMAttributeIndex(OnParam(arg)), attribute)
-	return v
-}

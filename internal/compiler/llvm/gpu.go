@@ -13,8 +13,8 @@ func (v Value) PassByValue(place Place, t Type) {
 	C.LLVMAddAttributeAtIndex(v.ref, C.LLVMAttributeIndex(place), attribute)
 }
 
-// PromiseBelow says that a call's integer result is less than limit.
-func (v Value) PromiseBelow(limit uint64) {
+// SetRange says that a call's integer result is less than limit.
+func (v Value) SetRange(limit uint64) {
 	low, high := C.uint64_t(0), C.uint64_t(limit)
 	attribute := C.LLVMCreateConstantRangeAttribute(v.context(), attributeKind("range"), C.unsigned(v.Type().Bits()), &low, &high)
 	C.LLVMAddCallSiteAttribute(v.ref, C.LLVMAttributeIndex(OnResult), attribute)

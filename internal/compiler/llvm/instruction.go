@@ -120,9 +120,6 @@ func (v Value) SetNoWrap(signed, unsigned bool) {
 	C.LLVMSetNUW(v.ref, cBool(unsigned))
 }
 
-// Exact is the exact flag of a division or right shift.
-func (v Value) Exact() bool { return C.LLVMGetExact(v.ref) != 0 }
-
 // Disjoint is the disjoint flag of an or.
 func (v Value) Disjoint() bool { return C.LLVMGetIsDisjoint(v.ref) != 0 }
 

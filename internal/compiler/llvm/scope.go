@@ -8,14 +8,14 @@ import (
 	"unsafe"
 )
 
-// Scopes says that an access stays within some of a function's disjoint pieces of memory.
-type Scopes struct {
-	context Context
-	lists   [2]C.LLVMValueRef
+// AliasScopes says that an access stays within some of a function's disjoint pieces of memory.
+type AliasScopes struct {
+	context         Context
+	inside, outside C.LLVMValueRef
 }
 
-// Scopes describes the pieces whose numbers are marked true.
-func (c Context) Scopes(reached []bool) Scopes {
+// AliasScopes describes an access to count pieces from first on, of total in all.
+func (c Context) AliasScopes(first, count, total int) AliasScopes {
 	node := func(operands ...C.LLVMMetadataRef) C.LLVMMetadataRef {
 		return C.LLVMMDNodeInContext2(c.ref, unsafe.SliceData(operands), C.size_t(len(operands)))
 	}
@@ -25,19 +25,19 @@ func (c Context) Scopes(reached []bool) Scopes {
 	}
 	domain := node(name("heddle"))
 	var inside, outside []C.LLVMMetadataRef
-	for i, within := range reached {
-		if scope := node(name("heddle."+strconv.Itoa(i)), domain); within {
+	for i := range total {
+		scope := node(name("heddle."+strconv.Itoa(i)), domain)
+		if first <= i && i < first+count {
 			inside = append(inside, scope)
 		} else {
 			outside = append(outside, scope)
 		}
 	}
-	return Scopes{c, [2]C.LLVMValueRef{C.LLVMMetadataAsValue(c.ref, node(inside...)), C.LLVMMetadataAsValue(c.ref, node(outside...))}}
+	return AliasScopes{c, C.LLVMMetadataAsValue(c.ref, node(inside...)), C.LLVMMetadataAsValue(c.ref, node(outside...))}
 }
 
-// Confine replaces what a load or store says of its scopes.
-func (v Value) Confine(s Scopes) {
-	for i, kind := range [...]string{"alias.scope", "noalias"} {
-		C.LLVMSetMetadata(v.ref, C.unsigned(s.context.MetadataKind(kind)), s.lists[i])
-	}
+// SetAliasScopes replaces what a load or store says of its scopes.
+func (v Value) SetAliasScopes(s AliasScopes) {
+	C.LLVMSetMetadata(v.ref, C.unsigned(s.context.MetadataKind("alias.scope")), s.inside)
+	C.LLVMSetMetadata(v.ref, C.unsigned(s.context.MetadataKind("noalias")), s.outside)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
+	"github.com/heddle-cl/heddle/internal/compiler/specialise"
 	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 )
 
@@ -70,12 +71,12 @@ func prepare(machine llvm.Machine, m llvm.Module, request *abi.Generate) (*frame
 	b := m.Context().NewBuilder()
 	defer b.Dispose()
 	copyStructArgs(job, b)
-	applyKnown(job)
+	specialise.Arguments(b, &job.Generate, job.Item, job.Item.Params())
 	specialiseQueries(job, b)
 	fixContraction(job, b)
 	dropPrivateVolatile(job)
 	widenScopes(job)
-	declareAliasing(job)
+	specialise.Aliasing(&job.Generate, job.Item)
 	relaxAlignment(job)
 	if !kernel.Debug {
 		if err := frame.Optimise(machine, m, scalarPasses); err != nil {

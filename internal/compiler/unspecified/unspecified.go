@@ -9,6 +9,13 @@ package unspecified
 
 import "github.com/heddle-cl/heddle/internal/compiler/llvm"
 
+// Define runs all of the package's passes on one function.
+func Define(f llvm.Value) {
+	for _, pass := range []func(llvm.Value){ReplaceUndef, InitialiseVariables, ClampVectorIndices, GuardDivisions, FreezeResults, DropPromises} {
+		pass(f)
+	}
+}
+
 // eachInstruction calls visit with a builder that stands before the instruction.
 // It does not visit what visit inserts.
 func eachInstruction(f llvm.Value, visit func(b llvm.Builder, instruction llvm.Value)) {

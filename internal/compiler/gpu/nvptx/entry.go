@@ -7,7 +7,9 @@ import (
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/specialise"
 )
 
 // buildEntry makes the kernel that the driver launches, with all that the variant promises about
@@ -31,15 +33,13 @@ func (c *compilation) buildEntry() error {
 		entry.SetOption("nvvm.maxntid", strconv.Itoa(abi.MaxBlockSize))
 	}
 
-	c.AtEnd(entry.AddBlock())
 	facts := survey(c.item)
+	specialise.Arguments(c.Builder, c.request, c.item, c.item.Params()[firstArgParam:])
+	c.AtEnd(entry.AddBlock())
 	c.synchronises = facts.synchronises
 	args := []llvm.Value{launchParam: c.passBytes(entry, 0, uint32(unsafe.Sizeof(layout))), blockParam: {}, rowParam: {}}
 	for i := range c.kernel.Args {
 		args = append(args, c.passArgument(entry, i, facts))
-	}
-	for known := range c.assumed.Known.All() {
-		args[firstArgParam+known.Arg] = c.applyKnown(known, args[firstArgParam+known.Arg])
 	}
 
 	if c.schedule.DependentLaunch {
@@ -79,20 +79,6 @@ func (c *compilation) runItems(entry llvm.Value, args []llvm.Value, facts facts)
 // launchField reads from the launch record in the entry.
 func (c *compilation) launchField(entry llvm.Value, offset uintptr, t llvm.Type) llvm.Value {
 	return c.Load(t, c.GEP(c.module.Context().Int(8), entry.Params()[0], c.size(uint32(offset))))
-}
-
-// applyKnown returns what stands for an argument of which something is known.
-func (c *compilation) applyKnown(known abi.KnownValue, passed llvm.Value) llvm.Value {
-	switch kind := c.kernel.Args[known.Arg].Kind; {
-	case kind != abi.ArgValue && passed.Type().Kind() == llvm.PointerKind:
-		return c.Cast(llvm.IntToPtr, c.applyKnown(known, c.Cast(llvm.PtrToInt, passed, c.i64)), passed.Type())
-	case passed.Type().Kind() != llvm.IntegerKind, kind == abi.ArgValue && becomesFloat(c.argument(int(known.Arg))):
-		return passed
-	case kind == abi.ArgImage:
-		address := c.Binary(llvm.And, passed, llvm.ConstInt(c.i64, 1<<abi.ImageTagShift-1))
-		return c.Binary(llvm.Or, address, llvm.ConstInt(c.i64, known.Bits))
-	}
-	return llvm.ConstInt(passed.Type(), known.Bits)
 }
 
 func isBuffer(arg abi.Arg) bool { return arg.Kind == abi.ArgGlobal || arg.Kind == abi.ArgConstant }
@@ -142,36 +128,10 @@ func (c *compilation) describeBuffer(entry llvm.Value, i int, facts facts) {
 	if readOnly {
 		entry.AddAttribute(place, "readonly", 0)
 	}
-	unchanging := readOnly && (!facts.polls || onlyPlainLoads(c.argument(i), map[llvm.Value]bool{}))
-	if (constant || c.restricted[i] || c.assumed.Disjoint) && (unchanging || !facts.synchronises) {
+	summary := analysis.Summary{Synchronises: facts.synchronises, Polls: facts.polls}
+	if (constant || c.restricted[i] || c.assumed.Disjoint) && specialise.MayBeNoAlias(c.item, firstArgParam+i, summary) {
 		entry.AddAttribute(place, "noalias", 0)
 	}
-}
-
-// onlyPlainLoads reports whether a pointer is sure to reach no atomic or volatile access. Such an
-// access must see what others write, and the read-only cache is not coherent.
-func onlyPlainLoads(pointer llvm.Value, seen map[llvm.Value]bool) bool {
-	if seen[pointer] {
-		return true
-	}
-	seen[pointer] = true
-	for _, user := range pointer.Users() {
-		plain := false
-		switch user.Opcode() {
-		case llvm.GEP, llvm.AddrSpaceCast, llvm.Phi, llvm.Select, llvm.Freeze:
-			plain = onlyPlainLoads(user, seen)
-		case llvm.Load:
-			plain = !synchronises(user)
-		case llvm.ICmp:
-			plain = true
-		case llvm.Call:
-			plain = user.Callee().IntrinsicName() == "llvm.memcpy" && user.Operand(3).Uint() == 0 // not volatile
-		}
-		if !plain {
-			return false
-		}
-	}
-	return true
 }
 
 // chooseRepeat gives each thread of a short kernel several work-items. Starting blocks would

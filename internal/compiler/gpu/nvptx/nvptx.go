@@ -16,6 +16,7 @@ type compilation struct {
 	llvm.Builder
 	module    llvm.Module
 	machine   llvm.Machine
+	request   *abi.Generate
 	kernel    abi.Kernel
 	target    *target.Target
 	assumed   abi.Assumptions
@@ -76,7 +77,7 @@ func pipeline(text string) func(*compilation) error {
 
 // Compile generates one variant of the module's kernel.
 func Compile(m llvm.Module, r *abi.Generate) (abi.GPUCode, error) {
-	one := compilation{kernel: r.Kernel, target: &r.Target, assumed: r.Assumptions, schedule: r.Schedule, variables: r.Variables, code: abi.GPUCode{Rows: 1}}
+	one := compilation{request: r, kernel: r.Kernel, target: &r.Target, assumed: r.Assumptions, schedule: r.Schedule, variables: r.Variables, code: abi.GPUCode{Rows: 1}}
 	several := one
 	if err := one.run(m); err != nil || !one.mayShareRows() {
 		return one.code, err

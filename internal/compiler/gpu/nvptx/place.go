@@ -34,7 +34,7 @@ func (c *compilation) register(name string, dim int, limit uint32) llvm.Value {
 		return llvm.Zero(c.i32)
 	}
 	value := c.intrinsic("llvm.nvvm.read.ptx.sreg." + name + "." + axes[dim])
-	value.PromiseBelow(uint64(limit))
+	value.SetRange(uint64(limit))
 	return value
 }
 

@@ -56,24 +56,6 @@ func synchronises(instruction llvm.Value) bool {
 	return instruction.IsAtomic() || (op == llvm.Load || op == llvm.Store) && instruction.Volatile()
 }
 
-// becomesFloat reports whether an integer, or arithmetic on it, is converted to floating point.
-// Folding what follows could round otherwise than the GPU does, and variants must agree.
-func becomesFloat(integer llvm.Value) bool {
-	seen := map[llvm.Value]bool{}
-	for pending := []llvm.Value{integer}; len(pending) > 0; pending = pending[1:] {
-		for _, user := range pending[0].Users() {
-			switch op := user.Opcode(); {
-			case op == llvm.SIToFP || op == llvm.UIToFP || op == llvm.BitCast:
-				return true
-			case op != llvm.GEP && op != llvm.IntToPtr && op != llvm.ICmp && op != llvm.Store && !seen[user]:
-				seen[user] = true
-				pending = append(pending, user)
-			}
-		}
-	}
-	return false
-}
-
 // strides reports whether the addresses of neighbouring work-items are a variable distance apart,
 // as when they write a column of a matrix.
 func (c *compilation) strides() bool {

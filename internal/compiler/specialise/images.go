@@ -1,4 +1,4 @@
-package library
+package specialise
 
 import (
 	"math"
@@ -7,11 +7,12 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// SpecialiseImages lets the optimiser reduce the linked image built-ins to what
+// Images lets the optimiser reduce the linked image built-ins to what
 // a kernel needs. The known bits of each argument become constants, and
 // descriptors are marked as unchanging, so that stores to pixels do not make a
 // loop read them again.
-func SpecialiseImages(m llvm.Module, kernel abi.Kernel, traits abi.ImageTraits) {
+func Images(m llvm.Module, request *abi.Generate) {
+	kernel, traits := &request.Kernel, request.Assumptions.Images
 	entry := m.Function(kernel.Name)
 	b := m.Context().NewBuilder()
 	defer b.Dispose()
@@ -49,6 +50,7 @@ func fixBits(b llvm.Builder, word llvm.Type, param llvm.Value, bits, shift uint6
 	original.Erase()
 }
 
+// markConstantLoads is sound because nothing may write to constant memory while a kernel runs.
 func markConstantLoads(m llvm.Module) {
 	for _, function := range m.Functions() {
 		for _, block := range function.Blocks() {

@@ -1,10 +1,11 @@
-package compiler
+package specialise
 
 import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 )
 
 // The runtime checks Disjoint and SmallBuffers against a launch's arguments alone. The back ends
@@ -15,10 +16,10 @@ import (
 //
 // The test is made here, for each variant, so a stored program binary holds no fact about it.
 
-// dropUnsoundAssumptions removes from a request what its kernel must not assume. The module holds
+// DropUnsoundAssumptions removes from a request what its kernel must not assume. The module holds
 // that kernel alone, before the built-ins are linked and while handles still have opaque types:
 // the built-ins follow pointers only from a handle to its own object.
-func dropUnsoundAssumptions(m llvm.Module, r *abi.Generate) error {
+func DropUnsoundAssumptions(m llvm.Module, r *abi.Generate) error {
 	assumed := &r.Assumptions
 	if !assumed.Disjoint && !assumed.SmallBuffers {
 		return nil
@@ -52,10 +53,13 @@ func hasForeignPointers(m llvm.Module) (bool, error) {
 			f.RemoveAttribute(llvm.OnFunction, "optnone")
 			f.RemoveAttribute(llvm.OnFunction, "noinline")
 			f.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
+			// Otherwise the simplification could delete code that the real kernel runs.
+			unspecified.Define(f)
 		}
 	}
 	const simplify = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,sroa,adce)"
 	err := llvm.Machine{}.RunPasses(flat, "function(sroa),always-inline,globaldce,"+simplify)
+	unspecified.DropFills(flat)
 	return err != nil || anyInstruction(flat, provenance{}.isForeign), err
 }
 

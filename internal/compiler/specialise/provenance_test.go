@@ -1,4 +1,4 @@
-package compiler
+package specialise
 
 import (
 	"testing"
@@ -30,6 +30,10 @@ func TestAssumptionsThatAKernelKeeps(t *testing.T) {
 		{"a round trip through an integer", "%i = ptrtoint ptr addrspace(1) %a to i64\n%p = inttoptr i64 %i to ptr addrspace(1)", true, true},
 		{"a large variable", "%big = alloca [3000000000 x i8]\n%p = freeze ptr addrspace(1) %a", true, false},
 		{"a pointer in a buffer", "%p = load ptr addrspace(1), ptr addrspace(1) %a", false, false},
+		{"a pointer behind an unspecified value", `%q = udiv i64 %n, 0
+			%c = icmp eq i64 %q, %n
+			%loaded = load ptr addrspace(1), ptr addrspace(1) %a
+			%p = select i1 %c, ptr addrspace(1) %loaded, ptr addrspace(1) null`, false, false},
 		{"an integer", "%p = inttoptr i64 %n to ptr addrspace(1)", false, false},
 		{"a constant address", "%p = getelementptr i8, ptr addrspace(1) inttoptr (i64 4096 to ptr addrspace(1)), i64 %n", false, false},
 		{"an integer in a private array", "store i64 %n, ptr %slot" + load, false, false},
@@ -38,7 +42,7 @@ func TestAssumptionsThatAKernelKeeps(t *testing.T) {
 	} {
 		m := passtest.Module(t, frame+c.body+"\ncall void @use(ptr addrspace(1) %p)\nret void\n}")
 		r := abi.Generate{Assumptions: abi.Assumptions{SmallIDs: true, SmallBuffers: true, Disjoint: true}}
-		if err := dropUnsoundAssumptions(m, &r); err != nil {
+		if err := DropUnsoundAssumptions(m, &r); err != nil {
 			t.Fatal(err)
 		}
 		if want := (abi.Assumptions{SmallIDs: true, SmallBuffers: c.small, Disjoint: c.disjoint}); r.Assumptions != want {
