@@ -148,3 +148,16 @@ func shareBetweenGPUs(t testing.TB, peers bool) {
 		}
 	}
 }
+
+// A small write copies pageable memory as it is enqueued. Memory that another GPU has pinned is not that.
+func TestSmallWriteWaitsForTheKernelThatMakesItsSource(t *testing.T) {
+	onStandIn(t, func(e *cltest.Env) {
+		cltest.Raw("stand_in_store")
+		for _, e := range together(e.T, devices(e.T, cl.DeviceTypeGPU)...) {
+			source, buffer := cltest.MustCreate(e.T, "clHostMemAllocINTEL", e.Context, nil, 4, 0), cltest.Zeros[uint32](e, 1)
+			same(e.T, "the launch", []cl.Code{enqueueStore(e, e.Kernel(storeSource, "", "store"), 7, source)}, []cl.Code{cl.Success})
+			cltest.Must(e.T, "clEnqueueWriteBuffer", e.Queue, buffer, false, 0, 4, source, 0, nil, nil)
+			same(e.T, "the buffer", cltest.Read[uint32](e, buffer), []uint32{7})
+		}
+	})
+}
