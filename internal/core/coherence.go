@@ -44,7 +44,7 @@ func (c *Command) use(u use) (uint64, error) {
 	if m.storage.written != nil {
 		c.noteWrite(u)
 	}
-	address, err := m.storage.allocateFor(u.domain, m.offset+u.offset, u.size)
+	address, err := m.storage.allocateFor(u.domain, u.size)
 	return address + m.offset, err
 }
 
@@ -172,9 +172,12 @@ func (c *Command) move(m *Mem, s *span, start uint64, from, to int, after []depe
 	if err != nil {
 		return err
 	}
-	target, err := m.storage.allocateFor(to, start, s.end-start)
+	target, err := m.storage.allocateFor(to, s.end-start)
 	if err != nil {
 		return err
+	}
+	if sparse, ok := m.storage.copies[hostDomain].memory.(device.Sparse); ok {
+		sparse.Use(s.end - start)
 	}
 	mover := q.newCommand(device.OpCopy)
 	mover.work.Copy = device.Copy{

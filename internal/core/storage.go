@@ -107,20 +107,10 @@ func runNow(executor device.Executor, command *device.Command) device.Outcome {
 }
 
 // allocate returns the address of a domain's copy, making it if need be.
-func (s *storage) allocate(domain int) (uint64, error) { return s.allocateFor(domain, 0, s.size) }
+func (s *storage) allocate(domain int) (uint64, error) { return s.allocateFor(domain, s.size) }
 
-// allocateFor is allocate for a caller that will use only a range of the copy.
-func (s *storage) allocateFor(domain int, offset, size uint64) (uint64, error) {
-	address, err := s.ensureCopy(domain, size)
-	if err == nil && domain == hostDomain && s.tracked {
-		if sparse, ok := s.copies[domain].memory.(device.Sparse); ok {
-			sparse.Use(offset, size)
-		}
-	}
-	return address, err
-}
-
-func (s *storage) ensureCopy(domain int, needed uint64) (uint64, error) {
+// allocateFor is allocate for a caller that needs only so many bytes of the copy.
+func (s *storage) allocateFor(domain int, needed uint64) (uint64, error) {
 	own := &s.copies[domain]
 	if address := own.address.Load(); address != 0 {
 		return address, nil

@@ -51,8 +51,8 @@ type Pinning interface {
 
 // Sparse is memory that is made quick to transfer only when enough of it is in use.
 type Sparse interface {
-	// Use announces that a range will be transferred.
-	Use(offset, size uint64)
+	// Use announces that so many bytes will be transferred.
+	Use(size uint64)
 }
 
 // Divisible is a device whose compute units, numbered from 0, can form sub-devices.

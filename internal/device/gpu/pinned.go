@@ -76,49 +76,37 @@ func (d *Device) AllocHostCopy(size, needed uint64) (device.Memory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %d bytes on the host: %w", device.ErrOutOfMemory, size, err)
 	}
-	c := &sparseCopy{device: d, bytes: bytes, usedChunks: map[uint64]bool{}}
+	c := &sparseCopy{device: d, bytes: bytes}
 	c.settled.Store(wantsPinned)
 	return c, nil
 }
 
-// sparseCopy is ordinary memory, of which only the pages in use take room. It is pinned in place
-// once half of it has been used.
+// sparseCopy is ordinary memory, of which only the pages in use take room. It is pinned in place once
+// large transfers have added up to half its size, by when pinning would have paid for itself.
 type sparseCopy struct {
 	device *Device
 	bytes  []byte
-	// settled says that pinning has been tried.
-	settled atomic.Bool
-
-	mu         sync.Mutex
-	usedChunks map[uint64]bool
-	pinned     bool
+	// used adds up the large transfers, and settled says that pinning has been tried.
+	used            atomic.Uint64
+	settled, pinned atomic.Bool
 }
 
 func (c *sparseCopy) Address() uint64 { return uint64(uintptr(unsafe.Pointer(&c.bytes[0]))) }
 
-// Use counts only whole chunks, so that small ranges all over a buffer never add up to pinning it.
-func (c *sparseCopy) Use(offset, size uint64) {
-	const chunk = 256 << 10
-	if size < chunk || c.settled.Load() {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for i := (offset + chunk - 1) / chunk; i < (offset+size)/chunk; i++ {
-		c.usedChunks[i] = true
-	}
+// Use ignores small transfers, which are about as quick from ordinary memory.
+func (c *sparseCopy) Use(size uint64) {
 	total := uint64(len(c.bytes))
-	if uint64(len(c.usedChunks))*chunk < total/2 || c.settled.Swap(true) {
+	if size <= largestBuffered || c.used.Add(size) < total/2 || c.settled.Swap(true) {
 		return
 	}
-	c.pinned = c.device.context.Pin(c.Address(), total) == nil
-	if c.pinned {
+	if c.device.context.Pin(c.Address(), total) == nil {
 		pinnedMemory.add(c.Address(), total)
+		c.pinned.Store(true)
 	}
 }
 
 func (c *sparseCopy) Free() {
-	if !c.pinned {
+	if !c.pinned.Load() {
 		_ = unix.Munmap(c.bytes) // cannot fail for a whole mapping
 		return
 	}
