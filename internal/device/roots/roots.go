@@ -2,6 +2,7 @@
 package roots
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -9,7 +10,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu"
 	"github.com/heddle-cl/heddle/internal/device/gpu"
-	"github.com/heddle-cl/heddle/internal/device/gpu/cuda"
 	"github.com/heddle-cl/heddle/internal/ranks"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
@@ -30,17 +30,24 @@ var CPU = sync.OnceValue(func() Found {
 	return Found{Devices: []device.Device{d}}
 })
 
+// gpuDrivers lists the GPUs of each vendor. Each is added by a file of its own.
+var gpuDrivers []func() ([]gpu.Adapter, error)
+
 // GPUs looks for GPUs, once.
 var GPUs = sync.OnceValue(func() Found {
 	if !settings.GPU.Get() {
 		return Found{Err: fmt.Errorf("%s is off", settings.GPU.Name)}
 	}
-	adapters, err := cuda.Adapters()
-	var devices []device.Device
-	for _, adapter := range adapters {
-		devices = append(devices, gpu.New(adapter))
+	var found Found
+	for _, list := range gpuDrivers {
+		adapters, err := list()
+		found.Err = errors.Join(found.Err, err)
+		for _, adapter := range adapters {
+			found.Devices = append(found.Devices, gpu.New(adapter))
+		}
 	}
-	return Found{Devices: ranks.GPUs(devices), Err: err}
+	found.Devices = ranks.GPUs(found.Devices)
+	return found
 })
 
 // All lists the devices that the settings ask for. It looks for no others.

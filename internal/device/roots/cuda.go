@@ -1,0 +1,5 @@
+package roots
+
+import "github.com/heddle-cl/heddle/internal/device/gpu/cuda"
+
+func init() { gpuDrivers = append(gpuDrivers, cuda.Adapters) }
