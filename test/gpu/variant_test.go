@@ -23,6 +23,7 @@ func cacheHolds(text string) (found bool) {
 
 func TestRepeatedLaunchesAreSpecialisedInTheBackground(t *testing.T) {
 	onStandIn(t, func(e *cltest.Env) {
+		e.T.Setenv("HEDDLE_CACHE", "on") // TestMain has turned it off.
 		k := e.Kernel(`kernel void k(global int *a, int steady, int step) { a[get_global_id(0)] = steady ^ step; }`, "", "k")
 		a, start := cltest.Zeros[int32](e, 4096), time.Now()
 		for step := int32(0); !cacheHolds("123456789"); step++ {
@@ -31,5 +32,5 @@ func TestRepeatedLaunchesAreSpecialisedInTheBackground(t *testing.T) {
 			}
 			e.Run(k, []uint64{4096}, nil, a, int32(123456789), step)
 		}
-	}, "HEDDLE_CACHE=on", "HEDDLE_CACHE_DIR="+t.TempDir())
+	}, "HEDDLE_CACHE_DIR="+t.TempDir())
 }
