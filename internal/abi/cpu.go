@@ -54,8 +54,6 @@ type CPUCode struct {
 	ScratchItemBytes uint64
 	// Yields says that work-items may wait for others, which must then be in the same work-group.
 	Yields bool
-	// Strings holds the string literals that printf records refer to by index.
-	Strings []string
 }
 
 // CPUStackBytes is the stack that generated code may count on. Private memory

@@ -22,10 +22,12 @@ type Generate struct {
 // SubGroupSize is the size of the kernel's sub-groups on the target.
 func (g *Generate) SubGroupSize() uint32 { return cmp.Or(g.Kernel.SubGroupSize, g.Target.SubGroupSize) }
 
-// Code is the answer to a Generate. The target's model says which half is filled.
+// Code is the answer to a Generate. The target's model says which of CPU and GPU is filled.
 type Code struct {
 	CPU CPUCode
 	GPU GPUCode
+	// Strings holds the string literals that printf records refer to by index.
+	Strings []string
 }
 
 // Assumptions are facts about a launch. Code that is compiled for them may give a wrong result in a

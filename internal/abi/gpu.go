@@ -53,8 +53,6 @@ type GPUCode struct {
 	SharedBytes uint32
 	// Signals says that the code heeds GPULaunch.Signal.
 	Signals bool
-	// Strings holds the string literals that printf records refer to by index.
-	Strings []string
 	// Variables names the program-scope variables that Text defines.
 	Variables []string
 }

@@ -3,7 +3,6 @@ package compiler
 import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	instrument "github.com/heddle-cl/heddle/internal/compiler/check"
-	"github.com/heddle-cl/heddle/internal/compiler/gpu/nvptx"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd"
@@ -11,37 +10,34 @@ import (
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
-// backEnd generates code for the targets of one model.
+// backEnd generates code for a family of targets.
 type backEnd struct {
-	// kernel takes the module that kernelModule returns, and printf's strings.
-	kernel func(j *job, m llvm.Module, strings []string) (abi.Code, error)
+	// kernel takes the module that variantModule returns.
+	kernel func(j *job, m llvm.Module) (abi.Code, error)
 	// variables takes the module that variablesModule returns.
 	variables func(m llvm.Module, t *target.Target) (abi.Code, error)
 }
 
-var backEnds = map[target.Model]backEnd{
-	target.SIMD: {
-		kernel: func(j *job, m llvm.Module, strings []string) (code abi.Code, err error) {
-			code.CPU, err = simd.Compile(m, j.Generate, j.memo, j.driver)
-			code.CPU.Strings = strings
-			return code, err
-		},
-		variables: func(m llvm.Module, t *target.Target) (code abi.Code, err error) {
-			code.CPU.Object, err = simd.CompileVariables(m, t)
-			return code, err
-		},
+// simdBackEnd serves every SIMD target.
+var simdBackEnd = backEnd{
+	kernel: func(j *job, m llvm.Module) (code abi.Code, err error) {
+		code.CPU, err = simd.Compile(m, j.Generate, j.memo, j.driver)
+		return code, err
 	},
-	target.SIMT: {
-		kernel: func(j *job, m llvm.Module, strings []string) (code abi.Code, err error) {
-			code.GPU, err = nvptx.Compile(m, j.Generate)
-			code.GPU.Strings = strings
-			return code, err
-		},
-		variables: func(m llvm.Module, t *target.Target) (code abi.Code, err error) {
-			code.GPU, err = nvptx.CompileVariables(m, t)
-			return code, err
-		},
+	variables: func(m llvm.Module, t *target.Target) (code abi.Code, err error) {
+		code.CPU.Object, err = simd.CompileVariables(m, t)
+		return code, err
 	},
+}
+
+// simtBackEnds has the name of a target's overlay as its key. A file for each adds its row.
+var simtBackEnds = map[string]backEnd{}
+
+func backEndOf(t *target.Target) backEnd {
+	if t.Model == target.SIMD {
+		return simdBackEnd
+	}
+	return simtBackEnds[t.Overlay]
 }
 
 // generate compiles one variant of a kernel.
@@ -50,7 +46,8 @@ func (j *job) generate() error {
 	if err != nil {
 		return err
 	}
-	j.response.Code, err = backEnds[j.Generate.Target.Model].kernel(j, m, strings)
+	j.response.Code, err = backEndOf(&j.Generate.Target).kernel(j, m)
+	j.response.Code.Strings = strings
 	return err
 }
 
@@ -87,6 +84,6 @@ func (j *job) generateVariables() error {
 	if err != nil {
 		return err
 	}
-	j.response.Code, err = backEnds[j.Variables.Model].variables(m, j.Variables)
+	j.response.Code, err = backEndOf(j.Variables).variables(m, j.Variables)
 	return err
 }

@@ -107,7 +107,7 @@ func (e *executor) acquire(command *device.Command) error {
 		if err != nil {
 			return err
 		}
-		e.outputs = append(e.outputs, output{e.Last() + 1, buffer, p.variant.Code.Strings})
+		e.outputs = append(e.outputs, output{e.Last() + 1, buffer, p.variant.Code.strings})
 	}
 	return nil
 }

@@ -39,6 +39,7 @@ type kernel struct {
 type code struct {
 	abi.CPUCode // without its Object
 	entry       uintptr
+	strings     []string // for printf
 }
 
 func (k *kernel) Limits() device.KernelLimits {
@@ -74,7 +75,7 @@ func (k *kernel) Compile(key variant.Key, _ bool) (*variant.Variant[code], error
 	if err != nil {
 		return nil, err
 	}
-	return k.install(key, generated.CPU)
+	return k.install(key, &generated)
 }
 
 // Cached implements variant.Compiler.
@@ -83,7 +84,7 @@ func (k *kernel) Cached(key variant.Key) *variant.Variant[code] {
 	if !found {
 		return nil
 	}
-	v, _ := k.install(key, generated.CPU) // Launches go on with the code that they have.
+	v, _ := k.install(key, &generated) // Launches go on with the code that they have.
 	return v
 }
 
@@ -94,19 +95,19 @@ func (k *kernel) requestFor(key variant.Key) *abi.Generate {
 	return r
 }
 
-func (k *kernel) install(key variant.Key, generated abi.CPUCode) (*variant.Variant[code], error) {
-	entry, err := k.program.install(generated.Object)
+func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant[code], error) {
+	entry, err := k.program.install(generated.CPU.Object)
 	if err != nil {
 		return nil, err
 	}
 	v := &variant.Variant[code]{
 		Key:        key,
-		Code:       code{generated, entry},
-		OneAtATime: generated.Lanes == 1 && key.TypicalSize == abi.SingleItem,
-		Large:      len(generated.Object) > largeCodeBytes,
+		Code:       code{generated.CPU, entry, generated.Strings},
+		OneAtATime: generated.CPU.Lanes == 1 && key.TypicalSize == abi.SingleItem,
+		Large:      len(generated.CPU.Object) > largeCodeBytes,
 	}
 	v.Code.Object = nil
-	for i, size := range generated.Bundle {
+	for i, size := range generated.CPU.Bundle {
 		v.Code.Bundle[i] = max(size, 1)
 	}
 	return v, nil

@@ -35,11 +35,11 @@ func (k *kernel) Compile(key variant.Key, inBackground bool) (v *variant.Variant
 		return nil, err
 	}
 	if !inBackground {
-		return k.install(key, generated.GPU)
+		return k.install(key, &generated)
 	}
 	// A variant precedes any that is made in the background, so the GPU is open.
 	err = errExiting
-	k.program.device.context.UnlessExiting(func() { v, err = k.install(key, generated.GPU) })
+	k.program.device.context.UnlessExiting(func() { v, err = k.install(key, &generated) })
 	return v, err
 }
 
@@ -53,7 +53,7 @@ func (k *kernel) Cached(key variant.Key) *variant.Variant[*code] {
 	if !found {
 		return nil
 	}
-	v, _ := k.install(key, generated.GPU) // Launches go on with the code that they have.
+	v, _ := k.install(key, &generated) // Launches go on with the code that they have.
 	return v
 }
 
@@ -64,16 +64,17 @@ func (k *kernel) requestFor(key variant.Key) (*abi.Generate, error) {
 	}, err
 }
 
-func (k *kernel) install(key variant.Key, generated abi.GPUCode) (*variant.Variant[*code], error) {
-	c, err := k.program.assemble(k.Kernel, key, generated)
+func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant[*code], error) {
+	c, err := k.program.assemble(k.Kernel, key, generated.GPU)
 	if err != nil {
 		return nil, err
 	}
+	c.strings = generated.Strings
 	return &variant.Variant[*code]{Key: key, Code: c}, nil
 }
 
 func (p *program) assemble(k *abi.Kernel, key variant.Key, generated abi.GPUCode) (*code, error) {
-	c := &code{repeat: [3]uint32{generated.Repeat, generated.Rows, 1}, sharedBytes: generated.SharedBytes, early: key.DependentLaunch, canSignal: generated.Signals, strings: generated.Strings}
+	c := &code{repeat: [3]uint32{generated.Repeat, generated.Rows, 1}, sharedBytes: generated.SharedBytes, early: key.DependentLaunch, canSignal: generated.Signals}
 	c.offsets = generated.ArgOffsets
 	err := p.load(generated.Text, func(m Module) (err error) {
 		context := p.device.context
