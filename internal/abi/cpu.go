@@ -43,10 +43,10 @@ type CPUCode struct {
 	// and compiler support functions (memcpy, fmaf, __truncsfhf2), SLEEF
 	// functions, and the program's global variables.
 	Object []byte
-	// Bundle is the number of work-items per dimension that one pass through
-	// the kernel runs. Groups whose size is a multiple of it run fastest.
+	// Bundle is the number of work-items, in each dimension, that the interleaved vectors of one
+	// pass through the kernel hold. Groups whose size is a multiple of it run fastest.
 	Bundle [3]uint32
-	// Along is the dimension that the lanes follow.
+	// Along is the dimension that is vectorised.
 	Along uint32
 	// Lanes is the number of work-items in a vector; 1 for the scalar lowering.
 	Lanes            uint32

@@ -89,16 +89,16 @@ func newDevice(s system) (*Device, error) {
 		name += " (" + model + ")"
 	}
 	identity := sha256.Sum256([]byte(name))
-	lanes, maxGroupSize := uint32(host.Lanes()), uint64(host.MaxGroupSize)
+	maxGroupSize := uint64(host.MaxGroupSize)
 	d.info = device.Info{
 		Type: device.CPU, Name: name, Vendor: "Heddle", VendorID: vendorID, UUID: [16]byte(identity[:]),
-		Language:     language(),
+		Language:     language(&host),
 		ComputeUnits: uint32(threads), ReservableUnits: uint32(threads - 1), ParallelCommands: uint32(min(threads, mostParallelCommands)),
-		ClockMHz: s.clockMHz(facts), VectorBytes: 4 * lanes,
+		ClockMHz: s.clockMHz(facts), VectorBytes: uint32(host.VectorBytes),
 		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
-		PreferredMultiple: uint64(lanes), MaxSubGroups: host.MaxGroupSize / language().SubGroupSizes[0],
+		PreferredMultiple: uint64(host.Lanes()), MaxSubGroups: host.MaxGroupSize / host.SubGroupSizes.List()[0],
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
-		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: 64,
+		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: uint32(host.Costs.CacheLineBytes),
 		LocalBytes: localBytes, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
 		TimerResolutionNanos: 1, Checked: checker.On(),
 	}

@@ -1,19 +1,18 @@
 package cpu
 
 import (
-	"sync"
-
 	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // language lists what programs for the CPU can use. A name goes in once it passes its tests.
-var language = sync.OnceValue(func() *build.Language {
+func language(t *target.Target) *build.Language {
 	return device.NewLanguage([]string{
 		"cl_khr_work_group_uniform_arithmetic",
 	}, []string{
 		"__opencl_c_device_enqueue",
 		"__opencl_c_ext_fp16_global_atomic_add",
 		"__opencl_c_ext_fp16_local_atomic_add",
-	}, 4, 8, 16, 32, 64)
-})
+	}, t.SubGroupSizes.List()...)
+}
