@@ -8,6 +8,13 @@ const (
 	DispatchTypeConcurrent = 1
 )
 
+// cl_intel_required_subgroup_size.
+const (
+	DeviceSubGroupSizesINTEL       Enum = 0x4108 // CL_DEVICE_SUB_GROUP_SIZES_INTEL
+	KernelSpillMemSizeINTEL        Enum = 0x4109 // CL_KERNEL_SPILL_MEM_SIZE_INTEL
+	KernelCompileSubGroupSizeINTEL Enum = 0x410A // CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL
+)
+
 // cl_heddle_real_time_queues, which has AMD's name and value.
 const (
 	QueueRealTimeComputeUnitsAMD Enum = 0x404F // CL_QUEUE_REAL_TIME_COMPUTE_UNITS_AMD

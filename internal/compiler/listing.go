@@ -3,6 +3,7 @@ package compiler
 import (
 	"bytes"
 	"encoding/json"
+	"strconv"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
@@ -33,6 +34,10 @@ func (j *job) listing() error {
 	switch k.Stage {
 	case protocol.Assembly:
 		j.response.Listing, err = simd.Assembly(m, &k.Target)
+	case protocol.SpillBytes:
+		var total uint64
+		total, err = simd.SpillBytes(m, &k.Target)
+		j.response.Listing = strconv.AppendUint(nil, total, 10)
 	case protocol.Passes:
 		j.response.Listing = text.Bytes()
 	case protocol.Explanation:

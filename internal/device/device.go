@@ -98,6 +98,9 @@ type Kernel interface {
 	SuggestLocalSize(r *Range) [3]uint64
 	// SubGroupSize is the size of the largest sub-group in a group of that size.
 	SubGroupSize(localSize [3]uint64) uint64
+	// SpillBytes generates the code that suits every launch, and measures what does not fit
+	// its registers. It is 0 only if nothing is spilled.
+	SpillBytes() (uint64, error)
 	// Prepare readies a launch for Executor.Submit: it generates code if need be,
 	// sets launch.Code, and may rewrite launch.Local. It runs on the enqueuing
 	// thread with no lock held. A prepared launch may be submitted many times or

@@ -32,6 +32,7 @@ var deviceInfo = []struct {
 	{"cl_khr_semaphore", &semaphoreLimitInfo},
 	{"cl_khr_command_buffer", &commandBufferLimitInfo},
 	{"cl_intel_unified_shared_memory", &usmInfo},
+	{"cl_intel_required_subgroup_size", &subGroupSizeInfo},
 	{"cl_khr_kernel_clock", &kernelClockInfo},
 	{"cl_ext_float_atomics", &floatAtomicInfo},
 	{"cl_ext_atomic_counters_32", &atomicCounterInfo},
@@ -283,6 +284,16 @@ var imageLimitInfo = deviceTable{
 	{cl.DeviceImageMaxArraySize, func(d *computeDevice) value { return uint64Of(when(d.hasImages(), image.MaxLayers)) }},
 	{cl.DeviceImagePitchAlignment, func(d *computeDevice) value { return uint32Of(when(d.has("cl_khr_image2d_from_buffer"), 1)) }},
 	{cl.DeviceImageBaseAddressAlignment, func(d *computeDevice) value { return uint32Of(when(d.has("cl_khr_image2d_from_buffer"), 1)) }},
+}
+
+var subGroupSizeInfo = deviceTable{
+	{cl.DeviceSubGroupSizesINTEL, func(d *computeDevice) value {
+		var sizes []uint64
+		for _, size := range d.info.Language.SubGroupSizes {
+			sizes = append(sizes, uint64(size))
+		}
+		return bytesOf(sizes)
+	}},
 }
 
 var kernelClockInfo = deviceTable{

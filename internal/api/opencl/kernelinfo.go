@@ -1,6 +1,9 @@
 package opencl
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
@@ -78,7 +81,7 @@ type placedKernel struct {
 	description *abi.Kernel
 }
 
-// on takes NULL for the only device.
+// on finds the kernel on a device, which may be NULL if the program has only one.
 func (id kernelID) on(where deviceID) (p placedKernel, err error) {
 	if p.kernel, err = id.get(); err != nil {
 		return p, err
@@ -111,6 +114,13 @@ func clGetKernelWorkGroupInfo(kernel kernelID, device deviceID, paramName cl.Enu
 		const most = 1 << 31
 		return paramValue.write(bytesOf([]uint64{most, most, 1}))
 	}
+	if paramName == cl.KernelSpillMemSizeINTEL { // The only query that generates code, which can fail.
+		bytes, err := k.form.SpillBytes()
+		if err != nil {
+			return err
+		}
+		return paramValue.write(uint64Of(bytes))
+	}
 	return workGroupInfo.query(k, paramName, paramValue)
 }
 
@@ -129,7 +139,8 @@ func (k placedKernel) localSizeFor(count uint64) [3]uint64 {
 		local = [3]uint64{min(min(count, most)*size, most), 1, 1}
 	}
 	_, actual := k.subGroups(local)
-	return when(count != 0 && actual == count, local)
+	allowed := count != 0 && count == cmp.Or(uint64(k.description.SubGroupCount), count)
+	return when(allowed && actual == count, local)
 }
 
 // sizesIn reads an input of one to three sizes, padded with 1.
@@ -156,15 +167,17 @@ func (k placedKernel) subGroupAnswer(name cl.Enum, input address, inputSize, roo
 			return nil, fail(cl.InvalidValue, "input_value must be one size_t")
 		}
 		local, dims := k.localSizeFor(sizes[0]), min(orDefault(room/wordSize, 3), 3)
-		for _, size := range local[dims:] {
-			local = when(size <= 1, local)
+		if slices.ContainsFunc(local[dims:], func(size uint64) bool { return size > 1 }) {
+			local = [3]uint64{} // the required size has more dimensions than the caller has room for
 		}
 		return bytesOf(local[:dims]), nil
 	case cl.KernelMaxNumSubGroups:
 		_, count := k.subGroups([3]uint64{k.form.Limits().MaxGroupSize, 1, 1})
-		return uint64Of(count), nil
+		return uint64Of(min(count, cmp.Or(uint64(k.description.SubGroupCount), count))), nil
 	case cl.KernelCompileNumSubGroups:
-		return uint64Of(0), nil
+		return uint64Of(k.description.SubGroupCount), nil
+	case cl.KernelCompileSubGroupSizeINTEL:
+		return uint64Of(k.description.SubGroupSize), nil
 	}
 	return nil, unknownQuery(name)
 }

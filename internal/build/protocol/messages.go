@@ -154,6 +154,7 @@ const (
 	Assembly
 	Passes      // the vectoriser's own form, after each of its passes
 	Explanation // an abi.Explanation, as JSON
+	SpillBytes  // how much the register allocator stores, in decimal
 )
 
 // Response is a job's result. Each job fills the fields that concern it.

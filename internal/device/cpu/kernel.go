@@ -3,10 +3,12 @@ package cpu
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/settings"
 	"github.com/heddle-cl/heddle/internal/variant"
@@ -50,6 +52,14 @@ func (k *kernel) Limits() device.KernelLimits {
 
 func (k *kernel) SubGroupSize([3]uint64) uint64 {
 	return cmp.Or(uint64(k.description.SubGroupSize), uint64(k.program.device.request.Target.SubGroupSize))
+}
+
+func (k *kernel) SpillBytes() (uint64, error) {
+	text, err := k.program.binary.Listing(k.program.device.Request(k.description), protocol.SpillBytes)
+	if err != nil {
+		return 0, fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Name, err.Error())
+	}
+	return strconv.ParseUint(string(text), 10, 64)
 }
 
 func (k *kernel) Prepare(launch *device.Launch) error {

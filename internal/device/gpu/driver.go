@@ -103,6 +103,8 @@ type Loader interface {
 	// Variable returns the address of a global variable.
 	Variable(m Module, name string) (uint64, error)
 	Registers(Function) (uint64, error)
+	// PrivateBytes is the memory that a thread needs besides its registers.
+	PrivateBytes(Function) (uint64, error)
 	StaticSharedBytes(Function) (uint64, error)
 	// AllowSharedBytes raises the dynamic shared memory that a launch may ask for.
 	AllowSharedBytes(f Function, size uint64) error

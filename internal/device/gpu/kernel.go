@@ -69,6 +69,15 @@ func (k *kernel) SuggestLocalSize(r *device.Range) [3]uint64 {
 	return d.dividingBlock(r.Global, k.UniformGroups || d.info.UniformGroups)
 }
 
+func (k *kernel) SpillBytes() (uint64, error) {
+	general, _, err := k.variants.Choose(&variant.Wanted{}, &device.Launch{})
+	if err != nil {
+		return 0, err
+	}
+	bytes, err := k.program.device.context.PrivateBytes(general.Code.function)
+	return bytes, k.program.device.explain(err)
+}
+
 func (k *kernel) Prepare(l *device.Launch) error {
 	for dim, size := range l.Local {
 		if l.Concurrent && l.Global[dim]%size != 0 {

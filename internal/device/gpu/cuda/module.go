@@ -79,6 +79,7 @@ func (c *context) Variable(m gpu.Module, name string) (uint64, error) {
 // These are CUfunction_attributes.
 const (
 	staticSharedBytes     = 1
+	threadLocalBytes      = 3
 	registers             = 4
 	maxDynamicSharedBytes = 8
 )
@@ -90,6 +91,10 @@ func (c *context) attribute(f gpu.Function, which uintptr) (uint64, error) {
 }
 
 func (c *context) Registers(f gpu.Function) (uint64, error) { return c.attribute(f, registers) }
+
+func (c *context) PrivateBytes(f gpu.Function) (uint64, error) {
+	return c.attribute(f, threadLocalBytes)
+}
 
 func (c *context) StaticSharedBytes(f gpu.Function) (uint64, error) {
 	return c.attribute(f, staticSharedBytes)
