@@ -74,9 +74,11 @@ func (c *Context) Link(devices []device.Device, options string, inputs []*Progra
 	objects := make([][]*build.Binary, len(devices))
 	var linked []device.Device
 	for i, d := range devices {
-		if objects[i], err = objectsFor(d, inputs); err != nil {
+		objects[i], err = objectsFor(d, inputs)
+		if err != nil {
 			return nil, err
-		} else if objects[i] != nil {
+		}
+		if objects[i] != nil {
 			linked = append(linked, d)
 		}
 	}
@@ -139,7 +141,8 @@ func (p *Program) run(devices []device.Device, options string, produce func(inde
 	for _, i := range indices {
 		result := deviceBuild{BuildInfo: BuildInfo{Status: BuildSucceeded, Options: options}}
 		failure := guarded(func() (err error) {
-			if result.Binary, result.Log, err = produce(i); err == nil && result.Binary.Kind == build.Executable {
+			result.Binary, result.Log, err = produce(i)
+			if err == nil && result.Binary.Kind == build.Executable {
 				result.loaded, err = p.load(p.devices[i], result.Binary)
 			}
 			return err

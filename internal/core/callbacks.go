@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// settleTime bounds how long a wait lingers for callbacks.
-const settleTime = 10 * time.Millisecond
+// callbackWait bounds how long a wait goes on for callbacks that are due.
+const callbackWait = 10 * time.Millisecond
 
 // callbackRunner runs the application's callbacks in order, on a goroutine that
 // exists only while there are any.
@@ -44,22 +44,22 @@ func (r *callbackRunner) run() {
 		}
 		r.mu.Unlock()
 		for _, f := range batch {
-			_ = guarded(func() error { f(); return nil }) // nobody is left to tell
+			_ = guarded(func() error { f(); return nil }) // there is no caller to report a panic to
 		}
 	}
 }
 
-// settle gives posted callbacks a moment to run. Many programs assume that they
+// awaitBriefly gives posted callbacks a moment to run. Many programs assume that they
 // have run when a wait returns, but a callback may need a lock that the waiting
 // thread holds, so the moment is bounded.
-func (r *callbackRunner) settle() {
+func (r *callbackRunner) awaitBriefly() {
 	if !r.busy.Load() {
 		return
 	}
 	r.mu.Lock()
 	idle := r.idle
 	r.mu.Unlock()
-	timer := time.NewTimer(settleTime)
+	timer := time.NewTimer(callbackWait)
 	defer timer.Stop()
 	select {
 	case <-idle:

@@ -8,10 +8,12 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/checker"
+	"github.com/heddle-cl/heddle/internal/device"
 )
 
 // describeArgs tells a checked launch what its arguments reach as it is enqueued. It needs Kernel.mu.
-func (c *Command) describeArgs(k *Kernel) {
+func (b *launchBuilder) describeArgs() {
+	c, k := b.Command, b.kernelObject
 	objects := make([]checker.Object, 0, len(k.args))
 	for i, arg := range k.args {
 		var object checker.Object
@@ -21,7 +23,7 @@ func (c *Command) describeArgs(k *Kernel) {
 			object.Size = arg.localBytes
 		case slot.Kind != abi.ArgGlobal && slot.Kind != abi.ArgConstant:
 		case arg.isPointer:
-			object = c.describePointer(binary.LittleEndian.Uint64(c.bytes[slot.Offset:]))
+			object = c.queue.context.describePointer(binary.LittleEndian.Uint64(c.bytes[slot.Offset:]))
 		case arg.mem == nil:
 		case slices.ContainsFunc(c.uses, func(u use) bool { return u.argument == i }):
 			object = arg.mem.describe()
@@ -39,7 +41,7 @@ func (c *Command) describeArgs(k *Kernel) {
 			}
 		}
 	}
-	c.checked = &checker.Launch{Kernel: k.description, Title: "kernel " + k.description.Name, Objects: objects}
+	c.checks = &checker.Launch{Kernel: k.description, Title: "kernel " + k.description.Name, Objects: objects}
 }
 
 func argumentName(index int, slot *abi.Arg) string {
@@ -49,14 +51,15 @@ func argumentName(index int, slot *abi.Arg) string {
 	return "argument '" + slot.Name + "'"
 }
 
-func (c *Command) describePointer(address uint64) checker.Object {
-	if m, offset := c.queue.context.directory.find(address); m != nil {
+func (c *Context) describePointer(address uint64) checker.Object {
+	if m, offset := c.directory.find(address); m != nil {
 		object := m.describe()
 		object.Before = offset
 		return object
 	}
 	for _, object := range checker.Quarantined() {
-		if object.Before = address - object.Address; object.Before < object.Size {
+		object.Before = address - object.Address
+		if object.Before < object.Size {
 			return object
 		}
 	}
@@ -88,21 +91,21 @@ func (m *Mem) describe() checker.Object {
 	return object
 }
 
-// noteWrite records a use's writes, unless a checked kernel does that itself.
-func (c *Command) noteWrite(u use) {
-	if u.access&writes != 0 && (u.argument < 0 || u.mem.kind != abi.ArgGlobal || !c.queue.device.Info().Checked) {
+// markWritten records a use's writes, unless a checked kernel does that itself.
+func markWritten(u use, d device.Device) {
+	if u.access&writes != 0 && (u.argument < 0 || u.mem.kind != abi.ArgGlobal || !d.Info().Checked) {
 		u.mem.storage.written.Mark(u.mem.offset+u.offset, u.size)
 	}
 }
 
 // checkedBlock describes an enqueued block, whose captures lead to what its root can reach.
-func (f *family) checkedBlock(r *relative, block *abi.Kernel) *checker.Launch {
+func (t *enqueueTree) checkedBlock(r *treeCommand, block *abi.Kernel) *checker.Launch {
 	objects := []checker.Object{checker.Unbounded()}
 	for i, size := range r.locals {
 		objects = append(objects, checker.Object{Name: fmt.Sprint("local argument ", i), Size: size})
 	}
 	return &checker.Launch{
-		Kernel: block, Title: "a block enqueued by " + f.checked.Title,
-		Objects: append(objects, f.checked.Objects...),
+		Kernel: block, Title: "a block enqueued by " + t.checks.Title,
+		Objects: append(objects, t.checks.Objects...),
 	}
 }

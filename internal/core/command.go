@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -9,39 +10,36 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// Command is work that a queue's methods have checked and readied. The caller
-// must pass it on with Enqueue or Discard, and not touch it afterwards.
+// Command is validated work, with references to all that it needs. A queue's methods make
+// it. The caller must pass it on with Enqueue, Discard or CommandBuffer.Add, and not touch it
+// afterwards. When it runs is the business of the scheduler, which wraps it in a node.
 type Command struct {
-	queue      *Queue
-	work       device.Command
-	uses       []use           // each holds a reference
-	held       []*Mem          // references that are no uses
-	program    *instance       // of a launch; holds a reference
-	kernel     *abi.Kernel     // of a launch
-	localBytes uint64          // of a launch's arguments, without padding
-	checked    *checker.Launch // of a launch on a device that checks
-	take       *take           // of a replay; holds a reference
-	onHost     func() error    // runs on a goroutine in place of device work
-	bytes      []byte          // the argument block or the fill pattern
-	joins      bool            // without a wait list, follows all earlier commands
-	barrier    bool            // all later commands follow it
-	prompt     bool            // its end has effects that must not wait for a query
+	queue *Queue
+	work  device.Command
+	// onHost, if not nil, runs on a goroutine once the work, then a marker, has ended.
+	onHost func() error
+	bytes  []byte          // the argument block or the fill pattern
+	kernel *abi.Kernel     // of a launch
+	checks *checker.Launch // of a launch on a device that checks
 
-	// The rest is guarded by Context.mu.
-	after    []dependency
-	resolved int  // how many of after no longer hold the command back
-	placed   bool // its memory is in the right domains, or on the way
-	event    *Event
-	strand   *strand
-	ticket   device.Ticket
-	err      error
-	next     *Command
-}
+	// The command holds a reference to each of these.
+	uses      useList
+	held      []*Mem // needs no coherence, and may be of another context
+	program   *instance
+	snapshot  *snapshot
+	onRelease func()
 
-type dependency struct {
-	event *Event
-	// orderOnly says that the event's failure is not the command's.
-	orderOnly bool
+	after []*Event // besides the wait list
+	// waitsForAll says that without a wait list it follows all earlier commands of its queue.
+	waitsForAll bool
+	// barrier says that all later commands of its queue follow it.
+	barrier bool
+	// watched says that its end has effects, such as output, that must not wait for a query.
+	watched bool
+	// indirect says that the application has let the kernel follow pointers that it finds in memory.
+	indirect bool
+	// unknownPointers says that it has pointers whose memory objects, if any, are not known.
+	unknownPointers bool
 }
 
 // Submission says how a command is enqueued.
@@ -62,15 +60,15 @@ func (q *Queue) newCommand(op device.Op) *Command {
 	return c
 }
 
-// Marker readies a command that does nothing. Without a wait list it follows all
+// Marker makes a command that does nothing. Without a wait list it follows all
 // earlier commands.
 func (q *Queue) Marker() *Command {
 	c := q.newCommand(device.OpMarker)
-	c.joins = true
+	c.waitsForAll = true
 	return c
 }
 
-// Barrier readies a marker that all later commands follow.
+// Barrier makes a marker that all later commands follow.
 func (q *Queue) Barrier() *Command {
 	c := q.Marker()
 	c.barrier = true
@@ -78,22 +76,32 @@ func (q *Queue) Barrier() *Command {
 }
 
 // After has the command wait for an event of its context, whatever its wait list.
-func (c *Command) After(e *Event) { c.after = append(c.after, dependency{event: e}) }
+func (c *Command) After(e *Event) { c.after = append(c.after, e) }
+
+// OnRelease sets a function to run once the command has ended, failed or been discarded.
+func (c *Command) OnRelease(f func()) { c.onRelease = f }
+
+// HasUnknownPointers says that the command may use any memory that has an address.
+func (c *Command) HasUnknownPointers() { c.unknownPointers = true }
 
 // Enqueue hands the command to its queue. The event is nil unless it was asked
 // for; a blocking command that failed returns both its event and its error.
 func (c *Command) Enqueue(s Submission) (*Event, error) {
-	if _, err := c.discardIf(c.queue.checkWaitList(s.After)); err != nil {
+	q := c.queue
+	if err := q.checkWaitList(s.After); err != nil {
+		c.Discard()
 		return nil, err
 	}
-	for _, e := range s.After {
-		c.After(e)
+	// This is not done earlier, since a recorded launch may use what was allocated later.
+	if c.indirect && q.context.hasSeveralDomains() {
+		useAllAddressable(c)
 	}
+	var event *Event
 	if s.Event || s.Blocking {
-		c.ensureEvent()
+		event = newCommandEvent(c)
 	}
-	event := c.event
-	if farAhead := c.enqueue(s.Blocking); farAhead {
+	farAhead := q.scheduler.enqueue(c, event, s.After, s.Blocking)
+	if farAhead {
 		pauseForBacklog()
 	}
 	var err error
@@ -104,15 +112,6 @@ func (c *Command) Enqueue(s Submission) (*Event, error) {
 		return nil, err
 	}
 	return event, err
-}
-
-func (q *Queue) checkWaitList(events []*Event) error {
-	for _, e := range events {
-		if e.context != q.context {
-			return fmt.Errorf("%w: an event of the wait list and the queue", ErrContext)
-		}
-	}
-	return nil
 }
 
 // Discard drops a command that will not be enqueued.
@@ -126,13 +125,16 @@ func (c *Command) Discard() {
 	if c.program != nil {
 		c.program.release()
 	}
-	if c.take != nil {
-		c.take.release()
+	if c.snapshot != nil {
+		c.snapshot.release()
+	}
+	if c.onRelease != nil {
+		c.onRelease()
 	}
 	c.recycle()
 }
 
-// discardIf passes on a command, or the error that making it met.
+// discardIf returns the command, or discards it and returns the error that making it met.
 func (c *Command) discardIf(err error) (*Command, error) {
 	if err != nil {
 		c.Discard()
@@ -143,18 +145,72 @@ func (c *Command) discardIf(err error) (*Command, error) {
 
 func (c *Command) recycle() {
 	clear(c.uses)
-	clear(c.after)
 	clear(c.work.After)
-	uses, after, fences, bytes := c.uses[:0], c.after[:0], c.work.After[:0], c.bytes[:0]
+	uses, fences, bytes := c.uses[:0], c.work.After[:0], c.bytes[:0]
 	*c = Command{}
-	c.uses, c.after, c.work.After, c.bytes = uses, after, fences, bytes
+	c.uses, c.work.After, c.bytes = uses, fences, bytes
 	spareCommands.Put(c)
 }
 
-func (c *Command) ensureEvent() *Event {
-	if c.event == nil {
-		c.event = &Event{context: c.queue.context, queue: c.queue, onHost: c.onHost != nil, strand: c.strand, ticket: c.ticket}
-		c.event.status.Store(int32(Queued))
+// access is what a command does to a range of memory.
+type access uint8
+
+const (
+	reads  access = 1 << iota // needs the present content
+	writes                    // leaves the other domains' copies stale
+)
+
+// use is a range of a memory object that a command reads or writes in a domain.
+type use struct {
+	mem          *Mem
+	offset, size uint64 // within mem
+	domain       int
+	argument     int // the index of a kernel argument, or -1
+	access       access
+}
+
+type useList []use
+
+// ArgumentBytes implements device.ArgumentMemory.
+func (l *useList) ArgumentBytes(index int) uint64 {
+	for _, u := range *l {
+		if u.argument == index {
+			return u.size
+		}
 	}
-	return c.event
+	return 0
+}
+
+// use adds a range to the command, and returns the object's address in the range's domain.
+func (c *Command) use(u use) (uint64, error) {
+	m := u.mem
+	if m.context != c.queue.context {
+		return 0, fmt.Errorf("%w: a memory object and the queue", ErrContext)
+	}
+	wanted := u.domain
+	u.domain = m.storage.domainFor(wanted)
+	if u.argument >= 0 && u.domain == hostDomain && wanted != hostDomain {
+		return 0, fmt.Errorf("%w: the memory is on another device, which this one cannot reach", ErrUnsupported)
+	}
+	if !m.tryRetain() {
+		return 0, ErrReleased
+	}
+	address, err := m.storage.allocateFor(u.domain, u.size)
+	if err != nil {
+		m.release()
+		return 0, err
+	}
+	c.uses = append(c.uses, u)
+	if m.storage.written != nil {
+		markWritten(u, c.queue.device)
+	}
+	return address + m.offset, nil
+}
+
+// mayUse reports whether the command could touch the memory, which has an address.
+func (c *Command) mayUse(m *Mem) bool {
+	if c.snapshot != nil && slices.ContainsFunc(c.snapshot.all, func(s *step) bool { return s.mayUse(m) }) {
+		return true
+	}
+	return c.indirect || c.unknownPointers || slices.ContainsFunc(c.uses, func(u use) bool { return u.mem.storage == m.storage })
 }

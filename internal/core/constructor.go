@@ -26,13 +26,5 @@ func (c *Context) runOnce(d device.Device, kernel *Kernel) error {
 		return err
 	}
 	defer q.Release()
-	command, err := q.Launch(kernel, Range{Dims: 1, Global: [3]uint64{1}})
-	if err != nil {
-		return err
-	}
-	event, err := command.Enqueue(Submission{Event: true})
-	if err != nil {
-		return err
-	}
-	return event.Wait()
+	return runBlocking(q.Launch(kernel, Range{Dims: 1, Global: [3]uint64{1}}))
 }

@@ -5,15 +5,19 @@
 // and objects and commands hold those that they need. Events need no release.
 // The Owner field of an object is for the layer above.
 //
-// Lock order, outermost first: Kernel.mu, Program.mu, Context.mu, Mem.mu,
-// storage.mu. Application callbacks run with no lock held, because they may
-// call back into the API.
+// A queue's methods validate work and make a Command (launch.go, transfer.go, host.go). The
+// context's scheduler decides when it runs (scheduler.go, order.go, retire.go), and keeps the
+// devices' copies of memory coherent (coherence.go).
+//
+// Lock order, outermost first: CommandBuffer.mu, Semaphore.mu, Kernel.mu, Program.mu,
+// scheduler.mu, Mem.mu, storage.mu, directory.mu, callbackRunner.mu. An executor's Submit, Ended and
+// Retire run under scheduler.mu; its Wait and Close never do. Application callbacks run with no lock
+// held, because they may call back into the API.
 package core
 
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/heddle-cl/heddle/internal/device"
@@ -36,23 +40,17 @@ type Context struct {
 	notify      func(message string)
 	refs        atomic.Int64
 	destructors destructors
-	callbacks   callbackRunner
 	directory   directory
+	scheduler   *scheduler
 
-	// mu guards the state of all the context's queues, commands and events.
-	mu        sync.Mutex
-	queues    map[*Queue]struct{}
-	transfers []*Queue   // by domain, made on demand
-	unparked  []*Command // to advance before mu is released
-	orphans   int        // released memory objects whose end must not wait for a query
-	cleanups  []func()   // to run after mu is released
-
-	defaultQueues map[device.Device]DeviceQueue
+	// The rest is guarded by scheduler.mu.
+	transferQueues []*Queue // by domain, made on demand
+	defaultQueues  map[device.Device]DeviceQueue
 }
 
-// NewContext makes a context. Notify, which may be nil, hears of faults.
+// NewContext makes a context. Notify, which may be nil, is called with the report of each fault.
 func NewContext(devices []device.Device, notify func(message string)) (*Context, error) {
-	c := &Context{notify: notify, queues: map[*Queue]struct{}{}, domains: make([]device.Device, 1)}
+	c := &Context{notify: notify, scheduler: newScheduler(), domains: make([]device.Device, 1)}
 	for _, d := range devices {
 		if c.Has(d) {
 			continue
@@ -70,7 +68,7 @@ func NewContext(devices []device.Device, notify func(message string)) (*Context,
 	if c.domains[hostDomain] == nil {
 		c.domains[hostDomain] = c.devices[0]
 	}
-	c.transfers = make([]*Queue, len(c.domains))
+	c.transferQueues = make([]*Queue, len(c.domains))
 	c.refs.Store(1)
 	return c, nil
 }
@@ -89,13 +87,13 @@ func (c *Context) Release() {
 	if c.refs.Add(-1) != 0 {
 		return
 	}
-	c.mu.Lock()
-	for _, q := range c.transfers {
+	c.scheduler.lock()
+	for _, q := range c.transferQueues {
 		if q != nil {
 			q.close()
 		}
 	}
-	c.unlock()
+	c.scheduler.unlock()
 	for _, m := range c.directory.all() {
 		if m.shared {
 			m.release()
@@ -108,7 +106,7 @@ func (c *Context) Release() {
 // functions run in the reverse of their order of registration.
 func (c *Context) OnDestroy(f func()) { c.destructors.add(f) }
 
-// releaseLocked drops a reference while mu is held.
+// releaseLocked drops a reference while scheduler.mu is held.
 func (c *Context) releaseLocked() {
 	if !releaseUnlessLast(&c.refs) {
 		c.destroyLater(c.Release)
@@ -120,27 +118,13 @@ func (c *Context) releaseLocked() {
 // so it never runs the application's destructors.
 func (c *Context) destroyLater(release func()) {
 	if c.destructors.any() {
-		c.callbacks.post(release)
+		c.scheduler.callbacks.post(release)
 	} else {
-		c.cleanups = append(c.cleanups, release)
+		c.scheduler.cleanups = append(c.scheduler.cleanups, release)
 	}
 }
 
-// unlock submits the commands that have become ready, and releases mu.
-func (c *Context) unlock() {
-	for i := 0; i < len(c.unparked); i++ {
-		command := c.unparked[i]
-		c.unparked[i] = nil
-		command.advance()
-	}
-	c.unparked = c.unparked[:0]
-	cleanups := c.cleanups
-	c.cleanups = nil
-	c.mu.Unlock()
-	for _, f := range cleanups {
-		f()
-	}
-}
+func (c *Context) hasSeveralDomains() bool { return len(c.domains) > 1 }
 
 func (c *Context) domainOf(d device.Device) int {
 	return slices.Index(c.domains[1:], d) + 1

@@ -120,6 +120,43 @@ func TestFaultFailsTheQueueUntilItIsSeen(t *testing.T) {
 	}
 }
 
+// faultingCopy is too large to run within its enqueue call, so its fault is not known at once.
+func faultingCopy(t *testing.T, q *core.Queue) *core.Command {
+	m := newBuffer(t, q.Context(), 1<<20)
+	return must(q.Copy(core.Place{Host: pointerTo(0x1000)}, core.Place{Mem: m}, core.Linear(m.Size())))
+}
+
+func TestSkippedWriteLosesNoContent(t *testing.T) {
+	far := newRemote(t)
+	c := newContext(t, cpuDevice(), far)
+	near, away := newQueue(t, c, cpuDevice(), core.QueueOptions{}), newQueue(t, c, far, core.QueueOptions{})
+	m := newBuffer(t, c, 64)
+	must(fill(near, m, 1).Enqueue(blocking))
+	must(fill(away, m, 7).Enqueue(blocking))
+	must(faultingCopy(t, near).Enqueue(core.Submission{}))
+	must(fill(near, m, 2).Enqueue(core.Submission{}))
+	if near.Finish() == nil {
+		t.Error("the fault was not reported")
+	}
+	if got := content(t, near, m); !bytes.Equal(got, bytes.Repeat([]byte{7}, 64)) {
+		t.Errorf("got %x", got)
+	}
+}
+
+func TestQueueReportsCommandsLostToAnotherQueuesFault(t *testing.T) {
+	c := newContext(t, cpuDevice())
+	faulty, other := newQueue(t, c, cpuDevice(), core.QueueOptions{}), newQueue(t, c, cpuDevice(), core.QueueOptions{})
+	m, gate := newBuffer(t, c, 8), c.NewUserEvent()
+	must(fill(other, m, 1).Enqueue(blocking))
+	fault := must(faultingCopy(t, faulty).Enqueue(core.Submission{Event: true, After: []*core.Event{gate}}))
+	must(other.Marker().Enqueue(core.Submission{After: []*core.Event{fault}}))
+	must(fill(other, m, 2).Enqueue(core.Submission{}))
+	_ = gate.Resolve(nil)
+	if err := other.Finish(); (err == nil) != (content(t, other, m)[0] == 2) {
+		t.Errorf("Finish returned %v, and the buffer holds %d", err, content(t, other, m)[0])
+	}
+}
+
 func TestOutOfOrderQueuePassesABlockedCommandButNotABarrier(t *testing.T) {
 	c := newContext(t, cpuDevice())
 	q, m := newQueue(t, c, cpuDevice(), core.QueueOptions{OutOfOrder: true}), newBuffer(t, c, 8)
@@ -209,10 +246,10 @@ func TestSemaphorePairsSignalsAndWaitsInOrder(t *testing.T) {
 	}
 }
 
-func TestReplayKeepsTheRecordingAsItWas(t *testing.T) {
+func TestReplayKeepsTheCommandBufferAsItWas(t *testing.T) {
 	c := newContext(t, cpuDevice())
 	q, a, b := newQueue(t, c, cpuDevice(), core.QueueOptions{}), newBuffer(t, c, 8), newBuffer(t, c, 8)
-	r, gate := q.NewRecording(), c.NewUserEvent()
+	r, gate := q.NewCommandBuffer(), c.NewUserEvent()
 	index := must(r.Add(fill(q, a, 1)))
 	must(must(q.Replay(r)).Enqueue(core.Submission{After: []*core.Event{gate}}))
 	err := r.Replace(index, fill(q, b, 2))
@@ -223,18 +260,18 @@ func TestReplayKeepsTheRecordingAsItWas(t *testing.T) {
 	}
 }
 
-func TestMarkerHoldsAQueueUntilItsValueComes(t *testing.T) {
+func TestSignalHoldsAQueueUntilItsValueComes(t *testing.T) {
 	c := newContext(t, cpuDevice())
 	a, b, m := newQueue(t, c, cpuDevice(), core.QueueOptions{}), newQueue(t, c, cpuDevice(), core.QueueOptions{}), newBuffer(t, c, 8)
 	must(fill(a, m, 0).Enqueue(blocking))
-	wait := must(must(a.AwaitMarker(m, 4, 7)).Enqueue(withEvent))
-	must(must(b.WriteMarker(m, 4, 6)).Enqueue(blocking))
+	wait := must(must(a.AwaitSignal(m, 4, 7)).Enqueue(withEvent))
+	must(must(b.WriteSignal(m, 4, 6)).Enqueue(blocking))
 	wantPending(t, wait)
-	must(must(b.WriteMarker(m, 4, 9)).Enqueue(blocking))
+	must(must(b.WriteSignal(m, 4, 9)).Enqueue(blocking))
 	if err := wait.Wait(); err != nil || content(t, a, m)[4] != 9 {
 		t.Errorf("error %v", err)
 	}
-	if _, err := a.WriteMarker(m, 2, 1); !errors.Is(err, core.ErrValue) {
+	if _, err := a.WriteSignal(m, 2, 1); !errors.Is(err, core.ErrValue) {
 		t.Errorf("a misaligned marker: %v", err)
 	}
 }

@@ -22,8 +22,8 @@ const (
 // Times holds a command's moments on the clock of device.Now.
 type Times struct{ Queued, Submitted, Started, Ended int64 }
 
-// Insight is what a device saw of a command besides its times.
-type Insight struct {
+// Measurements is what a device recorded of a command besides its times.
+type Measurements struct {
 	// Counters may be nil.
 	Counters *device.Counters
 	Spans    []device.Span
@@ -33,11 +33,11 @@ type Insight struct {
 type Event struct {
 	context *Context
 	queue   *Queue       // nil for a user event
-	status  atomic.Int32 // written under Context.mu, read without it
+	status  atomic.Int32 // written under scheduler.mu, read without it
 	onHost  bool         // the command ends on a goroutine, after its ticket does
 
-	// The rest is guarded by Context.mu, and fixed once status is final.
-	strand    *strand       // nil until the command is submitted
+	// The rest is guarded by scheduler.mu, and fixed once status is final.
+	stream    *stream       // nil until the command is submitted
 	ticket    device.Ticket // zero unless the command is on its executor
 	err       error         // may be known before the command ends
 	profile   *eventProfile // nil unless somebody profiles
@@ -46,12 +46,12 @@ type Event struct {
 
 type eventProfile struct {
 	Times
-	insight *Insight
+	measurements *Measurements
 }
 
 // listeners is the part of an event that most events never need.
 type listeners struct {
-	parked    []*Command
+	parked    []*node
 	callbacks []eventCallback
 	changed   chan struct{} // closed when the command is submitted or ends
 }
@@ -59,6 +59,12 @@ type listeners struct {
 type eventCallback struct {
 	on Status
 	f  func(error)
+}
+
+func newCommandEvent(c *Command) *Event {
+	e := &Event{context: c.queue.context, queue: c.queue, onHost: c.onHost != nil}
+	e.status.Store(int32(Queued))
+	return e
 }
 
 // NewUserEvent makes an event that ends when Resolve is called.
@@ -79,15 +85,16 @@ func (e *Event) Resolve(cause error) error {
 	if e.queue != nil {
 		return fmt.Errorf("%w: not a user event", ErrValue)
 	}
-	e.context.mu.Lock()
+	e.context.scheduler.lock()
 	if e.ended() {
-		e.context.unlock()
+		e.context.scheduler.unlock()
 		return ErrResolved
 	}
 	callbacks := e.listen().callbacks
 	e.listeners.callbacks = nil
 	e.end(cause)
-	e.context.unlock()
+	e.context.scheduler.submitReady()
+	e.context.scheduler.unlock()
 	for _, callback := range callbacks {
 		callback.f(cause)
 	}
@@ -98,9 +105,10 @@ func (e *Event) Resolve(cause error) error {
 func (e *Event) Status() (Status, error) {
 	if !e.ended() && e.queue != nil {
 		e.queue.Flush()
-		e.context.mu.Lock()
-		e.queue.poll()
-		e.context.unlock()
+		e.context.scheduler.lock()
+		e.context.scheduler.poll(e.queue)
+		e.context.scheduler.submitReady()
+		e.context.scheduler.unlock()
 	}
 	status := Status(e.status.Load())
 	if status == Failed {
@@ -117,27 +125,28 @@ func (e *Event) Times() (times Times, ok bool) {
 	return e.profile.Times, true
 }
 
-// Insight is Times for a queue with that option.
-func (e *Event) Insight() (insight Insight, ok bool) {
-	if status, _ := e.Status(); status != Complete || e.profile == nil || e.profile.insight == nil {
-		return Insight{}, false
+// Measurements returns those of a complete command of a queue with Counters.
+func (e *Event) Measurements() (measurements Measurements, ok bool) {
+	if status, _ := e.Status(); status != Complete || e.profile == nil || e.profile.measurements == nil {
+		return Measurements{}, false
 	}
-	return *e.profile.insight, true
+	return *e.profile.measurements, true
 }
 
 // OnStatus calls f once, when the status is on or lower, with the cause if the
 // event has failed by then. If that is so already, f runs before OnStatus returns.
 func (e *Event) OnStatus(on Status, f func(error)) {
-	e.context.mu.Lock()
+	e.context.scheduler.lock()
 	if e.queue != nil {
-		e.queue.poll()
+		e.context.scheduler.poll(e.queue)
+		e.context.scheduler.submitReady()
 	}
 	status := Status(e.status.Load())
 	if status > on {
 		e.listen().callbacks = append(e.listen().callbacks, eventCallback{on, f})
 		e.watch()
 	}
-	e.context.unlock()
+	e.context.scheduler.unlock()
 	if status == Failed {
 		f(e.err)
 	} else if status <= on {
@@ -147,28 +156,32 @@ func (e *Event) OnStatus(on Status, f func(error)) {
 
 // Wait returns when the event has ended, with the cause if it failed.
 func (e *Event) Wait() error {
-	for !e.ended() {
-		e.awaitChange()
-	}
-	e.context.callbacks.settle()
+	e.awaitEnd()
+	e.context.scheduler.callbacks.awaitBriefly()
 	return e.observe()
 }
 
+func (e *Event) awaitEnd() {
+	for !e.ended() {
+		e.awaitChange()
+	}
+}
+
 func (e *Event) awaitChange() {
-	e.context.mu.Lock()
+	e.context.scheduler.lock()
 	switch ticket := e.ticket; {
 	case e.ended():
-		e.context.unlock()
+		e.context.scheduler.unlock()
 	case ticket != 0:
-		e.context.unlock()
-		_ = e.strand.await(ticket, device.Eager) // the event has its own error
+		e.context.scheduler.unlock()
+		_ = e.stream.await(ticket, device.Eager) // the event has its own error
 	default:
 		l := e.listen()
 		if l.changed == nil {
 			l.changed = make(chan struct{})
 		}
 		changed := l.changed
-		e.context.unlock()
+		e.context.scheduler.unlock()
 		<-changed
 	}
 }
@@ -184,11 +197,13 @@ func (e *Event) observe() error {
 
 func (e *Event) ended() bool { return e.status.Load() <= int32(Complete) }
 
-// The methods below need Context.mu.
+func (e *Event) succeeded() bool { return e.status.Load() == int32(Complete) }
 
-// precedes reports whether a command submitted to the device now can be made to
-// follow this event.
-func (e *Event) precedes(d device.Device) bool {
+// The methods below need scheduler.mu.
+
+// canPrecede reports whether a command that is submitted to the device now can be made to follow
+// this event: it has ended, or the same device will end it.
+func (e *Event) canPrecede(d device.Device) bool {
 	return e.ended() || e.ticket != 0 && !e.onHost && e.queue.device == d
 }
 
@@ -206,10 +221,17 @@ func (e *Event) listen() *listeners {
 	return e.listeners
 }
 
-// watch sees to it that the end of a submitted command is noticed promptly.
+// park has a command advance again when the event's status changes.
+func (e *Event) park(n *node) {
+	l := e.listen()
+	l.parked = append(l.parked, n)
+	e.watch()
+}
+
+// watch has a submitted command retired as soon as it ends.
 func (e *Event) watch() {
 	if e.ticket != 0 {
-		e.strand.watch(e.ticket)
+		e.stream.watch(e.ticket)
 	}
 }
 
@@ -225,11 +247,11 @@ func (e *Event) end(err error) {
 func (e *Event) setStatus(status Status) {
 	e.status.Store(int32(status))
 	if e.listeners != nil {
-		e.tell(status)
+		e.notifyListeners(status)
 	}
 }
 
-func (e *Event) tell(status Status) {
+func (e *Event) notifyListeners(status Status) {
 	l := e.listeners
 	var cause error
 	if status == Failed {
@@ -239,14 +261,14 @@ func (e *Event) tell(status Status) {
 		kept := l.callbacks[:0]
 		for _, callback := range l.callbacks {
 			if callback.on == on {
-				e.context.callbacks.post(func() { callback.f(cause) })
+				e.context.scheduler.callbacks.post(func() { callback.f(cause) })
 			} else {
 				kept = append(kept, callback)
 			}
 		}
 		l.callbacks = kept
 	}
-	e.context.unparked = append(e.context.unparked, l.parked...)
+	e.context.scheduler.ready = append(e.context.scheduler.ready, l.parked...)
 	l.parked = nil
 	if l.changed != nil {
 		close(l.changed)

@@ -8,16 +8,16 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// explain adds what the command knows to a device's error.
-func (c *Command) explain(err error) error {
+// explainFault adds what a command knows to a device's error.
+func explainFault(c *Command, err error) error {
 	if c.kernel == nil {
 		return err
 	}
-	return fmt.Errorf("kernel %s: %w%s", c.kernel.Name, err, c.describeFault(err))
+	return fmt.Errorf("kernel %s: %w%s", c.kernel.Name, err, describeFault(c, err))
 }
 
 // describeFault says where in the range and near which buffer a launch faulted.
-func (c *Command) describeFault(err error) string {
+func describeFault(c *Command, err error) string {
 	var fault *device.FaultError
 	if !errors.As(err, &fault) {
 		return ""
@@ -31,18 +31,18 @@ func (c *Command) describeFault(err error) string {
 		fmt.Fprintf(&text, " among global ids %v to %v", fault.FirstItem[:dims], fault.LastItem[:dims])
 	}
 	if fault.HasAddress {
-		text.WriteString(c.describeAddress(fault.Address))
+		text.WriteString(describeAddress(c.uses, fault.Address))
 	}
 	return text.String()
 }
 
-func (c *Command) describeAddress(address uint64) string {
+func describeAddress(uses []use, address uint64) string {
 	const nullPage = 4096
 	if address < nullPage {
 		return "; that is a null pointer"
 	}
 	description, nearest := "", ^uint64(0)
-	for _, u := range c.uses {
+	for _, u := range uses {
 		start := u.mem.addressIn(u.domain)
 		distance, relation := uint64(0), "inside"
 		if end := start + u.mem.size; address >= end {

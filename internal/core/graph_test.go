@@ -176,7 +176,7 @@ func (h *host) step() {
 		temporary.Release()
 		own.Release()
 	case 10:
-		recording, pattern := q.NewRecording(), h.randomBytes(1)
+		recording, pattern := q.NewCommandBuffer(), h.randomBytes(1)
 		must(recording.Add(must(q.Copy(h.place(a, start), h.place(b, start), extent))))
 		must(recording.Add(must(q.Fill(h.place(b, start), extent, pattern))))
 		h.enqueue(must(q.Replay(recording)), func() {

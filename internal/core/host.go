@@ -12,10 +12,10 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// Call readies a command that runs f on a goroutine.
+// Call makes a command that runs f on a goroutine.
 func (q *Queue) Call(f func() error) *Command {
 	c := q.newCommand(device.OpMarker)
-	c.onHost, c.prompt = f, true
+	c.onHost, c.watched = f, true
 	return c
 }
 
@@ -43,27 +43,27 @@ const (
 	futexWake = 1
 )
 
-// WriteMarker readies a command that stores a 32-bit value in a buffer's host
+// WriteSignal makes a command that stores a 32-bit value in a buffer's host
 // memory, and wakes those who wait for it, in any process that shares the memory.
-func (q *Queue) WriteMarker(m *Mem, offset uint64, value uint32) (*Command, error) {
+func (q *Queue) WriteSignal(m *Mem, offset uint64, value uint32) (*Command, error) {
 	return q.callOnWord(m, offset, writes, func(word *uint32) {
 		atomic.StoreUint32(word, value)
 		_, _, _ = unix.Syscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, math.MaxInt32) // waiters also poll
 	})
 }
 
-// AwaitMarker readies a command that ends when a 32-bit value in a buffer's host
+// AwaitSignal makes a command that ends when a 32-bit value in a buffer's host
 // memory is at least the given one.
-func (q *Queue) AwaitMarker(m *Mem, offset uint64, least uint32) (*Command, error) {
+func (q *Queue) AwaitSignal(m *Mem, offset uint64, least uint32) (*Command, error) {
 	return q.callOnWord(m, offset, reads, func(word *uint32) {
-		// A plain store wakes nobody, so the wait is cut into growing spells.
+		// A plain store wakes nobody, so the wait times out, at growing intervals.
 		const shortest, longest = 50 * time.Microsecond, 10 * time.Millisecond
-		for spell := shortest; ; spell = min(2*spell, longest) {
+		for interval := shortest; ; interval = min(2*interval, longest) {
 			seen := atomic.LoadUint32(word)
 			if seen >= least {
 				return
 			}
-			timeout := unix.NsecToTimespec(int64(spell))
+			timeout := unix.NsecToTimespec(int64(interval))
 			_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(seen), uintptr(unsafe.Pointer(&timeout)), 0, 0)
 		}
 	})
@@ -80,8 +80,9 @@ func (q *Queue) callOnWord(m *Mem, offset uint64, how access, f func(word *uint3
 		return nil
 	})
 	address, err := c.use(use{mem: m, offset: offset, size: wordBytes, domain: hostDomain, argument: -1, access: how})
-	if address += offset; err == nil && address%wordBytes != 0 {
-		err = fmt.Errorf("%w: a marker's address must be a multiple of %d", ErrValue, wordBytes)
+	address += offset
+	if err == nil && address%wordBytes != 0 {
+		err = fmt.Errorf("%w: a signal's address must be a multiple of %d", ErrValue, wordBytes)
 	}
 	return c.discardIf(err)
 }

@@ -2,8 +2,6 @@ package core
 
 import (
 	"cmp"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -17,7 +15,7 @@ import (
 // all zeros leaves the choice to the device.
 type Range = device.Range
 
-// Launch readies a run of the kernel with its present arguments.
+// Launch makes a run of the kernel with its present arguments.
 func (q *Queue) Launch(k *Kernel, r Range) (*Command, error) {
 	t, err := q.targetOf(k)
 	if err != nil {
@@ -25,7 +23,8 @@ func (q *Queue) Launch(k *Kernel, r Range) (*Command, error) {
 	}
 	c := q.newCommand(device.OpLaunch)
 	c.work.Launch.Range = r
-	return c.discardIf(c.prepareLaunch(k, t))
+	b := launchBuilder{Command: c, kernelObject: k, target: t}
+	return c.discardIf(b.build())
 }
 
 // SuggestLocalSize returns the local size that Launch would choose.
@@ -35,7 +34,7 @@ func (q *Queue) SuggestLocalSize(k *Kernel, r Range) ([3]uint64, error) {
 		return [3]uint64{}, err
 	}
 	r.Local = [3]uint64{}
-	if err := t.complete(&r); err != nil {
+	if err := t.completeRange(&r); err != nil {
 		return [3]uint64{}, err
 	}
 	if isEmpty(r.Global) {
@@ -55,7 +54,7 @@ func (q *Queue) ConcurrentGroups(k *Kernel, r Range) (uint64, error) {
 	t, err := q.targetOf(k)
 	if err == nil {
 		r.Global = r.Local
-		err = t.complete(&r)
+		err = t.completeRange(&r)
 	}
 	if err != nil {
 		return 0, err
@@ -89,16 +88,25 @@ func (q *Queue) targetOf(k *Kernel) (*kernelTarget, error) {
 	return k.target(q.device)
 }
 
-func (c *Command) prepareLaunch(k *Kernel, t *kernelTarget) error {
+// A launchBuilder fills in the command of a launch.
+type launchBuilder struct {
+	*Command
+	kernelObject *Kernel
+	target       *kernelTarget
+	localBytes   uint64 // of the arguments, without padding
+}
+
+func (b *launchBuilder) build() error {
+	c, t := b.Command, b.target
 	launch := &c.work.Launch
 	info := t.device.Info()
-	if err := c.bindArgs(k, info.Checked); err != nil {
+	if err := b.bindArgs(info.Checked); err != nil {
 		return err
 	}
-	if err := t.complete(&launch.Range); err != nil {
+	if err := t.completeRange(&launch.Range); err != nil {
 		return err
 	}
-	if need, have := c.localBytes+t.description.LocalBytes, info.LocalBytes; need > have {
+	if need, have := b.localBytes+t.description.LocalBytes, info.LocalBytes; need > have {
 		return fmt.Errorf("%w: the launch needs %d bytes of local memory, and the device has %d", ErrResources, need, have)
 	}
 	if isEmpty(launch.Global) {
@@ -112,17 +120,17 @@ func (c *Command) prepareLaunch(k *Kernel, t *kernelTarget) error {
 	}
 	t.loaded.refs.Add(1)
 	c.program, c.kernel = t.loaded, t.description
-	c.prompt = t.description.Uses.Has(abi.UsesPrintf)
+	c.watched = t.description.Uses.Has(abi.UsesPrintf)
 	if t.description.Uses.Has(abi.UsesEnqueue) || info.Checked {
-		c.runAsFamily(t)
+		runAsEnqueueTree(c, t)
 		return nil
 	}
 	return t.Prepare(launch)
 }
 
-// complete fills in a range's unused dimensions and required local size, and
+// completeRange fills in a range's unused dimensions and required local size, and
 // checks it.
-func (t *kernelTarget) complete(r *Range) error {
+func (t *kernelTarget) completeRange(r *Range) error {
 	if r.Dims < 1 || r.Dims > 3 {
 		return fmt.Errorf("%w: %d is not 1, 2 or 3", ErrDimensions, r.Dims)
 	}
@@ -140,10 +148,11 @@ func (t *kernelTarget) complete(r *Range) error {
 		if r.Offset[i]+r.Global[i] < r.Offset[i] {
 			return fmt.Errorf("%w: offset %d plus size %d overflows", ErrGlobalOffset, r.Offset[i], r.Global[i])
 		}
-		var over uint64
-		if over, items = bits.Mul64(items, r.Global[i]); over != 0 || items > math.MaxInt64 {
+		over, product := bits.Mul64(items, r.Global[i])
+		if over != 0 || product > math.MaxInt64 {
 			return fmt.Errorf("%w: %v makes 2^63 work-items or more", ErrGlobalSize, slices.Clone(r.Global[:r.Dims]))
 		}
+		items = product
 	}
 	required := t.description.RequiredLocalSize
 	if !given {
@@ -188,94 +197,4 @@ func (k *Kernel) checkSet() error {
 	}
 	index := slices.IndexFunc(k.args, func(a argument) bool { return !a.set })
 	return fmt.Errorf("%w: %d (%s) of kernel %s", ErrArgsUnset, index, k.description.Args[index].Name, k.description.Name)
-}
-
-// bindArgs gives the command its own argument block, and references to the
-// memory that the block names.
-func (c *Command) bindArgs(k *Kernel, checked bool) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if err := k.checkSet(); err != nil {
-		return err
-	}
-	c.bytes = append(c.bytes, k.block...)
-	launch := &c.work.Launch
-	launch.Args, launch.Concurrent, launch.Memory = c.bytes, k.concurrent, c
-	unbounded := k.indirect
-	for _, i := range k.slots {
-		arg, slot := &k.args[i], &k.description.Args[i]
-		switch {
-		case slot.Kind == abi.ArgLocal:
-			binary.LittleEndian.PutUint64(c.bytes[slot.Offset:], launch.ArgLocalBytes)
-			launch.ArgLocalBytes += (arg.localBytes + abi.ArgBlockAlign - 1) &^ (abi.ArgBlockAlign - 1)
-			c.localBytes += arg.localBytes
-		case arg.mem != nil:
-			address, err := c.bindMem(arg.mem, i, slot)
-			if checked && arg.mem.kind == abi.ArgGlobal && errors.Is(err, ErrReleased) {
-				continue // the kernel will say where it uses the buffer
-			}
-			if err != nil {
-				return fmt.Errorf("argument %d of kernel %s: %w", i, k.description.Name, err)
-			}
-			binary.LittleEndian.PutUint64(c.bytes[slot.Offset:], address)
-			launch.LargestMemory = max(launch.LargestMemory, arg.mem.size)
-			unbounded = unbounded || arg.mem.root().shared
-		case arg.isPointer:
-			unbounded = true
-			if err := c.usePointer(binary.LittleEndian.Uint64(c.bytes[slot.Offset:]), i, slot); err != nil {
-				return fmt.Errorf("argument %d of kernel %s: %w", i, k.description.Name, err)
-			}
-		}
-	}
-	if k.indirect && len(c.queue.context.domains) > 1 {
-		c.useAllListed()
-	}
-	if unbounded {
-		launch.LargestMemory = math.MaxUint64
-	}
-	launch.Disjoint = !unbounded && disjoint(c.uses)
-	if checked {
-		c.describeArgs(k)
-	}
-	return nil
-}
-
-// ArgumentBytes implements device.ArgumentMemory.
-func (c *Command) ArgumentBytes(index int) uint64 {
-	if i := slices.IndexFunc(c.uses, func(u use) bool { return u.argument == index }); i >= 0 {
-		return c.uses[i].size
-	}
-	return 0
-}
-
-func (c *Command) bindMem(m *Mem, index int, slot *abi.Arg) (uint64, error) {
-	how := reads | writes
-	if m.readOnly || slot.Kind == abi.ArgConstant || slot.Kind == abi.ArgImage && slot.Access == abi.AccessRead {
-		how = reads
-	}
-	address, err := c.use(use{mem: m, size: m.size, domain: c.queue.domain, argument: index, access: how})
-	if err == nil && slot.Kind == abi.ArgImage {
-		return m.imageArgument(c.queue.domain, address)
-	}
-	return address, err
-}
-
-// disjoint reports whether no two of the objects share a byte. It gives up on
-// lists so long that comparing every pair would slow the launch.
-func disjoint(uses []use) bool {
-	const longest = 48
-	if len(uses) > longest {
-		return false
-	}
-	for i := 1; i < len(uses); i++ {
-		a := &uses[i]
-		start := a.mem.addressIn(a.domain)
-		for j := range i {
-			b := uses[j].mem
-			if other := b.addressIn(a.domain); start < other+b.size && other < start+a.size {
-				return false
-			}
-		}
-	}
-	return true
 }

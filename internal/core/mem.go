@@ -14,7 +14,7 @@ import (
 )
 
 // promptFreeBytes is the size from which memory that commands still use is freed
-// as soon as they end. Smaller objects wait for the queue's next look at its
+// as soon as they end. Smaller objects wait for the queue's next poll of its
 // executor, which saves waking a thread.
 const promptFreeBytes = 16 << 20
 
@@ -30,10 +30,10 @@ type Mem struct {
 	readOnly     bool
 	shared       bool          // it is shared virtual memory, and holds no reference to the context
 	layout       *image.Layout // of an image
-	listed       atomic.Bool   // DeviceAddress has put it in the directory
+	addressed    atomic.Bool   // DeviceAddress has given out its address
 	refs         atomic.Int64
 	destructors  destructors
-	orphan       bool // counted in Context.orphans; guarded by Context.mu
+	freePending  bool // counted in scheduler.pendingFrees; guarded by scheduler.mu
 
 	mu          sync.Mutex
 	mappings    []mapping
@@ -58,12 +58,13 @@ func (c *Context) NewBuffer(options BufferOptions) (*Mem, error) {
 	return c.newBuffer(options, device.Copy{Extent: Linear(options.Size)})
 }
 
-// newBuffer takes the shape of the initial content, without addresses.
+// newBuffer takes the extent and pitches of the initial content, without addresses.
 func (c *Context) newBuffer(options BufferOptions, content device.Copy) (*Mem, error) {
 	if options.Size == 0 {
 		return nil, fmt.Errorf("%w: a buffer cannot be empty", ErrValue)
 	}
 	if shared, offset := c.FindShared(options.Use); shared != nil && options.Size <= shared.size-offset {
+		// A view, so that both names lead to the same copies. Shared memory does not hold the context.
 		c.Retain()
 		return shared.NewSubBuffer(offset, options.Size, options.ReadOnly)
 	}
@@ -129,31 +130,17 @@ func (m *Mem) Retain() { m.refs.Add(1) }
 
 // Release drops a reference. The object lives on while commands use it.
 func (m *Mem) Release() {
+	if m.addressed.Load() {
+		m.context.scheduler.keepForUsers(m)
+	}
 	if m.refs.Load() > 1 && (m.size >= promptFreeBytes || m.hasDestructors()) {
-		m.hurry()
+		m.context.scheduler.freePromptly(m)
 	}
 	m.release()
 }
 
 func (m *Mem) hasDestructors() bool {
 	return m.destructors.any() || m.parent != nil && m.parent.hasDestructors()
-}
-
-// hurry has the commands that use the object retired as soon as they end.
-func (m *Mem) hurry() {
-	c := m.context
-	c.mu.Lock()
-	defer c.unlock()
-	blocked := false
-	for q := range c.queues {
-		q.poll()
-		q.watchAll()
-		blocked = blocked || q.gate != nil || len(q.held) > 0
-	}
-	if blocked && !m.orphan {
-		m.orphan = true
-		c.orphans++
-	}
 }
 
 // tryRetain adds a reference, unless the object has ended. A kernel holds no
@@ -170,12 +157,13 @@ func (m *Mem) tryRetain() bool {
 	}
 }
 
+// releaseLocked drops a reference while scheduler.mu is held.
 func (m *Mem) releaseLocked() {
 	if releaseUnlessLast(&m.refs) {
 		return
 	}
 	if m.hasDestructors() {
-		m.context.callbacks.post(m.release)
+		m.context.scheduler.callbacks.post(m.release)
 	} else {
 		m.context.destroyLater(m.release)
 	}
@@ -185,17 +173,17 @@ func (m *Mem) release() {
 	if m.refs.Add(-1) != 0 {
 		return
 	}
-	if m.orphan {
-		m.context.mu.Lock()
-		m.context.orphans--
-		m.context.unlock()
+	if m.freePending {
+		m.context.scheduler.lock()
+		m.context.scheduler.pendingFrees--
+		m.context.scheduler.unlock()
 	}
 	for _, descriptor := range m.descriptors {
 		if descriptor != nil {
 			descriptor.Free()
 		}
 	}
-	if m.listed.Load() {
+	if m.addressed.Load() {
 		for domain := range m.storage.copies {
 			m.context.directory.remove(m.addressIn(domain), m)
 		}

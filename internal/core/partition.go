@@ -86,7 +86,8 @@ func PartitionByAffinity(d device.Device, way device.Affinity) (Partition, error
 	if err != nil {
 		return p, err
 	}
-	if p.units = p.parent.Neighbours(way); len(p.units) < 2 {
+	p.units = p.parent.Neighbours(way)
+	if len(p.units) < 2 {
 		return Partition{}, fmt.Errorf("%w: that affinity domain does not divide it", ErrUnsupported)
 	}
 	return p, nil

@@ -6,7 +6,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// CopyAcross readies a copy between buffers of two contexts, one of which is the queue's. The
+// CopyAcross makes a copy between buffers of two contexts, one of which is the queue's. The
 // other buffer counts as being on the first device of its context, whose commands the copy does
 // not wait for. The events to wait for may be of any context.
 func (q *Queue) CopyAcross(to, from Place, size uint64, after []*Event) (*Command, error) {
@@ -78,14 +78,14 @@ func (q *Queue) copyAcross(to, from Place, size uint64) error {
 	}
 	fetch := reader.newCommand(device.OpMarker)
 	address, err := fetch.use(use{mem: from.Mem, offset: from.Offset, size: size, domain: domain, argument: -1, access: reads})
-	if err := fetch.runUnless(err); err != nil {
+	if err := runBlocking(fetch.discardIf(err)); err != nil {
 		return err
 	}
 	store := writer.newCommand(device.OpCopy)
 	work := &store.work.Copy
 	work.From, work.Extent = device.Place{Address: address + from.Offset, Host: domain == hostDomain}, Linear(size)
-	work.To, err = store.locate(&to, work.Extent, writes)
-	return store.runUnless(err)
+	work.To, err = useBox(store, &to, work.Extent, writes)
+	return runBlocking(store.discardIf(err))
 }
 
 // helperFor returns a new queue in a context: on q's device, if that is q's context.
@@ -96,9 +96,9 @@ func (q *Queue) helperFor(c *Context) (*Queue, error) {
 	return c.NewQueue(c.devices[0], QueueOptions{})
 }
 
-// runUnless runs the command to its end, unless readying it has failed.
-func (c *Command) runUnless(err error) error {
-	if _, err = c.discardIf(err); err == nil {
+// runBlocking runs a command to its end, unless making it has failed.
+func runBlocking(c *Command, err error) error {
+	if err == nil {
 		_, err = c.Enqueue(Submission{Blocking: true})
 	}
 	return err

@@ -31,26 +31,26 @@ func (w worker) track() profile.Track {
 }
 
 // recordGroups puts each thread's part of a launch on that thread's row of the timeline.
-func (c *Command) recordGroups(spans []device.Span) {
-	if c.kernel == nil {
+func recordGroups(n *node, spans []device.Span) {
+	if n.kernel == nil {
 		return
 	}
 	for _, s := range spans {
 		profile.Span{
-			Category: profile.Groups, Name: c.kernel.Name, Track: worker{c.queue.device, s.Thread}.track(),
+			Category: profile.Groups, Name: n.kernel.Name, Track: worker{n.queue.device, s.Thread}.track(),
 			Start: s.Start, End: s.End, Details: profile.Details{Groups: []uint64{s.First, s.First + s.Count - 1}},
 		}.Record(nil)
 	}
 }
 
-// row gives each strand a track, since the spans on one may not overlap. It needs Context.mu.
-func (s *strand) row() profile.Track {
+// row gives each stream a track, since the spans on one may not overlap. It needs scheduler.mu.
+func (s *stream) row() profile.Track {
 	if q := s.queue; s.track == 0 {
 		if q.number == 0 {
 			q.number = profiledQueues.Add(1)
 		}
 		name := fmt.Sprint("queue ", q.number)
-		if index := slices.Index(q.strands, s); index > 0 {
+		if index := slices.Index(q.streams, s); index > 0 {
 			name += fmt.Sprint(".", index+1)
 		}
 		s.track = profile.NewTrack(name + ": " + q.device.Info().Name)
@@ -58,20 +58,20 @@ func (s *strand) row() profile.Track {
 	return s.track
 }
 
-// record puts an ended command on its queue's row of the timeline. It needs Context.mu.
-func (c *Command) record(start, end int64) {
+// recordCommand puts an ended command on its queue's row of the timeline. It needs scheduler.mu.
+func recordCommand(n *node, start, end int64) {
 	if start == 0 { // It never ran.
 		start = device.Now()
 	}
-	span := c.describe()
-	span.Track, span.Start, span.End = c.strand.row(), start, max(start, end)
-	if c.event != nil && c.event.profile != nil && c.event.profile.insight != nil {
-		span.Details.Counters = named(c.event.profile.insight.Counters)
+	span := timelineSpan(n.Command)
+	span.Track, span.Start, span.End = n.stream.row(), start, max(start, end)
+	if n.event != nil && n.event.profile != nil && n.event.profile.measurements != nil {
+		span.Details.Counters = named(n.event.profile.measurements.Counters)
 	}
-	span.Record(c.err)
-	for _, d := range c.after {
+	span.Record(n.err)
+	for _, d := range n.dependencies {
 		if e := d.event; !d.orderOnly && e.queue != nil && e.profile != nil && e.profile.Started != 0 {
-			profile.Arrow(profile.Span{Track: e.strand.row(), Start: e.profile.Started, End: e.profile.Ended}, span)
+			profile.Arrow(profile.Span{Track: e.stream.row(), Start: e.profile.Started, End: e.profile.Ended}, span)
 		}
 	}
 }
@@ -86,12 +86,12 @@ func named(counters *device.Counters) map[string]uint64 {
 	return byName
 }
 
-func (c *Command) describe() profile.Span {
+func timelineSpan(c *Command) profile.Span {
 	transfer := func(name string, e Extent) profile.Span {
 		return profile.Span{Category: profile.Transfer, Name: name, Details: profile.Details{Bytes: e[0] * e[1] * e[2]}}
 	}
 	switch work := &c.work; {
-	case c.take != nil:
+	case c.snapshot != nil:
 		return profile.Span{Category: profile.Kernel, Name: "(command buffer)"}
 	case c.kernel != nil:
 		span := profile.Span{Category: profile.Kernel, Name: c.kernel.Name}

@@ -11,8 +11,8 @@ import (
 type QueueOptions struct {
 	OutOfOrder bool
 	Profiling  bool
-	// Insight adds counters and spans to the profile of each event.
-	Insight bool
+	// Counters adds Measurements to the profile of each event.
+	Counters bool
 	device.ExecutorOptions
 }
 
@@ -24,21 +24,22 @@ type QueueOptions struct {
 type Queue struct {
 	Owner any
 
-	context *Context
-	device  device.Device
-	domain  int
-	first   strand
-	// mostStrands bounds the strands of an out-of-order queue.
-	mostStrands int
-	internal    bool // holds no reference to the context
+	context   *Context
+	scheduler *scheduler // the context's
+	device    device.Device
+	domain    int
+	first     stream
+	// maxStreams bounds the streams of an out-of-order queue.
+	maxStreams int
+	internal   bool // holds no reference to the context
 
-	// The rest is guarded by Context.mu.
+	// The rest is guarded by scheduler.mu.
 	options QueueOptions
-	strands []*strand
+	streams []*stream
 	pending int      // commands enqueued and not ended
-	gate    *Event   // an unsubmitted command that later ones must follow
-	held    []*Event // out of order: the unsubmitted commands
-	barrier *Event   // the latest, if the queue spreads
+	gate    *Event   // a parked or host command that all later ones must follow
+	held    []*Event // out of order: the other parked and host commands
+	barrier *Event   // the latest, if the queue uses several streams
 	fault   error    // not yet seen by the application
 	closed  bool
 	number  int64 // zero until the profile has a command of the queue
@@ -54,9 +55,9 @@ func (c *Context) NewQueue(d device.Device, options QueueOptions) (*Queue, error
 		return nil, err
 	}
 	c.Retain()
-	c.mu.Lock()
-	defer c.unlock()
-	c.queues[q] = struct{}{}
+	c.scheduler.lock()
+	defer c.scheduler.unlock()
+	c.scheduler.queues[q] = struct{}{}
 	return q, nil
 }
 
@@ -65,9 +66,9 @@ func (c *Context) newQueue(d device.Device, options QueueOptions) (*Queue, error
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue{context: c, device: d, domain: c.domainOf(d), options: options, mostStrands: int(d.Info().ParallelCommands)}
-	q.first = strand{queue: q, executor: executor}
-	q.strands = []*strand{&q.first}
+	q := &Queue{context: c, scheduler: c.scheduler, device: d, domain: c.domainOf(d), options: options, maxStreams: int(d.Info().ParallelCommands)}
+	q.first = stream{queue: q, executor: executor}
+	q.streams = []*stream{&q.first}
 	return q, nil
 }
 
@@ -79,41 +80,49 @@ func (q *Queue) Device() device.Device { return q.device }
 
 // Options returns the queue's options.
 func (q *Queue) Options() QueueOptions {
-	q.context.mu.Lock()
-	defer q.context.unlock()
+	q.scheduler.lock()
+	defer q.scheduler.unlock()
 	return q.options
+}
+
+// sharedExecutorOptions describes one more executor for the queue, on the same compute units.
+func (q *Queue) sharedExecutorOptions() device.ExecutorOptions {
+	options := q.options.ExecutorOptions // they never change, so they need no lock
+	options.Within = q.first.executor
+	return options
 }
 
 // SetMode changes the ordering and profiling of later commands, after finishing
 // the earlier ones.
 func (q *Queue) SetMode(outOfOrder, profiling bool) error {
 	err := q.Finish()
-	q.context.mu.Lock()
-	defer q.context.unlock()
+	q.scheduler.lock()
+	defer q.scheduler.unlock()
 	q.options.OutOfOrder, q.options.Profiling = outOfOrder, profiling
 	return err
 }
 
 // Release ends the queue once its commands have ended. It is called once.
 func (q *Queue) Release() {
-	q.context.mu.Lock()
-	q.poll()
+	q.scheduler.lock()
+	q.scheduler.poll(q)
+	q.scheduler.submitReady()
 	if q.pending > 0 {
 		q.close()
-		q.context.unlock()
+		q.scheduler.unlock()
 		return
 	}
 	q.internal = true // so that the context's destructors can run on this thread
 	q.close()
-	q.context.unlock()
+	q.scheduler.unlock()
 	q.context.Release()
 }
 
 // Flush starts the commands that an executor has kept back.
 func (q *Queue) Flush() {
 	if flusher, keeps := q.first.executor.(device.Flusher); keeps {
-		q.context.mu.Lock()
-		defer q.context.unlock()
+		q.scheduler.lock()
+		defer q.scheduler.unlock()
 		flusher.Flush()
 	}
 }
@@ -121,68 +130,47 @@ func (q *Queue) Flush() {
 // Finish waits for every command enqueued so far. It returns the fault of a
 // command, if the application has not yet seen it fail.
 func (q *Queue) Finish() error {
-	q.context.mu.Lock()
+	q.scheduler.lock()
 	var few [2]goal
-	goals, blocked := q.goals(few[:0]), q.blocked()
+	goals, blocked := q.appendGoals(few[:0]), q.isBlocked()
 	fault := q.fault
-	q.context.unlock()
+	q.scheduler.unlock()
 	switch {
 	case blocked:
 		marker, err := q.Marker().Enqueue(Submission{Event: true})
 		if err != nil {
 			return err
 		}
-		for !marker.ended() {
-			marker.awaitChange()
-		}
+		marker.awaitEnd()
 		fault = q.takeFault()
 	case len(goals) > 0:
 		fault = awaitAll(goals)
 	}
-	q.context.callbacks.settle()
+	q.scheduler.callbacks.awaitBriefly()
 	if fault != nil {
 		_ = q.takeFault() // the same one
 	}
 	return fault
 }
 
+func (q *Queue) checkWaitList(events []*Event) error {
+	for _, e := range events {
+		if e.context != q.context {
+			return fmt.Errorf("%w: an event of the wait list and the queue", ErrContext)
+		}
+	}
+	return nil
+}
+
 func (q *Queue) takeFault() error {
-	q.context.mu.Lock()
-	defer q.context.unlock()
+	q.scheduler.lock()
+	defer q.scheduler.unlock()
 	fault := q.fault
 	q.fault = nil
 	return fault
 }
 
-// The methods below need Context.mu.
-
-// blocked reports whether any command is yet to be submitted, or runs on the host.
-func (q *Queue) blocked() bool {
-	if q.gate != nil && q.gate.precedes(q.device) {
-		q.gate = nil
-	}
-	q.dropSubmitted()
-	return q.gate != nil || len(q.held) > 0
-}
-
-func (q *Queue) dropSubmitted() {
-	if len(q.held) > 0 {
-		q.held = slices.DeleteFunc(q.held, func(e *Event) bool { return e.precedes(q.device) })
-	}
-}
-
-// hold records a command that later ones cannot yet follow on the executor.
-func (q *Queue) hold(e *Event, barrier bool) {
-	if barrier || !q.options.OutOfOrder {
-		q.gate = e
-		return
-	}
-	if len(q.held) == cap(q.held) {
-		q.dropSubmitted()
-		q.held = slices.Grow(q.held, len(q.held)+1)
-	}
-	q.held = append(q.held, e)
-}
+// The methods below need scheduler.mu.
 
 func (q *Queue) close() {
 	q.closed = true
@@ -194,12 +182,11 @@ func (q *Queue) destroyIfDone() {
 	if !q.closed || q.pending > 0 {
 		return
 	}
-	c := q.context
-	delete(c.queues, q)
-	for _, s := range slices.Backward(q.strands) {
-		c.cleanups = append(c.cleanups, s.executor.Close)
+	delete(q.scheduler.queues, q)
+	for _, s := range slices.Backward(q.streams) {
+		q.scheduler.cleanups = append(q.scheduler.cleanups, s.executor.Close)
 	}
 	if !q.internal {
-		c.releaseLocked()
+		q.context.releaseLocked()
 	}
 }

@@ -8,14 +8,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// MakeResident readies a command that puts objects in the memory of the queue's
+// MakeResident makes a command that puts objects in the memory of the queue's
 // device. Host memory is locked in RAM until the object ends.
 func (q *Queue) MakeResident(objects []*Mem) (*Command, error) {
 	c, err := q.Migrate(objects, false, false)
 	if err != nil || q.domain != hostDomain {
 		return c, err
 	}
-	c.prompt = true
+	c.watched = true
 	c.onHost = func() error {
 		for _, u := range c.uses {
 			if err := u.mem.storage.lock(); err != nil {

@@ -51,7 +51,7 @@ func (q *Queue) Signal(semaphores []*Semaphore, how Submission) (*Event, error) 
 		return nil, err
 	}
 	c := q.Marker()
-	c.joins = false
+	c.waitsForAll = false
 	signal, err := c.Enqueue(Submission{After: how.After, Event: true})
 	if err != nil {
 		return nil, err

@@ -125,21 +125,11 @@ func (m *Mem) Pointer() unsafe.Pointer { return pointerTo(m.addressIn(hostDomain
 // FindShared returns the shared memory that a pointer is in, and the offset there;
 // or nil. It takes no reference.
 func (c *Context) FindShared(pointer unsafe.Pointer) (m *Mem, offset uint64) {
-	if m, offset = c.directory.find(addressOf(pointer)); m == nil || !m.shared {
+	m, offset = c.directory.find(addressOf(pointer))
+	if m == nil || !m.shared {
 		return nil, 0
 	}
 	return m, offset
-}
-
-// FreeShared frees the shared memory that starts at a pointer, once the commands
-// that name it have ended.
-func (c *Context) FreeShared(pointer unsafe.Pointer) error {
-	m, _ := c.FindShared(pointer)
-	if m == nil || !c.directory.remove(addressOf(pointer), m) {
-		return fmt.Errorf("%w: %p is not the start of shared memory", ErrValue, pointer)
-	}
-	m.Release()
-	return nil
 }
 
 // PlaceOf returns the place of a pointer, in shared memory or else in the host's.
@@ -159,44 +149,22 @@ func (m *Mem) DeviceAddress(d device.Device) (uint64, error) {
 		return 0, err
 	}
 	m.storage.written.Mark(0, m.storage.size) // any kernel may write it from now on
-	// The application's own memory may lie within another object.
+	root.addressed.Store(!root.shared)
+	// The application's own memory is not listed, since it may lie within another object.
 	if m.storage.copies[domain].memory != nil && !root.shared {
-		root.listed.Store(true)
 		m.context.directory.add(address, root)
 	}
 	return address + m.offset, nil
 }
 
-// Drain waits for the commands that the context's devices have been given so far.
-func (c *Context) Drain() {
-	c.mu.Lock()
-	var goals []goal
-	for q := range c.queues {
-		goals = q.goals(goals)
-	}
-	c.unlock()
-	for _, g := range goals {
-		_ = g.strand.await(g.ticket, device.Eager) // the fault is for those who wait on that queue
-	}
-}
-
-// usePointer adds the object that a pointer argument is in, if there is one.
-func (c *Command) usePointer(address uint64, index int, slot *abi.Arg) error {
-	m, _ := c.queue.context.directory.find(address)
-	if m == nil {
-		return nil
-	}
-	_, err := c.bindMem(m, index, slot)
-	return err
-}
-
-// useAllListed adds every object that a pointer in memory could lead to.
-func (c *Command) useAllListed() {
+// useAllAddressable has a launch use every object that a pointer in memory could lead to.
+func useAllAddressable(c *Command) {
+	domain := c.queue.domain
 	for _, m := range c.queue.context.directory.all() {
-		unreachable := c.queue.domain != hostDomain && m.storage.domainFor(c.queue.domain) == hostDomain
+		unreachable := domain != hostDomain && m.storage.domainFor(domain) == hostDomain
 		if m.storage.tracked && !unreachable {
 			// One that was freed just now, or has no room on this device, is not the kernel's.
-			_, _ = c.use(use{mem: m, size: m.size, domain: c.queue.domain, argument: -1, access: reads | writes})
+			_, _ = c.use(use{mem: m, size: m.size, domain: domain, argument: -1, access: reads | writes})
 		}
 	}
 }

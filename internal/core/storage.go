@@ -19,7 +19,7 @@ type storage struct {
 	locked  atomic.Bool // the host's copy is locked in RAM
 	written *checker.Written
 	// tracked says that the domains have separate copies. Then spans, which
-	// Context.mu guards, says where each range is current.
+	// scheduler.mu guards, says where each range is current.
 	tracked bool
 	spans   []span
 	// Shared memory has one address, and so a copy on at most one device: that of the domain home,
@@ -48,16 +48,17 @@ func newStorage(c *Context, options BufferOptions, content device.Copy) (*storag
 	s := &storage{context: c, size: options.Size, copies: make([]storageCopy, len(c.domains))}
 	s.copies[hostDomain].address.Store(addressOf(options.Use))
 	if options.Use == nil && options.Copy == nil {
-		var err error
-		if s.written, err = checker.NewWritten(s.size); err != nil {
+		written, err := checker.NewWritten(s.size)
+		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrOutOfMemory, err)
 		}
+		s.written = written
 	}
 	home := c.domainOf(c.devices[0])
 	if options.Use != nil || options.HostAccess || len(c.devices) > 1 {
 		home = hostDomain
 	}
-	if len(c.domains) > 1 {
+	if c.hasSeveralDomains() {
 		s.tracked, s.spans = true, []span{{end: s.size}}
 		if options.Use == nil && options.Copy == nil && !options.HostAccess && len(c.devices) > 1 {
 			return s, nil // no telling yet which device will use it

@@ -49,8 +49,8 @@ func (p *Place) measure(extent Extent) (uint64, error) {
 
 func isEmpty(extent Extent) bool { return extent[0] == 0 || extent[1] == 0 || extent[2] == 0 }
 
-// locate adds a box to what the command uses.
-func (c *Command) locate(p *Place, extent Extent, how access) (device.Place, error) {
+// useBox adds a box to what a command uses, and returns where its device finds it.
+func useBox(c *Command, p *Place, extent Extent, how access) (device.Place, error) {
 	length, err := p.measure(extent)
 	if err != nil {
 		return device.Place{}, err
@@ -75,19 +75,21 @@ func (c *Command) locate(p *Place, extent Extent, how access) (device.Place, err
 	return located, err
 }
 
-// Copy readies a read, write or copy of a box. An empty box is copied trivially.
+// Copy makes a read, write or copy of a box. An empty box is copied trivially.
 func (q *Queue) Copy(to, from Place, extent Extent) (*Command, error) {
 	c := q.newCommand(device.OpCopy)
-	return c.discardIf(c.prepareCopy(to, from, extent))
+	return c.discardIf(buildCopy(c, to, from, extent))
 }
 
-func (c *Command) prepareCopy(to, from Place, extent Extent) (err error) {
+func buildCopy(c *Command, to, from Place, extent Extent) (err error) {
 	work := &c.work.Copy
 	work.Extent = extent
-	if work.From, err = c.locate(&from, extent, reads); err != nil {
+	work.From, err = useBox(c, &from, extent, reads)
+	if err != nil {
 		return err
 	}
-	if work.To, err = c.locate(&to, extent, writes); err != nil {
+	work.To, err = useBox(c, &to, extent, writes)
+	if err != nil {
 		return err
 	}
 	if isEmpty(extent) {
@@ -121,14 +123,14 @@ func overlap(a, b device.Place, extent Extent) bool {
 	return false
 }
 
-// Fill readies a command that repeats a pattern over a box. The pattern is copied.
+// Fill makes a command that repeats a pattern over a box. The pattern is copied.
 func (q *Queue) Fill(to Place, extent Extent, pattern []byte) (*Command, error) {
 	if n := uint64(len(pattern)); n == 0 || n > device.MaxPattern || extent[0]%n != 0 {
 		return nil, fmt.Errorf("%w: a pattern of %d bytes cannot fill %d", ErrValue, n, extent[0])
 	}
 	c := q.newCommand(device.OpFill)
 	c.bytes = append(c.bytes, pattern...)
-	place, err := c.locate(&to, extent, writes)
+	place, err := useBox(c, &to, extent, writes)
 	c.work.Fill = device.Fill{To: place, Extent: extent, Pattern: c.bytes}
 	if isEmpty(extent) {
 		c.work.Op = device.OpMarker
@@ -147,7 +149,7 @@ const (
 	MapOverwrite
 )
 
-// Map readies a command that makes a range current in host memory, and returns
+// Map makes a command that makes a range current in host memory, and returns
 // its address there. The mapping counts from now.
 func (q *Queue) Map(m *Mem, offset, size uint64, mode MapMode) (*Command, unsafe.Pointer, error) {
 	if err := m.checkRange(offset, size); err != nil {
@@ -168,7 +170,7 @@ func (q *Queue) Map(m *Mem, offset, size uint64, mode MapMode) (*Command, unsafe
 	return c, pointerTo(address), nil
 }
 
-// Unmap readies a command that ends a mapping, which stops counting now.
+// Unmap makes a command that ends a mapping, which stops counting now.
 func (q *Queue) Unmap(m *Mem, pointer unsafe.Pointer) (*Command, error) {
 	if m.context != q.context {
 		return nil, fmt.Errorf("%w: the memory object and the queue", ErrContext)
@@ -186,7 +188,7 @@ func (q *Queue) Unmap(m *Mem, pointer unsafe.Pointer) (*Command, error) {
 	return c.discardIf(err)
 }
 
-// Migrate readies a command that makes objects current on the queue's device, or
+// Migrate makes a command that makes objects current on the queue's device, or
 // on the host. With discard, their content need not come along.
 func (q *Queue) Migrate(objects []*Mem, toHost, discard bool) (*Command, error) {
 	u := use{domain: q.domain, argument: -1, access: reads}

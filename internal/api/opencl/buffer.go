@@ -37,14 +37,10 @@ func clCreateBufferWithProperties(context contextID, properties properties, flag
 	return m.register()
 }
 
-// newBuffer makes a buffer over shared memory a view of it, so that both names lead to the same copies.
 func (c *context) newBuffer(options core.BufferOptions) (*core.Mem, error) {
 	shared, offset := c.core.FindShared(cmp.Or(options.Use, options.Copy))
-	switch {
-	case shared != nil && options.Size > shared.Size()-offset:
+	if shared != nil && options.Size > shared.Size()-offset {
 		return nil, fail(cl.InvalidBufferSize, "%d bytes at host_ptr reach past the end of its allocation", options.Size)
-	case shared != nil && options.Use != nil:
-		return shared.NewSubBuffer(offset, options.Size, options.ReadOnly)
 	}
 	return c.core.NewBuffer(options)
 }

@@ -12,7 +12,7 @@ type commandBufferID uintptr
 
 type commandBuffer struct {
 	object
-	core       *core.Recording
+	core       *core.CommandBuffer
 	queue      *queue // held
 	flags      uint64
 	asserts    uint64
@@ -76,7 +76,7 @@ func clCreateCommandBufferKHR(queues list[queueID], properties properties) (comm
 	if err := eachProperty(b.properties, cl.InvalidValue, b.setProperty); err != nil {
 		return 0, err
 	}
-	b.core = q.core.NewRecording()
+	b.core = q.core.NewCommandBuffer()
 	q.hold()
 	return published[commandBufferID](b)
 }

@@ -8,28 +8,28 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-func isInsightQuery(name cl.Enum) bool {
+func isCounterQuery(name cl.Enum) bool {
 	return name == cl.ProfilingGroupTraceHEDDLE || name >= cl.ProfilingCyclesHEDDLE && name <= cl.ProfilingOccupancyHEDDLE
 }
 
-func (e *event) insight() (core.Insight, error) {
-	insight, ok := e.core.Insight()
+func (e *event) measurements() (core.Measurements, error) {
+	measurements, ok := e.core.Measurements()
 	if !ok {
-		return insight, fail(cl.ProfilingInfoNotAvailable, "only a complete command of a queue with CL_QUEUE_COUNTERS_HEDDLE has counters")
+		return measurements, fail(cl.ProfilingInfoNotAvailable, "only a complete command of a queue with CL_QUEUE_COUNTERS_HEDDLE has counters")
 	}
-	return insight, nil
+	return measurements, nil
 }
 
-func (e *event) queryInsight(name cl.Enum, out reply) error {
-	insight, err := e.insight()
+func (e *event) queryCounter(name cl.Enum, out reply) error {
+	measurements, err := e.measurements()
 	if err != nil {
 		return err
 	}
 	if name == cl.ProfilingGroupTraceHEDDLE {
-		return out.write(bytesOf(insight.Spans))
+		return out.write(bytesOf(measurements.Spans))
 	}
 	counter := device.Counter(name - cl.ProfilingCyclesHEDDLE)
-	count, ok := insight.Counters.Get(counter)
+	count, ok := measurements.Counters.Get(counter)
 	if !ok {
 		return fail(cl.ProfilingInfoNotAvailable, "the machine offers no count of %v for this command", counter)
 	}
@@ -46,7 +46,7 @@ func clEnqueueWriteGroupTraceHEDDLE(commandQueue queueID, launch eventID, buffer
 		if err := q.context.owns(traced.context, "the launch"); err != nil {
 			return nil, err
 		}
-		if traced.queue == nil || !traced.queue.core.Options().Insight {
+		if traced.queue == nil || !traced.queue.core.Options().Counters {
 			return nil, fail(cl.ProfilingInfoNotAvailable, "the launch's queue lacks CL_QUEUE_COUNTERS_HEDDLE")
 		}
 		m, err := q.context.writableBuffer(buffer)
@@ -63,13 +63,13 @@ func clEnqueueWriteGroupTraceHEDDLE(commandQueue queueID, launch eventID, buffer
 func (q *queue) writeGroupTrace(traced *event, m *core.Mem) (*core.Command, error) {
 	var pointers []unsafe.Pointer
 	command, pointers, err := q.core.CallWith([]*core.Mem{m}, func() error {
-		insight, err := traced.insight()
+		measurements, err := traced.measurements()
 		if err != nil {
 			return err
 		}
 		to := bytesAt(address(pointers[0]), m.Size())
-		copy(to, uint64Of(len(insight.Spans)))
-		copy(to[wordSize:], bytesOf(insight.Spans))
+		copy(to, uint64Of(len(measurements.Spans)))
+		copy(to[wordSize:], bytesOf(measurements.Spans))
 		return nil
 	})
 	if err == nil {

@@ -7,7 +7,7 @@ import (
 
 const nonBlocking boolean = cl.False
 
-// A preparer checks a command's own arguments and readies it. The calls that
+// A preparer checks a command's own arguments and makes it. The calls that
 // enqueue and those that record into a command buffer share them.
 type preparer func(*queue) (*core.Command, error)
 

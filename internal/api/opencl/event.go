@@ -115,8 +115,8 @@ func clGetEventProfilingInfo(event eventID, paramName cl.Enum, paramValue reply)
 	if err != nil {
 		return err
 	}
-	if isInsightQuery(paramName) {
-		return e.queryInsight(paramName, paramValue)
+	if isCounterQuery(paramName) {
+		return e.queryCounter(paramName, paramValue)
 	}
 	times, ok := e.core.Times()
 	if !ok {

@@ -102,7 +102,7 @@ func clGetGLTextureInfo(memobj memID, paramName cl.Enum, paramValue reply) error
 	return glTextureInfo.query(m.shared, paramName, paramValue)
 }
 
-// exchange readies a command that copies each object one way.
+// exchange makes a command that copies each object one way.
 func (q *queue) exchange(ids list[memID], move func(*gl.Share, *gl.Object, uintptr) error) (*core.Command, error) {
 	if err := q.context.mustShare(); err != nil {
 		return nil, err

@@ -63,10 +63,14 @@ func clEnqueueNativeKernel(commandQueue queueID, userFunc, args address, cbArgs 
 			runtime.KeepAlive(block)
 			return nil
 		})
+		if err != nil {
+			return nil, err
+		}
+		command.HasUnknownPointers()
 		for i, pointer := range pointers {
 			copy(block[view(argsMemLoc, i+1)[i]-args:], uint64Of(uintptr(pointer)))
 		}
-		return command, err
+		return command, nil
 	})
 }
 

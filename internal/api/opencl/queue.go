@@ -121,7 +121,7 @@ func newQueue(in contextID, on deviceID, describe func(*queueRequest) error) (qu
 	q.core, err = c.core.NewQueue(d.core, core.QueueOptions{
 		OutOfOrder:      r.bits&cl.QueueOutOfOrderExecModeEnable != 0,
 		Profiling:       r.bits&cl.QueueProfilingEnable != 0,
-		Insight:         r.counters,
+		Counters:        r.counters,
 		ExecutorOptions: r.hints,
 	})
 	if err != nil {

@@ -53,23 +53,18 @@ func (q *queue) enqueueOnFiles(semaphores []*semaphore, act func(semaphoreFile) 
 	for _, s := range semaphores {
 		s.hold()
 	}
-	letGo := func(error) {
-		for _, s := range semaphores {
-			s.letGo()
-		}
-	}
-	done, err := q.core.Call(func() (err error) {
+	command := q.core.Call(func() (err error) {
 		for _, s := range semaphores {
 			err = errors.Join(err, act(s.file))
 		}
 		return err
-	}).Enqueue(core.Submission{After: after, Event: true})
-	if err != nil {
-		letGo(err)
-		return nil, err
-	}
-	done.OnStatus(core.Complete, letGo)
-	return done, nil
+	})
+	command.OnRelease(func() {
+		for _, s := range semaphores {
+			s.letGo()
+		}
+	})
+	return command.Enqueue(core.Submission{After: after, Event: true})
 }
 
 func clGetSemaphoreHandleForTypeKHR(semaObject semaphoreID, device deviceID, handleType cl.Enum, handle reply) error {

@@ -11,7 +11,7 @@ func clEnqueueWriteSignalHEDDLE(commandQueue queueID, buffer memID, offset uint6
 		if err != nil {
 			return nil, err
 		}
-		return q.core.WriteMarker(m.core, offset, value)
+		return q.core.WriteSignal(m.core, offset, value)
 	})
 }
 
@@ -21,6 +21,6 @@ func clEnqueueWaitSignalHEDDLE(commandQueue queueID, buffer memID, offset uint64
 		if err != nil {
 			return nil, err
 		}
-		return q.core.AwaitMarker(m.core, offset, value)
+		return q.core.AwaitSignal(m.core, offset, value)
 	})
 }

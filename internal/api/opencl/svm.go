@@ -75,7 +75,7 @@ func clEnqueueSVMFree(commandQueue queueID, svmPointers list[address], pfnFreeFu
 			return nil, inconsistent(cl.InvalidValue, "svm_pointers")
 		}
 		pointers := slices.Clone(svmPointers.items())
-		return q.core.Call(func() error {
+		command := q.core.Call(func() error {
 			if pfnFreeFunc.function != 0 {
 				pfnFreeFunc.call(uintptr(commandQueue), uintptr(len(pointers)), uintptr(addressOfFirst(pointers)))
 				runtime.KeepAlive(pointers)
@@ -85,7 +85,10 @@ func clEnqueueSVMFree(commandQueue queueID, svmPointers list[address], pfnFreeFu
 				_ = q.context.core.FreeShared(p.pointer()) // NULL is allowed, and clSVMFree has no errors either
 			}
 			return nil
-		}), nil
+		})
+		q.hold() // the callback gets its handle
+		command.OnRelease(q.letGo)
+		return command, nil
 	})
 }
 

@@ -19,13 +19,16 @@ const (
 	fromHost direction = false
 )
 
-// transfer readies a read or a write. inside is a place in m.
+// transfer makes a read or a write. inside is a place in m.
 func (q *queue) transfer(m *memory, way direction, inside, outside core.Place, extent core.Extent) (*core.Command, error) {
 	if outside.Host == nil {
 		return nil, isNull("ptr")
 	}
-	if shared, offset := q.context.core.FindShared(outside.Host); shared != nil && m.hostPtr == 0 {
-		outside.Mem, outside.Offset = shared, outside.Offset+offset
+	// A buffer may be read into its own host_ptr, which is no overlap even in shared memory.
+	if shared, offset := q.context.core.FindShared(outside.Host); shared != nil {
+		if own, _ := q.context.core.FindShared(m.hostPtr.pointer()); own != shared {
+			outside.Mem, outside.Offset = shared, outside.Offset+offset
+		}
 	}
 	to, from, check := inside, outside, m.checkHostWrites
 	if way == toHost {

@@ -73,8 +73,7 @@ func clMemBlockingFreeINTEL(context contextID, ptr address) error {
 	if err != nil || ptr == 0 {
 		return err
 	}
-	c.core.Drain()
-	return c.core.FreeShared(ptr.pointer())
+	return c.core.FreeSharedBlocking(ptr.pointer())
 }
 
 func clGetMemAllocInfoINTEL(context contextID, ptr address, paramName cl.Enum, paramValue reply) error {

@@ -8,7 +8,7 @@ import (
 )
 
 // DeviceQueue is a queue that kernels enqueue to; 0 is none. It is only a name:
-// such queues are out of order, so each family can keep its own commands.
+// such queues are out of order, so each device-enqueue tree can keep its own commands.
 type DeviceQueue uint64
 
 var lastDeviceQueue atomic.Uint64
@@ -18,8 +18,8 @@ func NewDeviceQueue() DeviceQueue { return DeviceQueue(lastDeviceQueue.Add(1)) }
 
 // SetDefaultQueue sets what get_default_queue returns to launches enqueued from now on.
 func (c *Context) SetDefaultQueue(d device.Device, q DeviceQueue) {
-	c.mu.Lock()
-	defer c.unlock()
+	c.scheduler.lock()
+	defer c.scheduler.unlock()
 	if c.defaultQueues == nil {
 		c.defaultQueues = map[device.Device]DeviceQueue{}
 	}
@@ -27,8 +27,8 @@ func (c *Context) SetDefaultQueue(d device.Device, q DeviceQueue) {
 }
 
 func (c *Context) defaultQueue(d device.Device) DeviceQueue {
-	c.mu.Lock()
-	defer c.unlock()
+	c.scheduler.lock()
+	defer c.scheduler.unlock()
 	return c.defaultQueues[d]
 }
 

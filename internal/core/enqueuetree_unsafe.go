@@ -16,12 +16,12 @@ import (
 
 var errDamaged = errors.New("a kernel has overwritten the memory of its device-side queue")
 
-// spareFamily was last used by a checked launch that enqueued nothing, so its events are unused.
-var spareFamily atomic.Pointer[abi.Family]
+// spareTreeMemory was last used by a checked launch that enqueued nothing, so its events are unused.
+var spareTreeMemory atomic.Pointer[abi.Family]
 
-// mapFamily returns memory that costs only the pages that are touched.
-func mapFamily() (*abi.Family, error) {
-	if shared := spareFamily.Swap(nil); shared != nil {
+// mapTreeMemory returns memory that costs only the pages that are touched.
+func mapTreeMemory() (*abi.Family, error) {
+	if shared := spareTreeMemory.Swap(nil); shared != nil {
 		return shared, nil
 	}
 	memory, err := unix.MmapPtr(-1, 0, nil, unsafe.Sizeof(abi.Family{}), unix.PROT_READ|unix.PROT_WRITE,
@@ -32,14 +32,14 @@ func mapFamily() (*abi.Family, error) {
 	return (*abi.Family)(memory), nil
 }
 
-func unmapFamily(shared *abi.Family, untouched bool) {
-	if !untouched || !spareFamily.CompareAndSwap(nil, shared) {
+func unmapTreeMemory(shared *abi.Family, untouched bool) {
+	if !untouched || !spareTreeMemory.CompareAndSwap(nil, shared) {
 		_ = unix.MunmapPtr(unsafe.Pointer(shared), unsafe.Sizeof(*shared)) // Unmapping a whole mapping cannot fail.
 	}
 }
 
-func (f *family) address() uint64        { return addressOf(unsafe.Pointer(f.shared)) }
-func (f *family) recordsAddress() uint64 { return addressOf(unsafe.Pointer(&f.shared.Records)) }
+func (t *enqueueTree) address() uint64        { return addressOf(unsafe.Pointer(t.shared)) }
+func (t *enqueueTree) recordsAddress() uint64 { return addressOf(unsafe.Pointer(&t.shared.Records)) }
 
 // A record is a copy of an abi.Record and of what follows it.
 type record struct {
@@ -55,11 +55,11 @@ func (r *record) bytes() uint64 {
 }
 
 // eachRecord reads the records from an offset on. A kernel can write anywhere, so it trusts none.
-func (f *family) eachRecord(first uint64, visit func(record)) error {
-	if f.shared.Used < first || f.shared.Used > abi.FamilyRecordBytes {
+func (t *enqueueTree) eachRecord(first uint64, visit func(record)) error {
+	if t.shared.Used < first || t.shared.Used > abi.FamilyRecordBytes {
 		return errDamaged
 	}
-	for rest := f.shared.Records[first:f.shared.Used]; len(rest) > 0; {
+	for rest := t.shared.Records[first:t.shared.Used]; len(rest) > 0; {
 		if uint64(len(rest)) < recordHeadBytes {
 			return errDamaged
 		}

@@ -1,0 +1,102 @@
+package core
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+)
+
+// bindArgs gives the command its own argument block, and references to the
+// memory that the block names. Later calls to the kernel object do not affect it.
+func (b *launchBuilder) bindArgs(checked bool) error {
+	k := b.kernelObject
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if err := k.checkSet(); err != nil {
+		return err
+	}
+	b.bytes = append(b.bytes, k.block...)
+	launch := &b.work.Launch
+	launch.Args, launch.Concurrent, launch.Memory = b.bytes, k.concurrent, &b.uses
+	b.indirect = k.indirect
+	unbounded := k.indirect // a pointer may lead outside the objects among the arguments
+	for _, i := range k.slots {
+		arg, slot := &k.args[i], &k.description.Args[i]
+		switch {
+		case slot.Kind == abi.ArgLocal:
+			binary.LittleEndian.PutUint64(b.bytes[slot.Offset:], launch.ArgLocalBytes)
+			launch.ArgLocalBytes += (arg.localBytes + abi.ArgBlockAlign - 1) &^ (abi.ArgBlockAlign - 1)
+			b.localBytes += arg.localBytes
+		case arg.mem != nil:
+			address, err := b.bindMem(arg.mem, i, slot)
+			if checked && arg.mem.kind == abi.ArgGlobal && errors.Is(err, ErrReleased) {
+				continue // the kernel will say where it uses the buffer
+			}
+			if err != nil {
+				return fmt.Errorf("argument %d of kernel %s: %w", i, k.description.Name, err)
+			}
+			binary.LittleEndian.PutUint64(b.bytes[slot.Offset:], address)
+			launch.LargestMemory = max(launch.LargestMemory, arg.mem.size)
+			unbounded = unbounded || arg.mem.root().shared
+		case arg.isPointer:
+			unbounded = true
+			if err := b.bindPointer(binary.LittleEndian.Uint64(b.bytes[slot.Offset:]), i, slot); err != nil {
+				return fmt.Errorf("argument %d of kernel %s: %w", i, k.description.Name, err)
+			}
+		}
+	}
+	if unbounded {
+		launch.LargestMemory = math.MaxUint64
+	}
+	launch.Disjoint = !unbounded && disjoint(b.uses)
+	if checked {
+		b.describeArgs()
+	}
+	return nil
+}
+
+// bindPointer adds the object that a pointer argument is in, if there is one.
+func (b *launchBuilder) bindPointer(address uint64, index int, slot *abi.Arg) error {
+	m, _ := b.queue.context.directory.find(address)
+	if m == nil {
+		b.unknownPointers = true
+		return nil
+	}
+	_, err := b.bindMem(m, index, slot)
+	return err
+}
+
+func (b *launchBuilder) bindMem(m *Mem, index int, slot *abi.Arg) (uint64, error) {
+	how := reads | writes
+	if m.readOnly || slot.Kind == abi.ArgConstant || slot.Kind == abi.ArgImage && slot.Access == abi.AccessRead {
+		how = reads
+	}
+	address, err := b.use(use{mem: m, size: m.size, domain: b.queue.domain, argument: index, access: how})
+	if err == nil && slot.Kind == abi.ArgImage {
+		return m.imageArgument(b.queue.domain, address)
+	}
+	return address, err
+}
+
+// disjoint reports whether no two of the objects share a byte. It gives up on
+// lists so long that comparing every pair would slow the launch.
+func disjoint(uses []use) bool {
+	const longest = 48
+	if len(uses) > longest {
+		return false
+	}
+	for i := 1; i < len(uses); i++ {
+		a := &uses[i]
+		start := a.mem.addressIn(a.domain)
+		for j := range i {
+			b := uses[j].mem
+			if other := b.addressIn(a.domain); start < other+b.size && other < start+a.size {
+				return false
+			}
+		}
+	}
+	return true
+}
