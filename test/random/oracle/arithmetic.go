@@ -201,6 +201,8 @@ func floatArithmetic(operator string, t *ctype) operation {
 func conversion(from, to *ctype, saturates bool) operation {
 	least, most := to.limits()
 	switch {
+	case from.kind == pointerKind && to.kind != pointerKind: // a device has other addresses
+		return func(_, _, _ word) word { return to.unspecified() }
 	case from.kind == floatKind && to.kind == floatKind:
 		return strictly(to, func(a, _, _ word) word { return to.rounded(from.float(a)) })
 	case from.kind == floatKind:

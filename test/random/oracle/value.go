@@ -90,8 +90,8 @@ func (e expr) inside(member part) expr {
 }
 
 func assign(target, source expr) expr {
-	if !target.isLvalue {
-		refuse("an assignment to a value")
+	if !target.isLvalue || (target.kind == pointerKind) != (source.kind == pointerKind) {
+		refuse("an assignment to a value, or between a pointer and a number")
 	}
 	t, value := target.ctype, convert(source, target.ctype)
 	switch {
