@@ -13,7 +13,9 @@ package cltest
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -53,6 +55,17 @@ func New(t testing.TB) *Env {
 		return NewOn(t, cl.DeviceTypeGPU)
 	}
 	return NewOn(t, cl.DeviceTypeCPU)
+}
+
+// AgainOnGPU runs tests of the same package as subtests in which New gives a GPU. It skips them on a
+// machine that has none.
+func AgainOnGPU(t *testing.T, tests ...func(*testing.T)) {
+	NewOn(t, cl.DeviceTypeGPU)
+	t.Setenv("CLTEST_DEVICE", "gpu")
+	for _, test := range tests {
+		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
+		t.Run(strings.TrimPrefix(filepath.Ext(name), ".Test"), test)
+	}
 }
 
 // NewOn returns an Env on the first device of a type. It skips the test when

@@ -1,8 +1,10 @@
 // Package cpu_test runs, through the loader, the kernels and launches that test the CPU device hardest.
+// The kernels also run on a GPU, if there is one.
 package cpu_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -21,6 +23,22 @@ func TestHardKernels(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+// Each kernel has a process of its own, since a fault would cost the others the GPU.
+func TestHardKernelsOnTheGPU(t *testing.T) {
+	cltest.NewOn(t, cl.DeviceTypeGPU)
+	kernels := maps.Clone(hardKernels)
+	maps.Copy(kernels, lockstepKernels)
+	kernels["four billion work-items"] = fourBillionWorkItems
+	for name, test := range kernels {
+		for _, mode := range []string{"auto", "eager"} {
+			t.Run(name+", "+mode, func(t *testing.T) {
+				t.Parallel()
+				cltest.InProcess(t, []string{"HEDDLE_GPU_SPECIALISE=" + mode}, func(t *testing.T) { test(t, cltest.NewOn(t, cl.DeviceTypeGPU)) })
+			})
+		}
 	}
 }
 
@@ -141,7 +159,8 @@ func hugePrivateArray(t *testing.T, e *cltest.Env) {
 	switch code := e.Launch(k, nil, sizes(4), nil); code {
 	case cl.Success:
 		wantEach(t, "values", cltest.Read[uint32](e, out), func(i int) uint32 { return uint32((i+12)*step + i) })
-	case cl.OutOfResources: // on a machine with little memory
+	case cl.OutOfResources: // on a GPU, or a machine with little memory
+		wantWorking(t, e)
 	default:
 		t.Errorf("the launch gave %v", code)
 	}
@@ -271,8 +290,9 @@ func waitingForEarlierGroups(t *testing.T, e *cltest.Env) {
 	wantEach(t, "totals", cltest.Read[int32](e, totals), func(i int) int32 { return int32(i + 1) })
 }
 
-func TestMoreThanFourBillionWorkItems(t *testing.T) {
-	e := cltest.New(t)
+func TestMoreThanFourBillionWorkItems(t *testing.T) { fourBillionWorkItems(t, cltest.New(t)) }
+
+func fourBillionWorkItems(t *testing.T, e *cltest.Env) {
 	k := e.Kernel(`kernel void sparse(global ulong *out) {
 		size_t id = get_global_id(0);
 		if ((id & 0xfffffff) == 5) out[id >> 28] = id;

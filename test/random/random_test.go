@@ -61,6 +61,9 @@ func TestRandomKernelsMatchTheOracle(t *testing.T) {
 			continue
 		}
 		t.Run(d.name, func(t *testing.T) {
+			if *device == d.name { // a device that was asked for must not be skipped
+				cltest.Must(t, "clGetDeviceIDs", cltest.Platform(), d.kind, 0, nil, new(uint32))
+			}
 			c := &campaign{t: t, name: d.name, kind: d.kind, device: describe(cltest.NewOn(t, d.kind), d.kind), settings: d.settings}
 			if *settings != "" {
 				c.settings = []string{*settings}
