@@ -44,7 +44,7 @@ func parseArguments(queue *heddle.Queue, program *heddle.Program, kernel *heddle
 	return arguments, nil
 }
 
-// match gives each parameter its word. Those without a name fill the places that are left.
+// match assigns the words of the command line to parameters: NAME=VALUE by name, and the rest in order.
 func match(params []heddle.Param, words []string) (map[int]string, error) {
 	texts := map[int]string{}
 	var unnamed []string
@@ -86,19 +86,21 @@ func signature(kernel *heddle.Kernel) string {
 	return kernel.Name() + "(" + strings.Join(params, ", ") + ")"
 }
 
-// cutType sets the type of the elements, and returns the text without it.
-func (a *argument) cutType(program *heddle.Program, text string) (rest string, err error) {
-	var known bool
+// elementType returns the type of the argument's elements, and its text without a TYPE: prefix.
+func (a *argument) elementType(program *heddle.Program, text string) (element array.Type, rest string, err error) {
 	prefix, rest, _ := strings.Cut(text, ":")
-	if a.element, known = array.ParseType(prefix); known {
-		return rest, nil
+	if element, known := array.ParseType(prefix); known {
+		return element, rest, nil
 	}
 	if a.isImage() {
-		a.element, err = defaultPixel(program)
-	} else if a.element, known = array.ParseType(strings.TrimSuffix(a.Type, "*")); !known {
+		element, err = defaultPixel(program)
+		return element, text, err
+	}
+	element, known := array.ParseType(strings.TrimSuffix(a.Type, "*"))
+	if !known {
 		err = fmt.Errorf("%s is not a built-in type: say what it is made of, as in float:%s", a.Type, text)
 	}
-	return text, err
+	return element, text, err
 }
 
 func (a *argument) isImage() bool {
@@ -113,7 +115,8 @@ func (a *argument) parse(queue *heddle.Queue, program *heddle.Program, text stri
 		a.value, err = parseSampler(text)
 		return err
 	}
-	if text, err = a.cutType(program, text); err != nil {
+	a.element, text, err = a.elementType(program, text)
+	if err != nil {
 		return err
 	}
 	if a.isImage() {
@@ -142,7 +145,8 @@ func (a *argument) parse(queue *heddle.Queue, program *heddle.Program, text stri
 }
 
 func (a *argument) parseBuffer(queue *heddle.Queue, text string) (err error) {
-	if a.contents, err = array.Parse(text, a.element); err != nil {
+	a.contents, err = array.Parse(text, a.element)
+	if err != nil {
 		return err
 	}
 	a.buffer, err = heddle.BufferOf(queue, a.contents.Data)

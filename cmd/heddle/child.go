@@ -26,7 +26,7 @@ func runOnHeddle(command []string, settings ...string) (exitStatus, error) {
 	}
 	go func() {
 		for s := range signals {
-			// A terminal sends the other two to the child as well.
+			// The terminal itself sends SIGINT and SIGQUIT to the child.
 			if s == syscall.SIGTERM || s == syscall.SIGHUP {
 				_ = child.Process.Signal(s)
 			}

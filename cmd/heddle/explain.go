@@ -72,7 +72,7 @@ func (all explanations) print(w io.Writer) {
 			fmt.Fprintf(w, "%s: not vectorised: %s\n", escaped(e.Kernel), escaped(e.Reason))
 			continue
 		}
-		fmt.Fprintf(w, "%s: vectors of %d work-items along dimension %d, in bundles of %d x %d x %d\n",
+		fmt.Fprintf(w, "%s: vectors of %d work-items along dimension %d, interleaved to %d x %d x %d\n",
 			escaped(e.Kernel), e.Lanes, e.Dimension, e.Bundle[0], e.Bundle[1], e.Bundle[2])
 		for _, note := range e.Notes {
 			place := "unknown line"

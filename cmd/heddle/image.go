@@ -17,7 +17,7 @@ var channels = map[string]heddle.Channel{
 }
 
 // defaultPixel returns the type of pixels that a program's images have unless the command line
-// gives one. Reading reals as integers would go unnoticed, so such a program has no default.
+// gives one. A program that reads or writes integer pixels has no default: a wrong guess would go unnoticed.
 func defaultPixel(program *heddle.Program) (array.Type, error) {
 	for _, function := range []string{"read_imagei", "read_imageui", "write_imagei", "write_imageui"} {
 		if bytes.Contains(program.Binary(), []byte(function)) {

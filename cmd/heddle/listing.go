@@ -23,7 +23,7 @@ var (
 	}
 )
 
-// listingFlags says which of a kernel's codes build shows.
+// listingFlags says which form of a kernel's code build shows.
 type listingFlags struct {
 	emit  string
 	local []int

@@ -14,7 +14,7 @@ import (
 )
 
 // exitStatus is an error that has been reported already.
-type exitStatus int //nolint:errname // It is a status first.
+type exitStatus int //nolint:errname // The name says what it holds.
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 

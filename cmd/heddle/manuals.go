@@ -7,7 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/release"
 )
 
-// manualsCommand serves packaging.
+// manualsCommand writes the manual pages that packages install.
 func manualsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "manuals FOLDER",
@@ -18,7 +18,7 @@ func manualsCommand() *cobra.Command {
 			header := &doc.GenManHeader{Section: "1", Source: "Heddle " + release.Version, Manual: "Heddle"}
 			for _, topic := range cmd.Root().Commands() {
 				if topic.IsAdditionalHelpTopicCommand() {
-					topic.Run = topic.HelpFunc() // Only what can run gets a page.
+					topic.Run = topic.HelpFunc() // Cobra writes pages only for commands that can run.
 				}
 			}
 			return doc.GenManTree(cmd.Root(), header, args[0])

@@ -52,13 +52,16 @@ calls. The exit status is the program's. The timeline that --output keeps opens 
 
 func (f *profileFlags) run(w io.Writer, command []string) (err error) {
 	var timeline *os.File
-	if f.output != "" {
+	if f.output == "" {
+		timeline, err = os.CreateTemp("", "heddle-profile-*.json")
+	} else {
 		timeline, err = os.Create(f.output)
-	} else if timeline, err = os.CreateTemp("", "heddle-profile-*.json"); err == nil {
-		defer os.Remove(timeline.Name())
 	}
 	if err != nil {
 		return err
+	}
+	if f.output == "" {
+		defer os.Remove(timeline.Name())
 	}
 	defer timeline.Close()
 	path, _ := filepath.Abs(timeline.Name())
@@ -80,7 +83,8 @@ func (f *profileFlags) summarise(w io.Writer, path string) error {
 	defer timeline.Close()
 	done := showProgress("reading the timeline")
 	summary, err := profile.Summarise(timeline)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	delete(summary, profile.Groups)
@@ -146,7 +150,7 @@ func offered(t *profile.Total, counters []device.Counter) (names []string) {
 	return names
 }
 
-// escaped keeps a name from a user's source from steering the terminal.
+// escaped spells out the control characters in a name, which a terminal would otherwise obey.
 func escaped(name string) string { return strings.Trim(strconv.QuoteToGraphic(name), `"`) }
 
 // rounded keeps three digits.

@@ -110,7 +110,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (report, error) {
 	return f.launch(cmd.Context(), kernel, arguments)
 }
 
-// mayPrint reports whether a kernel's text could land in a line of progress.
+// mayPrint reports whether a kernel calls printf, whose output would mix with the line of progress.
 func mayPrint(binary *build.Binary) bool {
 	return slices.ContainsFunc(binary.Program.Kernels, func(k abi.Kernel) bool { return k.Uses.Has(abi.UsesPrintf) })
 }

@@ -122,17 +122,19 @@ func TestPointersIntoBooleanVectors(t *testing.T) {
 
 func TestEitherBranchOnAnUndefinedValueRuns(t *testing.T) {
 	e := cltest.New(t)
-	expect(e, module(e, "", "%any = OpUndef %int", `OpSwitch %any %left 5 %right 9 %end
+	expect(e, module(e, "", "%any = OpUndef %bool", `%old = OpLoad %int %out
+		%fresh = OpIEqual %bool %old %zero
+		OpBranchConditional %fresh %choice %end
+		%choice = OpLabel
+		OpBranchConditional %any %left %right
 		%left = OpLabel
 		%a = OpAtomicIAdd %int %out %one %zero %three
 		OpReturn
 		%right = OpLabel
-		%b = OpAtomicISub %int %out %one %zero %minus7
-		%c = OpAtomicISub %int %out %one %zero %three
-		%d = OpAtomicISub %int %out %one %zero %one
+		OpStore %out %three
 		OpReturn
 		%end = OpLabel
-		OpStore %out %three`), 3)
+		OpStore %out %minus7`), 3)
 }
 
 // A decoration gives only a least alignment, and a variable needs none.

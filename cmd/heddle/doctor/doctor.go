@@ -50,7 +50,7 @@ func checkSettings() []Finding {
 	}
 	for _, name := range settings.Unknown() {
 		findings = append(findings, Finding{subject, Note, name + " is not a setting", remedy})
-		_ = os.Unsetenv(name) // The driver, which checkLoader loads, would say it again.
+		_ = os.Unsetenv(name) // Otherwise the driver, which checkLoader loads, would repeat the warning.
 	}
 	if findings == nil {
 		return []Finding{{subject, OK, "all valid", ""}}
@@ -103,7 +103,7 @@ func tryKernel(ctx context.Context, d heddle.Device) error {
 		return err
 	}
 	defer queue.Close()
-	// The date keeps the result out of the cache.
+	// A source that uses the date is never cached, so the compiler really runs.
 	program, err := queue.Build(ctx, "kernel void k(global float *a) { a[get_global_id(0)] = tan((float)get_global_id(0)) + 0 * sizeof __DATE__; }")
 	if err != nil {
 		return err

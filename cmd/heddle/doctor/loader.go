@@ -14,7 +14,7 @@ const (
 	register      = "install Heddle's package, or run: eval \"$(heddle env)\""
 )
 
-// checkLoader asks the loader as a program would, and retraces its steps if Heddle is missing.
+// checkLoader asks the loader as a program would, and repeats the loader's search to find the cause if Heddle is missing.
 func checkLoader() Finding {
 	names, err := platformNames()
 	if err != nil {

@@ -38,7 +38,7 @@ import (
 func open(library string) (unsafe.Pointer, error) {
 	name := C.CString(library)
 	defer C.free(unsafe.Pointer(name))
-	runtime.LockOSThread() // The reason lives in the thread.
+	runtime.LockOSThread() // dlerror's message belongs to the thread.
 	defer runtime.UnlockOSThread()
 	var reason *C.char
 	if handle := C.open_library(name, &reason); handle != nil {

@@ -149,7 +149,7 @@ func (d *computeDevice) nativeWidth(bytes uint32, supported bool) value {
 	return uint32Of(when(supported, min(max(d.info.VectorBytes/bytes, 1), 16)))
 }
 
-// Work-items fill the lanes, so scalar code is what every device prefers.
+// Every device prefers scalar code, since the compiler vectorises across work-items.
 func preferredWidth(supported bool) value { return uint32Of(when(supported, 1)) }
 
 const ieee = cl.FPDenorm | cl.FPInfNaN | cl.FPRoundToNearest | cl.FPFMA
@@ -180,7 +180,7 @@ var arithmeticInfo = deviceTable{
 		return uint64Of(when(d.has("__opencl_c_integer_dot_product_input_4x8bit"), cl.DotProductInput4x8Bit) |
 			when(d.has("__opencl_c_integer_dot_product_input_4x8bit_packed"), cl.DotProductInput4x8BitPacked))
 	}},
-	// Six flags, none of which promises more speed than the same sum written out.
+	// The six flags say "accelerated". None is set, since a dot product is no faster than its sum written out.
 	{cl.DeviceIntegerDotProductAccelerationProperties8Bit, func(*computeDevice) value { return bytesOf(make([]boolean, 6)) }},
 	{cl.DeviceIntegerDotProductAccelerationProperties4x8BitPacked, func(*computeDevice) value { return bytesOf(make([]boolean, 6)) }},
 }
@@ -314,7 +314,7 @@ func (d *computeDevice) floatAtomics(precision string) value {
 	return uint64Of(capabilities)
 }
 
-// A counter is a pointer argument like any other.
+// An atomic counter is an ordinary pointer argument, so only the size of the arguments limits their number.
 var atomicCounterInfo = deviceTable{
 	{cl.DeviceMaxAtomicCountersEXT, func(d *computeDevice) value { return uint32Of(d.info.MaxArgBytes / 8) }},
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/heddle-cl/heddle/internal/cl"
 )
 
-// apiExtensions lists those that this package provides, each with what it needs
-// of a device. Those of the kernel language come from the device itself.
+// apiExtensions lists the extensions that this package provides, each with what it needs
+// of a device. Extensions of the kernel language come from the device itself.
 var apiExtensions = []struct {
 	name  string
 	needs func(*computeDevice) bool

@@ -83,14 +83,16 @@ type placedKernel struct {
 
 // on finds the kernel on a device, which may be NULL if the program has only one.
 func (id kernelID) on(where deviceID) (p placedKernel, err error) {
-	if p.kernel, err = id.get(); err != nil {
+	p.kernel, err = id.get()
+	if err != nil {
 		return p, err
 	}
 	devices := p.program.devices
 	if where == 0 && len(devices) == 1 {
 		where = deviceID(devices[0].handle)
 	}
-	if p.device, err = where.among(devices, "kernel"); err != nil {
+	p.device, err = where.among(devices, "kernel")
+	if err != nil {
 		return p, err
 	}
 	p.form, p.description, err = p.core.On(p.device.core)
