@@ -48,6 +48,8 @@ func (b *launchBuilder) bindArgs(checked bool) error {
 			}
 		}
 	}
+	// These two facts are about the arguments alone. The compiler does not rely on them in a kernel
+	// that finds pointers elsewhere, whether or not the application has declared that.
 	if unbounded {
 		launch.LargestMemory = math.MaxUint64
 	}

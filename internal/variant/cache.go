@@ -138,9 +138,9 @@ func (c *Cache[C]) closest(wanted *Key) (best *Variant[C]) {
 func (c *Cache[C]) makeDo(standIn *Variant[C], wanted *Key, items uint64) (v *Variant[C], final bool) {
 	d, isNew := record(&c.demands, wanted)
 	if isNew {
-		if v = c.compiler.Cached(*wanted); v != nil {
-			c.general = append(c.general, v)
-			return v, true
+		if cached := c.compiler.Cached(*wanted); cached != nil {
+			c.general = append(c.general, cached)
+			return cached, true
 		}
 	}
 	d.add(items)
@@ -158,7 +158,8 @@ func (c *Cache[C]) makeDo(standIn *Variant[C], wanted *Key, items uint64) (v *Va
 
 // record returns a key's entry in a table, which forgets all when it is full.
 func record[T any](table *map[Key]*T, key *Key) (entry *T, isNew bool) {
-	if entry = (*table)[*key]; entry != nil {
+	entry = (*table)[*key]
+	if entry != nil {
 		return entry, false
 	}
 	if *table == nil || len(*table) >= maxRecords {

@@ -39,9 +39,10 @@ func (c *Cache[C]) specialise(general *Variant[C], special *Key, launch *device.
 		if len(c.specialised) >= maxSpecialised {
 			return general, true
 		}
-		if p = c.startSpecialised(seen); p == nil {
-			return general, false
-		}
+		p = c.startSpecialised(seen)
+	}
+	if p == nil {
+		return general, false
 	}
 	if p.variant == nil {
 		return general, p.ended

@@ -107,7 +107,8 @@ func (c *Cache) evict(target int64) int64 {
 	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(b.used, a.used) })
 	var seen, kept int64
 	for _, e := range all {
-		if seen += e.size; seen <= target {
+		seen += e.size
+		if seen <= target {
 			kept = seen
 		} else {
 			_ = unix.Unlinkat(c.folder, e.name, 0)

@@ -31,7 +31,8 @@ func (s system) processorFacts() map[string]string {
 	defer file.Close()
 	for lines := bufio.NewScanner(file); lines.Scan(); {
 		key, value, _ := strings.Cut(lines.Text(), ":")
-		if key = strings.TrimSpace(key); key == "flags" || key == "" {
+		key = strings.TrimSpace(key)
+		if key == "flags" || key == "" {
 			break
 		}
 		facts[key] = strings.TrimSpace(value)

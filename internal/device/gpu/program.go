@@ -47,7 +47,8 @@ func (p *program) Close() {
 // unload needs mu. The driver may wait for unrelated kernels, so a goroutine does the work.
 func (p *program) unload() {
 	modules := p.modules
-	if p.modules = nil; len(modules) == 0 {
+	p.modules = nil
+	if len(modules) == 0 {
 		return
 	}
 	inBackground(func() {
@@ -76,7 +77,8 @@ func (p *program) load(text []byte, inspect func(Module) error) error {
 	err = inspect(m)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.modules = append(p.modules, m); p.closed {
+	p.modules = append(p.modules, m)
+	if p.closed {
 		p.unload()
 	}
 	return d.explain(err)
