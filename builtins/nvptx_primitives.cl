@@ -8,7 +8,7 @@ bool __heddle_is_local(const generic void *p) { return nv_is_shared((const priva
 bool __heddle_is_private(const generic void *p) { return nv_is_local((const private void *)p); }
 
 uint __heddle_sub_group_max_size(void) { return 32; }
-uint __heddle_sub_group_ballot(int predicate) { return nv_ballot(nv_active_lanes(), predicate != 0); }
+ulong __heddle_sub_group_ballot(int predicate) { return nv_ballot(nv_active_lanes(), predicate != 0); }
 uint __heddle_sub_group_shuffle(uint value, uint lane) { return nv_shuffle(nv_active_lanes(), value, lane, 31); }
 
 // Lanes that have ended, or never existed, count as arrived.

@@ -57,11 +57,11 @@ PRIMITIVE_AVX512(pd, double)
 // on the lanes that reach them together, the active ones.
 #define PRIMITIVE_COLLECTIVE __attribute__((convergent))
 
-// A power of two, at most 32.
+// A power of two, from 4 to 64.
 uint PRIMITIVE_QUERY __heddle_sub_group_max_size(void);
 
 // Has a bit set for each active lane whose predicate is not 0.
-uint PRIMITIVE_COLLECTIVE __heddle_sub_group_ballot(int predicate);
+ulong PRIMITIVE_COLLECTIVE __heddle_sub_group_ballot(int predicate);
 
 // Returns that lane's value; any value if the lane is not active or does not exist.
 uint PRIMITIVE_COLLECTIVE __heddle_sub_group_shuffle(uint value, uint lane);

@@ -26,29 +26,30 @@ void COLLECTIVE sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) 
         atomic_work_item_fence(flags, memory_order_acquire, scope);
 }
 
-int COLLECTIVE sub_group_non_uniform_any(int predicate) { return __heddle_sub_group_ballot(predicate) != 0; }
-int COLLECTIVE sub_group_non_uniform_all(int predicate) { return __heddle_sub_group_ballot(!predicate) == 0; }
+int COLLECTIVE sub_group_non_uniform_any(int predicate) { return !is_empty(lanes_where(predicate)); }
+int COLLECTIVE sub_group_non_uniform_all(int predicate) { return is_empty(lanes_where(!predicate)); }
 int COLLECTIVE sub_group_any(int predicate) { return __converge(), sub_group_non_uniform_any(predicate); }
 int COLLECTIVE sub_group_all(int predicate) { return __converge(), sub_group_non_uniform_all(predicate); }
-int COLLECTIVE sub_group_elect(void) { return (active_lanes() & lanes_below()) == 0; }
+int COLLECTIVE sub_group_elect(void) { return is_empty(both(active_lanes(), lanes_below())); }
 
 int COLLECTIVE work_group_any(int predicate) { return work_group_reduce_max((uint)predicate) != 0; }
 int COLLECTIVE work_group_all(int predicate) { return work_group_reduce_min((uint)predicate) != 0; }
 
-HELPER uint4 ballot_of(uint mask) { return (uint4)(mask, 0, 0, 0); }
+HELPER uint4 ballot_of(lane_mask mask) { return (uint4)(mask.low, mask.high, 0, 0); }
+HELPER lane_mask lanes_of(uint4 ballot) { return mask_of(ballot.x, ballot.y); }
 
-uint4 COLLECTIVE sub_group_ballot(int predicate) { return ballot_of(__heddle_sub_group_ballot(predicate)); }
-int OVERLOAD sub_group_inverse_ballot(uint4 ballot) { return ballot.x >> this_lane() & 1; }
-int OVERLOAD sub_group_ballot_bit_extract(uint4 ballot, uint lane) { return ballot.x >> lane & 1; }
-uint OVERLOAD sub_group_ballot_bit_count(uint4 ballot) { return __builtin_popcount(ballot.x & all_lanes()); }
-uint OVERLOAD sub_group_ballot_inclusive_scan(uint4 ballot) { return __builtin_popcount(ballot.x & lanes_up_to()); }
-uint OVERLOAD sub_group_ballot_exclusive_scan(uint4 ballot) { return __builtin_popcount(ballot.x & lanes_below()); }
-uint OVERLOAD sub_group_ballot_find_lsb(uint4 ballot) { return lowest_lane(ballot.x & all_lanes()); }
-uint OVERLOAD sub_group_ballot_find_msb(uint4 ballot) { return highest_lane(ballot.x & all_lanes()); }
+uint4 COLLECTIVE sub_group_ballot(int predicate) { return ballot_of(lanes_where(predicate)); }
+int OVERLOAD sub_group_inverse_ballot(uint4 ballot) { return has_lane(lanes_of(ballot), this_lane()); }
+int OVERLOAD sub_group_ballot_bit_extract(uint4 ballot, uint lane) { return has_lane(lanes_of(ballot), lane); }
+uint OVERLOAD sub_group_ballot_bit_count(uint4 ballot) { return count_lanes(both(lanes_of(ballot), all_lanes())); }
+uint OVERLOAD sub_group_ballot_inclusive_scan(uint4 ballot) { return count_lanes(both(lanes_of(ballot), lanes_up_to())); }
+uint OVERLOAD sub_group_ballot_exclusive_scan(uint4 ballot) { return count_lanes(both(lanes_of(ballot), lanes_below())); }
+uint OVERLOAD sub_group_ballot_find_lsb(uint4 ballot) { return lowest_lane(both(lanes_of(ballot), all_lanes())); }
+uint OVERLOAD sub_group_ballot_find_msb(uint4 ballot) { return highest_lane(both(lanes_of(ballot), all_lanes())); }
 
-uint4 OVERLOAD get_sub_group_eq_mask(void) { return ballot_of(1u << this_lane()); }
-uint4 OVERLOAD get_sub_group_ge_mask(void) { return ballot_of(all_lanes() & ~lanes_below()); }
-uint4 OVERLOAD get_sub_group_gt_mask(void) { return ballot_of(all_lanes() & ~lanes_up_to()); }
+uint4 OVERLOAD get_sub_group_eq_mask(void) { return ballot_of(run_of_lanes(this_lane(), 1)); }
+uint4 OVERLOAD get_sub_group_ge_mask(void) { return ballot_of(without(all_lanes(), lanes_below())); }
+uint4 OVERLOAD get_sub_group_gt_mask(void) { return ballot_of(without(all_lanes(), lanes_up_to())); }
 uint4 OVERLOAD get_sub_group_le_mask(void) { return ballot_of(lanes_up_to()); }
 uint4 OVERLOAD get_sub_group_lt_mask(void) { return ballot_of(lanes_below()); }
 

@@ -16,7 +16,7 @@ T COLLECTIVE sub_group_clustered_rotate(T x, int delta, uint size) {
 T COLLECTIVE sub_group_rotate(T x, int delta) { return sub_group_clustered_rotate(x, delta, MAX_LANES); }
 
 int COLLECTIVE sub_group_non_uniform_all_equal(T x) {
-    return __heddle_sub_group_ballot(x != sub_group_broadcast_first(x)) == 0;
+    return is_empty(lanes_where(x != sub_group_broadcast_first(x)));
 }
 
 T COLLECTIVE work_group_broadcast(T value, size_t x, size_t y, size_t z) {

@@ -48,23 +48,23 @@ HELPER T xor_of(T a, T b) { return a ^ b; }
         return this_lane() == 0 ? (T)(identity) : before;                                  \
     }                                                                                      \
     T COLLECTIVE sub_group_non_uniform_scan_exclusive_##op(T x) {                          \
-        uint earlier = active_lanes() & lanes_below();                                     \
+        lane_mask earlier = both(active_lanes(), lanes_below());                           \
         T before = from_lane(scan_##op(x), highest_lane(earlier));                         \
-        return earlier == 0 ? (T)(identity) : before;                                      \
+        return is_empty(earlier) ? (T)(identity) : before;                                 \
     }
 
 // Each step joins two blocks of lanes. Any active lane of a block has its total.
-#define CLUSTERED_FOLD(op)                                                                  \
-    T COLLECTIVE sub_group_clustered_reduce_##op(T x, uint size) {                          \
-        uint active = active_lanes();                                                       \
-        _Pragma("unroll") for (uint block = 1; block < 32; block *= 2) {                    \
-            uint others = active & ((1u << block) - 1) << ((this_lane() ^ block) & -block); \
-            if (block < size) {                                                             \
-                T total = from_lane(x, lowest_lane(others));                                \
-                x = others == 0 ? x : op##_of(x, total);                                    \
-            }                                                                               \
-        }                                                                                   \
-        return x;                                                                           \
+#define CLUSTERED_FOLD(op)                                                                            \
+    T COLLECTIVE sub_group_clustered_reduce_##op(T x, uint size) {                                    \
+        lane_mask active = active_lanes();                                                            \
+        _Pragma("unroll") for (uint block = 1; block < 64; block *= 2) {                              \
+            if (block < size && block < MAX_LANES) {                                                  \
+                lane_mask others = both(active, run_of_lanes((this_lane() ^ block) & -block, block)); \
+                T total = from_lane(x, lowest_lane(others));                                          \
+                x = is_empty(others) ? x : op##_of(x, total);                                         \
+            }                                                                                         \
+        }                                                                                             \
+        return x;                                                                                     \
     }
 
 HELPER local T *total_of(uint sub_group) { return (local T *)&__heddle_group_slots()[sub_group].total; }
