@@ -10,6 +10,9 @@ builtin_types_integer := char uchar short ushort int uint long ulong
 builtin_types_element := $(builtin_types_integer) $(builtin_types_floating)
 builtin_types_atomic := int uint long ulong $(builtin_types_floating)
 
+# A source whose name starts with one of these replaces common definitions on the targets that name it.
+builtin_overlays := nvptx
+
 # Contraction is off, because the sources say where an operation may fuse.
 BUILTIN_FLAGS := -cc1 -triple spir64-unknown-unknown -x cl -cl-std=CL3.0 -O2 -emit-llvm \
 	-finclude-default-header -fdeclare-opencl-builtins -internal-isystem $(LLVM)/lib/clang/22/include \
@@ -37,10 +40,10 @@ endef
 $(foreach folder,real floating integer element atomic,\
 	$(foreach type,$(builtin_types_$(folder)),$(eval $(call builtins_of_type,$(folder),$(type)))))
 
-$(BUILTINS): $(builtin_modules) $(wildcard $(addprefix internal/compiler/library/,archive/*.go pack/*.go))
+$(BUILTINS): $(builtin_modules) $(call go_sources,internal/compiler/library/pack)
 	@mkdir -p $(@D)
 	@echo "pack $@"
-	@$(GO) run ./internal/compiler/library/pack $(LLVM)/bin/llvm-nm $@ $(builtin_modules)
+	@$(GO) run ./internal/compiler/library/pack $(builtin_overlays) $@ $(builtin_modules)
 
 all: $(BUILTINS)
 

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
 // blockPrefix and a number from 1 name the kernel of an enqueued block in an executable.
-const blockPrefix = primitivePrefix + "block_"
+const blockPrefix = analysis.PrimitivePrefix + "block_"
 
 // isBlock reports whether f is the kernel that a front end made for an enqueued block.
 func isBlock(f llvm.Value) bool {

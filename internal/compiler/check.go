@@ -5,15 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
-	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
 const (
-	// primitivePrefix starts the functions that back ends supply.
-	primitivePrefix = "__heddle_"
-	maxProblems     = 50
+	maxProblems = 50
 	// maxVariableBytes keeps a program's variables within reach of its code.
 	maxVariableBytes = 1 << 30
 	// maxCalls bounds a kernel once every function is inlined, which can double it at each level.
@@ -28,7 +26,6 @@ func (p problems) Error() string { return strings.Join(p[:min(len(p), maxProblem
 // checker finds what would make code generation fail, so that the build can fail instead.
 type checker struct {
 	*graph
-	library  *library.Library
 	problems problems
 	reported map[llvm.Value]bool
 	// running is true for the functions on the current chain of calls, and false for finished ones.
@@ -38,8 +35,8 @@ type checker struct {
 }
 
 // check returns the problems in what the kernels can reach.
-func check(g *graph, builtIns *library.Library) error {
-	c := checker{graph: g, library: builtIns, reported: map[llvm.Value]bool{}, running: map[llvm.Value]bool{}, calls: map[llvm.Value]int{}}
+func check(g *graph) error {
+	c := checker{graph: g, reported: map[llvm.Value]bool{}, running: map[llvm.Value]bool{}, calls: map[llvm.Value]int{}}
 	roots := g.kernels
 	if constructor := g.module.Function(constructorKernel); !constructor.IsNil() {
 		roots = append(slices.Clone(roots), constructor)
@@ -134,5 +131,5 @@ func sourceName(symbol llvm.Value) string {
 }
 
 func (c *checker) isBuiltIn(symbol string) bool {
-	return c.library.Has(symbol) || symbol == samplerLiteral || strings.HasPrefix(symbol, primitivePrefix)
+	return c.library.Has(symbol) || symbol == samplerLiteral || strings.HasPrefix(symbol, analysis.PrimitivePrefix)
 }

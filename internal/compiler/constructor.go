@@ -1,12 +1,15 @@
 package compiler
 
-import "github.com/heddle-cl/heddle/internal/compiler/llvm"
+import (
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
 
 const (
 	// constructorList names the functions that construct C++ objects at program scope.
 	constructorList = "llvm.global_ctors"
 	// constructorKernel calls them. The runtime launches it once on each device.
-	constructorKernel = primitivePrefix + "constructor"
+	constructorKernel = analysis.PrimitivePrefix + "constructor"
 )
 
 // addConstructorKernel gives m that kernel, if it has objects to construct.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/debugger"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/round"
@@ -96,46 +97,13 @@ func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value) {
 			kernel.Uses |= abi.UsesGroups
 		case kind != llvm.FunctionValue:
 		case symbol.IsDeclaration():
-			kernel.Uses |= usesOfBuiltIn(symbol.Name())
+			kernel.Uses |= g.library.Uses(symbol.Name())
 		default:
 			body := g.bodyOf(symbol)
 			kernel.PrivateBytes += body.privateBytes
 			kernel.Uses |= body.uses
 		}
 	}
-}
-
-// builtInUses gives the features of the built-ins and primitives whose symbols hold a word.
-var builtInUses = []struct {
-	word string
-	uses abi.Uses
-}{
-	{"group", abi.UsesGroups},
-	{"barrier", abi.UsesGroups},
-	{"local_", abi.UsesGroups},
-	{"sub_group", abi.UsesSubGroups},
-	{"printf", abi.UsesPrintf},
-	{"enqueue_", abi.UsesEnqueue},
-	{"__get_kernel_", abi.UsesEnqueue},
-	{"get_default_queue", abi.UsesEnqueue},
-	{"user_event", abi.UsesEnqueue},
-	{"clkevent", abi.UsesEnqueue},
-	{"atom", abi.UsesAtomics},
-	{"pipe", abi.UsesAtomics},
-	{"async_", abi.UsesLoops},
-}
-
-func usesOfBuiltIn(symbol string) (uses abi.Uses) {
-	for _, row := range builtInUses {
-		if strings.Contains(symbol, row.word) {
-			uses |= row.uses
-		}
-	}
-	// Work-group collectives are made of sub-group ones.
-	if strings.Contains(symbol, "work_group_") && !strings.Contains(symbol, "barrier") && !strings.Contains(symbol, "async_") {
-		uses |= abi.UsesSubGroups
-	}
-	return uses
 }
 
 // body is what a function needs, apart from its callees.
@@ -155,26 +123,7 @@ func (g *graph) bodyOf(f llvm.Value) body {
 			b.privateBytes += g.module.SizeOf(t)
 		}
 	}
-	if f.HasOrderedAccess() {
-		b.uses = abi.UsesAtomics
-	}
-	if branchesBack(f) {
-		b.uses |= abi.UsesLoops
-	}
+	b.uses = analysis.BodyUses(f)
 	g.bodies[f] = b
 	return b
-}
-
-// branchesBack reports whether a function may loop: every cycle has a branch to an earlier block.
-func branchesBack(f llvm.Value) bool {
-	passed := map[llvm.Block]bool{}
-	for _, block := range f.Blocks() {
-		passed[block] = true
-		for _, next := range block.Terminator().Successors() {
-			if passed[next] {
-				return true
-			}
-		}
-	}
-	return false
 }

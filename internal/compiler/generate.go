@@ -2,11 +2,8 @@ package compiler
 
 import (
 	"github.com/heddle-cl/heddle/internal/abi"
-	instrument "github.com/heddle-cl/heddle/internal/compiler/check"
-	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd"
-	"github.com/heddle-cl/heddle/internal/compiler/specialise"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
@@ -42,40 +39,13 @@ func backEndOf(t *target.Target) backEnd {
 
 // generate compiles one variant of a kernel.
 func (j *job) generate() error {
-	m, strings, err := j.variantModule()
+	m, strings, err := j.kernelModule()
 	if err != nil {
 		return err
 	}
 	j.response.Code, err = backEndOf(&j.Generate.Target).kernel(j, m)
 	j.response.Code.Strings = strings
 	return err
-}
-
-// variantModule returns the kernel of j.Generate as a back end takes it, and printf's strings.
-func (j *job) variantModule() (llvm.Module, []string, error) {
-	r := j.Generate
-	builtins := library.Target{Overlay: r.Target.Overlay, FMA: r.Target.FMA, AVX512: r.Target.MathPrimitives}
-	m, strings, err := j.kernelModule(r.Kernel.Name, builtins)
-	if err == nil {
-		specialise.Images(m, r)
-	}
-	return m, strings, err
-}
-
-// linkWithChecks is the library's Link for a kernel that looks for its own mistakes.
-func (j *job) linkWithChecks(m llvm.Module, builtins library.Target) ([]string, error) {
-	k := j.Generate
-	k.Kernel.Debug = false // The checks use up the debug information.
-	function := m.Function(k.Kernel.Name + kernelSuffix)
-	var table []string
-	err := instrument.Instrument(m, function, &k.Kernel, k.Checks, sourceFolder, func() error {
-		strings, err := j.library.Link(m, builtins)
-		if table == nil {
-			table = strings
-		}
-		return err
-	})
-	return table, err
 }
 
 // generateVariables compiles the definitions of the program-scope variables.

@@ -3,12 +3,15 @@ package compiler
 import (
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
 // graph says which functions and variables each function and variable refers to.
 type graph struct {
-	module  llvm.Module
+	module llvm.Module
+	// library has the functions that the module only declares.
+	library *library.Library
 	kernels []llvm.Value
 	edges   map[llvm.Value][]edge
 	bodies  map[llvm.Value]body // filled on demand
@@ -22,8 +25,8 @@ type edge struct {
 }
 
 // newGraph follows use lists, which are far shorter than the functions' bodies.
-func newGraph(m llvm.Module) *graph {
-	g := &graph{module: m, edges: map[llvm.Value][]edge{}, bodies: map[llvm.Value]body{}}
+func newGraph(m llvm.Module, builtIns *library.Library) *graph {
+	g := &graph{module: m, library: builtIns, edges: map[llvm.Value][]edge{}, bodies: map[llvm.Value]body{}}
 	for _, symbol := range slices.Concat(m.Functions(), m.Globals(), m.Aliases()) {
 		isFunction := symbol.Kind() == llvm.FunctionValue
 		if isFunction && symbol.IntrinsicName() != "" {

@@ -15,7 +15,7 @@ import (
 func (j *job) listing() error {
 	k := j.Listing
 	j.Generate = &k.Generate
-	m, _, err := j.variantModule()
+	m, _, err := j.kernelModule()
 	var text bytes.Buffer
 	options := vector.Options{Verify: true}
 	explanation := abi.Explanation{Kernel: k.Kernel.Name, Notes: []abi.Note{}}

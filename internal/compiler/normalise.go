@@ -1,13 +1,11 @@
 package compiler
 
 import (
-	"errors"
-	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	instrument "github.com/heddle-cl/heddle/internal/compiler/check"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -26,20 +24,22 @@ const (
 
 // normalising is a kernel's module on its way from a front end's form to the back ends'.
 type normalising struct {
-	module llvm.Module
-	// link adds the built-in functions, and returns printf's strings.
-	link    func() ([]string, error)
+	module  llvm.Module
+	request *abi.Generate
+	library *library.Library
+	// strings holds those that printf's records refer to.
 	strings []string
 }
 
 var normalisation = pass.Register(pass.Pipeline[*normalising]{
 	Name: "normalise",
 	Passes: []pass.Pass[*normalising]{
-		{Name: "blocks", Run: func(n *normalising) error { return lowerBlocks(n.module) }},
-		{Name: "opaque-types", Run: onModule(lowerOpaqueTypes)},
+		{Name: "assumptions", Run: func(n *normalising) error { return specialise.DropUnsoundAssumptions(n.module, n.request) }},
+		{Name: "blocks", Run: func(n *normalising) error { return lowerBlocks(n.module) }, After: []string{"assumptions"}},
+		{Name: "opaque-types", Run: onModule(lowerOpaqueTypes), After: []string{"assumptions"}},
 		{Name: "functions", Run: onModule(normaliseFunctions), After: []string{"blocks"}},
 		{Name: "samplers", Run: onModule(lowerSamplerLiterals), After: []string{"opaque-types"}},
-		{Name: "link", Run: linkBuiltIns, After: []string{"functions", "samplers"}},
+		{Name: "link", Run: (*normalising).link, After: []string{"functions", "samplers"}},
 		// These follow the link, whose checks must see unset variables. The library's code is
 		// optimised already: its variables, undefs and indices are harmless, but not its arithmetic.
 		{Name: "undef", Run: onOwnFunctions(unspecified.ReplaceUndef), After: []string{"link"}},
@@ -49,6 +49,7 @@ var normalisation = pass.Register(pass.Pipeline[*normalising]{
 		{Name: "divisions", Run: onFunctions(unspecified.GuardDivisions), After: []string{"undef"}},
 		{Name: "conversions", Run: onFunctions(unspecified.FreezeResults), After: []string{"link"}},
 		{Name: "promises", Run: onFunctions(unspecified.DropPromises), After: []string{"link"}},
+		{Name: "images", Run: pass.Infallible((*normalising).specialiseImages), After: []string{"link"}, Optional: true},
 	},
 	Verify: func(n *normalising) error { return n.module.Verify() },
 	Text:   func(n *normalising) string { return n.module.String() },
@@ -75,57 +76,50 @@ func onOwnFunctions(run func(f llvm.Value)) func(*normalising) error {
 	})
 }
 
-func linkBuiltIns(n *normalising) (err error) {
-	n.strings, err = n.link()
-	return err
+func (n *normalising) kernel() llvm.Value {
+	return n.module.Function(n.request.Kernel.Name + kernelSuffix)
 }
 
-// kernelModule returns what every back end starts from: one kernel of the job's executable with
-// all that it calls, built-ins included, and printf's strings.
+// link adds the built-in functions, and the checks if the request asks for them.
+func (n *normalising) link() error {
+	r := n.request
+	link := func() error {
+		printed, err := n.library.Link(n.module, &r.Target)
+		n.strings = append(n.strings, printed...) // Only the first call finds any.
+		return err
+	}
+	if r.Checks == abi.CheckNothing {
+		return link()
+	}
+	r.Kernel.Debug = false // The checks use up the debug information.
+	return instrument.Instrument(n.module, n.kernel(), &r.Kernel, r.Checks, sourceFolder, link)
+}
+
+func (n *normalising) specialiseImages() { specialise.Images(n.request, n.kernel()) }
+
+// kernelModule returns what every back end starts from: the kernel of j.Generate with all that it
+// calls, built-ins included, and printf's strings.
 //
 // The module is spir64 with C calling conventions and no opaque types. The kernel is its only
 // external definition, and the program's variables are declarations. Debug information stays.
-func (j *job) kernelModule(name string, target library.Target) (m llvm.Module, printfStrings []string, err error) {
+func (j *job) kernelModule() (m llvm.Module, printfStrings []string, err error) {
+	name := j.Generate.Kernel.Name
 	if j.driver, err = pass.NewDriver(name, j.Passes, os.Stderr); err != nil {
 		return m, nil, err
 	}
 	if m, err = j.extractKernel(name); err != nil {
 		return m, nil, err
 	}
-	if err := specialise.DropUnsoundAssumptions(m, j.Generate); err != nil {
-		return m, nil, err
-	}
-	link := j.library.Link
-	if j.Generate != nil && j.Generate.Checks != abi.CheckNothing {
-		link = j.linkWithChecks
-	}
 	m.Function(name).SetName(name + kernelSuffix)
-	n := &normalising{module: m, link: func() ([]string, error) { return link(m, target) }}
+	n := &normalising{module: m, request: j.Generate, library: j.library}
 	if err := normalisation.Run(j.driver, n); err != nil {
 		return m, nil, err
 	}
 	if other := m.Function(name); !other.IsNil() {
 		other.SetName(name + ".library")
 	}
-	m.Function(name + kernelSuffix).SetName(name)
+	n.kernel().SetName(name)
 	return m, n.strings, nil
-}
-
-// extractKernel returns a module of one kernel and the functions and constants that it uses.
-func (j *job) extractKernel(name string) (llvm.Module, error) {
-	program, variables, err := j.openExecutable()
-	if err != nil {
-		return llvm.Module{}, err
-	}
-	kernel := program.Function(name)
-	if kernel.IsNil() || kernel.IsDeclaration() {
-		return llvm.Module{}, fmt.Errorf("the program has no kernel '%s'", name)
-	}
-	kernel.Export()
-	for _, variable := range variables {
-		clang.ImportVariable(variable.Handle())
-	}
-	return extract(program)
 }
 
 // variablesModule returns a module that defines the program's variables, and no function.
@@ -140,41 +134,6 @@ func (j *job) variablesModule() (llvm.Module, error) {
 		normaliseFunctions(m)
 	}
 	return m, err
-}
-
-// openExecutable reads the job's executable but for its function bodies. It makes the program's
-// variables the only external definitions, under names that clash with nothing.
-func (j *job) openExecutable() (program llvm.Module, variables []llvm.Value, err error) {
-	if len(j.Modules) != 1 {
-		return llvm.Module{}, nil, errors.New("code generation needs one executable")
-	}
-	if program, err = j.context.OpenBitcode(j.Modules[0]); err != nil {
-		return llvm.Module{}, nil, err
-	}
-	for _, symbol := range slices.Concat(program.Functions(), program.Globals()) {
-		if symbol.IsDeclaration() {
-			continue
-		}
-		symbol.Detach()
-		if symbol.Kind() == llvm.GlobalValue && isProgramVariable(symbol) {
-			symbol.SetName(fmt.Sprintf("%svariable_%d", primitivePrefix, len(variables)))
-			symbol.Export()
-			variables = append(variables, symbol)
-		} else {
-			symbol.SetLinkage(llvm.Internal)
-		}
-	}
-	for _, alias := range program.Aliases() {
-		alias.SetLinkage(llvm.Internal)
-	}
-	return program, variables, nil
-}
-
-// extract moves the external definitions, and what they need, to a new module. The linker reads
-// no other function's body, so one kernel costs the same in a program of any size.
-func extract(program llvm.Module) (llvm.Module, error) {
-	m := llvm.NewModuleLike(program)
-	return m, m.Link(program)
 }
 
 // lowerOpaqueTypes makes a sampler an integer, and an image, pipe, queue or event a pointer.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
-	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -67,7 +67,9 @@ kernel void second(global int *out) { *out = others_table[*out]; }
 `
 
 func TestKernelModuleHoldsOneNormalisedKernel(t *testing.T) {
-	m, _, err := executableJob(t, twoKernels).kernelModule("first", library.Target{})
+	j := executableJob(t, twoKernels)
+	j.Generate = &abi.Generate{Kernel: abi.Kernel{Name: "first", Args: []abi.Arg{{Kind: abi.ArgGlobal}, {Kind: abi.ArgImage}}}}
+	m, _, err := j.kernelModule()
 	if err != nil {
 		t.Fatal(err)
 	}

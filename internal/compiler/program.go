@@ -89,8 +89,8 @@ func (j *job) finish(m llvm.Module, executable bool) error {
 		}
 		addConstructorKernel(m)
 		dropIgnoredQueries(m)
-		g := newGraph(m)
-		err := check(g, j.library)
+		g := newGraph(m, j.library)
+		err := check(g)
 		if err != nil {
 			return err
 		}

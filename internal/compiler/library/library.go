@@ -10,8 +10,11 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/library/archive"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // FileName is the name of the library's file, which lies beside the compiler.
@@ -21,16 +24,6 @@ const FileName = "builtins.lib"
 //
 //go:embed declarations.h
 var Declarations string
-
-// Target is what the choice of built-ins depends on.
-type Target struct {
-	// Overlay names the modules that override the common ones: "nvptx", or none.
-	Overlay string
-	// FMA says that fused multiply-add is a single instruction.
-	FMA bool
-	// AVX512 says that the back end has the primitives of that name.
-	AVX512 bool
-}
 
 // Library is safe for concurrent use, and stays mapped until the process ends.
 type Library struct{ archive archive.Archive }
@@ -64,10 +57,19 @@ func (l *Library) Has(symbol string) bool {
 	return found || symbol == "printf"
 }
 
+// Uses returns the features that a call of a built-in function or of a primitive uses.
+func (l *Library) Uses(symbol string) abi.Uses {
+	if symbol == "printf" {
+		return abi.UsesPrintf
+	}
+	definition, _ := l.archive.Resolve(symbol, "")
+	return definition.Uses | analysis.PrimitiveUses(symbol)
+}
+
 // Link defines, with internal linkage, every built-in that m calls, and leaves
 // other declarations alone. It lowers printf, and returns the string table that
 // the records refer to.
-func (l *Library) Link(m llvm.Module, target Target) ([]string, error) {
+func (l *Library) Link(m llvm.Module, t *target.Target) ([]string, error) {
 	builder := m.Context().NewBuilder()
 	defer builder.Dispose()
 	for _, f := range m.Functions() {
@@ -77,15 +79,15 @@ func (l *Library) Link(m llvm.Module, target Target) ([]string, error) {
 		}
 	}
 	table := lowerPrintf(m, builder)
-	l.relax(m, target.Overlay)
+	l.relax(m, t.Overlay)
 	for progress := true; progress; {
 		var err error
-		if progress, err = l.linkRound(m, builder, target.Overlay); err != nil {
+		if progress, err = l.linkRound(m, builder, t.Overlay); err != nil {
 			return nil, err
 		}
 	}
-	defineGroupSlots(m, builder, target)
-	describeTarget(m, builder, target)
+	defineGroupSlots(m, builder, t)
+	describeTarget(m, builder, t)
 	for _, f := range m.Functions() {
 		if f.Linkage() == llvm.LinkOnceODR {
 			f.SetLinkage(llvm.Internal)
@@ -95,11 +97,11 @@ func (l *Library) Link(m llvm.Module, target Target) ([]string, error) {
 }
 
 // describeTarget defines the functions that ask what the target has, and those that it lacks.
-func describeTarget(m llvm.Module, builder llvm.Builder, target Target) {
-	has := map[string]bool{"__heddle_has_fma": target.FMA, "__heddle_has_avx512": target.AVX512}
+func describeTarget(m llvm.Module, builder llvm.Builder, t *target.Target) {
+	has := map[string]bool{"__heddle_has_fma": t.FMA, "__heddle_has_avx512": t.MathPrimitives}
 	for _, f := range m.Functions() {
 		yes, asks := has[f.Name()]
-		lacking := !target.AVX512 && strings.HasPrefix(f.Name(), "__heddle_avx512_")
+		lacking := !t.MathPrimitives && strings.HasPrefix(f.Name(), "__heddle_avx512_")
 		if !f.IsDeclaration() || !asks && !lacking {
 			continue
 		}

@@ -11,9 +11,9 @@ import (
 // a kernel needs. The known bits of each argument become constants, and
 // descriptors are marked as unchanging, so that stores to pixels do not make a
 // loop read them again.
-func Images(m llvm.Module, request *abi.Generate) {
+func Images(request *abi.Generate, entry llvm.Value) {
 	kernel, traits := &request.Kernel, request.Assumptions.Images
-	entry := m.Function(kernel.Name)
+	m := entry.Module()
 	b := m.Context().NewBuilder()
 	defer b.Dispose()
 	b.Before(entry.Blocks()[0].First())

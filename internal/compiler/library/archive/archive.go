@@ -1,7 +1,7 @@
 // Package archive reads and writes the file that holds the built-in library's
 // bitcode modules, and finds the definition that serves a symbol.
 //
-// The file is a header, a sorted text index with a line "key symbol offset size"
+// The file is a header, a sorted text index with a line "key symbol offset size uses"
 // for each function, and the modules. It is searched where it lies, so opening
 // it costs nothing.
 package archive
@@ -15,10 +15,12 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
 )
 
 const (
-	magic = "HEDDLIB1"
+	magic = "HEDDLIB2"
 	// The magic is followed by the sizes of the index and of the modules.
 	headerBytes = len(magic) + 8
 )
@@ -31,8 +33,8 @@ type Module struct {
 	Bitcode []byte
 }
 
-// Build returns the file that holds the modules.
-func Build(modules []Module) ([]byte, error) {
+// Build returns the file that holds the modules. Uses has the features of their functions.
+func Build(modules []Module, uses map[string]abi.Uses) ([]byte, error) {
 	// Overlays lie first, and so are linked first and win.
 	modules = slices.Clone(modules)
 	slices.SortStableFunc(modules, func(a, b Module) int { return strings.Compare(b.Overlay, a.Overlay) })
@@ -46,7 +48,7 @@ func Build(modules []Module) ([]byte, error) {
 				return nil, fmt.Errorf("%s and %s are the same overload", other, symbol)
 			}
 			defined[key] = symbol
-			lines = append(lines, fmt.Sprintf("%s %s %d %d\n", key, symbol, len(bitcode), len(m.Bitcode)))
+			lines = append(lines, fmt.Sprintf("%s %s %d %d %d\n", key, symbol, len(bitcode), len(m.Bitcode), uses[symbol]))
 		}
 		bitcode = append(bitcode, m.Bitcode...)
 	}
@@ -83,13 +85,14 @@ func (a Archive) lookUp(key string) (Definition, bool) {
 	at := sort.Search(len(a.index), func(offset int) bool { return bytes.Compare(a.lineAt(offset), prefix) >= 0 })
 	rest, found := bytes.CutPrefix(a.lineAt(at), prefix)
 	fields := strings.Fields(string(rest))
-	if !found || len(fields) != 3 {
+	if !found || len(fields) != 4 {
 		return Definition{}, false
 	}
 	offset, offsetErr := strconv.ParseUint(fields[1], 10, 32)
 	size, sizeErr := strconv.ParseUint(fields[2], 10, 32)
-	if offsetErr != nil || sizeErr != nil || offset+size > uint64(len(a.modules)) {
+	uses, usesErr := strconv.ParseUint(fields[3], 10, 32)
+	if errors.Join(offsetErr, sizeErr, usesErr) != nil || offset+size > uint64(len(a.modules)) {
 		return Definition{}, false
 	}
-	return Definition{Symbol: fields[0], Module: int(offset), Bitcode: a.modules[offset : offset+size]}, true
+	return Definition{Symbol: fields[0], Uses: abi.Uses(uses), Module: int(offset), Bitcode: a.modules[offset : offset+size]}, true
 }

@@ -13,7 +13,7 @@ func sample(t testing.TB) []byte {
 			"_Z4swapPU3AS4i5orderS1_",
 		}},
 		{Overlay: "gpu", Bitcode: []byte("overlay"), Symbols: []string{"_Z3sinf"}},
-	})
+	}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func TestResolve(t *testing.T) {
 }
 
 func TestBuildRefusesTwoDefinitionsOfAnOverload(t *testing.T) {
-	if _, err := Build([]Module{{Symbols: []string{"_Z1fPi"}}, {Symbols: []string{"_Z1fPKi"}}}); err == nil {
+	if _, err := Build([]Module{{Symbols: []string{"_Z1fPi"}}, {Symbols: []string{"_Z1fPKi"}}}, nil); err == nil {
 		t.Error("no error")
 	}
 }

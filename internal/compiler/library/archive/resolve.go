@@ -3,6 +3,8 @@ package archive
 import (
 	"slices"
 	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
 )
 
 // lanePrefix marks the function for one lane of a vector overload whose meaning
@@ -12,6 +14,8 @@ const lanePrefix = "__lane_"
 // Definition is the function that serves a symbol.
 type Definition struct {
 	Symbol string
+	// Uses holds the features of the function and of all that it calls. An overlay's have none.
+	Uses abi.Uses
 	// Module identifies the module, and gives the order in which to link.
 	Module  int
 	Bitcode []byte

@@ -1,21 +1,21 @@
 // Command pack gathers bitcode modules into the built-in library's file:
 //
-//	pack LLVM-NM OUTPUT MODULE.bc...
+//	pack OVERLAYS OUTPUT MODULE.bc...
+//
+// OVERLAYS is a list with commas. A module whose file name starts with one of them serves only the
+// targets that name that overlay.
 package main
 
 import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/compiler/library/archive"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
-
-// A module whose file name starts with one of these serves that target only.
-var overlays = []string{"nvptx"}
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
@@ -26,26 +26,28 @@ func main() {
 
 func run(args []string) error {
 	if len(args) < 3 {
-		return errors.New("usage: pack LLVM-NM OUTPUT MODULE.bc [MODULE.bc]")
+		return errors.New("usage: pack OVERLAYS OUTPUT MODULE.bc [MODULE.bc]")
 	}
-	nm, output, paths := args[0], args[1], args[2:]
-	symbols, err := definedSymbols(nm, paths)
-	if err != nil {
-		return err
-	}
+	overlays, output, paths := strings.Split(args[0], ","), args[1], args[2:]
+	context := llvm.NewContext()
+	defer context.Dispose()
 	modules := make([]archive.Module, len(paths))
+	common := map[string]llvm.Value{}
 	for i, path := range paths {
-		modules[i].Symbols = symbols[path]
-		if modules[i].Bitcode, err = os.ReadFile(path); err != nil {
-			return err
-		}
 		for _, overlay := range overlays {
 			if strings.HasPrefix(filepath.Base(path), overlay) {
 				modules[i].Overlay = overlay
 			}
 		}
+		if err := read(context, path, &modules[i], common); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
 	}
-	file, err := archive.Build(modules)
+	uses, err := findUses(modules, common)
+	if err != nil {
+		return err
+	}
+	file, err := archive.Build(modules, uses)
 	if err != nil {
 		return err
 	}
@@ -56,18 +58,23 @@ func run(args []string) error {
 	return os.Rename(output+".new", output)
 }
 
-func definedSymbols(nm string, paths []string) (map[string][]string, error) {
-	command := exec.Command(nm, append([]string{"--defined-only", "--extern-only", "--print-file-name"}, paths...)...)
-	command.Stderr = os.Stderr
-	listing, err := command.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", nm, err)
+// read fills in a module, and adds its functions to common unless it belongs to an overlay.
+func read(context llvm.Context, path string, module *archive.Module, common map[string]llvm.Value) (err error) {
+	if module.Bitcode, err = os.ReadFile(path); err != nil {
+		return err
 	}
-	symbols := map[string][]string{}
-	for line := range strings.Lines(string(listing)) {
-		if path, rest, ok := strings.Cut(strings.TrimSpace(line), ": "); ok {
-			symbols[path] = append(symbols[path], rest[strings.LastIndexByte(rest, ' ')+1:])
+	m, err := context.ParseBitcode(module.Bitcode)
+	if err != nil {
+		return err
+	}
+	for _, f := range m.Functions() {
+		if f.IsDeclaration() || f.Linkage() == llvm.Internal {
+			continue
+		}
+		module.Symbols = append(module.Symbols, f.Name())
+		if module.Overlay == "" {
+			common[f.Name()] = f
 		}
 	}
-	return symbols, nil
+	return nil
 }
