@@ -29,7 +29,7 @@ type Object struct {
 	State  State
 	// MappedFrom and MappedTo bound the part that the host has mapped.
 	MappedFrom, MappedTo uint64
-	// Storage is the same for all views of a buffer; nil keeps races from being looked for.
+	// Storage is the same for all views of a buffer; with nil, races are not looked for.
 	// The buffer has StorageSize bytes, and this view starts at Origin.
 	Storage             any
 	Origin, StorageSize uint64
@@ -48,7 +48,7 @@ type Launch struct {
 	Objects []Object
 }
 
-// Run describes the objects in the table, has run launch the kernel, and reports what that found.
+// Run describes the objects in the table, calls run to launch the kernel, and reports what the kernel found.
 func (l *Launch) Run(table *abi.Check, launch *device.Launch, run func() error) error {
 	objects := l.Objects[:min(len(l.Objects), abi.CheckedArgs)]
 	table.Args = uint32(len(objects))
@@ -56,7 +56,7 @@ func (l *Launch) Run(table *abi.Check, launch *device.Launch, run func() error) 
 		table.Objects[i] = o.entry()
 	}
 	if Level() == abi.CheckAll {
-		cells, err := l.provideCells(table, launch)
+		cells, err := l.allocateCells(table, launch)
 		for _, memory := range cells {
 			defer unmap(memory)
 		}
@@ -83,8 +83,8 @@ func (o *Object) entry() abi.CheckedArg {
 	return entry
 }
 
-// provideCells makes room for the search for races.
-func (l *Launch) provideCells(table *abi.Check, launch *device.Launch) (map[any][]byte, error) {
+// allocateCells allocates the shadow memory in which the kernel looks for data races.
+func (l *Launch) allocateCells(table *abi.Check, launch *device.Launch) (map[any][]byte, error) {
 	cells := map[any][]byte{}
 	objects := l.Objects[:table.Args]
 	for i, o := range objects {

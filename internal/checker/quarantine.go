@@ -22,14 +22,16 @@ var quarantine struct {
 	bytes uint64
 }
 
-// Quarantine puts off freeing shared memory, so that its addresses mean nothing else for a while.
+// Quarantine puts off freeing shared memory, so that a use after free finds no new allocation there.
 func Quarantine(address, size uint64, free func()) {
 	q := &quarantine
 	q.Lock()
 	defer q.Unlock()
-	for q.bytes += size; len(q.held) >= quarantineCount || len(q.held) > 0 && q.bytes > quarantineBytes; q.held = q.held[1:] {
+	q.bytes += size
+	for len(q.held) >= quarantineCount || len(q.held) > 0 && q.bytes > quarantineBytes {
 		q.bytes -= q.held[0].size
 		q.held[0].free()
+		q.held = q.held[1:]
 	}
 	q.held = append(q.held, freed{address, size, free})
 }

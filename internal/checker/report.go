@@ -18,7 +18,7 @@ func (l *Launch) report(table *abi.Check, r *device.Range) {
 			*found = abi.Report{}
 		}
 	}
-	// Unchecked, such a launch fails even if the kernel leaves the argument alone.
+	// Without checks, a launch with a released argument fails even if the kernel never uses it.
 	for i, o := range l.Objects[:len(l.Kernel.Args)] {
 		if o.State == Released && o.Address == 0 && !named[uint64(i)] {
 			text := fmt.Sprintf("use after release: %s of %s has been released\n", o.Name, l.Title)

@@ -13,7 +13,7 @@ type Written struct {
 	whole atomic.Bool
 }
 
-// NewWritten returns the record of a new buffer without content; nil if nobody will ask.
+// NewWritten returns the record of a new buffer without content; nil unless uninitialised reads are checked.
 func NewWritten(size uint64) (*Written, error) {
 	var w *Written
 	if Level() != abi.CheckAll {

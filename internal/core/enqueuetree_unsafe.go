@@ -54,7 +54,7 @@ func (r *record) bytes() uint64 {
 	return recordHeadBytes + 8*(uint64(r.Waits)+uint64(r.Locals)+(uint64(r.CaptureBytes)+7)/8)
 }
 
-// eachRecord reads the records from an offset on. A kernel can write anywhere, so it trusts none.
+// eachRecord reads the records from an offset on. It validates each, since a kernel can write anywhere.
 func (t *enqueueTree) eachRecord(first uint64, visit func(record)) error {
 	if t.shared.Used < first || t.shared.Used > abi.FamilyRecordBytes {
 		return errDamaged

@@ -60,12 +60,12 @@ func (q *Queue) copyWithin(to, from Place, size uint64, after []*Event) (*Comman
 
 // copyAcross brings the source to where the target's device can read it, and has that device copy.
 func (q *Queue) copyAcross(to, from Place, size uint64) error {
-	reader, err := q.helperFor(from.Mem.context)
+	reader, err := q.temporaryQueue(from.Mem.context)
 	if err != nil {
 		return err
 	}
 	defer reader.Release()
-	writer, err := q.helperFor(to.Mem.context)
+	writer, err := q.temporaryQueue(to.Mem.context)
 	if err != nil {
 		return err
 	}
@@ -88,8 +88,8 @@ func (q *Queue) copyAcross(to, from Place, size uint64) error {
 	return runBlocking(store.discardIf(err))
 }
 
-// helperFor returns a new queue in a context: on q's device, if that is q's context.
-func (q *Queue) helperFor(c *Context) (*Queue, error) {
+// temporaryQueue returns a new queue in a context: on q's device, if that is q's context.
+func (q *Queue) temporaryQueue(c *Context) (*Queue, error) {
 	if c == q.context {
 		return c.NewQueue(q.device, QueueOptions{})
 	}

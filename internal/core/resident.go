@@ -28,7 +28,7 @@ func (q *Queue) MakeResident(objects []*Mem) (*Command, error) {
 }
 
 // edgePages counts the locked storages that start or end in each page, since
-// neighbours share those and the system keeps no count.
+// neighbouring storages share those pages and mlock keeps no count.
 var edgePages = struct {
 	sync.Mutex
 	users map[uint64]int
@@ -65,7 +65,8 @@ func (s *storage) unlock() {
 	defer edgePages.Unlock()
 	first, last := s.hostPages()
 	for _, edge := range [...]uint64{first, last} {
-		if edgePages.users[edge]--; edgePages.users[edge] == 0 {
+		edgePages.users[edge]--
+		if edgePages.users[edge] == 0 {
 			delete(edgePages.users, edge)
 		}
 	}

@@ -57,7 +57,7 @@ func (q *Queue) Signal(semaphores []*Semaphore, how Submission) (*Event, error) 
 		return nil, err
 	}
 	for _, s := range semaphores {
-		s.give(signal)
+		s.addSignal(signal)
 	}
 	if !how.Event {
 		return nil, nil
@@ -72,7 +72,7 @@ func (q *Queue) Await(semaphores []*Semaphore, how Submission) (*Event, error) {
 	}
 	how.After = slices.Clone(how.After)
 	for _, s := range semaphores {
-		how.After = append(how.After, s.take())
+		how.After = append(how.After, s.takeSignal())
 	}
 	return q.Marker().Enqueue(how)
 }
@@ -84,7 +84,7 @@ func (q *Queue) checkSemaphores(semaphores []*Semaphore, how Submission) error {
 	return q.checkWaitList(how.After)
 }
 
-func (s *Semaphore) give(signal *Event) {
+func (s *Semaphore) addSignal(signal *Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.waits) == 0 {
@@ -96,7 +96,7 @@ func (s *Semaphore) give(signal *Event) {
 	signal.OnStatus(Complete, func(cause error) { _ = wait.Resolve(cause) }) // only we resolve it
 }
 
-func (s *Semaphore) take() *Event {
+func (s *Semaphore) takeSignal() *Event {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.signals) == 0 {

@@ -61,7 +61,7 @@ func newStorage(c *Context, options BufferOptions, content device.Copy) (*storag
 	if c.hasSeveralDomains() {
 		s.tracked, s.spans = true, []span{{end: s.size}}
 		if options.Use == nil && options.Copy == nil && !options.HostAccess && len(c.devices) > 1 {
-			return s, nil // no telling yet which device will use it
+			return s, nil // it is not known yet which device will use it
 		}
 		if options.Use != nil || options.Copy != nil {
 			s.spans[0].current = 1 << home

@@ -1,7 +1,7 @@
-// Package device is the seam between the runtime's core and the hardware.
+// Package device is the interface between the runtime's core and the hardware.
 //
-// A Device owns memory and programs. An Executor runs the commands of one
-// queue in order. The core owns the graph of commands, decides when each may be
+// A Device owns memory and programs. An Executor runs one stream of
+// commands in order. The core owns the graph of commands, decides when each may be
 // submitted, and moves data between devices.
 package device
 

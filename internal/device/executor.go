@@ -8,7 +8,7 @@ type Ticket uint64
 
 // Executor runs commands in the order of their submission. It never calls the
 // core: the core asks how far it has come, and has a goroutine call Wait when
-// somebody must hear promptly.
+// the end of a command must be noticed at once.
 //
 // Submit, Ended and Retire are called one at a time, under a lock that the
 // whole context shares, so they must not wait for the device. Wait is called
@@ -16,7 +16,7 @@ type Ticket uint64
 type Executor interface {
 	// Submit queues a command, which then starts without any further call. The
 	// command and all that it refers to stay unchanged until it is retired. After
-	// an error the command has no ticket. Submitting a Marker without fences
+	// an error the command has no ticket. Submitting OpMarker without fences
 	// cannot fail: a lost device reports that from Retire.
 	Submit(command *Command) (Ticket, error)
 	// Ended returns the last ticket up to which all commands have ended. It is at
@@ -43,7 +43,7 @@ type Flusher interface {
 // ExecutorOptions describes the queue that an executor serves.
 type ExecutorOptions struct {
 	Priority Level
-	// Throttle says how hard a waiting thread may poll.
+	// Throttle says how long a waiting thread may poll before it sleeps.
 	Throttle Level
 	// ReservedUnits, if not 0, is how many compute units serve this executor alone.
 	ReservedUnits uint32
@@ -61,13 +61,13 @@ const (
 	High
 )
 
-// WaitMode says what a waiting thread is good for.
+// WaitMode says how a thread may spend its wait.
 type WaitMode uint8
 
 const (
 	// Eager is an application's thread: it may poll briefly, or run the commands.
 	Eager WaitMode = iota
-	// Idle is a watcher: it should sleep.
+	// Idle is a goroutine of the core's: it should sleep.
 	Idle
 	// HelpOnly is an application's thread with other executors to wait for: it runs what it can,
 	// and may return before the command has ended. Only a device with ParallelCommands sees it.

@@ -7,7 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
-// Restrict takes away what the settings turn off. Each root device calls it before
+// Restrict lowers the limits and removes the features that the settings ask it to. Each root device calls it before
 // anyone else sees its Info.
 func (i *Info) Restrict() {
 	if most := uint64(settings.MaxGroupSize.Get()); most != 0 && most < i.MaxGroupSize {

@@ -31,7 +31,8 @@ func clCreateBufferWithProperties(context contextID, properties properties, flag
 		return 0, err
 	}
 	m.hostPtr = when(flags&cl.MemUseHostPtr != 0, hostPtr)
-	if m.core, err = c.newBuffer(bufferOptions(flags, size, hostPtr)); err != nil {
+	m.core, err = c.newBuffer(bufferOptions(flags, size, hostPtr))
+	if err != nil {
 		return 0, err
 	}
 	return m.register()
@@ -78,7 +79,8 @@ func clCreateSubBuffer(buffer memID, flags cl.MemBits, bufferCreateType cl.Enum,
 	if parent.kind != cl.MemObjectBuffer || parent.parent != nil {
 		return 0, fail(cl.InvalidMemObject, "only a buffer that is no sub-buffer can have sub-buffers")
 	}
-	if flags, err = parent.viewFlags(flags); err != nil {
+	flags, err = parent.viewFlags(flags)
+	if err != nil {
 		return 0, err
 	}
 	if bufferCreateType != cl.BufferCreateTypeRegion || bufferCreateInfo == nil {
@@ -92,7 +94,8 @@ func clCreateSubBuffer(buffer memID, flags cl.MemBits, bufferCreateType cl.Enum,
 	if parent.hostPtr != 0 {
 		m.hostPtr = parent.hostPtr + address(region.origin)
 	}
-	if m.core, err = parent.core.NewSubBuffer(region.origin, region.size, flags&constantBits != 0); err != nil {
+	m.core, err = parent.core.NewSubBuffer(region.origin, region.size, flags&constantBits != 0)
+	if err != nil {
 		return 0, err
 	}
 	if region.origin%baseAlignment != 0 {

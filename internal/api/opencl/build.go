@@ -25,7 +25,7 @@ func buildTargets(ids list[deviceID], all []*computeDevice, owner string, notify
 	return distinct(devices), err
 }
 
-// noteOptions takes those of a build or a compilation that has succeeded.
+// noteOptions records the options of a build or a compilation that has succeeded.
 func (p *program) noteOptions(options string) {
 	parsed, _ := build.ParseOptions(options)
 	p.hasArgInfo.Store(parsed.ArgInfo && p.core.Origin() == core.FromSource)
@@ -49,7 +49,8 @@ func clBuildProgram(program programID, deviceList list[deviceID], options cStrin
 	if err != nil {
 		return err
 	}
-	if err = p.core.Build(coreDevices(devices), options.text()); err == nil {
+	err = p.core.Build(coreDevices(devices), options.text())
+	if err == nil {
 		p.noteOptions(options.text())
 	}
 	notifyBuilt(pfnNotify, program, err)
@@ -97,7 +98,8 @@ func clCompileProgram(program programID, deviceList list[deviceID], options cStr
 	if err != nil {
 		return err
 	}
-	if err = p.core.Compile(coreDevices(devices), options.text(), headers); err == nil {
+	err = p.core.Compile(coreDevices(devices), options.text(), headers)
+	if err == nil {
 		p.noteOptions(options.text())
 	}
 	notifyBuilt(pfnNotify, program, err)

@@ -31,7 +31,7 @@ func (b *commandBuffer) dispose() {
 	for _, d := range b.dispatches {
 		_ = d.release(cl.InvalidMutableCommandKHR) // the application has no call that releases it
 	}
-	b.queue.letGo()
+	b.queue.releaseInternal()
 }
 
 func (id commandBufferID) get() (*commandBuffer, error) {
@@ -77,7 +77,7 @@ func clCreateCommandBufferKHR(queues list[queueID], properties properties) (comm
 		return 0, err
 	}
 	b.core = q.core.NewCommandBuffer()
-	q.hold()
+	q.retainInternal()
 	return published[commandBufferID](b)
 }
 
@@ -134,7 +134,8 @@ func clEnqueueCommandBufferKHR(queues list[queueID], commandBuffer commandBuffer
 	}
 	on := b.queue
 	if queues.count != 0 || queues.first != nil {
-		if on, err = onlyQueue(queues); err != nil {
+		on, err = onlyQueue(queues)
+		if err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,7 @@ func (*context) noun() string { return "context" }
 func (c *context) dispose() {
 	c.core.Release()
 	for _, d := range c.devices {
-		d.letGo()
+		d.releaseInternal()
 	}
 }
 
@@ -56,7 +56,7 @@ func (c *context) owns(other *context, what string) error {
 	return nil
 }
 
-// readContextProperties checks them, and returns those that name an OpenGL context.
+// readContextProperties checks the properties, and returns those that name an OpenGL context.
 func readContextProperties(list []uint64) (sharing glRequest, err error) {
 	err = eachProperty(list, cl.InvalidProperty, func(name cl.Enum, v uint64) error {
 		switch name {
@@ -89,10 +89,12 @@ func newContext(props properties, notify callback, choose func() ([]*computeDevi
 	if notify.function != 0 {
 		tell = func(message string) { withCString(message, func(text uintptr) { notify.call(text, 0, 0) }) }
 	}
-	if c.core, err = core.NewContext(coreDevices(c.devices), tell); err != nil {
+	c.core, err = core.NewContext(coreDevices(c.devices), tell)
+	if err != nil {
 		return 0, err
 	}
-	if c.share, err = sharing.open(); err != nil {
+	c.share, err = sharing.open()
+	if err != nil {
 		c.core.Release()
 		return 0, err
 	}
@@ -100,7 +102,7 @@ func newContext(props properties, notify callback, choose func() ([]*computeDevi
 		c.core.OnDestroy(c.share.Close)
 	}
 	for _, d := range c.devices {
-		d.hold()
+		d.retainInternal()
 	}
 	return published[contextID](c)
 }

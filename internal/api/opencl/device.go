@@ -27,7 +27,7 @@ func newDevice(inner device.Device) *computeDevice {
 
 func (*computeDevice) noun() string { return "device" }
 
-func (d *computeDevice) dispose() { d.parent.letGo() }
+func (d *computeDevice) dispose() { d.parent.releaseInternal() }
 
 // roots finds the devices when they are first needed, which may load a GPU's driver.
 var roots = sync.OnceValue(func() []*computeDevice {
@@ -63,7 +63,7 @@ func (d *computeDevice) typeBits() cl.DeviceTypeBits {
 	return cl.DeviceTypeCPU
 }
 
-// devicesOfType takes the first device as the default one.
+// devicesOfType treats the first device as the default one.
 func devicesOfType(wanted cl.DeviceTypeBits) ([]*computeDevice, error) {
 	const known = cl.DeviceTypeDefault | cl.DeviceTypeCPU | cl.DeviceTypeGPU | cl.DeviceTypeAccelerator | cl.DeviceTypeCustom
 	if wanted == 0 || wanted&^known != 0 && wanted&cl.DeviceTypeAll != cl.DeviceTypeAll {
@@ -93,7 +93,7 @@ func clGetDeviceIDs(platform platformID, deviceType cl.DeviceTypeBits, devices r
 	return err
 }
 
-// A root device is not counted.
+// A root device has no reference count.
 func clRetainDevice(device deviceID) error {
 	d, err := device.get()
 	if err == nil && d.parent != nil {

@@ -5,7 +5,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/core"
 )
 
-// setProperty takes one of a buffer's.
+// setProperty checks and records one property of a buffer.
 func (m *memory) setProperty(name cl.Enum, v uint64) error {
 	if name != cl.MemDevicePrivateAddressEXT {
 		return unknownProperty(cl.InvalidProperty, name)

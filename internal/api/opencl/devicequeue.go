@@ -55,10 +55,10 @@ func (q *deviceQueue) dispose() {
 		c.core.SetDefaultQueue(q.device.core, 0)
 	}
 	c.defaults.Unlock()
-	c.letGo()
+	c.releaseInternal()
 }
 
-// makeDefault needs the lock of the context's defaults.
+// makeDefault needs the lock of context.defaults.
 func (q *deviceQueue) makeDefault() {
 	c := q.context
 	if c.defaults.of == nil {
@@ -78,7 +78,7 @@ func (q *deviceQueue) retainIfAlive() bool {
 	return false
 }
 
-// newDeviceQueue makes an anyQueue for a request that has been checked. Asking
+// newDeviceQueue makes a queue for a request that has been checked. Asking
 // for a second default queue gives the first.
 func newDeviceQueue(c *context, d *computeDevice, r *queueRequest) (queueID, error) {
 	switch {
@@ -90,7 +90,7 @@ func newDeviceQueue(c *context, d *computeDevice, r *queueRequest) (queueID, err
 		r.size = preferredDeviceQueueBytes
 	}
 	q := &deviceQueue{core: core.NewDeviceQueue(), context: c, device: d, request: *r}
-	c.hold()
+	c.retainInternal()
 	id, err := published[queueID](q)
 	if err != nil || r.bits&cl.QueueOnDeviceDefault == 0 {
 		return id, err

@@ -14,10 +14,10 @@ type dispatch struct {
 	object
 	buffer     *commandBuffer
 	kernel     *kernel // held
-	index      int     // in the recording
+	index      int     // in the command-buffer
 	updatable  uint64
 	asserts    uint64
-	mostGroups uint64 // if it asserts that updates add none
+	maxGroups  uint64 // the recorded count, if it asserts that updates add no work-groups
 	properties []uint64
 
 	launchState // guarded by commandBuffer.mu
@@ -26,8 +26,8 @@ type dispatch struct {
 // launchState is what an update replaces.
 type launchState struct {
 	arguments      *core.Kernel // a clone of its own
-	span           core.Range
-	lacksArguments bool // a marker then keeps its place
+	ndRange        core.Range
+	lacksArguments bool // then a marker is recorded in its place
 }
 
 const mutableFields = cl.MutableGlobalOffset | cl.MutableGlobalSize | cl.MutableLocalSize | cl.MutableArguments | cl.MutableExecInfo
@@ -36,7 +36,7 @@ func (*dispatch) noun() string { return "mutable command" }
 
 func (d *dispatch) dispose() {
 	d.arguments.Release()
-	d.kernel.letGo()
+	d.kernel.releaseInternal()
 }
 
 func (id dispatchID) get() (*dispatch, error) {
@@ -66,7 +66,7 @@ func groupsIn(r core.Range) uint64 {
 
 func (d *dispatch) prepare(s *launchState) (*core.Command, error) {
 	q := d.buffer.queue
-	command, err := q.core.Launch(s.arguments, s.span)
+	command, err := q.core.Launch(s.arguments, s.ndRange)
 	s.lacksArguments = errors.Is(err, core.ErrArgsUnset)
 	if s.lacksArguments && d.updatable&cl.MutableArguments != 0 && d.buffer.flags&cl.CommandBufferMutable != 0 {
 		return q.marker()
@@ -74,25 +74,25 @@ func (d *dispatch) prepare(s *launchState) (*core.Command, error) {
 	return command, err
 }
 
-// newDispatch needs the lock.
-func (b *commandBuffer) newDispatch(k *kernel, span core.Range, props properties) (*dispatch, error) {
+// newDispatch needs commandBuffer.mu.
+func (b *commandBuffer) newDispatch(k *kernel, ndRange core.Range, props properties) (*dispatch, error) {
 	d := &dispatch{buffer: b, kernel: k, updatable: mutableFields, asserts: b.asserts, properties: props.pairs()}
 	if err := eachProperty(d.properties, cl.InvalidValue, d.setProperty); err != nil {
 		return nil, err
 	}
 	if d.asserts != 0 {
-		if span.Local[0] == 0 {
+		if ndRange.Local[0] == 0 {
 			return nil, fail(cl.InvalidValue, "CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR needs a local_work_size")
 		}
-		d.mostGroups = groupsIn(span)
+		d.maxGroups = groupsIn(ndRange)
 	}
-	d.arguments, d.span = k.core.Clone(), span
-	k.hold()
+	d.arguments, d.ndRange = k.core.Clone(), ndRange
+	k.retainInternal()
 	return d, d.publish(d)
 }
 
-func (b *commandBuffer) recordLaunch(k *kernel, span core.Range, props properties, order recording) error {
-	d, err := b.newDispatch(k, span, props)
+func (b *commandBuffer) recordLaunch(k *kernel, ndRange core.Range, props properties, order recording) error {
+	d, err := b.newDispatch(k, ndRange, props)
 	if err != nil {
 		return err
 	}
@@ -118,11 +118,11 @@ func clCommandNDRangeKernelKHR(buffer commandBufferID, commandQueue queueID, pro
 		if err != nil {
 			return err
 		}
-		span, err := rangeOf(workDim, globalWorkOffset, globalWorkSize, localWorkSize)
+		ndRange, err := rangeOf(workDim, globalWorkOffset, globalWorkSize, localWorkSize)
 		if err != nil {
 			return err
 		}
-		return b.recordLaunch(k, span, properties, syncPoints)
+		return b.recordLaunch(k, ndRange, properties, syncPoints)
 	})
 }
 
@@ -132,10 +132,10 @@ var dispatchInfo = infoTable[*dispatch]{
 	{cl.MutableCommandCommandTypeKHR, func(*dispatch) value { return uint32Of(cl.CommandNDRangeKernel) }},
 	{cl.MutableCommandPropertiesArrayKHR, func(d *dispatch) value { return bytesOf(d.properties) }},
 	{cl.MutableDispatchKernelKHR, func(d *dispatch) value { return uint64Of(d.kernel.handle) }},
-	{cl.MutableDispatchDimensionsKHR, func(d *dispatch) value { return uint32Of(d.span.Dims) }},
-	{cl.MutableDispatchGlobalWorkOffsetKHR, func(d *dispatch) value { return bytesOf(d.span.Offset[:d.span.Dims]) }},
-	{cl.MutableDispatchGlobalWorkSizeKHR, func(d *dispatch) value { return bytesOf(d.span.Global[:d.span.Dims]) }},
-	{cl.MutableDispatchLocalWorkSizeKHR, func(d *dispatch) value { return bytesOf(d.span.Local[:d.span.Dims]) }},
+	{cl.MutableDispatchDimensionsKHR, func(d *dispatch) value { return uint32Of(d.ndRange.Dims) }},
+	{cl.MutableDispatchGlobalWorkOffsetKHR, func(d *dispatch) value { return bytesOf(d.ndRange.Offset[:d.ndRange.Dims]) }},
+	{cl.MutableDispatchGlobalWorkSizeKHR, func(d *dispatch) value { return bytesOf(d.ndRange.Global[:d.ndRange.Dims]) }},
+	{cl.MutableDispatchLocalWorkSizeKHR, func(d *dispatch) value { return bytesOf(d.ndRange.Local[:d.ndRange.Dims]) }},
 }
 
 func clGetMutableCommandInfoKHR(command dispatchID, paramName cl.Enum, paramValue reply) error {

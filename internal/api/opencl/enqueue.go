@@ -7,11 +7,11 @@ import (
 
 const nonBlocking boolean = cl.False
 
-// A preparer checks a command's own arguments and makes it. The calls that
+// A preparer checks a command's own arguments and makes the command. The calls that
 // enqueue and those that record into a command buffer share them.
 type preparer func(*queue) (*core.Command, error)
 
-// enqueue is the frame of every clEnqueue call.
+// enqueue does what all clEnqueue calls share: the queue, the wait list and the event.
 func (id queueID) enqueue(kind cl.Enum, blocking boolean, order ordering, prepare preparer) error {
 	q, err := id.get()
 	if err != nil {
@@ -30,11 +30,11 @@ func (id queueID) enqueue(kind cl.Enum, blocking boolean, order ordering, prepar
 	if err != nil || inner == nil {
 		return err
 	}
-	return q.giveEvent(inner, kind, order.event)
+	return q.returnEvent(inner, kind, order.event)
 }
 
-func (q *queue) giveEvent(inner *core.Event, kind cl.Enum, to *eventID) (err error) {
-	q.hold()
+func (q *queue) returnEvent(inner *core.Event, kind cl.Enum, to *eventID) (err error) {
+	q.retainInternal()
 	*to, err = published[eventID](&event{core: inner, context: q.context, queue: q, kind: kind})
 	return err
 }
@@ -64,8 +64,8 @@ func (c *context) events(after []*core.Event, ids list[eventID], invalid cl.Code
 func (q *queue) marker() (*core.Command, error)  { return q.core.Marker(), nil }
 func (q *queue) barrier() (*core.Command, error) { return q.core.Barrier(), nil }
 
-// nothing is a command without effect. Unlike a marker it waits for no more than its wait list.
-func (q *queue) nothing() (*core.Command, error) { return q.core.Migrate(nil, false, false) }
+// noOp is a command without effect. Unlike a marker it waits for no more than its wait list.
+func (q *queue) noOp() (*core.Command, error) { return q.core.Migrate(nil, false, false) }
 
 func clEnqueueMarkerWithWaitList(commandQueue queueID, events ordering) error {
 	return commandQueue.enqueue(cl.CommandMarker, nonBlocking, events, (*queue).marker)

@@ -19,9 +19,9 @@ func (*event) noun() string { return "event" }
 
 func (e *event) dispose() {
 	if e.queue != nil {
-		e.queue.letGo()
+		e.queue.releaseInternal()
 	} else {
-		e.context.letGo()
+		e.context.releaseInternal()
 	}
 }
 
@@ -41,7 +41,7 @@ func clCreateUserEvent(context contextID) (eventID, error) {
 	if err != nil {
 		return 0, err
 	}
-	c.hold()
+	c.retainInternal()
 	return published[eventID](&event{core: c.core.NewUserEvent(), context: c, kind: cl.CommandUser})
 }
 
@@ -136,9 +136,9 @@ func clSetEventCallback(event eventID, commandExecCallbackType int32, pfnNotify 
 	if commandExecCallbackType < cl.Complete || commandExecCallbackType > cl.Queued { // cl_amd_event_callback adds CL_QUEUED
 		return fail(cl.InvalidValue, "the status must be CL_QUEUED, CL_SUBMITTED, CL_RUNNING or CL_COMPLETE")
 	}
-	e.hold()
+	e.retainInternal()
 	e.core.OnStatus(core.Status(commandExecCallbackType), func(cause error) {
-		defer e.letGo()
+		defer e.releaseInternal()
 		status := cl.Code(commandExecCallbackType)
 		if cause != nil {
 			status = codeOf(cause)

@@ -90,6 +90,6 @@ func clCreateEventFromGLsyncKHR(context contextID, sync address) (eventID, error
 	if err := c.share.Watch(uintptr(sync), func(cause error) { _ = inner.Resolve(cause) }); err != nil { // nobody else can resolve it
 		return 0, err
 	}
-	c.hold()
+	c.retainInternal()
 	return published[eventID](&event{core: inner, context: c, kind: cl.CommandGLFenceSyncObjectKHR})
 }

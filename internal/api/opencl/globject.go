@@ -21,7 +21,8 @@ func newSharedMemory(in contextID, flags cl.MemBits, describe func(*gl.Share) (*
 		return 0, fail(cl.InvalidValue, "%v is not one of CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY and CL_MEM_READ_WRITE", flags)
 	}
 	m := &memory{context: c, kind: cl.MemObjectBuffer, flags: flags}
-	if m.shared, err = describe(c.share); err != nil {
+	m.shared, err = describe(c.share)
+	if err != nil {
 		return 0, err
 	}
 	if m.shared.Type == gl.Buffer {
@@ -39,7 +40,8 @@ func (m *memory) makeSharedImage() (err error) {
 	if err := m.context.require((*computeDevice).hasImages, "images"); err != nil {
 		return err
 	}
-	if m.layout, err = image.NewLayout(m.shared.Shape); err != nil {
+	m.layout, err = image.NewLayout(m.shared.Shape)
+	if err != nil {
 		return recode(err, image.ErrUnsupported, cl.InvalidImageFormatDescriptor)
 	}
 	m.kind = cl.Enum(m.layout.Kind)

@@ -9,9 +9,10 @@ import (
 )
 
 // A handle is the address of a word that points to the dispatch table, since
-// the loader reads that word. We never read it: a handle's place in the arena,
-// or among the stub's root handles, is the index of its slot. So junk is refused
-// without being touched, and a released handle stays readable for ever.
+// the loader reads that word. We never read it: the word's index in the arena,
+// or among the stub's root handles, is the index of the slot that holds the object.
+// So an invalid handle is refused without being dereferenced, and a released one
+// stays readable for the loader.
 
 const (
 	slotsPerChunk = 4096
@@ -35,7 +36,7 @@ var handles struct {
 	live   atomic.Uint32
 }
 
-// object is the start of everything that has a handle.
+// object is embedded in everything that has a handle.
 //
 // The application's references and those of other objects are counted apart. The
 // handle works while there is either, since a query may give it out again.
@@ -186,10 +187,11 @@ func (o *object) release(invalid cl.Code) error {
 	}
 }
 
-// hold keeps the object and its handle for another object, until letGo.
-func (o *object) hold() { o.counts.Add(internalReference) }
+// retainInternal keeps the object and its handle for another object. A field that is marked
+// "held" has such a reference.
+func (o *object) retainInternal() { o.counts.Add(internalReference) }
 
-func (o *object) letGo() {
+func (o *object) releaseInternal() {
 	if o.counts.Add(^uint64(internalReference-1)) == 0 {
 		o.destroy()
 	}

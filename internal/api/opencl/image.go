@@ -24,7 +24,7 @@ func (d *imageDesc) shape(format image.Format) image.Shape {
 	}
 }
 
-// check covers what does not depend on the sizes.
+// check validates the fields that do not depend on the sizes.
 func (d *imageDesc) check(hostPtr address) error {
 	var reason string
 	switch {
@@ -84,7 +84,7 @@ func clCreateImageWithProperties(context contextID, properties properties, flags
 	return m.register()
 }
 
-// makeImage keeps the pitches of host_ptr, also for a copy.
+// makeImage gives the image the pitches of host_ptr, with CL_MEM_COPY_HOST_PTR too.
 func (m *memory) makeImage(desc imageDesc, format image.Format, hostPtr address) (err error) {
 	if err := checkHostPtr(m.flags, hostPtr); err != nil {
 		return err
@@ -92,7 +92,8 @@ func (m *memory) makeImage(desc imageDesc, format image.Format, hostPtr address)
 	if err := desc.check(hostPtr); err != nil {
 		return err
 	}
-	if m.layout, err = image.NewLayout(desc.shape(format)); err != nil {
+	m.layout, err = image.NewLayout(desc.shape(format))
+	if err != nil {
 		return err
 	}
 	if err := m.context.checkAllocation(m.layout.Bytes, cl.MemObjectAllocationFailure); err != nil {
@@ -115,21 +116,24 @@ func (m *memory) makeImageView(desc imageDesc, format image.Format, hostPtr addr
 	if parent.flags&^m.flags&cl.MemImmutableEXT != 0 {
 		return fail(cl.InvalidValue, "mem_object is immutable, so flags must have CL_MEM_IMMUTABLE_EXT")
 	}
-	if m.flags, err = parent.viewFlags(m.flags); err != nil {
+	m.flags, err = parent.viewFlags(m.flags)
+	if err != nil {
 		return err
 	}
 	if hostPtr != 0 {
 		return fail(cl.InvalidHostPtr, "host_ptr must be NULL when there is a mem_object")
 	}
 	if old := parent.layout; old != nil {
-		if desc.rowPitch = orDefault(desc.rowPitch, old.RowPitch); desc.width != old.Width || desc.height != old.Height || desc.rowPitch != old.RowPitch {
+		desc.rowPitch = orDefault(desc.rowPitch, old.RowPitch)
+		if desc.width != old.Width || desc.height != old.Height || desc.rowPitch != old.RowPitch {
 			return fail(cl.InvalidImageDescriptor, "the size and the pitch must be those of mem_object")
 		}
 		if !format.CanView(old.Format) {
 			return fail(cl.InvalidImageFormatDescriptor, "%v cannot be a view of %v", format, old.Format)
 		}
 	}
-	if m.layout, err = image.NewLayout(desc.shape(format)); err != nil {
+	m.layout, err = image.NewLayout(desc.shape(format))
+	if err != nil {
 		return err
 	}
 	if m.layout.Bytes > parent.core.Size() {
@@ -140,7 +144,7 @@ func (m *memory) makeImageView(desc imageDesc, format image.Format, hostPtr addr
 	return err
 }
 
-// oldImage serves the calls from before cl_image_desc, which have no code for a wrong one.
+// oldImage serves clCreateImage2D and clCreateImage3D, which cannot return CL_INVALID_IMAGE_DESCRIPTOR.
 func oldImage(context contextID, flags cl.MemBits, format *image.Format, desc imageDesc, hostPtr address) (memID, error) {
 	id, err := clCreateImage(context, flags, format, &desc, hostPtr)
 	if codeOf(err) == cl.InvalidImageDescriptor {

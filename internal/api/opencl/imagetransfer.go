@@ -8,7 +8,8 @@ import (
 
 // boxIn resolves an image and a region of it. An origin has a fourth value for some mipmaps.
 func (q *queue) boxIn(id memID, origin, region *triple) (m *memory, box image.Box, err error) {
-	if m, err = q.context.memory(id); err != nil {
+	m, err = q.context.memory(id)
+	if err != nil {
 		return nil, box, err
 	}
 	if err := m.mustBeImage(); err != nil {
@@ -81,7 +82,7 @@ func clEnqueueCopyImage(commandQueue queueID, srcImage, dstImage memID, srcOrigi
 	})
 }
 
-// copyPixels copies between an image and a buffer, which plays the part of the host.
+// copyPixels copies between an image and a buffer. For the direction, the buffer counts as the host.
 func (q *queue) copyPixels(picture, buffer memID, way direction, origin, region *triple, offset uint64) (*core.Command, error) {
 	packed, err := q.context.buffer(buffer)
 	if err != nil {

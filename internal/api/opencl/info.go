@@ -9,8 +9,8 @@ import (
 // value is the answer to a query, as C lays it out.
 type value []byte
 
-// infoTable answers the queries about a T. It is a slice of rows so that it costs
-// nothing when the library is loaded.
+// infoTable answers the queries about a T. A new query is one row. It is a slice and not a map,
+// so that it costs nothing when the library is loaded.
 type infoTable[T any] []struct {
 	name cl.Enum
 	get  func(T) value

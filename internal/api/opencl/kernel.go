@@ -18,13 +18,13 @@ func (*kernel) noun() string { return "kernel" }
 
 func (k *kernel) dispose() {
 	k.core.Release()
-	k.program.letGo()
+	k.program.releaseInternal()
 }
 
 func (id kernelID) get() (*kernel, error) { return lookup[*kernel](uintptr(id), cl.InvalidKernel) }
 
 func (p *program) adopt(inner *core.Kernel) (kernelID, error) {
-	p.hold()
+	p.retainInternal()
 	return published[kernelID](&kernel{core: inner, program: p})
 }
 
@@ -68,9 +68,9 @@ func clCreateKernelsInProgram(program programID, kernels results[kernelID]) erro
 		id, err := p.newKernel(name)
 		if err == nil {
 			made = append(made, id)
-		} else if codeOf(err) != cl.InvalidKernelDefinition { // those are left out
+		} else if codeOf(err) != cl.InvalidKernelDefinition { // a kernel that differs between devices is left out
 			for _, id := range made {
-				_ = clReleaseKernel(id) // it has its first reference
+				_ = clReleaseKernel(id) // it was just created, so this cannot fail
 			}
 			return err
 		}

@@ -5,7 +5,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/core"
 )
 
-// mapMode takes no flags at all as reading and writing.
+// mapMode treats 0 as CL_MAP_READ | CL_MAP_WRITE.
 func mapMode(flags cl.MapBits) (core.MapMode, error) {
 	switch flags {
 	case cl.MapRead:
@@ -29,7 +29,7 @@ func (m *memory) checkMapping(flags cl.MapBits) error {
 	return err
 }
 
-// mapRange takes flags that have been checked.
+// mapRange needs flags that checkMapping has accepted.
 func (q *queue) mapRange(m *memory, flags cl.MapBits, offset, size uint64, mapped *address) (*core.Command, error) {
 	mode, _ := mapMode(flags)
 	if m.flags&cl.MemImmutableEXT != 0 {

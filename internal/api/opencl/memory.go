@@ -25,7 +25,7 @@ type memory struct {
 	addressable bool          // a buffer whose device addresses may be queried
 	layout      *image.Layout // of an image
 	pipe        pipeShape
-	shared      *gl.Object // nil unless it was created from one
+	shared      *gl.Object // nil unless it was created from an OpenGL object
 }
 
 // The groups of cl_mem_flags.
@@ -42,18 +42,18 @@ func (*memory) noun() string { return "memory object" }
 func (m *memory) dispose() {
 	m.core.Release()
 	if m.parent != nil {
-		m.parent.letGo()
+		m.parent.releaseInternal()
 	}
-	m.context.letGo()
+	m.context.releaseInternal()
 }
 
 func (id memID) get() (*memory, error) { return lookup[*memory](uintptr(id), cl.InvalidMemObject) }
 
 // register makes a handle, once the core's object exists.
 func (m *memory) register() (memID, error) {
-	m.context.hold()
+	m.context.retainInternal()
 	if m.parent != nil {
-		m.parent.hold()
+		m.parent.retainInternal()
 	}
 	return published[memID](m)
 }
@@ -75,7 +75,7 @@ func (c *context) buffer(id memID) (*memory, error) {
 	return m, m.mustBe(cl.MemObjectBuffer)
 }
 
-// writableBuffer resolves one that a command is to change.
+// writableBuffer resolves a buffer that a command is to change.
 func (c *context) writableBuffer(id memID) (*memory, error) {
 	m, err := c.buffer(id)
 	if err != nil {

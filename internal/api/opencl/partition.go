@@ -56,7 +56,8 @@ func (d *computeDevice) divide(p properties) (parts core.Partition, scheme []uin
 			end++
 		}
 		scheme = append(p.prefix(end+1), 0)
-		if parts, err = core.PartitionByCounts(d.core, scheme[1:end]); end == 1 {
+		parts, err = core.PartitionByCounts(d.core, scheme[1:end])
+		if end == 1 {
 			err = fail(cl.InvalidDevicePartitionCount, "the list of counts is empty")
 		}
 	case uint64(cl.DevicePartitionByAffinityDomain):
@@ -112,7 +113,7 @@ func clCreateSubDevices(inDevice deviceID, properties properties, outDevices res
 	made, err := resolveAll(parts.Devices(), func(inner device.Device) (deviceID, error) {
 		d := newDevice(inner)
 		d.parent, d.partition = parent, scheme
-		parent.hold()
+		parent.retainInternal()
 		return published[deviceID](d)
 	})
 	outDevices.write(made)

@@ -45,7 +45,8 @@ func clCreatePipe(context contextID, flags cl.MemBits, pipePacketSize, pipeMaxPa
 		return 0, err
 	}
 	m := &memory{context: c, kind: cl.MemObjectPipe, flags: flags | when(flags == 0, pipeFlags), pipe: pipeShape{pipePacketSize, pipeMaxPackets}}
-	if m.core, err = c.core.NewPipe(pipePacketSize, pipeMaxPackets); err != nil {
+	m.core, err = c.core.NewPipe(pipePacketSize, pipeMaxPackets)
+	if err != nil {
 		return 0, err
 	}
 	return m.register()

@@ -11,7 +11,7 @@ type platformID uintptr
 
 type platformObject struct{ object }
 
-// platform is the only one. It has the first root handle.
+// platform is the only platform. It has the first root handle.
 var platform platformObject
 
 func (*platformObject) noun() string { return "platform" }
@@ -74,8 +74,9 @@ func clGetPlatformInfo(platform platformID, paramName cl.Enum, paramValue reply)
 	return platformInfo.query(struct{}{}, paramName, paramValue)
 }
 
-// isExtensionFunction tells by the vendor's suffix, leaving out egl.go. The loader also asks for
-// clGetPlatformInfo, and may be too old to export the newest core function.
+// isExtensionFunction reports whether clGetExtensionFunctionAddress knows a name: those with a
+// vendor's suffix or for OpenGL, but not EGL's. The loader also asks for clGetPlatformInfo that way,
+// and may be too old to export the newest core function.
 func isExtensionFunction(name string) bool {
 	suffix := name[len(strings.TrimRight(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")):]
 	return (len(suffix) >= 3 || strings.Contains(name, "GL")) && !strings.Contains(name, "EGL") ||

@@ -27,13 +27,13 @@ func (*program) noun() string { return "program" }
 
 func (p *program) dispose() {
 	p.core.Release()
-	p.context.letGo()
+	p.context.releaseInternal()
 }
 
 func (id programID) get() (*program, error) { return lookup[*program](uintptr(id), cl.InvalidProgram) }
 
 func (c *context) newProgram(inner *core.Program, devices []*computeDevice) (programID, error) {
-	c.hold()
+	c.retainInternal()
 	p := &program{core: inner, context: c, devices: devices}
 	p.hasArgInfo.Store(inner.Origin() == core.FromBuiltIns)
 	return published[programID](p)
@@ -63,7 +63,7 @@ func joinSource(pieces []cString, lengths []uint64) (string, error) {
 		if err := checkProgramSize(max(length, length+uint64(source.Len()))); err != nil {
 			return "", err
 		}
-		source.Write(bytes.TrimRight(view(piece.first, int(length)), "\x00")) // some count the terminator
+		source.Write(bytes.TrimRight(view(piece.first, int(length)), "\x00")) // some applications count the terminator in the length
 	}
 	return source.String(), nil
 }

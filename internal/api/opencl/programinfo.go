@@ -27,7 +27,7 @@ func (p *program) binarySizes() value {
 	return bytesOf(sizes)
 }
 
-// writeBinaries takes the reply as an array of places, of which NULL ones are skipped.
+// writeBinaries treats param_value as an array of pointers, and skips those that are NULL.
 func (p *program) writeBinaries(out reply) error {
 	if err := out.announce(wordSize * len(p.devices)); err != nil || out.value == nil {
 		return err

@@ -27,7 +27,7 @@ func (*queue) noun() string { return "host command-queue" }
 
 func (q *queue) dispose() {
 	q.core.Release()
-	q.context.letGo()
+	q.context.releaseInternal()
 }
 
 func (q *queue) bits() cl.QueueBits { return cl.QueueBits(q.mode.Load()) }
@@ -127,7 +127,7 @@ func newQueue(in contextID, on deviceID, describe func(*queueRequest) error) (qu
 	if err != nil {
 		return 0, err
 	}
-	c.hold()
+	c.retainInternal()
 	return published[queueID](q)
 }
 

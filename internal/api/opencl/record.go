@@ -21,16 +21,17 @@ func (b *commandBuffer) checkOrder(on queueID, order recording) error {
 	return nil
 }
 
-// add needs the lock.
+// add needs commandBuffer.mu.
 func (b *commandBuffer) add(command *core.Command, order recording) (index int, err error) {
-	if index, err = b.core.Add(command); err == nil {
+	index, err = b.core.Add(command)
+	if err == nil {
 		b.commands++
 		store(order.syncPoint, b.commands)
 	}
 	return index, err
 }
 
-// record is the frame of every clCommand call that cannot be changed later.
+// record does what all clCommand calls share, except for launches, which can be updated later.
 func (id commandBufferID) record(on queueID, props properties, order recording, prepare preparer) error {
 	return id.whileRecording(func(b *commandBuffer) error {
 		if err := b.checkOrder(on, order); err != nil {

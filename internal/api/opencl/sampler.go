@@ -18,7 +18,7 @@ type sampler struct {
 }
 
 func (*sampler) noun() string { return "sampler" }
-func (s *sampler) dispose()   { s.context.letGo() }
+func (s *sampler) dispose()   { s.context.releaseInternal() }
 
 func (id samplerID) get() (*sampler, error) { return lookup[*sampler](uintptr(id), cl.InvalidSampler) }
 
@@ -44,7 +44,7 @@ func (s *sampler) set(name cl.Enum, v uint64) error {
 	return checkProperty(valid, cl.InvalidValue, name, v)
 }
 
-// newSampler remembers the list only if the application gave it.
+// newSampler keeps the property list for queries only if the application gave one.
 func newSampler(in contextID, list []uint64, given bool) (samplerID, error) {
 	c, err := in.get()
 	if err != nil {
@@ -61,7 +61,7 @@ func newSampler(in contextID, list []uint64, given bool) (samplerID, error) {
 	if err := eachProperty(list, cl.InvalidValue, s.set); err != nil {
 		return 0, err
 	}
-	c.hold()
+	c.retainInternal()
 	return published[samplerID](s)
 }
 

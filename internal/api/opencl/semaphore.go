@@ -27,7 +27,7 @@ func (s *semaphore) dispose() {
 	} else {
 		s.file.close()
 	}
-	s.context.letGo()
+	s.context.releaseInternal()
 }
 
 func (s *semaphore) signalled() bool {
@@ -54,7 +54,7 @@ type semaphoreRequest struct {
 	words             int
 }
 
-// read takes a list in which the devices and the types to export are lists of their own.
+// read parses a property list in which the devices and the types to export are lists of their own.
 func (r *semaphoreRequest) read(p properties) error {
 	seen := map[uint64]bool{}
 	for p.first != nil && p.at(r.words) != 0 {
@@ -83,11 +83,13 @@ func (r *semaphoreRequest) set(name cl.Enum, values []uint64) error {
 		r.typed = true
 		return checkProperty(values[0] == cl.SemaphoreTypeBinary, cl.InvalidProperty, name, values[0])
 	case cl.SemaphoreDeviceHandleListKHR:
-		if r.devices = values; len(values) != 1 {
+		r.devices = values
+		if len(values) != 1 {
 			return fail(cl.InvalidDevice, "a semaphore belongs to exactly one device")
 		}
 	case cl.SemaphoreExportHandleTypesKHR:
-		if r.export = len(values) > 0; len(values) > 1 {
+		r.export = len(values) > 0
+		if len(values) > 1 {
 			return fail(cl.InvalidValue, "a semaphore exports at most one type of handle")
 		}
 		if r.export {
@@ -109,7 +111,8 @@ func (s *semaphore) configure(r *semaphoreRequest) (err error) {
 	case r.export && r.imported != nil:
 		return fail(cl.InvalidOperation, "an imported semaphore cannot be exported")
 	case r.devices != nil:
-		if s.device, err = s.context.member(deviceID(r.devices[0])); err != nil {
+		s.device, err = s.context.member(deviceID(r.devices[0]))
+		if err != nil {
 			return err
 		}
 	case len(s.context.devices) > 1:
@@ -140,11 +143,11 @@ func clCreateSemaphoreWithPropertiesKHR(context contextID, semaProps properties)
 		return 0, err
 	}
 	s.properties = semaProps.prefix(r.words + 1)
-	c.hold()
+	c.retainInternal()
 	return published[semaphoreID](s)
 }
 
-// semaphores resolves a command's, and parts those of the core from those that are files.
+// semaphores resolves a command's semaphores, and separates the core's from the external ones.
 func (q *queue) semaphores(ids list[semaphoreID]) (own []*core.Semaphore, external []*semaphore, err error) {
 	if ids.empty() {
 		return nil, nil, emptyList("sema_objects")
@@ -195,7 +198,7 @@ func (id queueID) enqueueOnSemaphores(kind cl.Enum, ids list[semaphoreID], order
 	if err != nil || inner == nil {
 		return err
 	}
-	return q.giveEvent(inner, kind, order.event)
+	return q.returnEvent(inner, kind, order.event)
 }
 
 func checkNoneFailed(events []*core.Event) error {
@@ -207,7 +210,7 @@ func checkNoneFailed(events []*core.Event) error {
 	return nil
 }
 
-// A binary semaphore has no use for a payload.
+// A binary semaphore ignores sema_payload_list.
 
 func clEnqueueWaitSemaphoresKHR(commandQueue queueID, semaObjects list[semaphoreID], semaPayloadList *uint64, events ordering) error {
 	return commandQueue.enqueueOnSemaphores(cl.CommandSemaphoreWaitKHR, semaObjects, events, semaphoreFile.wait, (*core.Queue).Await)

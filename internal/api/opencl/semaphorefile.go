@@ -51,7 +51,7 @@ func (f semaphoreFile) signalled() bool {
 
 func (q *queue) enqueueOnFiles(semaphores []*semaphore, act func(semaphoreFile) error, after []*core.Event) (*core.Event, error) {
 	for _, s := range semaphores {
-		s.hold()
+		s.retainInternal()
 	}
 	command := q.core.Call(func() (err error) {
 		for _, s := range semaphores {
@@ -61,7 +61,7 @@ func (q *queue) enqueueOnFiles(semaphores []*semaphore, act func(semaphoreFile) 
 	})
 	command.OnRelease(func() {
 		for _, s := range semaphores {
-			s.letGo()
+			s.releaseInternal()
 		}
 	})
 	return command.Enqueue(core.Submission{After: after, Event: true})

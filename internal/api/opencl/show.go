@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// An argument is one of a call's, with the name that the entry point gives it.
+// An argument is one argument of a call, with the name that the entry point gives it.
 type argument struct {
 	name  string
 	value any

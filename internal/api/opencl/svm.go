@@ -86,8 +86,8 @@ func clEnqueueSVMFree(commandQueue queueID, svmPointers list[address], pfnFreeFu
 			}
 			return nil
 		})
-		q.hold() // the callback gets its handle
-		command.OnRelease(q.letGo)
+		q.retainInternal() // the callback gets its handle
+		command.OnRelease(q.releaseInternal)
 		return command, nil
 	})
 }
@@ -143,7 +143,7 @@ func clEnqueueSVMMap(commandQueue queueID, blockingMap boolean, flags cl.MapBits
 		}
 		m, offset := q.context.core.FindShared(svmPtr.pointer())
 		if m == nil {
-			return q.nothing()
+			return q.noOp()
 		}
 		command, _, err := q.core.Map(m, offset, size, mode)
 		return command, err
@@ -158,11 +158,11 @@ func clEnqueueSVMUnmap(commandQueue queueID, svmPtr address, events ordering) er
 		if m, _ := q.context.core.FindShared(svmPtr.pointer()); m != nil && m.MapCount() > 0 {
 			return q.core.Unmap(m, svmPtr.pointer())
 		}
-		return q.nothing()
+		return q.noOp()
 	})
 }
 
-// migratePointers moves whole allocations, so it drops content only where asked to for a whole one.
+// migratePointers moves whole allocations, so it discards content only if the ranges cover them whole.
 func (q *queue) migratePointers(pointers []address, sizes []uint64, flags cl.MigrateBits) (*core.Command, error) {
 	if err := checkMigrateFlags(flags); err != nil {
 		return nil, err

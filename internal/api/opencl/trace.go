@@ -24,14 +24,15 @@ var (
 func startObserving() {
 	if settings.Trace.Get() {
 		var err error
-		if tracing, err = newTracer(); err != nil {
+		tracing, err = newTracer()
+		if err != nil {
 			fmt.Fprintf(os.Stderr, "heddle: cannot trace: %v\n", err)
 		}
 	}
 	observing = tracing != nil || profile.On
 }
 
-// observed is guarded, with a line in the trace and a span in the profile.
+// observed makes the call as guarded does, and adds a line to the trace and a span to the profile.
 func (e *entry) observed(f *Frame) (uintptr, error) {
 	var arguments []argument
 	var inputs string
@@ -79,7 +80,8 @@ func newTracer() (*tracer, error) {
 	}
 	t := &tracer{out: os.Stderr, calls: calls}
 	if path := settings.TraceFile.Get(); path != "" {
-		if t.out, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
+		t.out, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -96,7 +98,7 @@ func (t *tracer) line(format string, args ...any) {
 	fmt.Fprintf(t.out, "%s %s\n", t.paint(faint, fmt.Sprintf("[%d]", unix.Gettid())), text)
 }
 
-// style is a terminal's code for one.
+// style is a terminal's escape code for a colour or a weight.
 type style int
 
 const (

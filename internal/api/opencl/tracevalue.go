@@ -70,7 +70,7 @@ func traceResult(a argument, all []argument) string {
 	return ""
 }
 
-// readable survives a bad pointer, which the call itself will refuse.
+// readable recovers from the fault of a bad pointer, which the call itself will refuse.
 func readable(show func() string) (text string) {
 	defer func() {
 		if recover() != nil {

@@ -82,7 +82,8 @@ func (r rect) place(region *triple) (p core.Place, err error) {
 	}
 	for i, step := range [...]uint64{1, p.RowPitch, p.SlicePitch} {
 		over, distance := bits.Mul64(r.origin[i], step)
-		if p.Offset += distance; over != 0 || p.Offset < distance {
+		p.Offset += distance
+		if over != 0 || p.Offset < distance {
 			return p, fail(cl.InvalidValue, "the origin %v lies outside the address space", *r.origin)
 		}
 	}

@@ -20,7 +20,7 @@ type dispatchSetting struct {
 	data address
 }
 
-// An update collects changes, so that a refused call makes none.
+// An update collects the changes of one call, so that none is applied if any is invalid.
 type update struct {
 	buffer *commandBuffer
 	drafts map[*dispatch]*draft
@@ -35,8 +35,8 @@ func (c *dispatchConfig) check(d *dispatch) error {
 	if (c.argCount == 0) != (c.args == nil) || (c.svmArgCount == 0) != (c.svmArgs == nil) || (c.infoCount == 0) != (c.infos == nil) {
 		return inconsistent(cl.InvalidValue, "each list of a config")
 	}
-	if c.dims != 0 && c.dims != d.span.Dims {
-		return fail(cl.InvalidOperation, "work_dim cannot change from %d to %d", d.span.Dims, c.dims)
+	if c.dims != 0 && c.dims != d.ndRange.Dims {
+		return fail(cl.InvalidOperation, "work_dim cannot change from %d to %d", d.ndRange.Dims, c.dims)
 	}
 	changed := uint64(when(c.offset != nil, cl.MutableGlobalOffset) | when(c.global != nil, cl.MutableGlobalSize) |
 		when(c.local != nil, cl.MutableLocalSize) | when(c.args != nil || c.svmArgs != nil, cl.MutableArguments) |
@@ -80,7 +80,7 @@ func (c *dispatchConfig) setRange(r *core.Range) error {
 	return err
 }
 
-func (u *update) take(kind uint32, config *dispatchConfig) error {
+func (u *update) add(kind uint32, config *dispatchConfig) error {
 	if kind != cl.StructureTypeMutableDispatchConfig || config == nil {
 		return fail(cl.InvalidValue, "a config is NULL, or its type is unknown")
 	}
@@ -95,20 +95,21 @@ func (u *update) take(kind uint32, config *dispatchConfig) error {
 		return err
 	}
 	if u.drafts[d] == nil {
-		u.drafts[d] = &draft{launchState: launchState{arguments: d.arguments.Clone(), span: d.span}}
+		u.drafts[d] = &draft{launchState: launchState{arguments: d.arguments.Clone(), ndRange: d.ndRange}}
 	}
 	if err := config.setArguments(u.buffer.queue.context, u.drafts[d].arguments); err != nil {
 		return err
 	}
-	return config.setRange(&u.drafts[d].span)
+	return config.setRange(&u.drafts[d].ndRange)
 }
 
 func (u *update) commit() (err error) {
 	for d, next := range u.drafts {
-		if d.asserts != 0 && groupsIn(next.span) > d.mostGroups {
-			return fail(cl.InvalidOperation, "the command was recorded with the promise of at most %d work-groups", d.mostGroups)
+		if d.asserts != 0 && groupsIn(next.ndRange) > d.maxGroups {
+			return fail(cl.InvalidOperation, "the command was recorded with the promise of at most %d work-groups", d.maxGroups)
 		}
-		if next.command, err = d.prepare(&next.launchState); err != nil {
+		next.command, err = d.prepare(&next.launchState)
+		if err != nil {
 			return err
 		}
 	}
@@ -148,7 +149,7 @@ func clUpdateMutableCommandsKHR(commandBuffer commandBufferID, configTypes list[
 	u := update{buffer: b, drafts: map[*dispatch]*draft{}}
 	defer u.close()
 	for i, config := range view(configs, int(configTypes.count)) {
-		if err := u.take(configTypes.items()[i], config); err != nil {
+		if err := u.add(configTypes.items()[i], config); err != nil {
 			return err
 		}
 	}

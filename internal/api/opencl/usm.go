@@ -5,7 +5,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/core"
 )
 
-// usmCapabilities gives everything on a device that uses the host's memory.
+// usmCapabilities reports all capabilities for a device that uses the host's memory, and the given ones for any other.
 func usmCapabilities(elsewhere int) func(*computeDevice) value {
 	return func(d *computeDevice) value {
 		const all = cl.USMAccess | cl.USMAtomicAccess | cl.USMConcurrentAccess | cl.USMConcurrentAtomicAccess
@@ -122,6 +122,6 @@ func clEnqueueMemAdviseINTEL(commandQueue queueID, ptr address, size uint64, adv
 		if advice != 0 {
 			return nil, fail(cl.InvalidValue, "the advice %#x is not supported", advice)
 		}
-		return q.nothing()
+		return q.noOp()
 	})
 }

@@ -32,7 +32,8 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 	if host, ok := options.Within.(*executor); ok {
 		workers, e.threads = host.pool, host.threads
 	} else if options.ReservedUnits > 0 {
-		if workers, e.unreserve, err = d.reserve(options.ReservedUnits); err != nil {
+		workers, e.unreserve, err = d.reserve(options.ReservedUnits)
+		if err != nil {
 			return nil, err
 		}
 		e.threads = uint64(options.ReservedUnits)
@@ -41,7 +42,8 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 		options.Throttle = map[string]device.Level{"spin": device.High, "sleep": device.Low}[settings.CPUWait.Get()]
 	}
 	e.pool = workers
-	if e.Stream, err = workers.NewStream(options); err != nil {
+	e.Stream, err = workers.NewStream(options)
+	if err != nil {
 		if e.unreserve != nil {
 			e.unreserve()
 		}

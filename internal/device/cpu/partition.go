@@ -14,7 +14,7 @@ import (
 var pinnedPools sync.Map
 
 // pinnedPool returns threads that stay on one processor each. Waiting threads do
-// not help them, since they may be anywhere.
+// not help them, since those may run on any processor.
 func (d *Device) pinnedPool(processors []int) *pool.Pool {
 	config := pool.Config{NontemporalBytes: d.nontemporalBytes()}
 	for _, processor := range processors {
@@ -45,10 +45,13 @@ func (d *Device) Neighbours(way device.Affinity) [][]int {
 	var groups [][]int
 	groupOf := map[string]int{}
 	for unit, processor := range d.processors {
-		var key string
+		var key string // equal for units that share the node or the cache
 		if way == device.SameNode {
 			key = fmt.Sprint(nodeOf(nodes, processor))
-		} else if key = d.system.text(d.system.cacheFolder(processor, int(device.SameL1-way)+1) + "/shared_cpu_list"); key == "" {
+		} else {
+			key = d.system.text(d.system.cacheFolder(processor, int(device.SameL1-way)+1) + "/shared_cpu_list")
+		}
+		if key == "" {
 			return nil
 		}
 		if _, known := groupOf[key]; !known {

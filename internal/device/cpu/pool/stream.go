@@ -226,7 +226,8 @@ func locate(fault *device.FaultError, launch *abi.CPULaunch, first, count uint64
 	last := first + count - 1
 	for i, groups := range launch.Groups {
 		low, high := first%groups, last%groups
-		if first, last = first/groups, last/groups; first != last {
+		first, last = first/groups, last/groups
+		if first != last {
 			low, high = 0, groups-1
 		}
 		fault.Group[i] = low
