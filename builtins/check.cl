@@ -1,5 +1,5 @@
 // What internal/compiler/check makes a kernel call.
-#include "family.h"
+#include "enqueue_tree.h"
 
 enum { OUT_OF_BOUNDS = 1, DENIED_WRITE, UNINITIALISED, RACE_WITH_WRITE, RACE_WITH_READ, DIVERGENT_BARRIER };
 
@@ -7,7 +7,7 @@ enum { OUT_OF_BOUNDS = 1, DENIED_WRITE, UNINITIALISED, RACE_WITH_WRITE, RACE_WIT
 enum { READS = 1, WRITES = 2, ATOMIC = 4, MERGES = 8, HAS_VALUE = 16 };
 
 #define SEVERAL UINT_MAX
-#define CHECK (&FAMILY->check)
+#define CHECK (&TREE->check)
 
 // A cell remembers the last write to a granule of memory, and the reads that a write could race with.
 struct cell {

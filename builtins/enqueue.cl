@@ -1,6 +1,6 @@
 // Device-side queues, under the names that clang calls. A kernel only writes
 // down its commands; the runtime runs them after it.
-#include "family.h"
+#include "enqueue_tree.h"
 
 // An abi.Record.
 struct record {
@@ -18,19 +18,19 @@ typedef struct ocl_clkevent *event_handle;
 
 #define ADD(counter, n) __atomic_fetch_add(&(counter), (n), __ATOMIC_RELAXED)
 
-HELPER ulong index_of(event_handle event) { return ((ulong)event - (ulong)FAMILY->events) / sizeof *event; }
+HELPER ulong index_of(event_handle event) { return ((ulong)event - (ulong)TREE->events) / sizeof *event; }
 
 HELPER bool is_event(event_handle event) {
-    return index_of(event) < EVENTS && event == FAMILY->events + index_of(event) && event->references != 0;
+    return index_of(event) < EVENTS && event == TREE->events + index_of(event) && event->references != 0;
 }
 
 HELPER event_handle new_event(uint references, int status) {
-    if (ADD(FAMILY->live_events, 1) >= EVENTS) {
-        ADD(FAMILY->live_events, -1);
+    if (ADD(TREE->live_events, 1) >= EVENTS) {
+        ADD(TREE->live_events, -1);
         return 0;
     }
     for (;;) {
-        global struct ocl_clkevent *event = &FAMILY->events[ADD(FAMILY->next_event, 1) % EVENTS];
+        global struct ocl_clkevent *event = &TREE->events[ADD(TREE->next_event, 1) % EVENTS];
         uint none = 0;
         if (__atomic_compare_exchange_n(&event->references, &none, references, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
             event->status = status;
@@ -42,7 +42,7 @@ HELPER event_handle new_event(uint references, int status) {
 
 HELPER void drop(event_handle event, uint references) {
     if (__atomic_sub_fetch(&event->references, references, __ATOMIC_RELEASE) == 0)
-        ADD(FAMILY->live_events, -1);
+        ADD(TREE->live_events, -1);
 }
 
 ulong __null_queue(void) { return 0; }
@@ -52,7 +52,7 @@ ulong __null_event(void) { return 0; }
 ulong default_queue(void) __asm__("_Z17get_default_queuev");
 event_handle user_event(void) __asm__("_Z17create_user_eventv");
 
-ulong default_queue(void) { return FAMILY->default_queue; }
+ulong default_queue(void) { return TREE->default_queue; }
 event_handle user_event(void) { return new_event(1, CL_SUBMITTED); }
 bool OVERLOAD is_valid_event(event_handle event) { return is_event(event); }
 
@@ -69,7 +69,7 @@ void OVERLOAD release_event(event_handle event) {
 void OVERLOAD set_user_event_status(event_handle event, int status) {
     if (is_event(event) && event->status == CL_SUBMITTED && status <= CL_COMPLETE) {
         event->status = status;
-        ADD(FAMILY->signals, 1);
+        ADD(TREE->signals, 1);
     }
 }
 
@@ -83,10 +83,10 @@ void OVERLOAD capture_event_profiling_info(event_handle event, clk_profiling_inf
 }
 
 HELPER global struct record *new_record(ulong bytes) {
-    ulong used = __atomic_load_n(&FAMILY->used, __ATOMIC_RELAXED);
-    while (used + bytes <= FAMILY->limit)
-        if (__atomic_compare_exchange_n(&FAMILY->used, &used, used + bytes, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-            return (global struct record *)(FAMILY->records + used);
+    ulong used = __atomic_load_n(&TREE->used, __ATOMIC_RELAXED);
+    while (used + bytes <= TREE->limit)
+        if (__atomic_compare_exchange_n(&TREE->used, &used, used + bytes, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return (global struct record *)(TREE->records + used);
     return 0;
 }
 
@@ -99,20 +99,20 @@ HELPER bool is_range(const private ndrange_t *range) {
     for (uint i = 0; i < 3; i++) {
         ulong size = i < dimensions ? range->localWorkSize[i] : 1;
         items *= size;
-        valid &= size != 0 && size <= FAMILY->max_group_size;
-        valid &= i >= dimensions || !FAMILY->uniform_groups || range->globalWorkSize[i] % (size | !size) == 0;
+        valid &= size != 0 && size <= TREE->max_group_size;
+        valid &= i >= dimensions || !TREE->uniform_groups || range->globalWorkSize[i] % (size | !size) == 0;
     }
-    return range->localWorkSize[0] == 0 || (valid && items <= FAMILY->max_group_size);
+    return range->localWorkSize[0] == 0 || (valid && items <= TREE->max_group_size);
 }
 
 HELPER bool are_local_sizes(uint count, const private ulong *sizes) {
     ulong total = 0;
     bool valid = true;
     for (uint i = 0; i < count; i++) {
-        valid &= sizes[i] != 0 && sizes[i] <= FAMILY->local_bytes;
+        valid &= sizes[i] != 0 && sizes[i] <= TREE->local_bytes;
         total += sizes[i];
     }
-    return valid && total <= FAMILY->local_bytes;
+    return valid && total <= TREE->local_bytes;
 }
 
 HELPER bool are_events(uint count, const event_handle *events) {
@@ -191,15 +191,15 @@ int OVERLOAD enqueue_marker(struct ocl_queue *queue, uint waits, const event_han
     return __enqueue_kernel_sized((ulong)queue, 0, 0, waits, wait_list, event_out, 0, 0, 0, 0, 0);
 }
 
-uint __get_kernel_work_group_size_impl(block_t, void *) { return FAMILY->max_group_size; }
-uint __get_kernel_preferred_work_group_size_multiple_impl(block_t, void *) { return FAMILY->preferred_multiple; }
-uint __get_kernel_max_sub_group_size_for_ndrange_impl(const private ndrange_t *, block_t, void *) { return FAMILY->sub_group_size; }
+uint __get_kernel_work_group_size_impl(block_t, void *) { return TREE->max_group_size; }
+uint __get_kernel_preferred_work_group_size_multiple_impl(block_t, void *) { return TREE->preferred_multiple; }
+uint __get_kernel_max_sub_group_size_for_ndrange_impl(const private ndrange_t *, block_t, void *) { return TREE->sub_group_size; }
 
 uint __get_kernel_sub_group_count_for_ndrange_impl(const private ndrange_t *range, block_t, void *) {
     uint items = 1;
     for (uint i = 0; i < 3; i++)
         items *= i < range->workDimension ? range->localWorkSize[i] : 1;
-    return (items + FAMILY->sub_group_size - 1) / FAMILY->sub_group_size;
+    return (items + TREE->sub_group_size - 1) / TREE->sub_group_size;
 }
 
 // A local size of 0 leaves the choice to the device.

@@ -25,8 +25,8 @@ void __attribute__((convergent)) __heddle_barrier(void);
 
 global void *PRIMITIVE_QUERY __heddle_printf_buffer(void);
 
-// The launch's abi.Family, on a device that has device-side queues.
-global void *PRIMITIVE_QUERY __heddle_family(void);
+// The launch's abi.EnqueueTree, on a device that has device-side queues.
+global void *PRIMITIVE_QUERY __heddle_enqueue_tree(void);
 
 // Unless the condition holds, or the record's first word is set already, stores ten words there. CPU only.
 void __heddle_expect(bool condition, ulong record, ulong, ulong, ulong, ulong, ulong, ulong, ulong, ulong, ulong, ulong);

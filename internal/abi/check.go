@@ -1,6 +1,6 @@
 package abi
 
-// Checks says which mistakes compiled code looks for. A checked launch needs a Family.
+// Checks says which mistakes compiled code looks for. A checked launch needs an EnqueueTree.
 type Checks uint8
 
 // The levels, in rising order.

@@ -29,8 +29,8 @@ type CPULaunch struct {
 	ArgLocalBytes uint64
 	// Printf is the address of the printf buffer, or 0.
 	Printf uint64
-	// Family is the address of the Family, for a kernel with UsesEnqueue.
-	Family uint64
+	// EnqueueTree is the address of the EnqueueTree, for a kernel with UsesEnqueue.
+	EnqueueTree uint64
 	// ScratchBytes is the size of the whole scratch.
 	ScratchBytes uint64
 	// Arrivals is the address of a zeroed counter if all groups run at once, or 0.

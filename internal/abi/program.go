@@ -119,7 +119,7 @@ const (
 	UsesSubGroups
 	// UsesPrintf says that a launch needs a printf buffer.
 	UsesPrintf
-	// UsesEnqueue says that a launch needs a Family.
+	// UsesEnqueue says that a launch needs an EnqueueTree.
 	UsesEnqueue
 	// UsesAtomics says that the kernel has atomic or volatile accesses, so that one
 	// work-group may wait for an earlier one.

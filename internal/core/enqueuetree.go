@@ -18,7 +18,7 @@ import (
 // So the shared memory never changes while the tree reads it. A child starts only after its parent
 // has ended, which satisfies every CLK_ENQUEUE_FLAGS value: none promises that it starts earlier.
 type enqueueTree struct {
-	shared   *abi.Family
+	shared   *abi.EnqueueTree
 	executor device.Executor
 	root     device.Launch
 	blocks   []kernelTarget
@@ -119,7 +119,7 @@ func (t *enqueueTree) launchBlock(r *treeCommand) error {
 	launch := device.Launch{
 		Range:         Range{Dims: r.Dims, Offset: r.Offset, Global: r.Global, Local: r.Local},
 		Args:          binary.LittleEndian.AppendUint64(nil, t.recordsAddress()),
-		LargestMemory: max(t.root.LargestMemory, abi.FamilyRecordBytes),
+		LargestMemory: max(t.root.LargestMemory, abi.EnqueueTreeRecordBytes),
 	}
 	if err := block.completeRange(&launch.Range); err != nil || isEmpty(launch.Global) {
 		return err
@@ -135,9 +135,9 @@ func (t *enqueueTree) launchBlock(r *treeCommand) error {
 // captures lie in front of its records.
 func (t *enqueueTree) launch(r *treeCommand, target *kernelTarget, launch device.Launch) error {
 	first := uint64(copy(t.shared.Records[:], r.captures))
-	t.shared.Used, t.shared.Limit = first, min(first+abi.FamilyRecordBytes-t.heldBytes, abi.FamilyRecordBytes)
+	t.shared.Used, t.shared.Limit = first, min(first+abi.EnqueueTreeRecordBytes-t.heldBytes, abi.EnqueueTreeRecordBytes)
 	command := device.Command{Op: device.OpLaunch, Launch: launch, Profile: r.Event != 0}
-	command.Launch.Family = t.address()
+	command.Launch.EnqueueTree = t.address()
 	run := func() error {
 		if err := target.Prepare(&command.Launch); err != nil {
 			return err

@@ -17,22 +17,22 @@ import (
 var errDamaged = errors.New("a kernel has overwritten the memory of its device-side queue")
 
 // spareTreeMemory was last used by a checked launch that enqueued nothing, so its events are unused.
-var spareTreeMemory atomic.Pointer[abi.Family]
+var spareTreeMemory atomic.Pointer[abi.EnqueueTree]
 
 // mapTreeMemory returns memory that costs only the pages that are touched.
-func mapTreeMemory() (*abi.Family, error) {
+func mapTreeMemory() (*abi.EnqueueTree, error) {
 	if shared := spareTreeMemory.Swap(nil); shared != nil {
 		return shared, nil
 	}
-	memory, err := unix.MmapPtr(-1, 0, nil, unsafe.Sizeof(abi.Family{}), unix.PROT_READ|unix.PROT_WRITE,
+	memory, err := unix.MmapPtr(-1, 0, nil, unsafe.Sizeof(abi.EnqueueTree{}), unix.PROT_READ|unix.PROT_WRITE,
 		unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, fmt.Errorf("%w: for a device-side queue: %w", device.ErrOutOfMemory, err)
 	}
-	return (*abi.Family)(memory), nil
+	return (*abi.EnqueueTree)(memory), nil
 }
 
-func unmapTreeMemory(shared *abi.Family, untouched bool) {
+func unmapTreeMemory(shared *abi.EnqueueTree, untouched bool) {
 	if !untouched || !spareTreeMemory.CompareAndSwap(nil, shared) {
 		_ = unix.MunmapPtr(unsafe.Pointer(shared), unsafe.Sizeof(*shared)) // Unmapping a whole mapping cannot fail.
 	}
@@ -56,7 +56,7 @@ func (r *record) bytes() uint64 {
 
 // eachRecord reads the records from an offset on. It validates each, since a kernel can write anywhere.
 func (t *enqueueTree) eachRecord(first uint64, visit func(record)) error {
-	if t.shared.Used < first || t.shared.Used > abi.FamilyRecordBytes {
+	if t.shared.Used < first || t.shared.Used > abi.EnqueueTreeRecordBytes {
 		return errDamaged
 	}
 	for rest := t.shared.Records[first:t.shared.Used]; len(rest) > 0; {
@@ -64,13 +64,13 @@ func (t *enqueueTree) eachRecord(first uint64, visit func(record)) error {
 			return errDamaged
 		}
 		r := record{Record: *(*abi.Record)(unsafe.Pointer(&rest[0]))}
-		if uint64(len(rest)) < r.bytes() || r.Event > abi.FamilyEvents {
+		if uint64(len(rest)) < r.bytes() || r.Event > abi.EnqueueTreeEvents {
 			return errDamaged
 		}
 		tail := bytes.Clone(rest[recordHeadBytes:r.bytes()])
 		words := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(tail))), r.Waits+r.Locals)
 		r.waits, r.locals, r.captures = words[:r.Waits], words[r.Waits:], tail[8*len(words):]
-		if slices.ContainsFunc(r.waits, func(index uint64) bool { return index >= abi.FamilyEvents }) {
+		if slices.ContainsFunc(r.waits, func(index uint64) bool { return index >= abi.EnqueueTreeEvents }) {
 			return errDamaged
 		}
 		visit(r)

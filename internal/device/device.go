@@ -147,8 +147,8 @@ type Launch struct {
 	Disjoint bool
 	// Concurrent says that all work-groups must run at once.
 	Concurrent bool
-	// Family is the address of an abi.Family, for a kernel with UsesEnqueue.
-	Family uint64
+	// EnqueueTree is the address of an abi.EnqueueTree, for a kernel with UsesEnqueue.
+	EnqueueTree uint64
 	// Code is the device's own; Kernel.Prepare sets it.
 	Code any
 }

@@ -42,7 +42,7 @@ type Info struct {
 	// MaxSubGroups is the most sub-groups in a work-group; 0 without sub-groups.
 	MaxSubGroups uint32
 
-	// Checked says that kernels look for their own mistakes, and so need a Family.
+	// Checked says that kernels look for their own mistakes, and so need an EnqueueTree.
 	Checked bool
 
 	// HostMemory says that kernels can use any host address.

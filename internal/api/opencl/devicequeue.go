@@ -11,7 +11,7 @@ import (
 // A queue on the device owns no memory, so its size and their number are only figures to report.
 const (
 	preferredDeviceQueueBytes = 1 << 20
-	maxDeviceQueueBytes       = abi.FamilyRecordBytes
+	maxDeviceQueueBytes       = abi.EnqueueTreeRecordBytes
 	maxDeviceQueues           = 64
 )
 
@@ -27,7 +27,7 @@ var deviceQueueLimitInfo = deviceTable{
 	{cl.DeviceQueueOnDevicePreferredSize, deviceQueueLimit(preferredDeviceQueueBytes)},
 	{cl.DeviceQueueOnDeviceMaxSize, deviceQueueLimit(maxDeviceQueueBytes)},
 	{cl.DeviceMaxOnDeviceQueues, deviceQueueLimit(maxDeviceQueues)},
-	{cl.DeviceMaxOnDeviceEvents, deviceQueueLimit(abi.FamilyEvents)},
+	{cl.DeviceMaxOnDeviceEvents, deviceQueueLimit(abi.EnqueueTreeEvents)},
 }
 
 // deviceQueue is a command-queue on the device.

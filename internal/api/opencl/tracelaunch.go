@@ -68,10 +68,10 @@ var numberForms = map[string]func([]byte) string{
 }
 
 func traceNumbers[T any](data []byte) string {
-	lanes := make([]T, len(data)/binary.Size(*new(T)))
-	copy(bytesOf(lanes), data)
-	if len(lanes) == 1 {
-		return fmt.Sprint(lanes[0])
+	components := make([]T, len(data)/binary.Size(*new(T)))
+	copy(bytesOf(components), data)
+	if len(components) == 1 {
+		return fmt.Sprint(components[0])
 	}
-	return traceItems(lanes)
+	return traceItems(components)
 }

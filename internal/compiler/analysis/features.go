@@ -38,7 +38,7 @@ func PrimitiveUses(symbol string) abi.Uses {
 		return abi.UsesGroups
 	case "printf_buffer":
 		return abi.UsesPrintf
-	case "family":
+	case "enqueue_tree":
 		return abi.UsesEnqueue
 	}
 	return 0

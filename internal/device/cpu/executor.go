@@ -135,7 +135,7 @@ func (e *executor) describe(command *device.Command, outputs []output) []output 
 		p := launch.Code.(*plan)
 		record := abi.CPULaunch{
 			GlobalSize: launch.Global, GlobalOffset: launch.Offset, LocalSize: p.local, Groups: p.groups,
-			WorkDim: uint64(launch.Dims), ArgLocalBytes: launch.ArgLocalBytes, Family: launch.Family,
+			WorkDim: uint64(launch.Dims), ArgLocalBytes: launch.ArgLocalBytes, EnqueueTree: launch.EnqueueTree,
 			ScratchBytes: p.kernel.ScratchBytes,
 		}
 		if p.uses.Has(abi.UsesPrintf) {

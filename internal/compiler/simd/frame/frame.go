@@ -141,7 +141,7 @@ func (f *Frame) readLaunch() {
 	}
 	f.queries["work_dim"] = f.field(f.I32, unsafe.Offsetof(launch.WorkDim))
 	f.queries["printf_buffer"] = f.field(f.Context.Pointer(1), unsafe.Offsetof(launch.Printf))
-	f.queries["family"] = f.field(f.Context.Pointer(1), unsafe.Offsetof(launch.Family))
+	f.queries["enqueue_tree"] = f.field(f.Context.Pointer(1), unsafe.Offsetof(launch.EnqueueTree))
 	f.queries["arrivals"] = f.field(f.Context.Pointer(1), unsafe.Offsetof(launch.Arrivals))
 	variables := f.Offset(f.scratch, f.field(f.I64, unsafe.Offsetof(launch.ArgLocalBytes)))
 	f.Spare = f.Offset(variables, f.Word(int64(f.Job.LocalBytes)))

@@ -1,4 +1,4 @@
-// The memory that a launch shares with the runtime. The structs are those of abi's family.go and check.go.
+// The memory that a launch shares with the runtime. The structs are those of abi's enqueuetree.go and check.go.
 #pragma once
 
 #include "group.h"
@@ -37,7 +37,7 @@ struct check {
     struct report reports[REPORTS];
 };
 
-struct family {
+struct enqueue_tree {
     ulong default_queue;
     ulong used, limit;
     ulong local_bytes;
@@ -51,4 +51,4 @@ struct family {
     char records[];
 };
 
-#define FAMILY ((global struct family *)__heddle_family())
+#define TREE ((global struct enqueue_tree *)__heddle_enqueue_tree())

@@ -1,15 +1,15 @@
 package abi
 
-// The limits of one family.
+// The limits of one device-enqueue tree.
 const (
-	FamilyEvents      = 1 << 16
-	FamilyRecordBytes = 64 << 20
+	EnqueueTreeEvents      = 1 << 16
+	EnqueueTreeRecordBytes = 64 << 20
 )
 
-// Family is the memory that a kernel launched by the host shares with all the
+// EnqueueTree is the memory that a kernel launched by the host shares with all the
 // kernels that descend from it. They run one at a time. Each leaves records of
 // the commands that it enqueues, which the runtime takes before the next starts.
-type Family struct {
+type EnqueueTree struct {
 	// DefaultQueue is 0 if there is none.
 	DefaultQueue uint64
 	// Used is the offset in Records of the next record. It never passes Limit.
@@ -27,8 +27,8 @@ type Family struct {
 	_            [68]byte
 
 	Check   Check
-	Events  [FamilyEvents]DeviceEvent
-	Records [FamilyRecordBytes]byte
+	Events  [EnqueueTreeEvents]DeviceEvent
+	Records [EnqueueTreeRecordBytes]byte
 }
 
 // DeviceEvent is a clk_event_t. Commands hold references to their own event and to those that they wait for.
@@ -48,7 +48,7 @@ type DeviceEvent struct {
 type Record struct {
 	// Block counts the program's blocks from 1; 0 is a marker.
 	Block uint32
-	// Event counts the family's events from 1; 0 is none.
+	// Event counts the tree's events from 1; 0 is none.
 	Event                             uint32
 	Waits, Locals, CaptureBytes, Dims uint32
 	Offset, Global, Local             [3]uint64
