@@ -1,19 +1,13 @@
 package abi
 
-// WarpSize is the number of work-items in a sub-group on a GPU.
+// WarpSize is the size of sub-groups on every GPU target, for what is asked before there is a device.
 const WarpSize = 32
-
-// MaxBlockSize is the most work-items in a work-group on a GPU.
-const MaxBlockSize = 1024
 
 // MaxPlainSize leaves room below 2^31 for the threads that pad a range.
 const MaxPlainSize = 1<<31 - 1<<16
 
-// PTXBufferAlign is the size of the GPU's widest load.
-const PTXBufferAlign = 16
-
 // GPUEntry is the kernel that a module defines. Its parameters are a GPULaunch
-// and then the kernel's arguments. Dynamic shared memory holds
+// and then the kernel's arguments, in the order of GPUCode.ArgOffsets. Dynamic shared memory holds
 // GPUCode.SharedBytes and then the argument-sized local memory.
 //
 // A kernel without UsesGroups ignores the threads beyond its range, so any block
@@ -45,11 +39,10 @@ type GPUCode struct {
 	Text []byte
 	// ArgOffsets gives, for each of the entry's parameters after the first, its place in the argument block.
 	ArgOffsets []uint32
-	// Repeat is the number of neighbours in x whose work each block does.
-	Repeat uint32
-	// Rows is the number of neighbours in y whose work each thread does.
-	Rows uint32
-	// SharedBytes is the dynamic shared memory that local variables take.
+	// Coarsening is the factor of thread coarsening: each work-group of the grid does the work of so
+	// many neighbouring groups in x, and each thread that of so many neighbouring work-items in y.
+	Coarsening [2]uint32
+	// SharedBytes is the dynamic shared memory that the code takes for itself.
 	SharedBytes uint32
 	// Signals says that the code heeds GPULaunch.Signal.
 	Signals bool

@@ -10,7 +10,7 @@ import (
 func init() {
 	simtBackEnds["nvptx"] = backEnd{
 		kernel: func(j *job, m llvm.Module) (code abi.Code, err error) {
-			code.GPU, err = nvptx.Compile(m, j.Generate)
+			code.GPU, err = nvptx.Compile(m, j.Generate, j.driver)
 			return code, err
 		},
 		variables: func(m llvm.Module, t *target.Target) (code abi.Code, err error) {

@@ -27,7 +27,27 @@ func NVIDIA(capability, ptxVersion uint32) Target {
 		Capabilities: Capabilities{FMA: true, DependentLaunch: capability >= 90},
 		// Constant memory is global memory, and private pointers are generic ones.
 		Spaces: AddressSpaces{Private: 0, Global: 1, Constant: 1, Local: 3, Generic: 0},
+		// From the PTX ISA 8.0 and CUDA's table of compute capabilities.
+		SIMTLimits: SIMTLimits{MaxGrid: [3]uint32{1<<31 - 1, 1<<16 - 1, 1<<16 - 1}, MaxParameterBytes: 4 << 10, MaxStaticLocalBytes: 48 << 10},
+		SIMTCosts:  nvidiaCosts,
 	}
+}
+
+// nvidiaCosts were chosen with the benchmark's kernels on compute capability 9.0, and serve all others.
+var nvidiaCosts = SIMTCosts{
+	ShortKernel:  160,
+	StencilLoads: 4, LargestStencil: 1500,
+
+	AtomicBoundKernel:   400,
+	ItemsPerPrivateWord: 4,
+	ItemsPerComputeUnit: 4096, PrivatisedCoarsening: 16,
+
+	RegisterArrayBytes:   512,
+	StraightUnrolledSize: 1200, UnrolledSize: 256,
+	LargeKernel: 3000,
+	// Eight words fill a sector of the cache. Without a constant count, the trips that are left
+	// over need a loop of their own.
+	ConstantUnroll: 16, StraightUnroll: 8, BranchingUnroll: 4,
 }
 
 // NewestNVIDIA returns the newest target that a GPU runs, in the newest version of PTX that its

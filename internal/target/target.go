@@ -28,6 +28,9 @@ type Target struct {
 	Capabilities
 	Costs  Costs
 	Spaces AddressSpaces
+	// SIMTLimits and SIMTCosts are zero for a SIMD target.
+	SIMTLimits SIMTLimits
+	SIMTCosts  SIMTCosts
 }
 
 // Model is the way in which a processor runs work-items. It selects the back end.

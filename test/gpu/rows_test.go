@@ -33,8 +33,8 @@ func TestWhichKernelsShareRows(t *testing.T) {
 		b := compile(t, rowKernel(c.body))
 		k := &b.Program.Kernels[0]
 		code := generate(t, b, k, hopper, tunedVariant(k))
-		if code.Rows > 1 != c.shares {
-			t.Errorf("%s: %d rows to a thread\n%s", c.body, code.Rows, code.Text)
+		if code.Coarsening[1] > 1 != c.shares {
+			t.Errorf("%s: %d rows to a thread\n%s", c.body, code.Coarsening[1], code.Text)
 		}
 		assemble(t, "rows", hopper, code.Text)
 	}

@@ -4,8 +4,10 @@ package llvm
 // #include <llvm-c/DebugInfo.h>
 import "C"
 
-// UsePTXKernelConvention makes a function an entry point on NVPTX.
-func (v Value) UsePTXKernelConvention() { C.LLVMSetFunctionCallConv(v.ref, C.LLVMPTXKernelCallConv) }
+// SetCallingConvention gives a function the convention that has a number in LLVM.
+func (v Value) SetCallingConvention(number uint32) {
+	C.LLVMSetFunctionCallConv(v.ref, C.unsigned(number))
+}
 
 // PassByValue makes a pointer parameter stand for a copy of a t.
 func (v Value) PassByValue(place Place, t Type) {
@@ -57,6 +59,9 @@ func (v Value) Scope() Scope { return Scope(C.LLVMGetAtomicSyncScopeID(v.ref)) }
 
 // SetScope sets it.
 func (v Value) SetScope(scope Scope) { C.LLVMSetAtomicSyncScopeID(v.ref, C.unsigned(scope)) }
+
+// FailureOrdering is that of a cmpxchg that finds another value.
+func (v Value) FailureOrdering() Ordering { return Ordering(C.LLVMGetCmpXchgFailureOrdering(v.ref)) }
 
 // Relax leaves an atomic access with no order beyond its own address.
 func (v Value) Relax() {

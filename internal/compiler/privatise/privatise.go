@@ -1,6 +1,11 @@
-// Package privatise lets a thread or a block collect its atomic updates of a small buffer, such as a
-// histogram, in memory of its own. The back end clears that memory first, and merges it into the
-// buffer at the end.
+// Package privatise finds the atomic updates of a small buffer, such as a histogram, that a CPU's
+// thread or a GPU's work-group can collect in a copy of its own. The back end clears that copy first,
+// and merges it into the buffer at the end.
+//
+// That is sound if nothing can tell when an update happens, or in which order:
+//   - the kernel reaches the buffer through one argument, and only to update it;
+//   - the updates are relaxed, and their results are unused;
+//   - all updates of one word use the same operation, which is associative and commutative.
 package privatise
 
 import (
@@ -11,11 +16,11 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// WordBytes is the size of a table's entries.
+// WordBytes is the size of a copy's entries.
 const WordBytes = 4
 
-// Table stands for the start of a buffer, in updates by one operation.
-type Table struct {
+// Copy stands for the start of a buffer, in the updates by one operation.
+type Copy struct {
 	abi.AtomicBuffer
 	Updates []llvm.Value
 	buffer  llvm.Value
@@ -29,50 +34,51 @@ var identities = map[llvm.AtomicOp]uint32{
 }
 
 // Identity is the value of an entry that has collected nothing.
-func (t *Table) Identity() uint32 { return identities[t.op] }
+func (c *Copy) Identity() uint32 { return identities[c.op] }
 
 // Merge is the operation that applies an entry to the buffer.
-func (t *Table) Merge() llvm.AtomicOp {
-	if t.op == llvm.AtomicSub {
-		return llvm.AtomicAdd // the table holds the negated sum
+func (c *Copy) Merge() llvm.AtomicOp {
+	if c.op == llvm.AtomicSub {
+		return llvm.AtomicAdd // the copy holds the negated sum
 	}
-	return t.op
+	return c.op
 }
 
-// Find returns tables for the buffers that a kernel updates but never looks at, and their total
-// size. No two of the kernel's arguments may overlap.
-func Find(buffers []abi.AtomicBuffer, argument func(index int) llvm.Value) (tables []*Table, bytes uint32) {
+// Find returns copies for the buffers that a kernel updates but never looks at, and their total
+// size. The kernel must have no way to a buffer but its argument: abi.Assumptions.Disjoint.
+func Find(buffers []abi.AtomicBuffer, argument func(index int) llvm.Value) (copies []*Copy, bytes uint32) {
 	for _, buffer := range buffers {
-		if buffer.Bytes -= buffer.Bytes % WordBytes; buffer.Bytes == 0 {
+		buffer.Bytes -= buffer.Bytes % WordBytes
+		if buffer.Bytes == 0 {
 			continue
 		}
-		for _, t := range tablesOf(buffer, argument(int(buffer.Arg))) {
-			tables, bytes = append(tables, t), bytes+t.Bytes
+		for _, c := range copiesOf(buffer, argument(int(buffer.Arg))) {
+			copies, bytes = append(copies, c), bytes+c.Bytes
 		}
 	}
 	if bytes > abi.MaxPrivatisedBytes {
 		return nil, 0
 	}
-	return tables, bytes
+	return copies, bytes
 }
 
-// tablesOf returns a table for each operation on a buffer, or none if they would not do.
-func tablesOf(buffer abi.AtomicBuffer, pointer llvm.Value) (tables []*Table) {
+// copiesOf returns a copy for each operation on a buffer, or none if that would be unsound.
+func copiesOf(buffer abi.AtomicBuffer, pointer llvm.Value) (copies []*Copy) {
 	updates, only := blindUpdates(pointer)
 	if !only {
 		return nil
 	}
 	for _, update := range updates {
-		at := slices.IndexFunc(tables, func(t *Table) bool { return t.op == update.AtomicOp() })
+		at := slices.IndexFunc(copies, func(c *Copy) bool { return c.op == update.AtomicOp() })
 		if at < 0 {
-			at, tables = len(tables), append(tables, &Table{AtomicBuffer: buffer, buffer: pointer, op: update.AtomicOp()})
+			at, copies = len(copies), append(copies, &Copy{AtomicBuffer: buffer, buffer: pointer, op: update.AtomicOp()})
 		}
-		tables[at].Updates = append(tables[at].Updates, update)
+		copies[at].Updates = append(copies[at].Updates, update)
 	}
-	if len(tables) > 1 && !keepApart(updates, pointer) {
+	if len(copies) > 1 && !keepApart(updates, pointer) {
 		return nil
 	}
-	return tables
+	return copies
 }
 
 // blindUpdates returns the relaxed updates through a pointer whose results are unused, and whether
@@ -105,16 +111,19 @@ func keepApart(updates []llvm.Value, base llvm.Value) bool {
 	ops := map[int64]llvm.AtomicOp{}
 	for _, update := range updates {
 		var offset int64
-		if address := update.Operand(0); address != base {
+		address := update.Operand(0)
+		if address != base {
 			if address.Opcode() != llvm.GEP || address.Operand(0) != base || address.Operand(1).Kind() != llvm.IntValue {
 				return false
 			}
-			if step := address.SourceType(); step.Kind() != llvm.IntegerKind || step.Bits() != 8 {
+			step := address.SourceType()
+			if step.Kind() != llvm.IntegerKind || step.Bits() != 8 {
 				return false
 			}
 			offset = address.Operand(1).Int()
 		}
-		if op, seen := ops[offset]; seen && op != update.AtomicOp() {
+		op, seen := ops[offset]
+		if seen && op != update.AtomicOp() {
 			return false
 		}
 		ops[offset] = update.AtomicOp()
@@ -122,29 +131,29 @@ func keepApart(updates []llvm.Value, base llvm.Value) bool {
 	return true
 }
 
-// Redirect sends the updates to the table's memory, through calls that are to be inlined. Those
-// beyond the table still go to the buffer.
-func (t *Table) Redirect(m llvm.Module, b llvm.Builder, memory llvm.Value) {
-	c := m.Context()
-	i8, i64 := c.Int(8), c.Int(64)
-	update := m.AddFunction("table.update", llvm.FunctionType(c.Void(), memory.Type(), t.buffer.Type(), i64, c.Int(8*WordBytes)))
+// Redirect sends the updates to the copy's memory, through calls that are to be inlined. Those
+// beyond the copy still go to the buffer.
+func (c *Copy) Redirect(m llvm.Module, b llvm.Builder, memory llvm.Value) {
+	context := m.Context()
+	i8, i64 := context.Int(8), context.Int(64)
+	update := m.AddFunction("privatised.update", llvm.FunctionType(context.Void(), memory.Type(), c.buffer.Type(), i64, context.Int(8*WordBytes)))
 	update.SetLinkage(llvm.Internal)
 	update.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
 	offset, operand := update.Params()[2], update.Params()[3]
 	start, sides := update.AddBlock(), []llvm.Block{update.AddBlock(), update.AddBlock()}
 	b.AtEnd(start)
-	b.CondBr(b.ICmp(llvm.ULT, offset, llvm.ConstInt(i64, uint64(t.Bytes))), sides[0], sides[1])
+	b.CondBr(b.ICmp(llvm.ULT, offset, llvm.ConstInt(i64, uint64(c.Bytes))), sides[0], sides[1])
 	for i, side := range sides {
 		b.AtEnd(side)
-		b.AtomicRMW(t.op, b.GEP(i8, update.Params()[i], offset), operand, llvm.Monotonic)
+		b.AtomicRMW(c.op, b.GEP(i8, update.Params()[i], offset), operand, llvm.Monotonic)
 		b.RetVoid()
 	}
 
-	for _, atomic := range t.Updates {
+	for _, atomic := range c.Updates {
 		b.Before(atomic)
-		address := b.Cast(llvm.AddrSpaceCast, atomic.Operand(0), t.buffer.Type())
-		distance := b.Binary(llvm.Sub, b.Cast(llvm.PtrToInt, address, i64), b.Cast(llvm.PtrToInt, t.buffer, i64))
-		b.Call(update, memory, t.buffer, distance, atomic.Operand(1))
+		address := b.Cast(llvm.AddrSpaceCast, atomic.Operand(0), c.buffer.Type())
+		distance := b.Binary(llvm.Sub, b.Cast(llvm.PtrToInt, address, i64), b.Cast(llvm.PtrToInt, c.buffer, i64))
+		b.Call(update, memory, c.buffer, distance, atomic.Operand(1))
 		atomic.Erase()
 	}
 }

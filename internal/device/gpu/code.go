@@ -74,7 +74,7 @@ func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant
 }
 
 func (p *program) assemble(k *abi.Kernel, key variant.Key, generated abi.GPUCode) (*code, error) {
-	c := &code{repeat: [3]uint32{generated.Repeat, generated.Rows, 1}, sharedBytes: generated.SharedBytes, early: key.DependentLaunch, canSignal: generated.Signals}
+	c := &code{repeat: [3]uint32{generated.Coarsening[0], generated.Coarsening[1], 1}, sharedBytes: generated.SharedBytes, early: key.DependentLaunch, canSignal: generated.Signals}
 	c.offsets = generated.ArgOffsets
 	err := p.load(generated.Text, func(m Module) (err error) {
 		context := p.device.context

@@ -3,25 +3,32 @@ package nvptx
 import (
 	"fmt"
 
+	"github.com/heddle-cl/heddle/internal/compiler/gpu"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// lowerAtomics narrows scopes to those that matter, as nothing outside the GPU shares its memory
-// while a kernel runs. It spells out the order of updates as fences, which the code generator
-// leaves out.
-func (c *compilation) lowerAtomics() error {
-	context := c.module.Context()
+// lowerAtomics gives each atomic operation and fence one of two scopes: the block or the GPU.
+//
+// The GPU's scope stands for all wider ones, which is sound as long as the device offers no memory
+// that the host or another device may update atomically while a kernel runs. The block's serves
+// shared memory, which no other block sees; order passes on from there to wider scopes, since
+// causality in PTX's memory model is transitive.
+//
+// LLVM's code generator drops the order of atomic updates. They become relaxed ones between fences,
+// which PTX defines as a release pattern before and an acquire pattern after.
+func (u *Unit) lowerAtomics() {
+	context := u.Module.Context()
 	block, device := context.Scope("block"), context.Scope("device")
 	narrow := map[llvm.Scope]bool{}
 	for _, name := range []string{"singlethread", "subgroup", "workgroup"} {
 		narrow[context.Scope(name)] = true
 	}
-	for _, instruction := range instructions(c.module.Functions()...) {
+	for _, instruction := range u.Instructions() {
 		if !instruction.IsAtomic() {
 			continue
 		}
 		op, scope := instruction.Opcode(), device
-		if narrow[instruction.Scope()] || accessesShared(instruction) {
+		if narrow[instruction.Scope()] || u.accessesShared(instruction) {
 			scope = block
 		}
 		instruction.SetScope(scope)
@@ -29,20 +36,20 @@ func (c *compilation) lowerAtomics() error {
 			continue
 		}
 		order := instruction.Ordering()
+		acquiresOnFailure := op == llvm.CmpXchg && instruction.FailureOrdering() != llvm.Monotonic
 		instruction.Relax()
 		if order != llvm.Monotonic && order != llvm.Acquire {
-			c.Before(instruction)
-			c.Fence(max(order, llvm.AcquireRelease)).SetScope(scope)
+			u.Before(instruction)
+			u.Fence(max(order, llvm.AcquireRelease)).SetScope(scope)
 		}
-		if order != llvm.Monotonic && order != llvm.Release {
-			c.Before(instruction.Next())
-			c.Fence(llvm.AcquireRelease).SetScope(scope)
+		if order != llvm.Monotonic && order != llvm.Release || acquiresOnFailure {
+			u.Before(instruction.Next())
+			u.Fence(llvm.AcquireRelease).SetScope(scope)
 		}
-		if op == llvm.AtomicRMW && instruction.AtomicOp() == llvm.AtomicFAdd && instruction.Type().IsSingle() && !accessesShared(instruction) {
-			c.keepSubnormals(instruction, scope == block)
+		if op == llvm.AtomicRMW && instruction.AtomicOp() == llvm.AtomicFAdd && instruction.Type().IsSingle() && !u.accessesShared(instruction) {
+			u.keepSubnormals(instruction, scope == block)
 		}
 	}
-	return nil
 }
 
 // exactAdd makes up for the GPU's atomic addition of floats, which flushes subnormal numbers. That
@@ -68,24 +75,24 @@ SMALL:
 DONE:
 	}`
 
-func (c *compilation) keepSubnormals(add llvm.Value, inBlock bool) {
+func (u *Unit) keepSubnormals(add llvm.Value, inBlock bool) {
 	address, qualifiers := add.Operand(0), "gpu"
 	if inBlock {
 		qualifiers = "cta"
 	}
-	if address.Type().AddressSpace() == globalSpace {
+	if address.Type().AddressSpace() == u.Target.Spaces.Global {
 		qualifiers += ".global"
 	}
-	c.Before(add)
-	replace(add, c.AssemblyWithEffects(add.Type(), fmt.Sprintf(exactAdd, qualifiers), "=&f,l,f", address, add.Operand(1)))
+	u.Before(add)
+	gpu.Replace(add, u.AssemblyWithEffects(add.Type(), fmt.Sprintf(exactAdd, qualifiers), "=&f,l,f", address, add.Operand(1)))
 }
 
-func accessesShared(atomic llvm.Value) bool {
+func (u *Unit) accessesShared(atomic llvm.Value) bool {
 	switch atomic.Opcode() {
 	case llvm.Fence:
 		return false
 	case llvm.Store:
-		return atomic.Operand(1).Type().AddressSpace() == sharedSpace
+		return u.IsLocal(atomic.Operand(1))
 	}
-	return atomic.Operand(0).Type().AddressSpace() == sharedSpace
+	return u.IsLocal(atomic.Operand(0))
 }

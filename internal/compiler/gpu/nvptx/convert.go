@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/compiler/gpu"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -12,60 +13,62 @@ const bias = 1 << 23
 
 // convertShortIntegers turns unsigned bytes and shorts into floats by arithmetic. The conversion
 // instruction for those sizes runs at an eighth of its rate, and bounds kernels that work on pixels.
-// Results do not change.
-func (c *compilation) convertShortIntegers() error {
-	conversions := slices.DeleteFunc(instructions(c.module.Functions()...), func(v llvm.Value) bool {
+//
+// Results do not change. An integer x of 16 bits gives the float bias+x exactly, and bias times a
+// factor f is exact unless it overflows, so fma(bias+x, f, -bias*f) rounds x*f once, as the product did.
+func (u *Unit) convertShortIntegers() {
+	conversions := slices.DeleteFunc(u.Instructions(), func(v llvm.Value) bool {
 		return v.Opcode() != llvm.UIToFP || !v.Type().IsSingle() || !isShort(v.Operand(0))
 	})
 	for _, conversion := range conversions {
 		for _, user := range conversion.Users() {
 			if user.Opcode() == llvm.FMul && allLanes(user.Operand(1), llvm.FloatValue, isModestFactor) {
-				c.Before(user)
-				replace(user, c.scaled(conversion.Operand(0), user.Operand(1)))
+				u.Before(user)
+				gpu.Replace(user, u.scaled(conversion.Operand(0), user.Operand(1)))
 			}
 		}
-		c.Before(conversion)
-		replace(conversion, c.scaled(conversion.Operand(0), llvm.ConstFloat(conversion.Type(), 1)))
+		u.Before(conversion)
+		gpu.Replace(conversion, u.scaled(conversion.Operand(0), llvm.ConstFloat(conversion.Type(), 1)))
 	}
-	return nil
 }
 
 // scaled multiplies short integers by constants.
-func (c *compilation) scaled(integers, factors llvm.Value) llvm.Value {
+func (u *Unit) scaled(integers, factors llvm.Value) llvm.Value {
 	if factors.Type().Kind() != llvm.VectorKind {
-		return c.scaledLane(integers, 0, factors)
+		return u.scaledLane(integers, 0, factors)
 	}
 	products := llvm.Poison(factors.Type())
 	for lane := range factors.Type().Len() {
-		product := c.scaledLane(integers, lane, factors.Element(lane))
-		products = c.InsertElement(products, product, c.word(uint32(lane)))
+		product := u.scaledLane(integers, lane, factors.Element(lane))
+		products = u.InsertElement(products, product, u.Word(uint32(lane)))
 	}
 	return products
 }
 
 // scaledLane is rounded as the plain product would be, since the product of the bias is exact.
-func (c *compilation) scaledLane(integers llvm.Value, lane int, factor llvm.Value) llvm.Value {
-	word, first, bytes := c.bytesOf(integers, lane)
+func (u *Unit) scaledLane(integers llvm.Value, lane int, factor llvm.Value) llvm.Value {
+	word, first, bytes := u.bytesOf(integers, lane)
 	// Each digit chooses a byte: 0 to 3 of the word, 4 a zero and 7 the exponent.
 	choice := uint32(0x7440) | first
 	if bytes == 2 {
 		choice = 0x7400 | (first+1)<<4 | first
 	}
 	float := factor.Type()
-	biased := c.Cast(llvm.BitCast, c.intrinsic("llvm.nvvm.prmt", word, c.word(math.Float32bits(bias)), c.word(choice)), float)
-	return c.Call(c.module.Intrinsic("llvm.fma", float), biased, factor, llvm.ConstFloat(float, -bias*factor.Float()))
+	biased := u.Cast(llvm.BitCast, u.CallIntrinsic("llvm.nvvm.prmt", word, u.Word(math.Float32bits(bias)), u.Word(choice)), float)
+	return u.Call(u.Module.Intrinsic("llvm.fma", float), biased, factor, llvm.ConstFloat(float, -bias*factor.Float()))
 }
 
 // bytesOf finds a lane of short integers as one or two bytes of a word.
-func (c *compilation) bytesOf(integers llvm.Value, lane int) (word llvm.Value, first, bytes uint32) {
+func (u *Unit) bytesOf(integers llvm.Value, lane int) (word llvm.Value, first, bytes uint32) {
 	t := integers.Type()
 	if t.Kind() == llvm.VectorKind && t.Len()*t.Element().Bits() == 32 && (t.Len() == 2 || t.Len() == 4) {
 		bytes = uint32(t.Element().Bits() / 8)
-		return c.Cast(llvm.BitCast, integers, c.i32), uint32(lane) * bytes, bytes
+		// Without the freeze, poison in an unused lane would spread to the whole word.
+		return u.Cast(llvm.BitCast, u.Freeze(integers), u.I32), uint32(lane) * bytes, bytes
 	}
 	operandIs := func(op llvm.Opcode, choices ...uint64) bool {
 		return integers.Opcode() == op && allLanes(integers.Operand(1), llvm.IntValue, func(llvm.Value) bool { return true }) &&
-			slices.Contains(choices, c.lane(integers.Operand(1), lane).Uint())
+			slices.Contains(choices, u.lane(integers.Operand(1), lane).Uint())
 	}
 	bytes = 2
 	if operandIs(llvm.And, math.MaxUint8, math.MaxUint16) {
@@ -75,17 +78,17 @@ func (c *compilation) bytesOf(integers llvm.Value, lane int) (word llvm.Value, f
 		integers = integers.Operand(0)
 	}
 	if operandIs(llvm.LShr, 0, 8, 16, 24) {
-		first = uint32(c.lane(integers.Operand(1), lane).Uint() / 8)
+		first = uint32(u.lane(integers.Operand(1), lane).Uint() / 8)
 		integers = integers.Operand(0)
 	}
-	return c.IntCast(c.lane(integers, lane), c.i32, false), first, min(bytes, 4-first)
+	return u.IntCast(u.lane(integers, lane), u.I32, false), first, min(bytes, 4-first)
 }
 
-func (c *compilation) lane(v llvm.Value, i int) llvm.Value {
+func (u *Unit) lane(v llvm.Value, i int) llvm.Value {
 	if v.Type().Kind() != llvm.VectorKind {
 		return v
 	}
-	return c.ExtractElement(v, c.word(uint32(i)))
+	return u.ExtractElement(v, u.Word(uint32(i)))
 }
 
 // isModestFactor leaves out negative numbers, whose product with zero has a sign.

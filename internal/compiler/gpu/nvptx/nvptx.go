@@ -1,181 +1,145 @@
 // Package nvptx is the back end for NVIDIA's GPUs. It turns a normalised spir64 module into PTX,
-// which the driver assembles.
+// which the driver assembles. A work-group is a block there, a sub-group is a warp, and local memory
+// is shared memory.
 package nvptx
 
 import (
-	"fmt"
-
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/gpu"
+	"github.com/heddle-cl/heddle/internal/compiler/gpu/coarsen"
+	"github.com/heddle-cl/heddle/internal/compiler/gpu/unroll"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
 	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
-// compilation is one kernel on its way to PTX.
-type compilation struct {
-	llvm.Builder
-	module    llvm.Module
-	machine   llvm.Machine
-	request   *abi.Generate
-	kernel    abi.Kernel
-	target    *target.Target
-	assumed   abi.Assumptions
-	schedule  abi.Schedule
-	variables []abi.Variable
-	i32, i64  llvm.Type
-
-	// item runs one work-item; see buildItem.
-	item llvm.Value
-	// parameterOf gives, by argument, the entry's parameter.
-	parameterOf []int
-	// restricted says, by argument, that the source rules out overlap with the others.
-	restricted []bool
-	// synchronises says that a work-item may wait for the writes of another.
-	synchronises bool
-	tables       []*table
-	work         work
-	code         abi.GPUCode
+// Unit is one variant of a kernel on its way to PTX.
+type Unit struct {
+	*gpu.Unit
+	coarsening *coarsen.Plan
 }
 
-var passes = []struct {
-	name string
-	run  func(*compilation) error
-}{
-	{"variables", (*compilation).placeVariables},
-	{"local alignment", (*compilation).alignLocals},
-	{"arithmetic", (*compilation).relaxArithmetic},
-	{"pixels", (*compilation).keepPixels},
-	{"item", (*compilation).buildItem},
-	{"inline", (*compilation).inline},
-	{"primitives", (*compilation).lowerPrimitives},
-	{"registers", pipeline("function(sroa,early-cse)")},
-	{"active lanes", (*compilation).computeActiveLanes},
-	{"address spaces", (*compilation).inferAddressSpaces},
-	{"simplify", pipeline("function(instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)")},
-	{"image reads", (*compilation).markImageReads},
-	{"tables", (*compilation).makeTables},
-	{"parameters", (*compilation).orderParameters},
-	{"entry", (*compilation).buildEntry},
-	{"unroll", (*compilation).unroll},
-	{"split", (*compilation).splitVectors},
-	{"optimise", pipeline("default<O3>")},
-	{"drop-fills", func(c *compilation) error { unspecified.DropFills(c.module); return nil }},
-	{"measure", (*compilation).measure},
-	{"local pointers", (*compilation).fixLocalPointers},
-	{"local memory", (*compilation).placeLocals},
-	{"conversions", (*compilation).convertShortIntegers},
-	{"barriers", (*compilation).pinBarriers},
-	{"atomics", (*compilation).lowerAtomics},
-	{"textures", (*compilation).lowerTextures},
-	{"signal", (*compilation).addSignal},
-	{"check", (*compilation).check},
+// Passes is the back end's pipeline.
+var Passes = pass.Register(pass.Pipeline[*Unit]{
+	Name: "gpu",
+	Passes: []pass.Pass[*Unit]{
+		{Name: "renumber-spaces", Run: pass.Infallible(func(u *Unit) { gpu.RenumberSpaces(u.Module, u.Target.Spaces) })},
+		{Name: "variables", Run: pass.Infallible((*Unit).PlaceVariables), After: []string{"renumber-spaces"}},
+		{Name: "declare-locals", Run: pass.Infallible((*Unit).DeclareLocals)},
+		{Name: "arithmetic", Run: pass.Infallible((*Unit).relaxArithmetic)},
+		{Name: "pin-pixels", Run: planned((*coarsen.Plan).PinPixels), Optional: true},
+
+		// The item.
+		{Name: "item", Run: (*Unit).BuildItem, After: []string{"renumber-spaces"}},
+		{Name: "inline", Run: (*Unit).Inline, After: []string{"item", "arithmetic", "pin-pixels"}},
+		{Name: "primitives", Run: pass.Infallible((*Unit).LowerPrimitives), After: []string{"inline"}},
+		{Name: "registers", Run: llvmPasses("function(sroa,early-cse)")},
+		{Name: "active-lanes", Run: (*Unit).computeActiveLanes, After: []string{"primitives", "registers"}},
+		{Name: "infer-spaces", Run: (*Unit).InferSpaces, Optional: true},
+		{Name: "simplify", Run: llvmPasses(simplify), After: []string{"active-lanes"}, Optional: true},
+		{Name: "image-reads", Run: pass.Infallible((*Unit).MarkImageReads), After: []string{"simplify"}, Optional: true},
+		{Name: "privatise-atomics", Run: planned((*coarsen.Plan).PrivatiseAtomics), After: []string{"simplify"}, Optional: true},
+		{Name: "coarsen-x", Run: planned((*coarsen.Plan).ChooseFactor), After: []string{"privatise-atomics"}, Optional: true},
+
+		// The entry.
+		{Name: "entry", Run: (*Unit).BuildEntry, After: []string{"simplify", "coarsen-x"}},
+		{Name: "kernel", Run: pass.Infallible((*Unit).declareKernel), After: []string{"entry"}},
+		{Name: "dependent-launch", Run: pass.Infallible((*Unit).awaitEarlierKernel), After: []string{"entry"}},
+		{Name: "run-items", Run: func(u *Unit) error { return u.coarsening.RunItems() }, After: []string{"dependent-launch"}},
+
+		// Optimisation.
+		{Name: "unroll", Run: func(u *Unit) error { return unroll.Run(u.Unit) }, After: []string{"run-items"}, Optional: true},
+		{Name: "split-vectors", Run: func(u *Unit) error { return u.coarsening.SplitVectors() }, Optional: true},
+		{Name: "optimise", Run: llvmPasses("default<O3>"), After: []string{"unroll", "split-vectors"}, Optional: true},
+		{Name: "drop-fills", Run: pass.Infallible(func(u *Unit) { unspecified.DropFills(u.Module) }), After: []string{"optimise"}},
+		{Name: "unpin-pixels", Run: planned((*coarsen.Plan).UnpinPixels), After: []string{"optimise"}},
+		{Name: "coarsen-y", Run: planned((*coarsen.Plan).Measure), After: []string{"unpin-pixels"}, Optional: true},
+
+		// Lowering, which the optimiser would undo or be hindered by.
+		{Name: "local-pointers", Run: (*Unit).FixLocalPointers, After: []string{"optimise"}},
+		{Name: "place-locals", Run: pass.Infallible((*Unit).PlaceLocals), After: []string{"local-pointers"}},
+		{Name: "conversions", Run: pass.Infallible((*Unit).convertShortIntegers), After: []string{"optimise"}, Optional: true},
+		{Name: "barriers", Run: pass.Infallible((*Unit).pinBarriers), After: []string{"optimise"}},
+		{Name: "atomics", Run: pass.Infallible((*Unit).lowerAtomics), After: []string{"barriers", "local-pointers"}},
+		{Name: "textures", Run: pass.Infallible((*Unit).lowerTextures), After: []string{"optimise"}},
+		{Name: "signal", Run: pass.Infallible((*Unit).addSignal), After: []string{"optimise"}, Optional: true},
+		{Name: "check", Run: (*Unit).Check, After: []string{"textures"}},
+	},
+	Verify: func(u *Unit) error { return u.Module.Verify() },
+	Text:   func(u *Unit) string { return u.Module.String() },
+})
+
+// simplify also infers which of the item's pointers are only read.
+const simplify = "function(instcombine<no-verify-fixpoint>,simplifycfg),cgscc(function-attrs)"
+
+func llvmPasses(pipeline string) func(*Unit) error {
+	return func(u *Unit) error { return u.RunPasses(pipeline) }
 }
 
-func pipeline(text string) func(*compilation) error {
-	return func(c *compilation) error { return c.machine.RunPasses(c.module, text) }
+func planned(run func(*coarsen.Plan)) func(*Unit) error {
+	return pass.Infallible(func(u *Unit) { run(u.coarsening) })
+}
+
+var intrinsics = gpu.Intrinsics{
+	LocalID:   specialRegister("tid"),
+	LocalSize: specialRegister("ntid"),
+	GroupID:   specialRegister("ctaid"),
+	IsPrivate: "llvm.nvvm.isspacep.local",
+	Barrier:   func(u *gpu.Unit) { u.CallIntrinsic(alignedBarrier, u.Word(0)) },
+}
+
+func specialRegister(name string) [3]string {
+	prefix := "llvm.nvvm.read.ptx.sreg." + name
+	return [3]string{prefix + ".x", prefix + ".y", prefix + ".z"}
+}
+
+// NewUnit readies a module for the passes. Each thread is to run so many rows. The caller must Close the unit.
+func NewUnit(m llvm.Module, request *abi.Generate, rows uint32) (*Unit, error) {
+	u, err := gpu.NewUnit(m, request, &intrinsics)
+	if err != nil {
+		return nil, err
+	}
+	return &Unit{u, coarsen.NewPlan(u, rows)}, nil
 }
 
 // Compile generates one variant of the module's kernel.
-func Compile(m llvm.Module, r *abi.Generate) (abi.GPUCode, error) {
-	one := compilation{request: r, kernel: r.Kernel, target: &r.Target, assumed: r.Assumptions, schedule: r.Schedule, variables: r.Variables, code: abi.GPUCode{Rows: 1}}
-	several := one
-	if err := one.run(m); err != nil || !one.mayShareRows() {
-		return one.code, err
-	}
-	several.code.Rows = r.Schedule.MaxCoarsening[1]
-	if err := several.run(m); err != nil || several.work.saves(one.work, r.Schedule.MaxCoarsening[1]) {
-		return several.code, err
-	}
-	return one.code, nil
-}
-
-// run compiles a copy of the module.
-func (c *compilation) run(m llvm.Module) (err error) {
-	if c.machine, c.module, err = retarget(m, c.target); err != nil {
-		return err
-	}
-	defer c.machine.Dispose()
-	context := c.module.Context()
-	c.Builder, c.i32, c.i64 = context.NewBuilder(), context.Int(32), context.Int(64)
-	defer c.Dispose()
-	for _, pass := range passes {
-		if err := pass.run(c); err != nil {
-			return fmt.Errorf("kernel %s, pass %q: %w", c.kernel.Name, pass.name, err)
+func Compile(m llvm.Module, request *abi.Generate, driver pass.Driver) (abi.GPUCode, error) {
+	var units []*Unit
+	defer func() {
+		for _, u := range units {
+			u.Close()
 		}
-	}
-	c.code.Text, err = c.machine.Assembly(c.module)
-	return err
-}
-
-// CompileVariables generates a module that defines the program-scope variables.
-func CompileVariables(m llvm.Module, t *target.Target) (abi.GPUCode, error) {
-	machine, m, err := retarget(m, t)
+	}()
+	best, err := coarsen.ChooseRows(func(rows uint32) (*coarsen.Plan, error) {
+		u, err := NewUnit(m.Clone(), request, rows)
+		if err != nil {
+			return nil, err
+		}
+		units = append(units, u)
+		return u.coarsening, Passes.Run(driver, u)
+	})
 	if err != nil {
 		return abi.GPUCode{}, err
 	}
+	best.Code.Text, err = best.Machine.Assembly(best.Module)
+	return best.Code, err
+}
+
+// CompileVariables generates a module that defines the program-scope variables.
+func CompileVariables(m llvm.Module, t *target.Target) (code abi.GPUCode, err error) {
+	machine, err := gpu.NewMachine(m, t)
+	if err != nil {
+		return code, err
+	}
 	defer machine.Dispose()
-	var code abi.GPUCode
+	gpu.RenumberSpaces(m, t.Spaces)
 	for _, global := range m.Globals() {
 		if global.Linkage() == llvm.External {
 			code.Variables = append(code.Variables, global.Name())
 		}
 	}
-	renameInternals(m)
+	gpu.RenameInternals(m)
 	code.Text, err = machine.Assembly(m)
 	return code, err
-}
-
-// retarget returns a copy of a spir64 module for NVPTX, and the machine that compiles it.
-func retarget(m llvm.Module, t *target.Target) (llvm.Machine, llvm.Module, error) {
-	m.StripDebugInfo()
-	m, err := m.Context().ParseText(renumberSpaces(m.String()))
-	if err != nil {
-		return llvm.Machine{}, m, fmt.Errorf("cannot map the address spaces: %w", err)
-	}
-	machine, err := llvm.NewMachine(t.Triple, t.CPU, t.Features, llvm.DefaultEffort)
-	if err == nil {
-		machine.Adopt(m)
-	}
-	return machine, m, err
-}
-
-// renameInternals keeps the program's names, which may be PTX's keywords or not be ASCII, out of
-// the output.
-func renameInternals(m llvm.Module) {
-	for i, symbol := range append(m.Functions(), m.Globals()...) {
-		if !symbol.IsDeclaration() && symbol.Linkage() != llvm.External {
-			symbol.SetName(fmt.Sprintf("heddle_%d", i))
-		}
-	}
-}
-
-// check turns what would end the code generator, or fail in the driver, into an error.
-func (c *compilation) check() error {
-	for _, f := range c.module.Functions() {
-		if f.IsDeclaration() && f.IntrinsicName() == "" && len(f.Users()) > 0 {
-			return fmt.Errorf("%s is not available on this device", f.Name())
-		}
-	}
-	renameInternals(c.module)
-	return c.module.Verify()
-}
-
-// instructions lists the contents of functions.
-func instructions(functions ...llvm.Value) []llvm.Value {
-	var all []llvm.Value
-	for _, f := range functions {
-		for _, block := range f.Blocks() {
-			all = append(all, block.Instructions()...)
-		}
-	}
-	return all
-}
-
-func (c *compilation) intrinsic(name string, args ...llvm.Value) llvm.Value {
-	return c.Call(c.module.Intrinsic(name), args...)
-}
-
-func replace(instruction, with llvm.Value) {
-	instruction.ReplaceWith(with)
-	instruction.Erase()
 }

@@ -3,7 +3,6 @@ package nvptx
 import (
 	"unsafe"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -24,19 +23,23 @@ const signalEnd = `{
 DONE:
 	}`
 
-// addSignal lets a small launch tell the host of its end. A kernel with barriers or warp functions
-// cannot: those count on a thread that returns to be gone. It runs late, so that no store moves past it.
-func (c *compilation) addSignal() error {
-	if !c.code.Signals {
-		return nil
+// addSignal lets a launch of one block tell the host of its end, sooner than an event would. Only
+// launches that are small enough for programmatic dependent launch are worth it.
+//
+// Every thread waits at the signal's barrier when it returns. So the kernel must not synchronise:
+// its own barriers and votes count on a thread that returns to be gone. The barrier orders the block's
+// writes before the release. The pass runs after the optimiser, so that no store moves past it.
+func (u *Unit) addSignal() {
+	if !u.Schedule.DependentLaunch || u.Summary.Synchronises {
+		return
 	}
-	entry := c.module.Function(abi.GPUEntry)
-	for _, block := range entry.Blocks() {
-		if end := block.Terminator(); end.Opcode() == llvm.Ret {
-			c.Before(end)
-			c.AssemblyWithEffects(c.module.Context().Void(), signalEnd, "l,l,~{memory}",
-				c.launchField(entry, unsafe.Offsetof(layout.Signal), c.i64), c.launchField(entry, unsafe.Offsetof(layout.Ticket), c.i64))
+	u.Code.Signals = true
+	for _, block := range u.Entry().Blocks() {
+		end := block.Terminator()
+		if end.Opcode() == llvm.Ret {
+			u.Before(end)
+			u.AssemblyWithEffects(u.Module.Context().Void(), signalEnd, "l,l",
+				u.LaunchField(unsafe.Offsetof(launch.Signal), u.I64), u.LaunchField(unsafe.Offsetof(launch.Ticket), u.I64))
 		}
 	}
-	return nil
 }

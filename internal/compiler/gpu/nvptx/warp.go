@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/gpu/converge"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -15,62 +15,53 @@ const (
 	alignedBarrier = "llvm.nvvm.barrier.cta.sync.aligned.all"
 )
 
-// callsOf returns the calls of an intrinsic.
-func (c *compilation) callsOf(name string) []llvm.Value {
-	if f := c.module.Function(name); !f.IsNil() {
-		return f.Users()
-	}
-	return nil
-}
-
 // computeActiveLanes replaces the mask of the lanes that happen to run together by the mask of
 // those that the program means. Only an instruction that names a lane waits for it.
-func (c *compilation) computeActiveLanes() error {
-	if len(c.callsOf(activeMask)) == 0 {
+func (u *Unit) computeActiveLanes() error {
+	if len(u.CallsOf(activeMask)) == 0 {
 		return nil
 	}
-	return converge.Run(c.machine, c.module, c.Builder, converge.Kernel{
-		Function: c.item,
-		Query:    c.module.Function(activeMask),
-		Barriers: slices.DeleteFunc([]llvm.Value{c.module.Function(warpBarrier), c.module.Function(alignedBarrier)}, llvm.Value.IsNil),
-		Full:     c.plain() && c.threads()%abi.WarpSize == 0,
+	return converge.Run(u.Machine, u.Module, u.Builder, converge.Kernel{
+		Function: u.Item(),
+		Query:    u.Module.Function(activeMask),
+		Barriers: slices.DeleteFunc([]llvm.Value{u.Module.Function(warpBarrier), u.Module.Function(alignedBarrier)}, llvm.Value.IsNil),
+		Full:     u.Assumptions.OneGrid && u.GroupSize()%u.SubGroupSize() == 0,
 		Ballot: func(mask, condition llvm.Value) llvm.Value {
-			return c.intrinsic("llvm.nvvm.vote.ballot.sync", mask, condition)
+			return u.CallIntrinsic("llvm.nvvm.vote.ballot.sync", mask, condition)
 		},
-		Uniform: c.isUniform,
+		Uniform: u.isUniform,
 	})
 }
 
 // isUniform accepts reads of the launch record and of the block's place, and LLVM's own arithmetic.
-func (c *compilation) isUniform(instruction llvm.Value) bool {
+func (u *Unit) isUniform(instruction llvm.Value) bool {
 	if instruction.Opcode() == llvm.Load {
 		address := instruction.Operand(0)
 		for address.Opcode() == llvm.GEP {
 			address = address.Operand(0)
 		}
-		return address == c.item.Params()[launchParam]
+		return address == u.LaunchRecord()
 	}
 	name := instruction.Callee().IntrinsicName()
-	return strings.HasPrefix(name, "llvm.nvvm.read.ptx.sreg.ctaid.") || strings.HasPrefix(name, "llvm.nvvm.read.ptx.sreg.ntid.") ||
+	return slices.Contains(intrinsics.GroupID[:], name) || slices.Contains(intrinsics.LocalSize[:], name) ||
 		name != "" && !strings.HasPrefix(name, "llvm.nvvm.") && !strings.HasPrefix(name, "llvm.read")
 }
 
 // pinBarriers says where a warp meets before a barrier, in a kernel that may hold a lock. The
 // assembler may otherwise choose an earlier place, where the holder waits for lanes that want the lock.
-func (c *compilation) pinBarriers() error {
-	barriers := c.callsOf(alignedBarrier)
-	entry := c.module.Function(abi.GPUEntry)
-	if len(barriers) == 0 || !survey(entry).loops || !slices.ContainsFunc(instructions(entry), polls) {
-		return nil
+// Every lane that has not ended must reach the barrier anyway, so waiting for them all is sound.
+func (u *Unit) pinBarriers() {
+	barriers := u.CallsOf(alignedBarrier)
+	if len(barriers) == 0 || !analysis.Summarise(u.Entry()).Loops || !slices.ContainsFunc(u.Instructions(), polls) {
+		return
 	}
 	for _, barrier := range barriers {
-		c.Before(barrier)
-		c.intrinsic(warpBarrier, llvm.AllOnes(c.i32))
+		u.Before(barrier)
+		u.CallIntrinsic(warpBarrier, llvm.AllOnes(u.I32))
 	}
-	return nil
 }
 
 // polls reports whether an instruction reads what another work-item may be about to write.
 func polls(instruction llvm.Value) bool {
-	return synchronises(instruction) && len(instruction.Users()) > 0
+	return instruction.Opcode() != llvm.Call && analysis.Synchronises(instruction) && len(instruction.Users()) > 0
 }

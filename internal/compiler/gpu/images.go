@@ -1,27 +1,28 @@
-package nvptx
+package gpu
 
 import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// markImageReads lets the pixels of an image that is only read be loaded once, and through the
-// read-only cache.
-func (c *compilation) markImageReads() error {
-	if !c.assumed.Disjoint {
-		return nil
+// MarkImageReads lets the pixels of an image that is only read be loaded once, and through the
+// read-only cache. That is sound if no other argument shares the image's memory, as an image made
+// from a buffer can: a kernel has no other way to write a read_only image.
+func (u *Unit) MarkImageReads() {
+	if !u.Assumptions.Disjoint {
+		return
 	}
-	for i, arg := range c.kernel.Args {
+	for i, arg := range u.Kernel.Args {
 		if arg.Kind != abi.ArgImage || arg.Access != abi.AccessRead {
 			continue
 		}
-		for _, load := range instructions(c.item) {
-			if load.Opcode() == llvm.Load && comesFrom(load.Operand(0), c.argument(i), map[llvm.Value]bool{}) {
+		image := u.Argument(i)
+		for _, load := range u.Item().Instructions() {
+			if load.Opcode() == llvm.Load && comesFrom(load.Operand(0), image, map[llvm.Value]bool{}) {
 				load.MarkInvariant()
 			}
 		}
 	}
-	return nil
 }
 
 // comesFrom reports whether an address is sure to lie in an image's descriptor or pixels.

@@ -1,0 +1,54 @@
+package unroll_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/heddle-cl/heddle/internal/compiler/gpu/nvptx/nvptxtest"
+)
+
+// loop returns an entry with one loop, whose counter %i runs up to a bound.
+func loop(bound, body, hint string) string {
+	return `define void @heddle_entry(ptr addrspace(1) %p, i32 %n) {
+		start:
+			%own = alloca [100 x i32]
+			br label %header
+		header:
+			%i = phi i32 [0, %start], [%next, %latch]
+			%at = getelementptr i32, ptr addrspace(1) %p, i32 %i
+			` + body + `
+			br label %latch
+		latch:
+			%next = add nuw nsw i32 %i, 1
+			%more = icmp slt i32 %next, ` + bound + `
+			br i1 %more, label %header, label %end` + hint + `
+		end:
+			%last = getelementptr i32, ptr %own, i32 99
+			%result = load i32, ptr %last
+			store i32 %result, ptr addrspace(1) %p
+			ret void
+		}
+		!0 = distinct !{!0, !1}
+		!1 = !{!"llvm.loop.unroll.disable"}`
+}
+
+func TestUnroll(t *testing.T) {
+	const (
+		store     = "store volatile i32 %i, ptr addrspace(1) %at\n"
+		branching = "%v = load i32, ptr addrspace(1) %at\n%c = icmp eq i32 %v, 0\nbr i1 %c, label %then, label %latch\nthen:\n" + store
+		array     = "%slot = getelementptr i32, ptr %own, i32 %i\nstore i32 %i, ptr %slot\n"
+	)
+	for name, c := range map[string]struct{ ir, want string }{
+		"a short loop goes":                 {loop("200", store, ""), "store volatile i32 199\nNOT phi"},
+		"a long one is unrolled by 16":      {loop("1000", store, ""), `phi` + "\n" + `"llvm.loop.unroll.count", i32 16`},
+		"an open one by 8":                  {loop("%n", store, ""), `"llvm.loop.unroll.count", i32 8`},
+		"one with a branch by 4":            {loop("%n", branching, ""), `"llvm.loop.unroll.count", i32 4`},
+		"a large one by less":               {loop("%n", strings.Repeat(store, 100), ""), `"llvm.loop.unroll.count", i32 2`},
+		"the source's pragma stands":        {loop("4", store, ", !llvm.loop !0"), "phi\nNOT unroll.count"},
+		"one that indexes an array goes":    {loop("100", array+branching, ""), "NOT alloca"},
+		"unless its trip count is unknown":  {loop("%n", array+branching, ""), "alloca\nNOT unroll.full\nNOT heddle.unroll"},
+		"the same loop without it does not": {loop("100", branching, ""), "phi"},
+	} {
+		nvptxtest.Check(t, nvptxtest.Case{Name: name, Passes: "unroll", IR: c.ir, Want: c.want})
+	}
+}
