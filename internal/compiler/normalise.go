@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -46,6 +47,7 @@ var normalisation = pass.Register(pass.Pipeline[*normalising]{
 		{Name: "variables", Run: onOwnFunctions(unspecified.InitialiseVariables), After: []string{"link"}},
 		{Name: "local-memory", Run: onModule(unspecified.HideLocalContents), After: []string{"link"}},
 		{Name: "indices", Run: onOwnFunctions(unspecified.ClampVectorIndices), After: []string{"undef"}},
+		{Name: "pointers", Run: onModule(allowPointersBeforeArrays), After: []string{"link"}},
 		{Name: "divisions", Run: onFunctions(unspecified.GuardDivisions), After: []string{"undef"}},
 		{Name: "conversions", Run: onFunctions(unspecified.FreezeResults), After: []string{"link"}},
 		{Name: "promises", Run: onFunctions(unspecified.DropPromises), After: []string{"link"}},
@@ -67,14 +69,22 @@ func onFunctions(run func(f llvm.Value)) func(*normalising) error {
 	})
 }
 
-// onOwnFunctions leaves out the library's.
 func onOwnFunctions(run func(f llvm.Value)) func(*normalising) error {
-	return onFunctions(func(f llvm.Value) {
-		if strings.HasSuffix(f.Name(), kernelSuffix) || strings.Contains(f.Name(), ownSuffix) {
+	return onModule(func(m llvm.Module) {
+		for _, f := range ownFunctions(m) {
 			run(f)
 		}
 	})
 }
+
+// ownFunctions leaves out the library's.
+func ownFunctions(m llvm.Module) []llvm.Value {
+	return slices.DeleteFunc(m.Functions(), func(f llvm.Value) bool {
+		return !strings.HasSuffix(f.Name(), kernelSuffix) && !strings.Contains(f.Name(), ownSuffix)
+	})
+}
+
+func allowPointersBeforeArrays(m llvm.Module) { unspecified.AllowPointersBeforeArrays(ownFunctions(m)) }
 
 func (n *normalising) kernel() llvm.Value {
 	return n.module.Function(n.request.Kernel.Name + kernelSuffix)

@@ -174,3 +174,39 @@ func TestUnspecifiedValuesOfSPIRVSpoilNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestPointerBeforeAnArrayComesBack(t *testing.T) {
+	const frame = `kernel void %s(global int *out, int n) {
+		%s int list[3];
+		for (int j = 0; j < 3; j++) list[j] = j;
+		%s
+		out[0] = list[0] + list[1] + list[2];
+	}`
+	walks := []string{
+		"P q = list; while (q >= list) q--; q[1] = 10;",
+		"P q = list - 1; *++q = 10;",
+		"P q = list - n; for (int j = 0; j < 3; j++) if (list[j] == 0) *++q = 10;",
+		"P q = &list[n - 2]; q[1] = 10;",
+		"(list - 1)[n] = 10;",
+	}
+	onEachVariant(t, func(t *testing.T) {
+		e := cltest.New(t)
+		var source string
+		var names []string
+		for _, spaces := range [][2]string{{"private", "private"}, {"private", "generic"}, {"local", "local"}, {"local", "generic"}} {
+			for i, walk := range walks {
+				name := fmt.Sprintf("%s_%s_%d", spaces[0], spaces[1], i)
+				source += fmt.Sprintf(frame, name, spaces[0], strings.Replace(walk, "P ", spaces[1]+" int *", 1))
+				names = append(names, name)
+			}
+		}
+		program := e.Build(source, "-w -cl-std=CL2.0")
+		for _, name := range names {
+			out := cltest.Zeros[int32](e, 1)
+			e.Run(e.KernelOf(program, name), []uint64{1}, nil, out, int32(1))
+			if got := cltest.Read[int32](e, out)[0]; got != 13 {
+				t.Errorf("%s: got %d, want 13", name, got)
+			}
+		}
+	})
+}
