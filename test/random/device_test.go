@@ -263,7 +263,11 @@ func number(data []byte) uint32 {
 // watch ends the process if a launch hangs. On the CPU that shows soon in the process's own time, which
 // counts neither the compiler nor a wait for a busy machine.
 func (s *server) watch(what string, ended <-chan struct{}) {
-	const busyLimit, idleLimit = 2 * time.Second, time.Minute
+	const busyLimit = 2 * time.Second
+	idleLimit := time.Minute
+	if s.kind == cl.DeviceTypeGPU { // where a kernel that hangs slows all the others
+		idleLimit = 20 * time.Second
+	}
 	start, busyAtStart := time.Now(), busyTime()
 	for {
 		select {

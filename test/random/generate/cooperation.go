@@ -1,6 +1,10 @@
 package generate
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/heddle-cl/heddle/test/random/oracle"
+)
 
 // Work-items that share memory: around barriers, through atomics, and by waiting for each other.
 
@@ -15,7 +19,7 @@ func (g *generator) cell() (pointer, space string) {
 	}
 	name := g.name("cell")
 	if g.oneIn(4) {
-		g.localParameter(name, 16)
+		g.parameter("local uint *"+name, oracle.Arg{Local: 16})
 	} else {
 		g.own = append(g.own, variable{name: name, declaration: "local uint " + name + "[4];"})
 	}

@@ -27,7 +27,7 @@ const outMemory = 1
 var top = place{together: true, converged: true, counter: "0"}
 
 type frame struct {
-	// cooperative says that every work-item reaches the kernel's end, so that it may have barriers.
+	// cooperative says that no work-item returns before the rest of its group, so that there may be barriers.
 	cooperative bool
 	// planar says that the output has a plane for each slot.
 	planar bool
@@ -72,6 +72,7 @@ var variables = []variable{
 var definitions = []variable{
 	{name: "record", declaration: "typedef struct { uint a; ushort b; uchar c[2]; } record;"},
 	{name: "primes", declaration: "constant uint primes[8] = {3, 5, 7, 11, 13, 17, 19, 23};"},
+	{name: "extreme", declaration: "constant uint extreme[8] = {0, 1, 0x7fffffff, 0x80000000, 0xffffffff, 0xffff, 0x1000001, 0xfffffffe};"},
 	{name: "squares", declaration: "constant int squares[75] = {" + squares(75) + "};"},
 	{name: "search", declaration: "uint search(global const uint *row, uint key) { for (int i = 0; i < 3; i++) if ((row[i] ^ key) % 3 == 0) return row[i] + i; return key; }"},
 }
@@ -114,9 +115,12 @@ func (g *generator) begin(cooperative bool, statements int) {
 	g.launch.Global, g.launch.Local = geometry[0], geometry[1]
 	if g.oneIn(8) {
 		g.launch.Offset = make([]uint64, len(geometry[0]))
-		g.launch.Offset[0] = pick[uint64](g, 3, 64)
+		g.launch.Offset[0] = pick[uint64](g, 3, 64, 1<<31-50, 1<<32-50, 1<<40)
 	}
 	g.perhapsRequireSubGroupSize(10)
+	if g.oneIn(40) {
+		g.Options += " -g"
+	}
 
 	in := oracle.Memory{Name: "in", Data: g.noise(4 * inputWords), ReadOnly: true}
 	if g.oneIn(8) && g.device.HugeBuffers { // no variant may then count on 32-bit indices
@@ -144,7 +148,17 @@ func (g *generator) begin(cooperative bool, statements int) {
 	}
 	if !cooperative {
 		g.line(top, "", "", "", "", "if (id >= n) return;", "if (x < 1 || x >= width - 1 || y > 11) return;")
+	} else if g.oneIn(8) {
+		g.line(top, "if (group % 3 == 1) return;")
 	}
+}
+
+// position is the first global id as a small size_t.
+func (g *generator) position() string {
+	if g.launch.Offset != nil && g.launch.Offset[0] > 64 {
+		return "(get_global_id(0) - get_global_offset(0))"
+	}
+	return "get_global_id(0)"
 }
 
 // extremes adds parameters whose values the compiler sees only when it specialises the kernel.

@@ -214,7 +214,3 @@ func (g *generator) items() int {
 func (g *generator) zeros(name string, size int) oracle.Arg {
 	return g.memory(oracle.Memory{Name: name, Data: make([]byte, size)})
 }
-
-func (g *generator) localParameter(name string, size int) {
-	g.parameter("local uint *"+name, oracle.Arg{Local: size})
-}

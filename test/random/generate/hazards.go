@@ -91,8 +91,8 @@ func (g *generator) unused(at place) {
 	for range 1 + g.IntN(2) {
 		g.line(at,
 			"out$J = bad ? -1 : q;", "out$J = q;", "if (!bad) alias$J = q + $E;", "out$J = q & 0xff0 | $K;", "$V += q & 0;",
-			"if (q > $K) out$J = 1; else out$J = 2;", "if (q & 1) alias$J = $E;", "out$J = in[q & 1023];", "out$J = q < 9 ? $E : $E;",
-			"out$J = table[q & 7];", "out$J = $E / (q | 1);", "out$J = q < 100 && $C;",
+			"if (q > $K) out$J = 1; else out$J = 2;", "if (q & 1) alias$J = $V;", "out$J = in[q & 1023];", "out$J = q < 9 ? $V : in[id];",
+			"out$J = table[q & 7];", "out$J = $E / (q | 1);", "out$J = q < 100 && in[id] & 1;",
 		)
 	}
 	g.line(at, "out$O += $K; }")

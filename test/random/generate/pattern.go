@@ -90,6 +90,9 @@ func (g *generator) mark(letter byte, depth int, at place) string {
 	case 'E':
 		return g.expression(depth, at)
 	case 'U':
+		if g.cooperative && g.oneIn(8) { // the compiler cannot prove that the group shares this one
+			return "(p + (in[own] & n >> 11))"
+		}
 		return g.oneOf("u", "p", "(u >> 2)", "in[u & 63]", "(p + "+at.counter+")")
 	case 'N':
 		return at.counter
@@ -127,15 +130,16 @@ func (g *generator) index(depth int, at place) string {
 	return "(" + g.fill(g.oneOf(
 		"id", "id + $K", "x + $N", "y", "y * 5 + $N", "2 * id + 1", "3 * id + $N", "x * 17 + $K", "total - id", "(p & 7) * x",
 		"clamp(x - $K, 0, width - 1) + y", "min(id + $K, total - 1)", "(id + $K) % 37", "id ^ (p & 63)", "id / 16", "id >> 1",
-		"(uchar)(id + 250)", "$U & 1023", "$E & 1023", "(uint)id + $Ku", "get_global_id(0) + $K", "(id & -32) + $K", "abs(x - 9)",
+		"(uchar)(id + 250)", "$U & 1023", "$E & 1023", "(uint)id + $Ku", g.position()+" + $K", "(id & -32) + $K", "abs(x - 9)",
 		"id ^ 63", "id + (x < width - 1)", "id + (x > 20 ? 0 : p & 3)", "min(x, 2 * width - 9 - x) & 1023",
-		"(int)((get_global_id(1) << 4) + get_global_id(0))", "~id & 1023", "(uint)x * 12u",
+		"(int)((get_global_id(1) << 4) + "+g.position()+")", "~id & 1023", "(uint)x * 12u",
 	), depth, at) + ")"
 }
 
 func (g *generator) expression(depth int, at place) string {
 	if depth <= 0 {
-		return g.fill(g.oneOf("$V", "$V", "$V", "(uint)x", "(uint)y", "(uint)id", "$U", "$Ku", "(uint)$N", "(uint)s", "(uint)t", "v.z"), 0, at)
+		return g.fill(g.oneOf("$V", "$V", "$V", "(uint)x", "(uint)y", "(uint)id", "$U", "$Ku", "(uint)$N", "(uint)s", "(uint)t", "v.z",
+			"extreme[$(id @ a >> 9 @ p) & 7]"), 0, at)
 	}
 	if len(g.values) > 0 && g.oneIn(6) {
 		return "((uint)(" + g.fill(g.oneOf(g.values...), depth, at) + "))"
@@ -146,6 +150,9 @@ func (g *generator) expression(depth int, at place) string {
 		"l / ((ulong)$E << ($E & 31) | 1)", "(long)l % (long)($U + 3l)", "(long)l / -$K00001",
 		"min($E, $E)", "max((int)$E, (int)$E)", "rotate($E, $E)", "mul_hi($E, $E)", "mul_hi(l, l * $E) >> $K", "$(popcount @ clz @ ctz)($E)",
 		"$(add_sat @ sub_sat @ hadd @ abs_diff)($E, $E)", "$(add_sat @ sub_sat @ hadd @ abs_diff @ mul_hi)((short)$E, (short)$E)", "$(bitselect @ select)($E, $E, $E)",
+		"(int)$E $(/ @ %) (int)($E & ~1 | 2)", "(long)(l * $E) $(/ @ %) ((long)(int)$E * 2 + 4 | 2)", "$((short) @ (uchar) @ (char))$E $(/ @ %) $((short) @ (char))($E | 1)",
+		"as_uint((float)$(l @ (long)l @ (int)$E @ $E))", "convert_$(uint @ int @ short @ uchar @ long @ ulong)_sat($((float) @ (double))(int)$E * $(0.01f @ 3.0f))",
+		"$((int) @ (long) @ (long)(int))get_global_id(0) >> $(1 @ 31)", "get_global_id(0) $(< @ % @ /) ($U | 1)",
 		"$C ? $E : $E", "$C", "l >> ($E & 31)", "convert_int_sat(f)", "(char)$E", "(short)$E", "w.y", "((uint *)&v)[$E & 3]", "search(in + $I, $E)",
 		"in[$I]", "in[$I]", "in[$I]", "((global const uchar *)in)[$I]", "((global const short *)in)[$I]", "((global const ulong *)in)[$I] >> 9",
 		"((global const uchar *)in)[$E & 4095]", "as_ushort(vload2(0, (global const uchar *)in + ($E & 4095)))", "((global const record *)in)[$I].b",

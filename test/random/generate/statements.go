@@ -1,6 +1,10 @@
 package generate
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/heddle-cl/heddle/test/random/oracle"
+)
 
 // statements nests divergent control flow over private arrays, mixed widths and overlapping buffers.
 func (g *generator) statements() {
@@ -35,12 +39,15 @@ func (g *generator) assignment(at place) {
 		"f = f * 0.5f + (float)($E & 255);", "f = sqrt(fabs(f)) + rint(16 * $(sin @ cos)((float)($E & 63)));", "g = g / 3 + fmin(f, 9.0f) + $E;",
 		"v = v.yzwx + $E;", "v ^= ((global const uint4 *)in)[$I & 8191];", "v.xyz += vload3($I, in);", "v.xy -= vload2($I, in);",
 		"w += ((global const uchar4 *)in)[$I];", "w.xyz ^= vload3($I, (global const uchar *)in);", "w = convert_uchar4_sat(v >> 20);",
+		"w = $(w + w.wzyx * (uchar)$E @ add_sat(w, as_uchar4($E)) @ w > (uchar)$E ? w >> 1 : ~w @ w / (w.yzwx | (uchar)1));",
+		"v = $(select(v, v.wzyx, v < (uint4)($E)) @ as_uint4(convert_short8(as_ushort8(v)) >> 3) @ as_uint4(as_ulong2(v) * l) @ rotate(v, v.zwxy) @ v % ($E | 1));",
 		"table[$E & 7] = $E;", "table[$U & 7] += $E;", "bytes[$E & 15] = $E;", "((ushort *)records)[$E % 12] = $E;", "records[$E % 3] = records[$U % 3];",
 		"out$O = $E;", "out$O += $E;", "alias$O ^= $E;", "((global uchar *)&out$O)[1] = $E;", "*(global uchar4 *)&out$O = w;",
 		"atomic_add(&counters[$E & 7], $E);", "atomic_max(&counters[8], $E);", "atomic_sub(&counters[11], $E);", "atomic_xor(&counters[9 + (y & 1)], $E);",
 		"atomic_max(&counters[14 + ($E & 1)], $E);", "*(volatile global uint *)&out$O = $E;", retry,
 	)
-	if g.oneIn(6) {
+	if g.oneIn(5) {
+		leave := g.name("leave")
 		g.line(at,
 			"for (int j = 0; j < $U % 40; j++) a = a * 3 + in[x * (p & 7) + j];",
 			"for (uint j = $K; j <= p % 50; j += 2) { b ^= c; c += ((global const uchar *)in)[id * 33 + j]; }",
@@ -48,10 +55,15 @@ func (g *generator) assignment(at place) {
 			"for (int j = a & 7, end = b & 15; j < end; j++) { c += in[in[j + id] & 1023]; if (c % 5 == 0) break; out$O = j; }",
 			"for (int j = id; j < n + 900; j += get_global_size(0) + 99) d += in[j];",
 			"for (int j = x; j < p % 300; j += 40 + $K) { if ($C) b += $E; else out$O = j; d ^= in[j + y]; }",
-			"for (size_t j = get_global_id(0); j <= n; j += 200) c = c * 5 + j;",
+			"for (size_t j = "+g.position()+"; j <= n; j += 200) c = c * 5 + j;",
 			"if ((in[id] & 63) < $K) { uint at = x * 2, row = y; for (int j = 0; j < p % 9; j++, at += in[j] & 3, row += in[j + y]) "+
 				"b += in[in[j + id] & 1023] / (j + c | 1); d += in[at] + row; }",
 			"if ($E % 37 == 0) for (int j = 0; j < p % 5; j++) for (int i = x & 3; i < 4; i++) { out$O += in[(a + i) & 1023]; a += in[(a >> 9) & 1023]; }",
+			// What is uniform inside a loop is not after it, if work-items leave at different times.
+			"{ $(int @ uint @ size_t @ uchar) j = $(0 @ p & 3); for (; j < $($K + 3 @ (n & 15)); j++) if ($((in[id + j] & 3) == 0 @ j == x % 5 @ $C)) break; $V += in[j] + j; }",
+			"{ global const uint *at = in + $(0 @ x @ $U % 9); uint last = p; do { last = last * 3 + in[p & 63]; at += $(1 @ 2 @ width); } while (at < in + 40 && (in[id] + *at) & 3); "+
+				"$V += *at + last; }",
+			"for (int j = $(p % 9 @ x % 9 @ 6); j $(>= 0 @ > -2); j -= $(1 @ 2)) { for (int i = j + 2; i < 6; i++) if (in[id + i] % 7 == 0) goto "+leave+"; $V += in[x + j + 2]; } "+leave+":;",
 			"for (int j = 0; j < 8; j++) table[j] += table[(j + $K) & 7] * in[id + j];",
 			"{\n#pragma unroll $(@ 1 @ 2 @ 3)\nfor (int j = 0; j < $(5 @ 9); j++) { $V += in[x + j] >> j; if ($C) $(b++ @ break @ continue); d ^= j; } }",
 		)
@@ -149,6 +161,10 @@ func (g *generator) exchange(at place) {
 	if !g.mayMeet(at) {
 		return
 	}
+	if g.oneIn(3) {
+		g.exchangeThroughArray(at)
+		return
+	}
 	g.line(at, "shared[own] = $E; barrier(CLK_LOCAL_MEM_FENCE);")
 	g.line(at,
 		"$V += shared[(own + $K) % size];", "$V ^= shared[size - 1 - own];", "u += shared[0];", "$V -= in[(own ^ 63) + (own & ~15)] + in[own >> 4];",
@@ -160,4 +176,24 @@ func (g *generator) exchange(at place) {
 		"$V += work_group_$(reduce @ scan_inclusive @ scan_exclusive)_$(add @ min @ max)($E);", "u += work_group_$(any @ all)($C) != 0;",
 	)
 	g.line(at, "barrier(CLK_LOCAL_MEM_FENCE);")
+}
+
+// exchangeThroughArray passes values of any width through local or global memory.
+func (g *generator) exchangeThroughArray(at place) {
+	element, array := pick(g, integers[:4]...), g.name("ring")
+	switch g.IntN(3) {
+	case 0:
+		g.parameter(g.text("global "+element.name+" *$(@ restrict) "+array), g.zeros(array, element.size*g.items()*8))
+		array = "(" + array + " + group * get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2))"
+	case 1:
+		g.parameter("local "+element.name+" *"+array, oracle.Arg{Local: 256 * element.size})
+	default:
+		g.own = append(g.own, variable{name: array, declaration: "local " + element.name + " " + array + "[256];"})
+	}
+	g.line(at, with(g.oneOf(
+		"RING[own] = $E; BARRIER $V += RING[$((own + $K) % size @ $E % size @ own / 2 @ 0)]; BARRIER",
+		"RING[get_local_id(0) * (size / get_local_size(0)) + own / get_local_size(0)] = $E; BARRIER $V += RING[own]; BARRIER",
+		"for (int j = 0; j < (p & 3) + own % 3; j++) if (j < (p & 3)) { RING[own] = b; BARRIER b += RING[(own + 1) % size]; BARRIER } else b += $E;",
+		"RING[own] = $E; for (int j = 1; j < size; j *= 2) { BARRIER uint before = own >= j ? RING[own - j] : 0; BARRIER RING[own] += before; } $V += RING[own]; BARRIER",
+	), "RING", array, "BARRIER", groupBarrier))
 }
