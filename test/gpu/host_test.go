@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -72,6 +73,16 @@ func TestLifetimeOfAHost(t *testing.T) {
 			h.run(t, "done\n", how)
 		})
 	}
+}
+
+// Other tests preload the stand-in. Here Heddle loads it, as it does the real driver.
+func TestExitHandlersThatTheDriverRegistersAsItIsLoaded(t *testing.T) {
+	h, folder := buildHost(t, "testdata/lifetime.c", false), t.TempDir()
+	if err := os.Symlink(standInPath(), filepath.Join(folder, "libcuda.so.1")); err != nil {
+		t.Fatal(err)
+	}
+	h.settings = append(h.settings, "LD_PRELOAD", "LD_LIBRARY_PATH="+folder+":"+os.Getenv("LD_LIBRARY_PATH"), "STAND_IN_LOADED_LATE=1")
+	h.run(t, "done\n", "exit_handler")
 }
 
 // These are the programs that hold the promises of docs/reliability.md on the CPU.

@@ -63,6 +63,12 @@ static int status_of(const char *function) {
 
 static void note_exit(void) { exited = true; }
 
+// The real libraries register exit handlers both as they are loaded and as they start.
+__attribute__((constructor)) static void set_up(void) {
+    if (getenv("STAND_IN_LOADED_LATE"))
+        atexit(note_exit);
+}
+
 static void *idle(void *unused) {
     for (;;)
         pause();

@@ -1,11 +1,11 @@
-// The driver registers an exit handler as it starts, after which it refuses every call. Handlers run
-// latest first, so one that the application registered before its first OpenCL call, such as the
-// destructor of a static object, would find the GPU gone. CUDA has no switch for this. So we point the
-// driver's import of __cxa_atexit at a list of our own, and run that as this library is finalised.
+// The driver and its assembler register exit handlers as they start, after which they refuse every call
+// or hang. Handlers run latest first, so one that the application registered before its first OpenCL
+// call, such as the destructor of a static object, would find the GPU gone. CUDA has no switch for this.
+// So we point those libraries' import of __cxa_atexit at a list of our own, and run that list as this
+// library is finalised.
 #define _GNU_SOURCE
 #include "exit.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -66,44 +66,53 @@ __attribute__((destructor)) static void run_postponed(void) {
         h->run(h->argument);
 }
 
-// Finds whether the dynamic linker has made the page of a slot read-only.
-static int is_protected(struct dl_phdr_info *object, size_t size, void *slot) {
-    const uintptr_t page_mask = -(uintptr_t)getpagesize(), address = (uintptr_t)slot;
-    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++) {
-        const uintptr_t start = object->dlpi_addr + p->p_vaddr;
-        if (p->p_type == PT_GNU_RELRO && address >= (start & page_mask) && address < ((start + p->p_memsz) & page_mask))
-            return 1;
-    }
-    return 0;
+static const ElfW(Phdr) *segment_of(const struct dl_phdr_info *object, ElfW(Word) type) {
+    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++)
+        if (p->p_type == type)
+            return p;
+    return NULL;
 }
 
-static void redirect(void **slot) {
-    void *page = (void *)((uintptr_t)slot & -(uintptr_t)getpagesize());
-    const bool protected = dl_iterate_phdr(is_protected, slot);
+static uintptr_t page_of(uintptr_t address) { return address & -(uintptr_t)getpagesize(); }
+
+// The dynamic linker may have made the page of the slot read-only.
+static void redirect(const struct dl_phdr_info *object, uintptr_t offset) {
+    const ElfW(Phdr) *relro = segment_of(object, PT_GNU_RELRO);
+    const bool protected = relro && offset >= page_of(relro->p_vaddr) && offset < page_of(relro->p_vaddr + relro->p_memsz);
+    void *page = (void *)page_of(object->dlpi_addr + offset);
     if (protected && mprotect(page, 1, PROT_READ | PROT_WRITE) != 0)
         return;
-    *slot = (void *)postpone;
+    *(void **)(object->dlpi_addr + offset) = (void *)postpone;
     if (protected)
         mprotect(page, 1, PROT_READ);
 }
 
-void heddle_cu_postpone_exit_handlers(void *library) {
-    struct link_map *map;
-    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
-        return;
-    uintptr_t dynamic[DT_NUM] = {0}; // glibc has relocated the addresses among these
-    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
+static int redirect_if_driver(struct dl_phdr_info *object, size_t size, void *unused) {
+    // glibc relocates the addresses in a dynamic section if it is writable, as the driver's are.
+    const ElfW(Phdr) *section = segment_of(object, PT_DYNAMIC);
+    if (!section || !(section->p_flags & PF_W))
+        return 0;
+    uintptr_t dynamic[DT_NUM] = {0};
+    for (const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(object->dlpi_addr + section->p_vaddr); entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag < DT_NUM)
             dynamic[entry->d_tag] = entry->d_un.d_val;
-    const ElfW(Sym) *symbols = (const ElfW(Sym) *)dynamic[DT_SYMTAB];
     const char *names = (const char *)dynamic[DT_STRTAB];
+    if (!dynamic[DT_SONAME] || dynamic[DT_STRTAB] < object->dlpi_addr)
+        return 0;
+    if (strcmp(names + dynamic[DT_SONAME], HEDDLE_CU_DRIVER) != 0 && strcmp(names + dynamic[DT_SONAME], HEDDLE_CU_ASSEMBLER) != 0)
+        return 0;
+
+    const ElfW(Sym) *symbols = (const ElfW(Sym) *)dynamic[DT_SYMTAB];
     const int tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
     for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
         const ElfW(Rela) *relocations = (const ElfW(Rela) *)dynamic[tables[t][0]];
         for (size_t i = 0; i < dynamic[tables[t][1]] / sizeof *relocations; i++) {
             const size_t symbol = ELF64_R_SYM(relocations[i].r_info);
             if (symbol != 0 && strcmp(names + symbols[symbol].st_name, "__cxa_atexit") == 0)
-                redirect((void **)(map->l_addr + relocations[i].r_offset));
+                redirect(object, relocations[i].r_offset);
         }
     }
+    return 0;
 }
+
+void heddle_cu_postpone_exit_handlers(void) { dl_iterate_phdr(redirect_if_driver, NULL); }

@@ -3,9 +3,13 @@
 
 #include <stdbool.h>
 
-// Postpones the exit handlers that a library, given by its handle from dlopen, registers from now on,
-// until the application's own have run.
-void heddle_cu_postpone_exit_handlers(void *library);
+// The library under whose name NVIDIA's driver installs its API, and the one that it loads to assemble PTX.
+#define HEDDLE_CU_DRIVER "libcuda.so.1"
+#define HEDDLE_CU_ASSEMBLER "libnvidia-ptxjitcompiler.so.1"
+
+// Postpones the exit handlers that the driver's loaded libraries register from now on, until the
+// application's own have run.
+void heddle_cu_postpone_exit_handlers(void);
 
 // These bracket calls that the application knows nothing of, so that exit does not take the driver
 // apart under them. The first returns false once exit has begun.

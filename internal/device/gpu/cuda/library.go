@@ -30,18 +30,14 @@ import (
 	"unsafe"
 )
 
-const (
-	// driverLibrary is the name under which NVIDIA's driver installs its API.
-	driverLibrary = "libcuda.so.1"
-	// assemblerLibrary is what the driver loads to assemble PTX.
-	assemblerLibrary = "libnvidia-ptxjitcompiler.so.1"
-	// oldestVersion is the first driver API that has every function that we need.
-	oldestVersion = 12000
-)
+const driverLibrary, assemblerLibrary = C.HEDDLE_CU_DRIVER, C.HEDDLE_CU_ASSEMBLER
+
+// oldestVersion is the first driver API that has every function that we need.
+const oldestVersion = 12000
 
 // start opens and initialises the driver, and returns its API version as 1000 × major + 10 × minor.
 func start() (int, error) {
-	library, err := openLibrary(driverLibrary)
+	library, err := openForGood(driverLibrary)
 	if err != nil {
 		return 0, fmt.Errorf("no NVIDIA driver is installed (%w)", err)
 	}
@@ -75,8 +71,7 @@ func start() (int, error) {
 	return int(version), noContext.call(cuInit, 0)
 }
 
-// openLibrary loads one of the driver's libraries for good, and postpones its exit handlers.
-func openLibrary(name string) (unsafe.Pointer, error) {
+func dlopen(name string) (unsafe.Pointer, error) {
 	text := C.CString(name)
 	defer C.free(unsafe.Pointer(text))
 	runtime.LockOSThread() // the message lives in the thread
@@ -86,9 +81,10 @@ func openLibrary(name string) (unsafe.Pointer, error) {
 	if library == nil {
 		return nil, errors.New(C.GoString(message))
 	}
-	C.heddle_cu_postpone_exit_handlers(library)
 	return library, nil
 }
+
+func dlclose(library unsafe.Pointer) { C.dlclose(library) }
 
 func resolve(library unsafe.Pointer, f *function) error {
 	name := C.CString(f.name)

@@ -15,7 +15,7 @@ import (
 
 // openAssembler loads the assembler before the driver does, to postpone its exit handlers too. If it is
 // missing, the driver says so.
-var openAssembler = sync.OnceFunc(func() { _, _ = openLibrary(assemblerLibrary) })
+var openAssembler = sync.OnceFunc(func() { _, _ = openForGood(assemblerLibrary) })
 
 func terminated[T string | []byte](text T) *byte {
 	return &append([]byte(text)[:len(text):len(text)], 0)[0]
