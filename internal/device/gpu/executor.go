@@ -35,6 +35,7 @@ type executor struct {
 	ended, issued, submitted device.Ticket
 	backlog                  []*device.Command
 	pumping                  bool
+	pumpWanted               bool    // a goroutine is on its way
 	marks                    []*mark // by ticket, all above ended
 	unmarked                 bool    // the stream has work after the last mark
 	receipts                 []receipt
@@ -189,17 +190,25 @@ func (e *executor) Close() {
 
 // The methods below need mu, and may release it for a while.
 
+// startPump has a goroutine issue the backlog. A thread that comes to wait sooner does the work itself,
+// which saves waking two threads in turn.
 func (e *executor) startPump() {
-	if e.pumping || len(e.backlog) == e.gathered {
+	if e.pumpWanted || !e.needsPump() {
 		return
 	}
-	e.pumping = true
+	e.pumpWanted = true
 	inBackground(func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		e.pump(^device.Ticket(0))
+		e.pumpWanted = false
+		if e.needsPump() {
+			e.pumping = true
+			e.pump(^device.Ticket(0))
+		}
 	})
 }
+
+func (e *executor) needsPump() bool { return !e.pumping && len(e.backlog) > e.gathered }
 
 // issueThrough returns once a command has been issued, and does the work if nobody else is.
 func (e *executor) issueThrough(ticket device.Ticket) {
