@@ -31,6 +31,6 @@
 #define SQRT __builtin_elementwise_sqrt
 
 // The linker makes these constants: whether fused multiply-add is one instruction,
-// and whether the AVX-512 primitives exist.
+// and whether the math primitives exist.
 bool __attribute__((const)) __heddle_has_fma(void);
-bool __attribute__((const)) __heddle_has_avx512(void);
+bool __attribute__((const)) __heddle_has_math_primitives(void);

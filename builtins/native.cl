@@ -4,7 +4,7 @@
 
 // Results below the normal range may become zero.
 float OVERLOAD native_exp2(float x) {
-    if (__heddle_has_avx512())
+    if (__heddle_has_math_primitives())
         return exp2(x);
     x = at_least(at_most(x, BIAS + 1), -BIAS);
     float rounded = x + (ROUNDER + BIAS);

@@ -44,14 +44,14 @@ bool PRIMITIVE_QUERY __heddle_is_private(const generic void *);
 // type. The float form is spelt with SLEEF's f (sinf_u35), and a function that
 // has no accuracy suffix in SLEEF has none here (__heddle_sleef_fmodf).
 
-// Instructions of AVX-512, for use where __heddle_has_avx512() holds.
-#define PRIMITIVE_AVX512(form, type)                                                                      \
-    type PRIMITIVE_QUERY __heddle_avx512_scalef_##form(type x, type n); /* x * 2^floor(n) */              \
-    type PRIMITIVE_QUERY __heddle_avx512_getexp_##form(type);           /* logb */                        \
-    type PRIMITIVE_QUERY __heddle_avx512_getmant_##form(type);          /* in [1, 2); NaN if negative */  \
-    type PRIMITIVE_QUERY __heddle_avx512_rsqrt14_##form(type);          /* rsqrt, to 14 bits */
-PRIMITIVE_AVX512(ps, float)
-PRIMITIVE_AVX512(pd, double)
+// Single instructions of some targets, for use where __heddle_has_math_primitives() holds.
+#define PRIMITIVE_MATH(form, type)                                                                      \
+    type PRIMITIVE_QUERY __heddle_math_scalef_##form(type x, type n); /* x * 2^floor(n) */              \
+    type PRIMITIVE_QUERY __heddle_math_getexp_##form(type);           /* logb */                        \
+    type PRIMITIVE_QUERY __heddle_math_getmant_##form(type);          /* in [1, 2); NaN if negative */  \
+    type PRIMITIVE_QUERY __heddle_math_rsqrt14_##form(type);          /* rsqrt, to 14 bits */
+PRIMITIVE_MATH(ps, float)
+PRIMITIVE_MATH(pd, double)
 
 // Sub-groups are consecutive runs of the linear local id. These functions work
 // on the lanes that reach them together, the active ones.

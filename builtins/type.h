@@ -54,9 +54,9 @@
 #endif
 
 #if BITS == 64
-#define AVX512(instruction) __heddle_avx512_##instruction##_pd
+#define MATH_PRIMITIVE(instruction) __heddle_math_##instruction##_pd
 #else
-#define AVX512(instruction) __heddle_avx512_##instruction##_ps
+#define MATH_PRIMITIVE(instruction) __heddle_math_##instruction##_ps
 #endif
 
 HELPER U bits_of(T x) { return AS(U, x); }

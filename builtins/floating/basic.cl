@@ -85,8 +85,8 @@ T OVERLOAD logb(T x) { return has_exponent(x) ? (T)ilogb(x) : x == 0 ? -T_INFINI
 HELPER int within(int n, int limit) { return n < -limit ? -limit : n > limit ? limit : n; }
 
 T OVERLOAD ldexp(T x, int n) {
-    if (__heddle_has_avx512())
-        return (T)AVX512(scalef)(x, (W)n);
+    if (__heddle_has_math_primitives())
+        return (T)MATH_PRIMITIVE(scalef)(x, (W)n);
     if (!RARELY((n <= -BIAS) | (n > BIAS)))
         return x * two_to(n);
     // The first product is exact, so a subnormal result is rounded only once.

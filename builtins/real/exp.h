@@ -8,8 +8,8 @@
 
 // x * 2^n, given n + EXPONENT_ROUNDER, for an n of up to twice the normal range.
 HELPER T scale(T x, T rounded) {
-    if (__heddle_has_avx512())
-        return AVX512(scalef)(x, rounded - EXPONENT_ROUNDER);
+    if (__heddle_has_math_primitives())
+        return MATH_PRIMITIVE(scalef)(x, rounded - EXPONENT_ROUNDER);
     U first = bits_of(rounded) >> 1 << FRACTION_BITS;
     return x * from_bits(first) * from_bits((bits_of(rounded) << FRACTION_BITS) - first);
 }

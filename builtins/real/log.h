@@ -15,8 +15,8 @@ HELPER reduced reduce_normal(T x) {
 
 // Where the logarithm is infinite or NaN, so is one of the parts.
 HELPER reduced reduce(T x) {
-    if (__heddle_has_avx512()) {
-        T mantissa = AVX512(getmant)(x), exponent = AVX512(getexp)(x);
+    if (__heddle_has_math_primitives()) {
+        T mantissa = MATH_PRIMITIVE(getmant)(x), exponent = MATH_PRIMITIVE(getexp)(x);
         bool large = mantissa >= (T)M_SQRT2;
         return (reduced){large ? mul_add(mantissa, 0.5f, -1) : mantissa - 1, large ? exponent + 1 : exponent};
     }

@@ -120,10 +120,10 @@ T OVERLOAD cbrt(T x) {
 }
 
 T OVERLOAD rsqrt(T x) {
-    if (!__heddle_has_avx512())
+    if (!__heddle_has_math_primitives())
         return 1 / SQRT(x);
     // The series of (1 - error)^(-1/2) refines the guess, which is right already for zero and infinity.
-    T guess = AVX512(rsqrt14)(x), error = mul_add(-x * guess, guess, 1);
+    T guess = MATH_PRIMITIVE(rsqrt14)(x), error = mul_add(-x * guess, guess, 1);
     T refined = mul_add(guess * BY_TYPE((0.5f), (POLYNOMIAL(error, 0.5, 0.375, 0.3125, 0.2734375))), error, guess);
     return IS_NAN(error) ? guess : refined;
 }

@@ -73,7 +73,7 @@ func (all explanations) print(w io.Writer) {
 			continue
 		}
 		fmt.Fprintf(w, "%s: vectors of %d work-items along dimension %d, interleaved to %d x %d x %d\n",
-			escaped(e.Kernel), e.Lanes, e.Dimension, e.Bundle[0], e.Bundle[1], e.Bundle[2])
+			escaped(e.Kernel), e.Lanes, e.Dimension, e.Interleaving[0], e.Interleaving[1], e.Interleaving[2])
 		for _, note := range e.Notes {
 			place := "unknown line"
 			if note.Line > 0 {

@@ -8,7 +8,7 @@ package abi
 // fastest). Scratch is the calling thread's own, aligned to ArgBlockAlign, and
 // holds CPULaunch.ArgLocalBytes + CPUCode.ScratchBytes +
 // CPUCode.ScratchItemBytes for each work-item of a group, counted with the
-// group's width rounded up to a multiple of CPUCode.Bundle in each dimension.
+// group's width rounded up to a multiple of CPUCode.Interleaving in each dimension.
 // The argument-sized local memory comes first. The eight bytes before the
 // scratch get the index of the running group, for a fault's report.
 const CPUEntry = "heddle_entry"
@@ -43,9 +43,9 @@ type CPUCode struct {
 	// and compiler support functions (memcpy, fmaf, __truncsfhf2), SLEEF
 	// functions, and the program's global variables.
 	Object []byte
-	// Bundle is the number of work-items, in each dimension, that the interleaved vectors of one
+	// Interleaving is the number of work-items, in each dimension, that the interleaved vectors of one
 	// pass through the kernel hold. Groups whose size is a multiple of it run fastest.
-	Bundle [3]uint32
+	Interleaving [3]uint32
 	// Along is the dimension that is vectorised.
 	Along uint32
 	// Lanes is the number of work-items in a vector; 1 for the scalar lowering.

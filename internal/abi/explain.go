@@ -4,9 +4,9 @@ package abi
 type Explanation struct {
 	Kernel string `json:"kernel"`
 	// Lanes is the number of work-items in a vector, and Dimension the one that they lie along.
-	Lanes     uint32    `json:"lanes"`
-	Dimension int       `json:"dimension"`
-	Bundle    [3]uint32 `json:"bundle"`
+	Lanes        uint32    `json:"lanes"`
+	Dimension    int       `json:"dimension"`
+	Interleaving [3]uint32 `json:"bundle"`
 	// Reason says why the kernel is not vectorised, if it is not.
 	Reason string `json:"reason,omitempty"`
 	Notes  []Note `json:"notes"`

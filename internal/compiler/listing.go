@@ -8,7 +8,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/compiler/simd"
-	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
 )
 
 // listing takes generate's steps as far as the stage asked for.
@@ -17,16 +16,16 @@ func (j *job) listing() error {
 	j.Generate = &k.Generate
 	m, _, err := j.kernelModule()
 	var text bytes.Buffer
-	options := vector.Options{Verify: true}
-	explanation := abi.Explanation{Kernel: k.Kernel.Name, Notes: []abi.Note{}}
-	options.Explanation = &explanation
+	driver := j.driver
+	driver.Verify = true
 	if k.Stage == protocol.Passes {
-		options.Dump = &text
+		driver.Dump, driver.Output, driver.Time = "simd.*", &text, false
 	}
+	explanation := abi.Explanation{Kernel: k.Kernel.Name, Notes: []abi.Note{}}
 	if err == nil && k.Stage != protocol.ScalarIR {
 		var code abi.CPUCode
-		code, err = simd.Lower(m, j.Generate, options)
-		explanation.Lanes, explanation.Bundle = code.Lanes, code.Bundle
+		code, err = simd.Lower(m, j.Generate, driver, &explanation)
+		explanation.Lanes, explanation.Interleaving = code.Lanes, code.Interleaving
 	}
 	if err != nil {
 		return err

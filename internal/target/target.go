@@ -61,9 +61,10 @@ type Capabilities struct {
 	Gather, Scatter Sizes
 	// FastGather and FastScatter say that those instructions beat one access for each lane.
 	FastGather, FastScatter bool
-	// VariablePermute names the intrinsic that picks a register's 32-bit lanes by a vector of
-	// indices, if there is one.
-	VariablePermute string
+	// AtomicElements says that a vector's load or store tears none of its aligned elements.
+	AtomicElements bool
+	// VariablePermute says that one instruction picks a register's 32-bit lanes by a vector of indices.
+	VariablePermute bool
 	// TwoSourcePermute says that one instruction picks any lanes from two registers.
 	TwoSourcePermute bool
 	// LongConversions says that vectors convert between 64-bit integers and doubles.

@@ -6,6 +6,7 @@ package target
 func SSE4() Target {
 	t := x86Level("sse4", "x86-64-v2", 16, 16)
 	t.SleefPrefix, t.SleefSuffix = "cinz", "sse4"
+	t.AtomicElements = true
 	return t
 }
 
@@ -17,7 +18,8 @@ func AVX2() Target {
 		MaskedAccessBytes: 4,
 		Gather:            4 | 8,
 		FastGather:        true,
-		VariablePermute:   "llvm.x86.avx2.permd",
+		VariablePermute:   true,
+		AtomicElements:    true,
 		SleefPrefix:       "finz",
 		SleefSuffix:       "avx2",
 	}
@@ -35,7 +37,8 @@ func AVX512() Target {
 		Gather:            4 | 8,
 		Scatter:           4 | 8,
 		FastGather:        true,
-		VariablePermute:   "llvm.x86.avx512.permvar.si.512",
+		VariablePermute:   true,
+		AtomicElements:    true,
 		TwoSourcePermute:  true,
 		LongConversions:   true,
 		MathPrimitives:    true,

@@ -98,10 +98,10 @@ func (l *Library) Link(m llvm.Module, t *target.Target) ([]string, error) {
 
 // describeTarget defines the functions that ask what the target has, and those that it lacks.
 func describeTarget(m llvm.Module, builder llvm.Builder, t *target.Target) {
-	has := map[string]bool{"__heddle_has_fma": t.FMA, "__heddle_has_avx512": t.MathPrimitives}
+	has := map[string]bool{"__heddle_has_fma": t.FMA, "__heddle_has_math_primitives": t.MathPrimitives}
 	for _, f := range m.Functions() {
 		yes, asks := has[f.Name()]
-		lacking := !t.MathPrimitives && strings.HasPrefix(f.Name(), "__heddle_avx512_")
+		lacking := !t.MathPrimitives && strings.HasPrefix(f.Name(), "__heddle_math_")
 		if !f.IsDeclaration() || !asks && !lacking {
 			continue
 		}

@@ -1,10 +1,9 @@
-// Package simd compiles one kernel to x86-64 machine code that runs whole
-// work-groups. docs/vectoriser.md describes how.
+// Package simd compiles one kernel to a CPU's machine code that runs whole work-groups, with
+// work-items in the lanes of vectors. docs/vectoriser.md describes how.
 package simd
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,14 +12,14 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
-	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/transform"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
-// Compile generates one variant of a kernel from a normalised module whose
-// built-in functions are linked in. It changes the module.
+// Compile generates one variant of a kernel from a normalised module whose built-in functions are
+// linked in. It changes the module.
 func Compile(m llvm.Module, request *abi.Generate, memo *Memo, driver pass.Driver) (abi.CPUCode, error) {
-	machine, job, err := begin(m, request)
+	job, err := prepare(m, request, driver)
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
@@ -28,7 +27,7 @@ func Compile(m llvm.Module, request *abi.Generate, memo *Memo, driver pass.Drive
 	if code, ok := memo.code[key]; ok {
 		return code, nil
 	}
-	code, err := finish(machine, job, vector.Options{Verify: driver.Verify})
+	code, err := lower(job, driver, nil)
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
@@ -38,57 +37,54 @@ func Compile(m llvm.Module, request *abi.Generate, memo *Memo, driver pass.Drive
 		llvm.SetOption("-disable-machine-licm=true")
 		defer llvm.SetOption("-disable-machine-licm=false")
 	}
-	if code.Object, err = machine.Object(m); err == nil {
+	code.Object, err = job.Machine.Object(m)
+	if err == nil {
 		memo.add(key, code)
 	}
 	return code, err
 }
 
-// Lower is Compile without the last step: it leaves the variant's IR in the module.
-func Lower(m llvm.Module, request *abi.Generate, options vector.Options) (abi.CPUCode, error) {
-	machine, job, err := begin(m, request)
+// Lower is Compile without the last step: it leaves the variant's IR in the module, and explains it.
+func Lower(m llvm.Module, request *abi.Generate, driver pass.Driver, explanation *abi.Explanation) (abi.CPUCode, error) {
+	job, err := prepare(m, request, driver)
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
-	return finish(machine, job, options)
+	return lower(job, driver, explanation)
 }
 
-func begin(m llvm.Module, request *abi.Generate) (llvm.Machine, *frame.Job, error) {
-	machine, err := machineFor(&request.Target)
-	if err != nil {
-		return machine, nil, err
-	}
-	job, err := prepare(machine, m, request)
-	if err != nil {
-		return machine, nil, fmt.Errorf("kernel %s: %w", request.Kernel.Name, err)
-	}
-	return machine, job, nil
-}
-
-func finish(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.CPUCode, error) {
-	code, err := lower(machine, job, options)
-	if err != nil {
-		return abi.CPUCode{}, fmt.Errorf("kernel %s: %w", job.Kernel.Name, err)
-	}
-	code.ScratchBytes += job.LocalBytes
-	return code, job.Module.Verify()
-}
-
-func lower(machine llvm.Machine, job *frame.Job, options vector.Options) (abi.CPUCode, error) {
-	mayBeScalar, reason := !needsLanes(job.Module), "the scalar lowering is asked for"
+// lower replaces a job's work-item function by abi.CPUEntry. The explanation may be nil.
+func lower(job *frame.Job, driver pass.Driver, explanation *abi.Explanation) (abi.CPUCode, error) {
+	l := &lowering{Job: job}
+	mayBeScalar := !needsLanes(job.Module)
+	var err error = transform.RefusalError("the scalar lowering is asked for")
 	if !mayBeScalar || !job.Schedule.Scalar && !job.Kernel.Debug {
-		code, err := vector.Lower(machine, job, options)
-		refusal, refused := errors.AsType[vector.RefusalError](err)
-		if !refused || !mayBeScalar {
-			return code, err
+		err = l.vectorise(driver, explanation)
+	}
+	if refusal, refused := errors.AsType[transform.RefusalError](err); refused && mayBeScalar {
+		if explanation != nil {
+			explanation.Reason = string(refusal)
 		}
-		reason = string(refusal)
+		err = scalarLowering.Run(driver, l)
 	}
-	if options.Explanation != nil {
-		options.Explanation.Reason = reason
+	if err != nil {
+		return abi.CPUCode{}, err
 	}
-	return lowerScalar(machine, job)
+	l.code.ScratchBytes += job.LocalBytes
+	return l.code, job.Module.Verify()
 }
+
+// lowering is what the steps that generate the entry point work on.
+type lowering struct {
+	*frame.Job
+	// kernel is the vectoriser's own form.
+	kernel *transform.Kernel
+	code   abi.CPUCode
+}
+
+func (l *lowering) verify() error { return l.Module.Verify() }
+
+func (l *lowering) text() string { return l.Module.String() }
 
 // needsLanes reports whether work-items exchange values within sub-groups, which only vectors can do.
 func needsLanes(m llvm.Module) bool {

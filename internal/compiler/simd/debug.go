@@ -12,20 +12,15 @@ import (
 // A kernel that is built for a debugger takes the scalar lowering and no
 // optimisation, so every variable stays in memory and every line in its place.
 
-// passesFor returns a pipeline of prepare's, or what a debugged kernel has in its place.
-func passesFor(kernel abi.Kernel, pipeline string) string {
-	if kernel.Debug {
-		return "always-inline,globaldce"
-	}
-	return pipeline
-}
+// debugInlinePasses stand in for inlinePasses.
+const debugInlinePasses = "always-inline,globaldce"
 
 // exposeVariables shows the debugger a kernel's variables, and the work-item's
 // ids as variables of every function.
 func exposeVariables(job *frame.Job) {
 	m, c := job.Module, job.Module.Context()
 	debugger.DescribeForHost(m.Handle())
-	// Clang's kernel only calls a twin of the same name, which has the body.
+	// Clang's kernel only calls a function of the same name, which has the body.
 	debugger.Hide(job.Item.Handle())
 	b := c.NewBuilder()
 	defer b.Dispose()

@@ -1,9 +1,12 @@
 package simd
 
 import (
+	"strings"
 	"sync"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 	"github.com/heddle-cl/heddle/internal/target"
 )
 
@@ -21,4 +24,21 @@ func machineFor(t *target.Target) (llvm.Machine, error) {
 		machines.Store(key, machine)
 	}
 	return machine, err
+}
+
+// instructionsByArch is filled by each processor family's own file. Its key starts a target's triple.
+var instructionsByArch = map[string]frame.Instructions{}
+
+// newJob gives a module to the code generator of the request's target.
+func newJob(m llvm.Module, item llvm.Value, request *abi.Generate) (*frame.Job, error) {
+	machine, err := machineFor(&request.Target)
+	if err != nil {
+		return nil, err
+	}
+	machine.Adopt(m)
+	arch, _, _ := strings.Cut(request.Target.Triple, "-")
+	return &frame.Job{
+		Generate: *request, Machine: machine, Instructions: instructionsByArch[arch],
+		Module: m, Item: item, Params: item.ValueType().Params(),
+	}, nil
 }

@@ -1,12 +1,11 @@
 package simd
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/specialise"
 	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
@@ -17,9 +16,6 @@ const (
 
 	combine = "instcombine<no-verify-fixpoint>"
 	unroll  = "loop-unroll<O3;no-partial;no-runtime;no-upperbound;no-peeling>"
-
-	// maxGroupSize bounds every local id and size, tiles included.
-	maxGroupSize = 1 << 30
 )
 
 // scalarPasses is the part of -O2 that helps the vectoriser. Left out are
@@ -51,232 +47,77 @@ var scalarPasses = []frame.Pass{
 	{Name: "infer-alignment"},
 }
 
-// prepare reduces a module to one optimised function that runs one work-item.
-func prepare(machine llvm.Machine, m llvm.Module, request *abi.Generate) (*frame.Job, error) {
-	kernel := request.Kernel
-	item := m.Function(kernel.Name)
+// preparation is what the steps before the lowering work on.
+type preparation struct {
+	*frame.Job
+	builder llvm.Builder
+	// locals names the kernel's variables in local memory.
+	locals []string
+}
+
+func withJob(step func(*frame.Job)) func(*preparation) error {
+	return pass.Infallible(func(p *preparation) { step(p.Job) })
+}
+
+func withBuilder(step func(*frame.Job, llvm.Builder)) func(*preparation) error {
+	return pass.Infallible(func(p *preparation) { step(p.Job, p.builder) })
+}
+
+// preparePasses reduce a module to one optimised function that runs one work-item.
+var preparePasses = pass.Register(pass.Pipeline[*preparation]{
+	Name: "prepare",
+	Passes: []pass.Pass[*preparation]{
+		{Name: "inline", Run: inline},
+		{Name: "structs", Run: withBuilder(copyStructArgs), After: []string{"inline"}},
+		{Name: "arguments", Run: pass.Infallible(specialiseArguments), Optional: true},
+		{Name: "queries", Run: withBuilder(specialiseQueries), After: []string{"inline"}},
+		{Name: "contraction", Run: withBuilder(fixContraction), After: []string{"inline"}},
+		{Name: "volatile", Run: withJob(dropPrivateVolatile), After: []string{"inline"}, Optional: true},
+		{Name: "scopes", Run: withJob(widenScopes), After: []string{"inline"}},
+		{Name: "aliasing", Run: pass.Infallible(func(p *preparation) { specialise.Aliasing(&p.Generate, p.Item) }), After: []string{"structs", "volatile"}},
+		{Name: "alignment", Run: withJob(relaxAlignment), After: []string{"inline"}},
+		{Name: "optimise", Run: optimise, After: []string{"contraction", "aliasing", "alignment"}, Optional: true},
+		{Name: "fills", Run: pass.Infallible(func(p *preparation) { unspecified.DropFills(p.Module) }), After: []string{"optimise"}},
+		{Name: "halves", Run: withBuilder(narrowThroughFloat), After: []string{"optimise"}, Optional: true},
+		{Name: "privatise", Run: privatiseAtomics, After: []string{"optimise"}, Optional: true},
+		{Name: "locals", Run: pass.Infallible(func(p *preparation) { placeLocals(p.Job, p.builder, p.locals) }), After: []string{"privatise"}},
+	},
+	Verify: func(p *preparation) error { return p.Module.Verify() },
+	Text:   func(p *preparation) string { return p.Module.String() },
+})
+
+func prepare(m llvm.Module, request *abi.Generate, driver pass.Driver) (*frame.Job, error) {
+	item := m.Function(request.Kernel.Name)
 	if item.IsNil() || item.IsDeclaration() {
-		return nil, errors.New("the program does not define it")
+		return nil, fmt.Errorf("kernel %s: the program does not define it", request.Kernel.Name)
 	}
-	job := &frame.Job{Module: m, Item: item, Params: item.ValueType().Params(), Generate: *request}
-	machine.Adopt(m)
-	if kernel.Debug {
-		exposeVariables(job)
-	}
-	defineSpaceTests(m)
-	locals := isolate(job)
-	if err := machine.RunPasses(m, passesFor(kernel, inlinePasses)); err != nil {
+	job, err := newJob(m, item, request)
+	if err != nil {
 		return nil, err
 	}
-	b := m.Context().NewBuilder()
-	defer b.Dispose()
-	copyStructArgs(job, b)
-	specialise.Arguments(b, &job.Generate, job.Item, job.Item.Params())
-	specialiseQueries(job, b)
-	fixContraction(job, b)
-	dropPrivateVolatile(job)
-	widenScopes(job)
-	specialise.Aliasing(&job.Generate, job.Item)
-	relaxAlignment(job)
-	if !kernel.Debug {
-		if err := frame.Optimise(machine, m, scalarPasses); err != nil {
-			return nil, err
-		}
-	}
-	unspecified.DropFills(m)
-	narrowThroughFloat(job, b)
-	if err := makeTables(machine, job, b); err != nil {
-		return nil, err
-	}
-	placeLocals(job, b, locals)
-	return job, nil
+	p := &preparation{Job: job, builder: m.Context().NewBuilder()}
+	defer p.builder.Dispose()
+	return job, preparePasses.Run(driver, p)
 }
 
-// isolate makes the kernel the module's only root, and returns its local variables.
-func isolate(job *frame.Job) (locals []string) {
-	// A kernel may be named as a C library function that generated code calls.
-	job.Item.SetName("heddle.item")
-	for _, function := range job.Module.Functions() {
-		if function.IsDeclaration() {
-			continue
-		}
-		function.RemoveAttribute(llvm.OnFunction, "optnone")
-		function.RemoveAttribute(llvm.OnFunction, "noinline")
-		function.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
-		function.SetOption("no-builtins", "")
-		function.SetLinkage(llvm.Internal)
-		for _, user := range function.Users() {
-			if user.Opcode() == llvm.Call {
-				user.RemoveCallAttribute(llvm.OnFunction, "noinline")
-			}
-		}
+func inline(p *preparation) error {
+	passes := inlinePasses
+	if p.Kernel.Debug {
+		exposeVariables(p.Job)
+		passes = debugInlinePasses
 	}
-	job.Item.SetLinkage(llvm.External)
-	for _, variable := range job.Module.Globals() {
-		switch {
-		case variable.Type().AddressSpace() == llvm.LocalSpace:
-			// As a declaration it is visibly shared with whatever a barrier runs.
-			variable.SetName(fmt.Sprintf("heddle.local.%d", len(locals)))
-			variable.SetInitializer(llvm.Value{})
-			variable.SetLinkage(llvm.External)
-			locals = append(locals, variable.Name())
-		case strings.HasPrefix(variable.Name(), "llvm."):
-			variable.DeleteGlobal()
-		case !variable.IsDeclaration():
-			variable.SetLinkage(llvm.Internal)
-		}
-	}
-	return locals
+	defineSpaceTests(p.Module)
+	p.locals = isolate(p.Job)
+	return p.Machine.RunPasses(p.Module, passes)
 }
 
-// copyStructArgs gives each work-item its own copy of a struct argument. The
-// optimiser removes the copy of one that is only read.
-func copyStructArgs(job *frame.Job, b llvm.Builder) {
-	m, c := job.Module, job.Module.Context()
-	job.Structs = make([]bool, len(job.Params))
-	for i, param := range job.Item.Params() {
-		place := llvm.OnParam(i)
-		t := job.Item.TypeAttribute(place, "byval")
-		if t.IsNil() {
-			continue
-		}
-		job.Structs[i] = true
-		size := llvm.ConstInt(c.Int(64), m.SizeOf(t))
-		for _, name := range []string{"byval", "writeonly", "readnone"} {
-			job.Item.RemoveAttribute(place, name)
-		}
-		job.Item.AddAttribute(place, "noalias", 0)
-		job.Item.AddAttribute(place, "readonly", 0)
-		if size.Uint() > 0 {
-			job.Item.AddAttribute(place, "dereferenceable", size.Uint())
-		}
-		b.Before(job.Item.Blocks()[0].First())
-		own := b.Alloca(t).SetAlignment(max(m.AlignOf(t), job.Item.ParamAlignment(i)))
-		param.ReplaceWith(own)
-		b.Call(m.Intrinsic("llvm.memcpy", own.Type(), param.Type(), size.Type()), own, param, size, llvm.Zero(c.Int(1)))
-	}
+func specialiseArguments(p *preparation) {
+	specialise.Arguments(p.builder, &p.Generate, p.Item, p.Item.Params())
 }
 
-// specialiseQueries answers the queries that the variant fixes, and asks each
-// of the others once, with the bounds that the variant promises.
-func specialiseQueries(job *frame.Job, b llvm.Builder) {
-	for _, function := range job.Module.Functions() {
-		name, primitive := strings.CutPrefix(function.Name(), frame.Prefix)
-		instruction := strings.HasPrefix(name, frame.AVX512Prefix)
-		if instruction {
-			function.AddAttribute(llvm.OnFunction, "speculatable", 0)
-		}
-		if instruction || strings.HasPrefix(name, "sleef_") {
-			frame.Pure(function)
-			for _, call := range function.Users() {
-				call.RemoveCallAttribute(llvm.OnFunction, "convergent")
-			}
-		}
-		signature := function.ValueType()
-		if !primitive || len(signature.Params()) > 0 || signature.Result().Kind() == llvm.VoidKind {
-			continue
-		}
-		calls := function.Users()
-		frame.Pure(function)
-		b.Before(job.Item.Blocks()[0].First())
-		var answer llvm.Value
-		low, high := queryRange(job, name)
-		if high == low+1 {
-			answer = llvm.ConstInt(signature.Result(), low)
-		} else {
-			if high != 0 {
-				function.SetResultRange(low, high)
-			}
-			function.AddAttribute(llvm.OnResult, "noundef", 0)
-			answer = b.Call(function)
-		}
-		for _, call := range calls {
-			call.ReplaceWith(answer)
-			call.Erase()
-		}
+func optimise(p *preparation) error {
+	if p.Kernel.Debug {
+		return nil
 	}
-}
-
-// queryRange returns the bounds of a query's answer; high is 0 when it has none.
-func queryRange(job *frame.Job, name string) (low, high uint64) {
-	if name == "sub_group_max_size" {
-		lanes := uint64(job.Target.SubGroupSize)
-		return lanes, lanes + 1
-	}
-	for d, suffix := range frame.Dimensions {
-		query, ok := strings.CutSuffix(name, suffix)
-		if !ok {
-			continue
-		}
-		size := uint64(job.Assumptions.LocalSize[d])
-		switch {
-		case query == "local_id" && size != 0:
-			return 0, size
-		case query == "local_id":
-			return 0, maxGroupSize
-		case strings.HasSuffix(query, "local_size") && size != 0:
-			return size, size + 1
-		case strings.HasSuffix(query, "local_size"):
-			return 1, maxGroupSize + 1
-		case job.Assumptions.SmallIDs:
-			return 0, 1 << 31
-		}
-	}
-	return 0, 0
-}
-
-// fixContraction settles which operations fuse and drops every other licence to
-// change a result, since each variant would use it differently.
-func fixContraction(job *frame.Job, b llvm.Builder) {
-	for _, block := range job.Item.Blocks() {
-		for _, instruction := range block.Instructions() {
-			if instruction.FastMath() != 0 {
-				instruction.SetFastMath(0)
-			}
-		}
-	}
-	for _, function := range job.Module.Functions() {
-		if function.IntrinsicName() != "llvm.fmuladd" {
-			continue
-		}
-		// A fused operation on halves would be a library call for each lane.
-		result := function.ValueType().Result()
-		isHalf := result.Kind() == llvm.HalfKind || result.Kind() == llvm.VectorKind && result.Element().Kind() == llvm.HalfKind
-		if job.Target.FMA && !isHalf {
-			function.ReplaceWith(job.Module.Intrinsic("llvm.fma", result))
-			continue
-		}
-		for _, call := range function.Users() {
-			b.Before(call)
-			call.ReplaceWith(b.Binary(llvm.FAdd, b.Binary(llvm.FMul, call.Operand(0), call.Operand(1)), call.Operand(2)))
-			call.Erase()
-		}
-	}
-}
-
-// dropPrivateVolatile lets private scalars live in registers. Nobody can watch them,
-// and kernels mark them volatile only to steer a GPU's register allocator.
-func dropPrivateVolatile(job *frame.Job) {
-	for _, variable := range job.Item.Blocks()[0].Instructions() {
-		if variable.Opcode() != llvm.Alloca || variable.AllocatedType().Kind() == llvm.ArrayKind {
-			continue
-		}
-		for _, user := range variable.Users() {
-			if op := user.Opcode(); op == llvm.Load || op == llvm.Store && user.Operand(1) == variable {
-				user.SetVolatile(false)
-			}
-		}
-	}
-}
-
-// widenScopes gives all atomic operations the one scope that x86-64 has.
-func widenScopes(job *frame.Job) {
-	system := job.Module.Context().Scope("")
-	for _, block := range job.Item.Blocks() {
-		for _, instruction := range block.Instructions() {
-			if instruction.IsAtomic() && instruction.Opcode() != llvm.Fence {
-				instruction.SetScope(system)
-			}
-		}
-	}
+	return p.Optimise(scalarPasses)
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // The scalar lowering runs one work-item at a time: in a loop, or as coroutines
-// when there are barriers. It shares no analysis with the vectoriser, so tests
-// use it as the reference.
+// when there are barriers. It shares no analysis with the vectoriser, so it
+// serves as a reference.
 
 const (
 	scalarCleanup = "globaldce,function(lower-expect,sroa,early-cse,simplifycfg,loop-mssa(licm),adce)"
@@ -23,33 +24,48 @@ const (
 	stackBudget = abi.CPUStackBytes / 8
 )
 
-func lowerScalar(machine llvm.Machine, job *frame.Job) (abi.CPUCode, error) {
+var scalarLowering = pass.Register(pass.Pipeline[*lowering]{
+	Name: "scalar",
+	Passes: []pass.Pass[*lowering]{
+		{Name: "lower", Run: lowerScalar},
+		{Name: "loops", Run: vectoriseLoops, After: []string{"lower"}, Optional: true},
+	},
+	Verify: (*lowering).verify,
+	Text:   (*lowering).text,
+})
+
+func lowerScalar(l *lowering) error {
+	job, code := l.Job, &l.code
 	if !job.Kernel.Debug {
 		job.Module.StripDebugInfo()
 	}
 	job.Item.SetLinkage(llvm.Internal)
 	frame.DefineExpect(job.Module)
 	privateBytes := evictLargeArrays(job)
-	code := abi.CPUCode{Bundle: [3]uint32{1, 1, 1}, Lanes: 1}
+	code.Interleaving, code.Lanes = [3]uint32{1, 1, 1}, 1
 	var err error
 	alone := job.Assumptions.LocalSize == abi.SingleItem
 	code.Yields = !alone && yieldAfterPolls(job)
 	if alone || !code.Yields && job.Module.Function(frame.Prefix+"barrier").IsNil() {
-		code.ScratchBytes, err = privateBytes, loopOverItems(machine, job)
+		code.ScratchBytes, err = privateBytes, loopOverItems(job)
 	} else {
-		code.ScratchItemBytes, err = suspendItems(machine, job, privateBytes)
+		code.ScratchItemBytes, err = suspendItems(job, privateBytes)
 	}
 	if err != nil {
-		return abi.CPUCode{}, err
+		return err
 	}
-	passes := scalarCleanup
-	if job.Schedule.TypicalSize == abi.SingleItem && !job.Schedule.Scalar && !job.Kernel.Debug {
-		passes += "," + loopPasses
-	}
-	return code, machine.RunPasses(job.Module, passes)
+	return job.Machine.RunPasses(job.Module, scalarCleanup)
 }
 
-func loopOverItems(machine llvm.Machine, job *frame.Job) error {
+// vectoriseLoops serves a launch that has too few work-items to fill the lanes.
+func vectoriseLoops(l *lowering) error {
+	if l.Schedule.TypicalSize != abi.SingleItem || l.Schedule.Scalar || l.Kernel.Debug {
+		return nil
+	}
+	return l.Machine.RunPasses(l.Module, loopPasses)
+}
+
+func loopOverItems(job *frame.Job) error {
 	var answers map[string]llvm.Value
 	entry := job.Entry(func(f *frame.Frame) {
 		f.For(f.Word(0), f.Size[2], 1, func(z llvm.Value) {
@@ -62,23 +78,23 @@ func loopOverItems(machine llvm.Machine, job *frame.Job) error {
 		})
 	})
 	defer entry.Close()
-	return bindItem(machine, entry, answers, nil)
+	return bindItem(entry, answers, nil)
 }
 
-func suspendItems(machine llvm.Machine, job *frame.Job, privateBytes uint64) (uint64, error) {
+func suspendItems(job *frame.Job, privateBytes uint64) (uint64, error) {
 	grid := frame.Grid{
 		Extent:      func(f *frame.Frame) [3]llvm.Value { return f.Size },
 		Step:        [3]int{1, 1, 1},
 		MemoryBytes: privateBytes,
 	}
 	var answers map[string]llvm.Value
-	return job.EntryWithCoroutines(machine, grid,
+	return job.EntryWithCoroutines(grid,
 		func(c *frame.Coroutine) {
 			answers = itemQueries(c.Frame, c.First, c.Memory)
 			c.Call(job.Item, c.Args...)
 		},
 		func(c *frame.Coroutine) error {
-			return bindItem(machine, c.Frame, answers, c)
+			return bindItem(c.Frame, answers, c)
 		})
 }
 
@@ -94,11 +110,11 @@ func itemQueries(f *frame.Frame, id [3]llvm.Value, private llvm.Value) map[strin
 
 // bindItem inlines the work-item function into the frame and implements its primitives.
 // Without a coroutine, the group has one work-item or the kernel no barrier.
-func bindItem(machine llvm.Machine, f *frame.Frame, answers map[string]llvm.Value, coroutine *frame.Coroutine) error {
+func bindItem(f *frame.Frame, answers map[string]llvm.Value, coroutine *frame.Coroutine) error {
 	if f.Job.Kernel.Debug {
 		exposeFrame(f)
 	}
-	if err := machine.RunPasses(f.Module, "always-inline"); err != nil {
+	if err := f.Job.Machine.RunPasses(f.Module, "always-inline"); err != nil {
 		return err
 	}
 	for _, block := range f.Function.Blocks() {
@@ -124,8 +140,8 @@ func bindItem(machine llvm.Machine, f *frame.Frame, answers map[string]llvm.Valu
 				coroutine.Yield()
 			case sleef:
 				instruction.ReplaceWith(f.Sleef(&f.Job.Target, function, instruction.Args()))
-			case strings.HasPrefix(name, frame.AVX512Prefix):
-				instruction.ReplaceWith(f.AVX512(name, instruction.Args()))
+			case strings.HasPrefix(name, frame.MathPrefix):
+				instruction.ReplaceWith(f.Job.Instructions.Math(f.Builder, name, instruction.Args()))
 			case !answer.IsNil():
 				instruction.ReplaceWith(answer)
 			default:

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 )
@@ -14,7 +15,11 @@ func yieldAfterPolls(job *frame.Job) (yields bool) {
 	c := job.Module.Context()
 	b := c.NewBuilder()
 	defer b.Dispose()
-	for _, block := range blocksInCycles(job.Item) {
+	graph := analysis.NewCFG(job.Item)
+	for _, block := range graph.Order {
+		if graph.LoopOf(block) == nil && !graph.Irreducible {
+			continue
+		}
 		for _, instruction := range block.Instructions() {
 			if isPoll(instruction) {
 				b.Before(instruction.Next())
@@ -34,31 +39,4 @@ func isPoll(v llvm.Value) bool {
 		return len(v.Users()) > 0
 	}
 	return false
-}
-
-// blocksInCycles returns the blocks that lie on a cycle, and perhaps some others.
-func blocksInCycles(function llvm.Value) (blocks []llvm.Block) {
-	var postorder []llvm.Block
-	place := map[llvm.Block]int{}
-	var visit func(llvm.Block)
-	visit = func(b llvm.Block) {
-		place[b] = -1
-		for _, succ := range b.Terminator().Successors() {
-			if _, seen := place[succ]; !seen {
-				visit(succ)
-			}
-		}
-		place[b], postorder = len(postorder), append(postorder, b)
-	}
-	visit(function.EntryBlock())
-	reach := -1
-	for i, b := range postorder {
-		for _, succ := range b.Terminator().Successors() {
-			reach = max(reach, place[succ])
-		}
-		if reach >= i {
-			blocks = append(blocks, b)
-		}
-	}
-	return blocks
 }

@@ -117,8 +117,8 @@ func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant
 		Large:      len(generated.CPU.Object) > largeCodeBytes,
 	}
 	v.Code.Object = nil
-	for i, size := range generated.CPU.Bundle {
-		v.Code.Bundle[i] = max(size, 1)
+	for i, size := range generated.CPU.Interleaving {
+		v.Code.Interleaving[i] = max(size, 1)
 	}
 	return v, nil
 }

@@ -131,7 +131,7 @@ func (k *kernel) scratchBytes(p *plan) (uint64, error) {
 	info, code := &k.program.device.info, &p.variant.Code
 	padded := uint64(1)
 	for i, size := range p.local {
-		padded *= round.Up(size, uint64(code.Bundle[i]))
+		padded *= round.Up(size, uint64(code.Interleaving[i]))
 	}
 	over, itemBytes := bits.Mul64(padded, code.ScratchItemBytes)
 	most := info.MaxAllocBytes / min(uint64(info.ComputeUnits), p.groupCount())
@@ -180,9 +180,9 @@ func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (loca
 	if code.ScratchItemBytes > 0 {
 		items = min(items, tileScratchBytes/code.ScratchItemBytes)
 	}
-	bundles := max(items/uint64(code.Bundle[0]*code.Bundle[1]*code.Bundle[2]), 1)
+	bundles := max(items/uint64(code.Interleaving[0]*code.Interleaving[1]*code.Interleaving[2]), 1)
 	for _, i := range [...][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}}[min(code.Along, 2)] {
-		size, step := global[i], uint64(code.Bundle[i])
+		size, step := global[i], uint64(code.Interleaving[i])
 		across := round.DivideUp(size, step)
 		taken := round.DivideUp(across, round.DivideUp(across, bundles)) // as even as can be
 		local[i] = min(taken*step, size)

@@ -26,11 +26,11 @@ func (b *Builder) Sleef(t *target.Target, name string, args []llvm.Value) llvm.V
 	routine := b.Module.Declare(fmt.Sprintf("Sleef_%s_%s%d_%s%s", t.SleefPrefix, function, lanes, accuracy, t.SleefSuffix),
 		llvm.FunctionType(register, slices.Repeat([]llvm.Type{register}, len(args))...))
 	Pure(routine)
-	return b.byRegister(lanes, args, func(operands []llvm.Value) llvm.Value { return b.Call(routine, operands...) })
+	return b.ByRegister(lanes, args, func(operands []llvm.Value) llvm.Value { return b.Call(routine, operands...) })
 }
 
-// byRegister applies an operation on vectors of so many lanes to scalars, or to vectors of another length.
-func (b *Builder) byRegister(lanes int, args []llvm.Value, operation func([]llvm.Value) llvm.Value) llvm.Value {
+// ByRegister applies an operation on vectors of so many lanes to scalars, or to vectors of another length.
+func (b *Builder) ByRegister(lanes int, args []llvm.Value, operation func([]llvm.Value) llvm.Value) llvm.Value {
 	if args[0].Type().Kind() != llvm.VectorKind {
 		vectors := make([]llvm.Value, len(args))
 		for i, arg := range args {

@@ -144,7 +144,8 @@ func (b *Builder) Slice(vector llvm.Value, first, n int) llvm.Value {
 	}
 	choices := make([]int, n)
 	for i := range choices {
-		if choices[i] = first + i; choices[i] >= length {
+		choices[i] = first + i
+		if choices[i] >= length {
 			choices[i] = -1
 		}
 	}

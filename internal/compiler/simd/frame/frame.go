@@ -32,7 +32,9 @@ func Primitive(instruction llvm.Value) string {
 // Job is one kernel, ready to be lowered.
 type Job struct {
 	abi.Generate
-	Module llvm.Module
+	Machine      llvm.Machine
+	Instructions Instructions
+	Module       llvm.Module
 	// Item runs one work-item. It calls only intrinsics and primitives.
 	Item   llvm.Value
 	Params []llvm.Type
@@ -40,8 +42,8 @@ type Job struct {
 	// local_base. It is a multiple of abi.ArgBlockAlign.
 	LocalBytes uint64
 	// Structs says which parameters are the address of their argument's bytes.
-	Structs []bool
-	Tables  []Table
+	Structs       []bool
+	PrivateCopies []PrivateCopy
 }
 
 // Frame is a function that runs part of one work-group.
@@ -87,7 +89,7 @@ func (j *Job) Entry(group func(*Frame)) *Frame {
 	f.Store(f.Binary(llvm.UDiv, row, counts[1]), ids[2])
 
 	f.If(f.ICmp(llvm.NE, params[3], f.Word(0)), func() {
-		f.clearTables()
+		f.clearPrivateCopies()
 		f.For(f.Word(0), params[3], 1, func(i llvm.Value) {
 			f.Store(f.Add(params[2], i), f.Offset(f.scratch, f.Word(-8))).SetVolatile(true)
 			f.enter([3]llvm.Value{f.Get(ids[0]), f.Get(ids[1]), f.Get(ids[2])})
@@ -99,7 +101,7 @@ func (j *Job) Entry(group func(*Frame)) *Frame {
 				f.Store(f.Select(carry, f.Word(0), next), ids[d])
 			}
 		})
-		f.mergeTables()
+		f.mergePrivateCopies()
 	})
 	f.RetVoid()
 	return f
@@ -110,9 +112,7 @@ func (j *Job) open(name string, params ...llvm.Type) *Frame {
 	function := j.Module.AddFunction(name, llvm.FunctionType(j.Module.Context().Void(), params...))
 	function.AddAttribute(llvm.OnFunction, "nounwind", 0)
 	function.AddAttribute(llvm.OnParam(1), "align", abi.ArgBlockAlign)
-	// Without these LLVM splits 512-bit vectors, and passes them wrongly to SLEEF.
-	function.SetOption("min-legal-vector-width", "512")
-	function.SetOption("prefer-vector-width", "512")
+	j.Instructions.Configure(function)
 	// A large frame must not step over the stack's guard page.
 	function.SetOption("probe-stack", "inline-asm")
 	f := &Frame{Builder: NewBuilder(j.Module, function), Job: j, queries: map[string]llvm.Value{}}

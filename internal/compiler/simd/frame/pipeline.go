@@ -26,13 +26,13 @@ func MostBlocks(m llvm.Module) (blocks int) {
 }
 
 // Optimise runs the passes that suit the size of the module's functions.
-func Optimise(machine llvm.Machine, m llvm.Module, passes []Pass) error {
-	blocks := MostBlocks(m)
+func (j *Job) Optimise(passes []Pass) error {
+	blocks := MostBlocks(j.Module)
 	var names []string
 	for _, p := range passes {
 		if p.MostBlocks == 0 || blocks <= p.MostBlocks {
 			names = append(names, p.Name)
 		}
 	}
-	return machine.RunPasses(m, "globaldce,function("+strings.Join(names, ",")+")")
+	return j.Machine.RunPasses(j.Module, "globaldce,function("+strings.Join(names, ",")+")")
 }

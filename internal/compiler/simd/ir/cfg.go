@@ -6,23 +6,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// Loop is a natural loop. Its header has two predecessors: the way in, and the latch.
-type Loop struct {
-	Header, Latch *Block
-	Parent        *Loop
-	Depth         int      // 1 for an outermost loop
-	Blocks        []*Block // in order, with those of inner loops
-}
-
-// Contains reports whether a block is in the loop. The nil loop is the whole function.
-func (l *Loop) Contains(b *Block) bool {
-	inner := b.Loop
-	for inner != nil && inner != l {
-		inner = inner.Parent
-	}
-	return inner == l
-}
-
 // Depth is the number of loops around the block.
 func (b *Block) Depth() int {
 	if b.Loop == nil {
@@ -57,31 +40,18 @@ func (f *Func) Analyse() {
 	f.order()
 	for _, b := range f.Blocks {
 		forward := func(pred *Block) bool { return pred.ID < b.ID }
-		if backward := func(pred *Block) bool { return !forward(pred) }; slices.ContainsFunc(b.Preds, backward) {
+		backward := func(pred *Block) bool { return !forward(pred) }
+		if slices.ContainsFunc(b.Preds, backward) {
 			sides := make([]bool, len(b.Preds))
 			for i, pred := range b.Preds {
 				sides[i] = forward(pred)
 			}
-			f.funnel(b, sides)
+			f.mergeEdgesInto(b, sides)
 		}
 	}
 	f.order()
 	f.findDominators()
 	f.findLoops()
-}
-
-// isReducible reports whether every cycle has only one entry block.
-func (f *Func) isReducible() bool {
-	f.order()
-	f.findDominators()
-	for _, b := range f.Blocks {
-		for _, succ := range b.Succs {
-			if succ.ID <= b.ID && !succ.Dominates(b) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // findDominators ignores back edges, which change nothing in reducible control flow.
@@ -128,8 +98,8 @@ func (f *Func) order() {
 	}
 }
 
-// funnel gives a header one edge from outside and then one from inside.
-func (f *Func) funnel(header *Block, outside []bool) {
+// mergeEdgesInto gives a loop's header one preheader and one latch, in that order.
+func (f *Func) mergeEdgesInto(header *Block, outside []bool) {
 	var preds []*Block
 	args := make([][]*Value, len(header.Phis))
 	for _, side := range [...]bool{true, false} {

@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -22,10 +21,8 @@ type importer struct {
 	err         error
 }
 
-// ErrIrreducible says that a function has a cycle with several entry blocks.
-var ErrIrreducible = errors.New("no vector form of irreducible control flow")
-
-// Import translates a function that has no switches, and calls only intrinsics and primitives.
+// Import translates a function that has no switches or irreducible loops, and calls only intrinsics
+// and primitives. Vectors and aggregates become their scalar components.
 func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 	im := &importer{
 		Builder: Builder{Func: NewFunc(m)}, pointer: m.Context().Pointer(0),
@@ -35,7 +32,7 @@ func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 		whole := im.New(Value{Op: Param, Type: im.scalar(param.Type()), Aux: int64(i)})
 		im.components[param] = []*Value{whole}
 	}
-	blocks := reachable(function.Blocks()[0])
+	blocks := reachable(function.EntryBlock())
 	for _, block := range blocks {
 		im.first[block] = im.NewBlock()
 	}
@@ -51,7 +48,8 @@ func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 			if file, line, _ := instruction.Position(); line != 0 {
 				im.At = Position{file, line}
 			}
-			if im.components[instruction] = im.instruction(instruction); im.err != nil {
+			im.components[instruction] = im.instruction(instruction)
+			if im.err != nil {
 				return nil, im.err
 			}
 		}
@@ -65,9 +63,6 @@ func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 	}
 	if im.err != nil {
 		return nil, im.err
-	}
-	if !im.isReducible() {
-		return nil, ErrIrreducible
 	}
 	im.Simplify()
 	return im.Func, nil
@@ -244,6 +239,7 @@ func arithmetic(v llvm.Value) Value {
 			model.Flags |= NoUnsignedWrap
 		}
 	case llvm.Or:
+		// Where the operands do share a bit, both forms are poison.
 		if v.Disjoint() {
 			model.Op, model.Flags = llvm.Add, NoSignedWrap|NoUnsignedWrap
 		}

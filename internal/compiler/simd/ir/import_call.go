@@ -97,7 +97,7 @@ func (im *importer) primitive(v llvm.Value, name string) []*Value {
 		return im.elementwise(Value{Op: Sleef, Name: function}, v.Type(), v.Args())
 	}
 	switch {
-	case strings.HasPrefix(name, frame.AVX512Prefix):
+	case strings.HasPrefix(name, frame.MathPrefix):
 		return im.elementwise(Value{Op: Intrinsic, Name: name}, v.Type(), v.Args())
 	case name == "barrier":
 		im.Add(Value{Op: Barrier})
@@ -112,7 +112,7 @@ func (im *importer) primitive(v llvm.Value, name string) []*Value {
 		}
 		return nil
 	case name == "sub_group_barrier":
-		// Lanes are in step already; this only keeps accesses on their own side.
+		// A sub-group runs in lock step, so this only keeps accesses from being moved across it.
 		im.Add(Value{Op: Collective, Name: "barrier"})
 		return nil
 	case strings.HasPrefix(name, "sub_group_"):
@@ -131,4 +131,15 @@ func (im *importer) primitive(v llvm.Value, name string) []*Value {
 		id = im.Binary(llvm.Add, base, id)
 	}
 	return []*Value{id}
+}
+
+// TakesScalar reports whether the vector form of an operation takes a uniform argument as a scalar.
+func (v *Value) TakesScalar(arg int) bool {
+	switch v.Op {
+	case llvm.Select, PtrAdd:
+		return arg == 0
+	case Intrinsic:
+		return Intrinsics[v.Name].Immediate && arg == len(v.Args)-1
+	}
+	return false
 }

@@ -98,12 +98,6 @@ func (im *importer) access(v, address llvm.Value, t llvm.Type, stored []*Value) 
 	return loaded
 }
 
-// AlignedAt returns the alignment at an offset from an aligned address.
-func AlignedAt(align int, offset int64) int {
-	both := int64(align) | offset
-	return int(both & -both)
-}
-
 // fill translates memcpy, memmove and memset.
 func (im *importer) fill(v llvm.Value, name string) {
 	to, from, length := im.one(v.Operand(0)), im.one(v.Operand(1)), im.Resize(im.one(v.Operand(2)), 64, llvm.ZExt)

@@ -6,8 +6,10 @@ package ir
 import (
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 )
 
 // Op is one of LLVM's opcodes, or one of the negative ones below.
@@ -37,7 +39,8 @@ const (
 	Yield
 	// Private is the address of the work-item's own memory at offset Aux.
 	Private
-	// LoadPrivate reads at Args[0] bytes into the lane-interleaved array at offset Aux.
+	// LoadPrivate reads at Args[0] bytes into the private array at offset Aux, which holds each
+	// element of all lanes as one vector.
 	LoadPrivate
 	// StorePrivate writes Args[1] where LoadPrivate reads.
 	StorePrivate
@@ -47,15 +50,16 @@ const (
 	Reload
 	// Next says that region Aux follows.
 	Next
-	// Assume abandons a copy of the code unless Args[0] equals Aux in every lane.
+	// Assume leaves for the masked version of the region unless Args[0] equals Aux in every lane.
 	Assume
 	// Expect is the primitive frame.Expect.
 	Expect
-	// Carry is the last value that each work-item gave Args[0], for use after Aux loops end.
-	Carry
+	// LiveOut is the last value that each work-item gave Args[0], for use after Aux loops end.
+	LiveOut
 )
 
-// Flags are promises about an operation.
+// Flags are facts about an operation. As in LLVM, a result that breaks one is poison, which a
+// work-item that never uses the result may well have.
 type Flags uint16
 
 // The flags.
@@ -90,7 +94,7 @@ type Value struct {
 	Name  string
 	LLVM  llvm.Value
 	Flags Flags
-	// Align is an access's alignment, or the bytes that a lane has of each row of an interleaved array.
+	// Align is an access's alignment, or the bytes that a lane has of each vector of a private array.
 	Align    int
 	Ordering llvm.Ordering
 	// Element is the component of a vector type that the operation computes.
@@ -209,6 +213,9 @@ func (b *Block) IsRare() bool {
 	return len(b.Preds) == 1 && len(b.Succs) == 1 && b.Preds[0].Cond != nil && slices.ContainsFunc(b.Values, func(v *Value) bool { return v.Is(Rare) })
 }
 
+// All returns the block's phis and then its other values, in a new list.
+func (b *Block) All() []*Value { return slices.Concat(b.Phis, b.Values) }
+
 // Link adds an edge.
 func (b *Block) Link(to *Block) {
 	b.Succs = append(b.Succs, to)
@@ -262,11 +269,30 @@ func (v *Value) HasEffect() bool { return v.Type.IsNil() || v.Is(Ordered) }
 // IsPure reports whether the result depends on the arguments alone.
 func (v *Value) IsPure() bool {
 	switch v.Op {
-	case llvm.Phi, llvm.Load, llvm.Alloca, LoadPrivate, Collective, Reload, Carry:
+	case llvm.Phi, llvm.Load, llvm.Alloca, LoadPrivate, Collective, Reload, LiveOut:
 		return false
 	}
 	return !v.HasEffect()
 }
+
+// IsUndef reports whether the value is a constant of which any value will do.
+func (v *Value) IsUndef() bool { return v.Op == Const && v.LLVM.Kind() == llvm.UndefValue }
+
+// IsBarrier reports whether the value is a work-group barrier.
+func (v *Value) IsBarrier() bool { return v.Op == Barrier }
+
+// IsSlow reports whether the operation takes many cycles on any processor.
+func (v *Value) IsSlow() bool {
+	return frame.Divides(v.Op) || v.Op == llvm.FDiv || v.Op == llvm.FRem || v.Op == Sleef || v.Name == "llvm.sqrt"
+}
+
+// IsGlobalID reports whether the value is a work-item's global id, as Import writes it.
+func (v *Value) IsGlobalID() bool {
+	return v.Op == llvm.Add && v.Args[0].Op == Query && strings.HasPrefix(v.Args[0].Name, "global_base") && v.Args[1].Op == LocalID
+}
+
+// Abs returns the absolute value.
+func Abs(n int64) int64 { return max(n, -n) }
 
 // IsPowerOfTwo reports whether n has one bit set.
 func IsPowerOfTwo(n int64) bool { return bits.OnesCount64(uint64(n)) == 1 }

@@ -19,8 +19,11 @@ var opNames = map[Op]string{
 	llvm.CmpXchg: "cmpxchg", llvm.AtomicRMW: "atomicrmw",
 	PtrAdd: "ptradd", Intrinsic: "intrinsic", Sleef: "sleef", Collective: "collective", Barrier: "barrier", Expect: "expect",
 	Yield: "yield", Private: "private", LoadPrivate: "load.private", StorePrivate: "store.private", Spill: "spill",
-	Reload: "reload", Next: "next", Assume: "assume", Carry: "carry",
+	Reload: "reload", Next: "next", Assume: "assume", LiveOut: "liveout",
 }
+
+// flagNames is in the order of the flags' bits.
+var flagNames = [...]string{"nsw", "nuw", "bounded", "inbounds", "nneg", "ordered", "local", "rare"}
 
 // String names a value as an argument.
 func (v *Value) String() string {
@@ -53,11 +56,19 @@ func (v *Value) Definition() string {
 	if v.Name != "" {
 		words = append(words, v.Name)
 	}
+	if v.Op == llvm.ICmp {
+		words = append(words, Comparisons[v.Predicate()].Name)
+	}
 	for _, arg := range v.Args {
 		words = append(words, arg.String())
 	}
-	if v.Aux != 0 {
+	if v.Aux != 0 && v.Op != llvm.ICmp {
 		words = append(words, fmt.Sprintf("[%d]", v.Aux))
+	}
+	for bit, name := range flagNames {
+		if v.Is(1 << bit) {
+			words = append(words, name)
+		}
 	}
 	return strings.Join(words, " ")
 }

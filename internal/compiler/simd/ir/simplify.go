@@ -71,7 +71,8 @@ func (f *Func) dropTrivialPhis() {
 
 func onlyArg(phi *Value, s Substitution) (only *Value) {
 	for _, arg := range phi.Args {
-		if arg = s.Of(arg); arg != phi && arg != only {
+		arg = s.Of(arg)
+		if arg != phi && arg != only {
 			if only != nil {
 				return nil
 			}
@@ -117,6 +118,7 @@ func (f *Func) shareEqualValues() {
 		for _, earlier := range slices.Backward(known[k]) {
 			if earlier.Block.Dominates(v.Block) && earlier.Block.Loop.Contains(v.Block) {
 				s[v] = earlier
+				// A flag that only one of the two has would add poison to the other's uses.
 				earlier.Flags &= v.Flags
 				return
 			}
@@ -141,7 +143,8 @@ func (f *Func) dropUnused() {
 	}
 	for len(work) > 0 {
 		v := work[len(work)-1]
-		if work = work[:len(work)-1]; !used[v.ID] {
+		work = work[:len(work)-1]
+		if !used[v.ID] {
 			used[v.ID] = true
 			work = append(work, v.Args...)
 		}

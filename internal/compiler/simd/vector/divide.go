@@ -1,88 +1,82 @@
 package vector
 
-import (
-	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
-)
+import "github.com/heddle-cl/heddle/internal/compiler/llvm"
 
-// divide uses floating point for vectors, since x86 divides integers only one
-// at a time. With bits to spare, the truncated quotient is exact.
-func (e *emitter) divide(v *ir.Value, x, y llvm.Value) llvm.Value {
-	n, constant := v.Args[1].Int()
-	isVector := y.Type().Kind() == llvm.VectorKind
-	if isVector && v.Bits() == 64 && e.target.LongConversions && !ir.IsPowerOfTwo(n) {
-		return e.divideLongs(v.Op, x, e.SafeDivisor(llvm.UDiv, x, y))
+// No target divides vectors of integers, so they divide as floating-point numbers. Idle lanes may
+// hold any divisor, which SafeDivisor makes harmless.
+
+// DivideInts divides vectors of up to 32 bits. The floating-point type has more than that many bits
+// to spare, so the truncated quotient is exact. UniformDivisor says that all lanes of y are equal.
+func (b *Builder) DivideInts(op llvm.Opcode, x, y llvm.Value, uniformDivisor bool) llvm.Value {
+	float := b.Context.Double()
+	if x.Type().Element().Bits() <= 16 {
+		float = b.Context.Float()
 	}
-	if !isVector || constant || v.Bits() > 32 {
-		return e.Binary(v.Op, x, e.SafeDivisor(v.Op, x, y))
-	}
-	real := e.Context.Double()
-	if v.Bits() <= 16 {
-		real = e.Context.Float()
-	}
-	signed := v.Op == llvm.SDiv || v.Op == llvm.SRem
-	toReal, toInteger := llvm.UIToFP, llvm.FPToUI
+	signed := op == llvm.SDiv || op == llvm.SRem
+	toFloat, toInteger := llvm.UIToFP, llvm.FPToUI
 	if signed {
-		toReal, toInteger = llvm.SIToFP, llvm.FPToSI
+		toFloat, toInteger = llvm.SIToFP, llvm.FPToSI
 	}
-	dividend := e.Cast(toReal, x, e.wide(real))
+	dividend := b.Cast(toFloat, x, b.Wide(float))
 	var ratio llvm.Value
-	if e.a.shape(v.Args[1]).uniform() {
-		divisor := e.SafeDivisor(llvm.UDiv, x, e.ExtractElement(y, e.Word(0)))
-		y = e.Splat(divisor, e.lanes)
+	if uniformDivisor {
+		divisor := b.SafeDivisor(llvm.UDiv, x, b.ExtractElement(y, b.Word(0)))
+		y = b.Splat(divisor, b.Lanes)
 		// Half a unit keeps the rounding of the reciprocal from crossing an integer.
-		half := e.Splat(llvm.ConstFloat(real, 0.5), e.lanes)
+		half := b.Splat(llvm.ConstFloat(float, 0.5), b.Lanes)
 		if signed {
-			half = e.Intrinsic("llvm.copysign", half, dividend)
+			half = b.Intrinsic("llvm.copysign", half, dividend)
 		}
-		reciprocal := e.Binary(llvm.FDiv, llvm.ConstFloat(real, 1), e.Cast(toReal, divisor, real))
-		ratio = e.Binary(llvm.FMul, e.Binary(llvm.FAdd, dividend, half), e.Splat(reciprocal, e.lanes))
+		reciprocal := b.Binary(llvm.FDiv, llvm.ConstFloat(float, 1), b.Cast(toFloat, divisor, float))
+		ratio = b.Binary(llvm.FMul, b.Binary(llvm.FAdd, dividend, half), b.Splat(reciprocal, b.Lanes))
 	} else {
-		y = e.SafeDivisor(llvm.UDiv, x, y)
-		ratio = e.Binary(llvm.FDiv, dividend, e.Cast(toReal, y, e.wide(real)))
+		y = b.SafeDivisor(llvm.UDiv, x, y)
+		ratio = b.Binary(llvm.FDiv, dividend, b.Cast(toFloat, y, b.Wide(float)))
 	}
-	// INT_MIN / -1 converts to INT_MIN, as SafeDivisor would have it.
-	quotient := e.Freeze(e.Cast(toInteger, ratio, x.Type()))
-	if v.Op == llvm.SDiv || v.Op == llvm.UDiv {
+	// INT_MIN / -1 is out of range, and its result unspecified.
+	quotient := b.Freeze(b.Cast(toInteger, ratio, x.Type()))
+	if op == llvm.SDiv || op == llvm.UDiv {
 		return quotient
 	}
-	return e.Binary(llvm.Sub, x, e.Mul(quotient, y))
+	return b.Binary(llvm.Sub, x, b.Mul(quotient, y))
 }
 
-// divideLongs divides the magnitudes, and restores the sign.
-func (e *emitter) divideLongs(op llvm.Opcode, x, y llvm.Value) llvm.Value {
-	x = e.Freeze(x)
+// DivideLongs divides vectors of 64 bits, which pays on a target with LongConversions. It divides
+// the magnitudes, and restores the sign.
+func (b *Builder) DivideLongs(op llvm.Opcode, x, y llvm.Value) llvm.Value {
+	y = b.SafeDivisor(llvm.UDiv, x, y)
+	x = b.Freeze(x)
 	var negative llvm.Value
 	switch op {
 	case llvm.SDiv:
-		negative = e.ICmp(llvm.SLT, e.Binary(llvm.Xor, x, y), e.like(x, 0))
+		negative = b.ICmp(llvm.SLT, b.Binary(llvm.Xor, x, y), b.Like(x, 0))
 	case llvm.SRem:
-		negative = e.ICmp(llvm.SLT, x, e.like(x, 0))
+		negative = b.ICmp(llvm.SLT, x, b.Like(x, 0))
 	}
 	if !negative.IsNil() {
-		x, y = e.Intrinsic("llvm.abs", x, e.Bool(false)), e.Intrinsic("llvm.abs", y, e.Bool(false))
+		x, y = b.Intrinsic("llvm.abs", x, b.Bool(false)), b.Intrinsic("llvm.abs", y, b.Bool(false))
 	}
-	result, rest := e.divideUnsignedLongs(x, y)
+	result, rest := b.divideUnsignedLongs(x, y)
 	if op == llvm.SRem || op == llvm.URem {
 		result = rest
 	}
 	if negative.IsNil() {
 		return result
 	}
-	return e.Select(negative, e.Binary(llvm.Sub, e.like(x, 0), result), result)
+	return b.Select(negative, b.Binary(llvm.Sub, b.Like(x, 0), result), result)
 }
 
 // divideUnsignedLongs takes away two estimates. The reciprocal is lowered by more than the four
 // roundings can add, so neither is too large; the first leaves a quotient below 2^16, and the
 // second one of 0 or 1.
-func (e *emitter) divideUnsignedLongs(x, y llvm.Value) (quotient, rest llvm.Value) {
-	real := e.wide(e.Context.Double())
-	reciprocal := e.Binary(llvm.FDiv, llvm.ConstFloat(real, 1-0x1p-50), e.Cast(llvm.UIToFP, y, real))
-	quotient, rest = e.like(x, 0), x
+func (b *Builder) divideUnsignedLongs(x, y llvm.Value) (quotient, rest llvm.Value) {
+	doubles := b.Wide(b.Context.Double())
+	reciprocal := b.Binary(llvm.FDiv, llvm.ConstFloat(doubles, 1-0x1p-50), b.Cast(llvm.UIToFP, y, doubles))
+	quotient, rest = b.Like(x, 0), x
 	for range 2 {
-		estimate := e.Cast(llvm.FPToUI, e.Binary(llvm.FMul, e.Cast(llvm.UIToFP, rest, real), reciprocal), x.Type())
-		quotient, rest = e.Add(quotient, estimate), e.Binary(llvm.Sub, rest, e.Mul(estimate, y))
+		estimate := b.Cast(llvm.FPToUI, b.Binary(llvm.FMul, b.Cast(llvm.UIToFP, rest, doubles), reciprocal), x.Type())
+		quotient, rest = b.Add(quotient, estimate), b.Binary(llvm.Sub, rest, b.Mul(estimate, y))
 	}
-	short := e.ICmp(llvm.UGE, rest, y)
-	return e.Add(quotient, e.IntCast(short, x.Type(), false)), e.Select(short, e.Binary(llvm.Sub, rest, y), rest)
+	short := b.ICmp(llvm.UGE, rest, y)
+	return b.Add(quotient, b.IntCast(short, x.Type(), false)), b.Select(short, b.Binary(llvm.Sub, rest, y), rest)
 }

@@ -1,0 +1,102 @@
+package transform
+
+import (
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
+)
+
+// maxBoundedOffset is how far a constant may move an index that stays Bounded.
+const maxBoundedOffset = 1 << 21
+
+// splitAddresses gives indices their own width, and moves constants out of them
+// and into the accesses, so that neighbouring accesses share one address. Taking a constant out of an
+// extended sum is sound where the sum does not wrap, which a flag or the bound on the index says of
+// every work-item that uses the address. Each work-item is rewritten by itself, so that is enough.
+func splitAddresses(k *Kernel) {
+	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch v.Op {
+		case llvm.Load, llvm.Store:
+			base, offset := peelOffset(v.Args[0])
+			v.Args[0], v.Aux = base, v.Aux+offset
+		case ir.PtrAdd:
+			return splitAddress(b, v, k.Job.Assumptions.SmallBuffers && v.Is(ir.InBounds) || v.Is(ir.Bounded))
+		}
+		return v
+	})
+}
+
+func peelOffset(address *ir.Value) (base *ir.Value, offset int64) {
+	if address.Op == ir.PtrAdd {
+		if n, constant := address.Args[1].Int(); constant {
+			return address.Args[0], n * address.Aux
+		}
+	}
+	return address, 0
+}
+
+func splitAddress(b *ir.Builder, v *ir.Value, bounded bool) *ir.Value {
+	base, offset := peelOffset(v.Args[0])
+	index, scale := v.Args[1], v.Aux
+	if n, constant := index.Int(); constant {
+		return b.PtrAdd(base, b.Int(b.IntType(64), offset+n*scale), 1, 0)
+	}
+	for index.Op == llvm.Shl && (index.Bits() == 64 && index.Args[0].Op == llvm.SExt || index.Is(ir.NoSignedWrap)) {
+		n, constant := index.Args[1].Int()
+		if !constant || n < 0 || n > 16 {
+			break
+		}
+		index, scale = index.Args[0], scale<<n
+	}
+	// A bounded index is below 2^31, so either extension gives the same.
+	if (index.Op == llvm.SExt || index.Op == llvm.ZExt && (bounded || index.Is(ir.NonNegative))) && index.Args[0].Bits() == 32 {
+		index = index.Args[0]
+	}
+	var flags ir.Flags
+	if bounded {
+		flags = ir.Bounded
+	}
+	s := constantSplitter{b: b, mayWrap: bounded && index.Bits() >= 32 || index.Bits() == 64, room: maxBoundedOffset / max(ir.Abs(scale), 1)}
+	index, moved := s.split(index, 4)
+	return b.PtrAdd(b.PtrAdd(base, index, scale, flags), b.Int(b.IntType(64), offset+moved*scale), 1, 0)
+}
+
+// constantSplitter takes the constant terms out of a sum.
+type constantSplitter struct {
+	b *ir.Builder
+	// mayWrap says that the sum is right modulo its size, whatever its terms do.
+	mayWrap bool
+	room    int64
+}
+
+func (s *constantSplitter) split(v *ir.Value, depth int) (rest *ir.Value, constant int64) {
+	if (v.Op == llvm.SExt || v.Op == llvm.ZExt) && s.mayWrap && v.Args[0].Op == llvm.Add {
+		inner := v.Args[0]
+		n, ok := inner.Args[1].Int()
+		if v.Op == llvm.SExt || v.Is(ir.NonNegative) && !inner.Is(ir.NoUnsignedWrap) {
+			if ok && inner.Is(ir.NoSignedWrap) && ir.Abs(n) <= s.room {
+				s.room -= ir.Abs(n)
+				return s.b.Resize(inner.Args[0], v.Bits(), llvm.SExt), n
+			}
+		} else if ok && inner.Is(ir.NoUnsignedWrap) && n >= 0 && n <= s.room {
+			s.room -= n
+			return s.b.Resize(inner.Args[0], v.Bits(), llvm.ZExt), n
+		}
+	}
+	if v.Op != llvm.Add || depth == 0 || !s.mayWrap && !v.Is(ir.NoSignedWrap) {
+		return v, 0
+	}
+	if n, ok := v.Args[1].Int(); ok && n >= -s.room && n <= s.room {
+		s.room -= ir.Abs(n)
+		rest, constant = s.split(v.Args[0], depth-1)
+		return rest, constant + n
+	}
+	if !s.mayWrap {
+		return v, 0
+	}
+	x, first := s.split(v.Args[0], depth-1)
+	y, second := s.split(v.Args[1], depth-1)
+	if x == v.Args[0] && y == v.Args[1] {
+		return v, 0
+	}
+	return s.b.Binary(llvm.Add, x, y), first + second
+}

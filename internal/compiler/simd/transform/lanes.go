@@ -1,0 +1,64 @@
+package transform
+
+import (
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
+	"github.com/heddle-cl/heddle/internal/round"
+)
+
+const (
+	// maxPrivateBytes is the private memory above which a vector's would outgrow the caches.
+	maxPrivateBytes = 128 << 10
+	// minLanes is the shortest vector.
+	minLanes = 4
+	// otherDimensionGain is how much less it must cost to vectorise another dimension than the first.
+	otherDimensionGain = 0.8
+)
+
+// refuseUnsuited leaves a kernel to the scalar lowering where that is faster.
+func refuseUnsuited(k *Kernel) error {
+	switch {
+	case k.SubGroups:
+	case k.ItemBytes > maxPrivateBytes:
+		return RefusalError("its private arrays are too large to have one for each lane")
+	case k.Job.Assumptions.LocalSize == abi.SingleItem:
+		return RefusalError("a work-group has one work-item")
+	case k.Job.Schedule.TypicalSize == abi.SingleItem && len(k.Func.Loops) > 0:
+		return RefusalError("there are too few work-items to fill the vectors of all threads")
+	}
+	return nil
+}
+
+// chooseLanes picks the dimension and the number of the lanes. Any choice is sound unless the lanes
+// have to follow the sub-groups.
+func chooseLanes(k *Kernel) {
+	if k.followsSubGroups() {
+		return
+	}
+	var closed *ir.Func
+	if k.Extent[1]*k.Extent[2] > 1 {
+		closed = k.Func.WithLiveOuts()
+	}
+	bestOrder, bestLanes, leastCycles, fewestGathers := k.Order, k.Lanes, 0.0, 0.0
+	for i, order := range [][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}} {
+		extent := k.Extent[order[0]]
+		if i > 0 && extent == 1 {
+			continue
+		}
+		k.Order, k.Lanes = order, k.Job.Target.Lanes()
+		for k.Lanes > minLanes && k.Lanes/2 >= extent {
+			k.Lanes /= 2
+		}
+		if closed == nil {
+			return
+		}
+		busy := float64(extent) / float64(round.Up(int64(extent), int64(k.Lanes)))
+		model := k.model(closed, k.narrowest(true))
+		cycles, gathers := model.Cycles()/busy, model.Gathers()
+		// The model knows too little of the caches to trade contiguous accesses for gathers.
+		if i == 0 || cycles < otherDimensionGain*leastCycles && (gathers <= fewestGathers || k.Extent[bestOrder[0]] < k.Lanes) {
+			bestOrder, bestLanes, leastCycles, fewestGathers = order, k.Lanes, cycles, gathers
+		}
+	}
+	k.Order, k.Lanes = bestOrder, bestLanes
+}
