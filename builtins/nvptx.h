@@ -7,6 +7,8 @@
 
 void nv_barrier(uint id) NVVM("barrier.cta.sync.aligned.all");
 void nv_warp_barrier(uint lanes) NVVM("bar.warp.sync");
+// This never reaches PTX. The back end puts the lanes that the program means in its place
+// (internal/compiler/gpu/converge), so the result is a valid mask for the operations below.
 uint nv_active_lanes(void) NVVM("activemask");
 uint nv_lane(void) NVVM("read.ptx.sreg.laneid");
 uint nv_ballot(uint lanes, bool predicate) NVVM("vote.ballot.sync");
@@ -15,7 +17,7 @@ bool nv_is_shared(const private void *) NVVM("isspacep.shared");
 bool nv_is_local(const private void *) NVVM("isspacep.local");
 ulong nv_nanoseconds(void) NVVM("read.ptx.sreg.globaltimer");
 
-// These add their last argument.
+// The absolute difference of two numbers, plus a third.
 uint nv_distance(int, int, int) NVVM("sad.i");
 uint nv_unsigned_distance(uint, uint, uint) NVVM("sad.ui");
 

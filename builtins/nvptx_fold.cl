@@ -1,4 +1,5 @@
-// Reductions and scans over the active lanes of a warp.
+// Reductions and scans over the active lanes of a warp. Every active lane runs every shuffle, and
+// ignores the result where it may come from an inactive lane.
 #include "nvptx.h"
 
 #define SHUFFLE_32(type) \

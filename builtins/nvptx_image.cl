@@ -1,4 +1,4 @@
-// Filtering on the texture units, for the images that internal/device/cuda has given a texture.
+// Filtering on the texture units, for the images that internal/device/gpu has given a texture.
 // The slices of an image lie one below the other in it.
 #define __heddle_image_filter filter_in_software
 #include "image_sample.cl"

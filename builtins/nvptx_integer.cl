@@ -9,6 +9,7 @@ long OVERLOAD mul_hi(long x, long y) { return (_BitInt(128))x * y >> 64; }
 ulong OVERLOAD mad_hi(ulong x, ulong y, ulong z) { return mul_hi(x, y) + z; }
 long OVERLOAD mad_hi(long x, long y, long z) { return (ulong)mul_hi(x, y) + (ulong)z; }
 
+// The assumption always holds, and saves masking the result.
 #define NARROW_DISTANCE(type, result)                                              \
     result OVERLOAD abs_diff(type x, type y) {                                     \
         uint distance = nv_distance(x, y, 0);                                      \

@@ -6,7 +6,8 @@
 // The bits of 2/pi, after a word of zeros.
 static constant uint two_over_pi[] = {0, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
 
-// Returns an angle of at least 1 as a fraction of a turn, in 64 bits. Only 96 bits of 2/pi bear on that.
+// Returns an angle as a fraction of a turn, in 64 bits. Only 96 bits of 2/pi bear on that. The angle
+// must be at least 1, an infinity or a NaN: a smaller one would index before the table.
 HELPER ulong turns_of(float x) {
     uint bits = AS(uint, x), first = (bits >> 23 & 0xff) - 120;
     ulong digits = (bits & 0x7fffff) | 0x800000;
@@ -43,7 +44,7 @@ typedef struct {
 HELPER ulong bits_from(constant ulong *words, uint skipped) { return words[0] << skipped | words[1] >> 1 >> (63 - skipped); }
 
 // Reduces |x| and so many quarter turns more, by way of a fraction of a turn in 128 bits. A call
-// here would cost every kernel with a sine the callee's registers.
+// here would cost every kernel with a sine the callee's registers. The table serves from 2^30 up.
 HELPER small_angle reduce_far(double x, ulong quarters) {
     ulong bits = AS(ulong, ABS(x)), digits = (bits & ((1ul << 52) - 1)) | 1ul << 52;
     uint first = (bits >> 52) - 1075 + 64, skipped = first % 64;

@@ -34,7 +34,8 @@ var findAssembler = sync.OnceValues(func() ([]byte, error) {
 
 func TestMain(m *testing.M) {
 	build.SetHome(filepath.Join(cltest.Root(), "build/lib/heddle"))
-	_ = os.Setenv("HEDDLE_CACHE", "off") // the name is valid
+	_ = os.Setenv("HEDDLE_CACHE", "off") // the names are valid
+	_ = os.Setenv("HEDDLE_VERIFY_PASSES", "on")
 	os.Exit(m.Run())
 }
 
@@ -124,6 +125,21 @@ func TestKernelsAssemble(t *testing.T) {
 			})
 		}
 	}
+}
+
+// A miscompile is bisected by skipping passes, so the code must still be valid without them.
+func TestOptionalPassesCanBeSkipped(t *testing.T) {
+	cltest.InProcess(t, []string{"HEDDLE_SKIP_PASSES=gpu.*"}, func(t *testing.T) {
+		for _, source := range []string{rowKernel(rowCases[0].body), laneKernel(laneCases[3]), localPointerKernel(localPointerCases[4])} {
+			b := compile(t, source)
+			k := &b.Program.Kernels[0]
+			code := generate(t, b, k, hopper, tunedVariant(k))
+			if code.Coarsening != [2]uint32{1, 1} || code.Signals {
+				t.Errorf("coarsened by %d; signals: %t", code.Coarsening, code.Signals)
+			}
+			assemble(t, "plain", hopper, code.Text)
+		}
+	})
 }
 
 func TestGeneratedCode(t *testing.T) {

@@ -121,3 +121,23 @@ func TestTextures(t *testing.T) {
 		Want: `asm "tex.2d.v4.f32.f32...(i64 %t, float 1.0...float 2.0` + "\nextractvalue ..., 3\nNOT call <4 x float>",
 	})
 }
+
+func TestLLVMPipelines(t *testing.T) {
+	const ir = `ITEM(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+			%own = alloca i32
+			%x = load i32, ptr addrspace(1) %in
+			store i32 %x, ptr %own
+			%c = icmp eq i32 %x, 0
+			br i1 %c, label %then, label %end
+		then:
+			br label %end
+		end:
+			%y = load i32, ptr %own
+			store i32 %y, ptr addrspace(1) %out
+			ret void }`
+	nvptxtest.Check(t,
+		Case{Name: "registers leaves the branches for active-lanes", Passes: "registers", IR: ir, Want: "br i1 %c\nstore i32 %x\nNOT alloca"},
+		Case{Name: "simplify finds what is only read", Passes: "registers simplify", IR: ir, Want: "readonly ...%in, ...writeonly ...%out\nNOT br "},
+		Case{Name: "optimise", Passes: "optimise", IR: ir, Want: "store i32 %x\nNOT alloca\nNOT br "},
+	)
+}

@@ -11,8 +11,8 @@ import (
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
-// tableCases are bodies that update bins, and whether a block may collect the updates in shared memory.
-var tableCases = []struct {
+// privatisedCases are bodies that update bins, and whether a block may collect the updates in shared memory.
+var privatisedCases = []struct {
 	body      string
 	collected bool
 }{
@@ -33,14 +33,14 @@ var tableCases = []struct {
 	{"atomic_fetch_add((global atomic_uint *)bins + x % n, 1);", false},
 }
 
-func tableKernel(body string) string {
+func privatisedKernel(body string) string {
 	return `kernel void k(global uint *bins, uint n) {
 		uint x = (get_global_id(0) + 5000 * get_global_id(1)) * 2654435761u;` + body + "}"
 }
 
-func TestWhichAtomicsUseTables(t *testing.T) {
-	for _, c := range tableCases {
-		b := compile(t, tableKernel(c.body))
+func TestWhichAtomicsArePrivatised(t *testing.T) {
+	for _, c := range privatisedCases {
+		b := compile(t, privatisedKernel(c.body))
 		k := &b.Program.Kernels[0]
 		variant := tunedVariant(k)
 		variant.Schedule.Privatise, variant.Schedule.ComputeUnits = abi.AtomicBuffers{{Arg: 0, Bytes: 1024}}, 132
@@ -48,16 +48,16 @@ func TestWhichAtomicsUseTables(t *testing.T) {
 		if strings.Contains(string(text), ".shared") != c.collected {
 			t.Errorf("%s: shared memory should be used: %v\n%s", c.body, c.collected, text)
 		}
-		assemble(t, "table", hopper, text)
+		assemble(t, "privatised", hopper, text)
 	}
 }
 
 // The second buffer of each pair is larger than the one that the code was tuned for.
-func TestTablesAgreeWithTheCPU(t *testing.T) {
+func TestPrivatisedAtomicsAgreeWithTheCPU(t *testing.T) {
 	cltest.InProcess(t, []string{"HEDDLE_GPU_SPECIALISE=eager"}, func(t *testing.T) {
 		envs := together(t, devices(t, cl.DeviceTypeCPU)[0], onGPU(t).Device)
-		for _, c := range tableCases {
-			kernel := envs[0].Kernel(tableKernel(c.body), "-cl-std=CL3.0", "k")
+		for _, c := range privatisedCases {
+			kernel := envs[0].Kernel(privatisedKernel(c.body), "-cl-std=CL3.0", "k")
 			for _, launch := range []struct {
 				global []uint64
 				bins   []int
