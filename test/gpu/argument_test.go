@@ -33,6 +33,7 @@ var structCases = []struct {
 	{"changed in a loop", "for (int j = 0; j < i % 7; j++) m.tail[j % 5]++; r = m.tail[0];", func(i int) int { return 1 + (i%7+4)/5 }},
 	{"changed across a barrier", "m.tail[i % 5] = i; barrier(CLK_LOCAL_MEM_FENCE); r = m.tail[(i + o[i]) % 5];", func(i int) int { return i }},
 	{"one of two pointers", "short own[5] = {i, i, i, i, i}; r = (i & 1 ? own : m.tail)[i % 5];", func(i int) int { return []int{i%5 + 1, i}[i&1] }},
+	{"a copy is private", "mixed n = m; r = n.tail[i % 5] + is_private(n.tail + o[i]);", func(i int) int { return i%5 + 2 }},
 	{"is private", "short *p = i & 1 ? (short *)(o + i) : (short *)m.tail; r = is_private(p) + 2 * is_private(m.tail);", func(i int) int { return 3 - i&1 }},
 }
 

@@ -92,12 +92,9 @@ func (u *Unit) passBytes(index int, size uint32) llvm.Value {
 	entry, place := u.Entry(), llvm.OnParam(index)
 	entry.PassByValue(place, llvm.ArrayOf(u.Module.Context().Int(8), uint64(max(size, 1))))
 	entry.AddAttribute(place, "align", u.alignmentFor(size))
+	// With these, LLVM reads a struct here in place of a private copy that never changes.
 	entry.AddAttribute(place, "readonly", 0)
-	// With both attributes, LLVM reads the parameter in place of a private copy that never changes.
-	// That is sound unless the kernel asks whether a pointer is private.
-	if index == 0 || len(u.CallsOf(u.Intrinsics.IsPrivate)) == 0 {
-		entry.AddAttribute(place, "noalias", 0)
-	}
+	entry.AddAttribute(place, "noalias", 0)
 	return entry.Params()[index]
 }
 

@@ -19,8 +19,6 @@ import (
 type Intrinsics struct {
 	// LocalID, LocalSize and GroupID name, for each dimension, intrinsics that return 32 bits.
 	LocalID, LocalSize, GroupID [3]string
-	// IsPrivate names the intrinsic that tests whether a generic pointer is to private memory.
-	IsPrivate string
 	// Barrier emits a barrier for the work-group, which all its threads reach.
 	Barrier func(*Unit)
 }

@@ -178,10 +178,6 @@ func TestEntry(t *testing.T) {
 		Name: "values and local memory are unpacked", Passes: "entry", IR: "ITEM(<2 x i16> %v, ptr addrspace(3) %l) { ret void }",
 		Want: "byval([4 x i8]) align 4 %1\nload <2 x i16>, ptr %1, align 4\ngetelementptr i8, ptr addrspace(3) @heddle.local.arguments",
 	}, Case{
-		Name: "a struct keeps its copy if the kernel can tell", Passes: "entry",
-		IR:   "ITEM(ptr %s) { %p = call i1 @llvm.nvvm.isspacep.local(ptr %s)\nret void }",
-		Want: "@heddle_entry(...%0, ptr readonly byval([8 x i8])",
-	}, Case{
 		Name: "wide parameters come first if padding would not fit", Passes: "entry", IR: "ITEM(" + strings.Join(padded, ", ") + ") { ret void }",
 		Want: "offsets [16 48 80 ...6384 0 32 64 ",
 	})

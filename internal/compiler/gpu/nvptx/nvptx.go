@@ -28,6 +28,7 @@ var Passes = pass.Register(pass.Pipeline[*Unit]{
 		{Name: "variables", Run: pass.Infallible((*Unit).PlaceVariables), After: []string{"renumber-spaces"}},
 		{Name: "declare-locals", Run: pass.Infallible((*Unit).DeclareLocals)},
 		{Name: "arithmetic", Run: pass.Infallible((*Unit).relaxArithmetic)},
+		{Name: "private-tests", Run: pass.Infallible((*Unit).keepTestedVariables)},
 		{Name: "pin-pixels", Run: planned((*coarsen.Plan).PinPixels), Optional: true},
 
 		// The item.
@@ -37,7 +38,7 @@ var Passes = pass.Register(pass.Pipeline[*Unit]{
 		{Name: "registers", Run: llvmPasses("function(sroa,early-cse)")},
 		{Name: "active-lanes", Run: (*Unit).computeActiveLanes, After: []string{"primitives", "registers"}},
 		{Name: "infer-spaces", Run: (*Unit).InferSpaces, Optional: true},
-		{Name: "simplify", Run: llvmPasses(simplify), After: []string{"active-lanes"}, Optional: true},
+		{Name: "simplify", Run: llvmPasses(simplify), After: []string{"active-lanes", "private-tests"}, Optional: true},
 		{Name: "image-reads", Run: pass.Infallible((*Unit).MarkImageReads), After: []string{"simplify"}, Optional: true},
 		{Name: "privatise-atomics", Run: planned((*coarsen.Plan).PrivatiseAtomics), After: []string{"simplify"}, Optional: true},
 		{Name: "coarsen-x", Run: planned((*coarsen.Plan).ChooseFactor), After: []string{"privatise-atomics"}, Optional: true},
@@ -85,7 +86,6 @@ var intrinsics = gpu.Intrinsics{
 	LocalID:   specialRegister("tid"),
 	LocalSize: specialRegister("ntid"),
 	GroupID:   specialRegister("ctaid"),
-	IsPrivate: "llvm.nvvm.isspacep.local",
 	Barrier:   func(u *gpu.Unit) { u.CallIntrinsic(alignedBarrier, u.Word(0)) },
 }
 

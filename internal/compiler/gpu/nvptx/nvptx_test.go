@@ -141,3 +141,13 @@ func TestLLVMPipelines(t *testing.T) {
 		Case{Name: "optimise", Passes: "optimise", IR: ir, Want: "store i32 %x\nNOT alloca\nNOT br "},
 	)
 }
+
+func TestPrivateTests(t *testing.T) {
+	const ir = `define i1 @f(ptr noalias readonly %source, i64 %i) {
+			%copy = alloca [64 x i8], align 1
+			call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %source, i64 64, i1 false)
+			%at = getelementptr i8, ptr %copy, i64 %i
+			%private = call i1 @llvm.nvvm.isspacep.local(ptr %at)
+			ret i1 %private }`
+	nvptxtest.Check(t, Case{Name: "a copy stays", Passes: "private-tests simplify", IR: ir, Want: "%at = getelementptr i8, ptr %copy"})
+}
