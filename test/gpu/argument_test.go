@@ -12,9 +12,7 @@ import (
 
 // mixed is the struct of that name in structKernel.
 type mixed struct {
-	tag  int8
-	_    [15]byte
-	v    [4]float32
+	_    [32]byte // tag and v
 	tail [5]int16
 	_    [6]byte
 	p    int64

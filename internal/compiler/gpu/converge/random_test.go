@@ -22,7 +22,7 @@ func (s span) holds(block int) bool { return s.first <= block && block <= s.last
 func randomFunction(r *rand.Rand, irreducible bool) (string, []span) {
 	count := 4 + r.IntN(14)
 	var loops []span
-	for first := 0; first < count-1; first++ {
+	for first := range count - 1 {
 		limit := count - 1
 		for _, l := range loops {
 			if l.holds(first) {
@@ -146,10 +146,10 @@ func (t *thread) step(answer uint32) {
 	default:
 		x, y := t.operand(0), t.operand(1)
 		results := map[llvm.Opcode]uint32{llvm.Add: x + y, llvm.Mul: x * y, llvm.And: x & y, llvm.Or: x | y, llvm.Xor: x ^ y, llvm.URem: x % max(y, 1)}
-		known := false
-		if result, known = results[op]; !known {
+		if _, known := results[op]; !known {
 			panic("cannot interpret " + t.at.String())
 		}
+		result = results[op]
 	}
 	t.values[t.at], t.at = result, t.at.Next()
 }

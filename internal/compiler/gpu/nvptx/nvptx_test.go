@@ -143,11 +143,14 @@ func TestLLVMPipelines(t *testing.T) {
 }
 
 func TestPrivateTests(t *testing.T) {
-	const ir = `define i1 @f(ptr noalias readonly %source, i64 %i) {
+	const ir = `define i1 @f(ptr noalias readonly byval([64 x i8]) %source, i64 %i) {
 			%copy = alloca [64 x i8], align 1
 			call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %source, i64 64, i1 false)
 			%at = getelementptr i8, ptr %copy, i64 %i
 			%private = call i1 @llvm.nvvm.isspacep.local(ptr %at)
 			ret i1 %private }`
-	nvptxtest.Check(t, Case{Name: "a copy stays", Passes: "private-tests simplify", IR: ir, Want: "%at = getelementptr i8, ptr %copy"})
+	nvptxtest.Check(t,
+		Case{Name: "a copy stays", Passes: "private-tests simplify", IR: ir, Want: "%at = getelementptr i8, ptr %copy"},
+		Case{Name: "which LLVM would drop", Passes: "simplify", IR: ir, Want: "%at = getelementptr i8, ptr %source"},
+	)
 }
