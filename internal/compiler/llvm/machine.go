@@ -10,17 +10,6 @@ package llvm
 static void setOption(const char *option) {
 	LLVMParseCommandLineOptions(2, (const char *[]){"heddle-compiler", option}, "");
 }
-
-static void initializeTargets(void) {
-	LLVMInitializeX86TargetInfo();
-	LLVMInitializeX86Target();
-	LLVMInitializeX86TargetMC();
-	LLVMInitializeX86AsmPrinter();
-	LLVMInitializeNVPTXTargetInfo();
-	LLVMInitializeNVPTXTarget();
-	LLVMInitializeNVPTXTargetMC();
-	LLVMInitializeNVPTXAsmPrinter();
-}
 */
 import "C"
 
@@ -43,9 +32,17 @@ const (
 	DefaultEffort Effort = C.LLVMCodeGenLevelDefault
 )
 
-var initializeTargets = sync.OnceFunc(func() { C.initializeTargets() })
+// codeGenerators has a function for each of LLVM's code generators that Heddle uses, which
+// registers it. The file of each adds its own.
+var codeGenerators []func()
 
-// NewMachine returns a machine for an x86-64 or NVPTX triple.
+var initializeTargets = sync.OnceFunc(func() {
+	for _, register := range codeGenerators {
+		register()
+	}
+})
+
+// NewMachine returns a machine for a triple of one of the codeGenerators.
 func NewMachine(triple, cpu, features string, effort Effort) (Machine, error) {
 	initializeTargets()
 	var target C.LLVMTargetRef
@@ -86,7 +83,7 @@ func SetOption(option string) { C.setOption(cString(option)) }
 // Object compiles a module to an object file.
 func (t Machine) Object(m Module) ([]byte, error) { return t.emit(m, C.LLVMObjectFile) }
 
-// Assembly compiles a module to assembly text, or to PTX.
+// Assembly compiles a module to assembly text.
 func (t Machine) Assembly(m Module) ([]byte, error) { return t.emit(m, C.LLVMAssemblyFile) }
 
 func (t Machine) emit(m Module, kind C.LLVMCodeGenFileType) ([]byte, error) {
