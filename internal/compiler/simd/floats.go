@@ -37,10 +37,11 @@ func narrowThroughFloat(job *frame.Job, b llvm.Builder) {
 }
 
 // fixContraction settles which operations fuse and drops every other licence to
-// change a result, since each variant would use it differently.
+// change a result, since each variant would use it differently. It precedes inlining, which folds
+// llvm.fmuladd on constants as if it were fused.
 func fixContraction(job *frame.Job, b llvm.Builder) {
-	for _, block := range job.Item.Blocks() {
-		for _, instruction := range block.Instructions() {
+	for _, function := range job.Module.Functions() {
+		for _, instruction := range function.Instructions() {
 			if instruction.FastMath() != 0 {
 				instruction.SetFastMath(0)
 			}

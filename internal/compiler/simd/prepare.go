@@ -67,11 +67,11 @@ func withBuilder(step func(*frame.Job, llvm.Builder)) func(*preparation) error {
 var preparePasses = pass.Register(pass.Pipeline[*preparation]{
 	Name: "prepare",
 	Passes: []pass.Pass[*preparation]{
-		{Name: "inline", Run: inline},
+		{Name: "contraction", Run: withBuilder(fixContraction)},
+		{Name: "inline", Run: inline, After: []string{"contraction"}},
 		{Name: "structs", Run: withBuilder(copyStructArgs), After: []string{"inline"}},
 		{Name: "arguments", Run: pass.Infallible(specialiseArguments), Optional: true},
 		{Name: "queries", Run: withBuilder(specialiseQueries), After: []string{"inline"}},
-		{Name: "contraction", Run: withBuilder(fixContraction), After: []string{"inline"}},
 		{Name: "volatile", Run: withJob(dropPrivateVolatile), After: []string{"inline"}, Optional: true},
 		{Name: "scopes", Run: withJob(widenScopes), After: []string{"inline"}},
 		{Name: "aliasing", Run: pass.Infallible(func(p *preparation) { specialise.Aliasing(&p.Generate, p.Item) }), After: []string{"structs", "volatile"}},
