@@ -110,6 +110,8 @@ func (p placement) transfer(m *Mem, s *span, start uint64, from, to int) error {
 	}
 	c := q.newCommand(device.OpCopy)
 	c.work.Observed = true
+	// The command itself follows on the same stream, and whoever waits for it starts both.
+	c.work.Awaited = p.work.Awaited && q == p.queue
 	c.work.Copy = device.Copy{
 		To:     device.Place{Address: target + start, Host: to == hostDomain},
 		From:   device.Place{Address: m.storage.copies[from].address.Load() + start, Host: from == hostDomain},

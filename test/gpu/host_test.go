@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -105,4 +106,29 @@ func TestKernelsInALibrarysConstructor(t *testing.T) {
 	onGPU(t)
 	library := buildHost(t, "../api/testdata/plugin.c", true, "-DLIBRARY", "-shared", "-fPIC")
 	buildHost(t, "../api/testdata/plugin.c", true).run(t, "", library.program)
+}
+
+func TestHostsOwnCrashIsLeftAlone(t *testing.T) {
+	onGPU(t)
+	h := buildHost(t, "../api/testdata/crash.c", true)
+	for _, where := range []string{"main", "callback"} {
+		output, err := cltest.Command(t, h.settings, h.program, where).CombinedOutput()
+		if !strings.HasPrefix(fmt.Sprint(err), "signal: segmentation fault") || len(output) > 0 {
+			t.Errorf("a crash in %s ended with %v, and printed %q", where, err, output)
+		}
+	}
+}
+
+func TestMemoryStaysBounded(t *testing.T) {
+	onGPU(t)
+	if output, err := cltest.Command(t, nil, buildHost(t, "../api/testdata/growth.c", true).program).CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, output)
+	}
+}
+
+func TestHostGetsNoCompilerLibraries(t *testing.T) {
+	onGPU(t)
+	h := buildHost(t, "../api/testdata/libraries.c", true)
+	h.settings = append(h.settings, "LD_LIBRARY_PATH="+t.TempDir()+":"+os.Getenv("LD_LIBRARY_PATH"))
+	h.run(t, "")
 }

@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"math/rand/v2"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -39,8 +40,8 @@ func (f *folder) launch(queue cltest.Handle, kernel int, x uint32, items uint64,
 	f.want = f.want*31 + uint64(x)
 }
 
-// rushes launches runs of kernels in repeating patterns, with every way of ending a run between them.
-func (f *folder) rushes() {
+// bursts launches runs of kernels in repeating patterns, with every way of ending a run between them.
+func (f *folder) bursts() {
 	random := rand.New(rand.NewPCG(1, 2))
 	queue, idle := f.Queue, f.NewQueue(0)
 	var after []cltest.Handle
@@ -72,17 +73,17 @@ func (f *folder) rushes() {
 	cltest.Must(f.T, "clFinish", queue)
 }
 
-func TestRushesOfLaunchesKeepTheirOrderAndArguments(t *testing.T) {
+func TestBurstsOfLaunchesKeepTheirOrderAndArguments(t *testing.T) {
 	f := newFolder(onGPU(t))
-	f.rushes()
+	f.bursts()
 	same(t, "the hash", cltest.Read[uint64](f.Env, f.buffer), []uint64{f.want})
 }
 
-func TestRushesBecomeGraphs(t *testing.T) {
+func TestBurstsBecomeGraphs(t *testing.T) {
 	onStandIn(t, func(e *cltest.Env) {
 		f := newFolder(e)
 		f.want = uint64(cltest.Raw("stand_in_trace"))
-		f.rushes()
+		f.bursts()
 		if got := uint64(cltest.Raw("stand_in_trace")); got != f.want {
 			e.T.Errorf("the launches hash to %#x, want %#x", got, f.want)
 		}
@@ -92,30 +93,30 @@ func TestRushesBecomeGraphs(t *testing.T) {
 	})
 }
 
-func TestGatheredLaunchesStart(t *testing.T) {
+func TestDeferredLaunchesStart(t *testing.T) {
 	onStandIn(t, func(e *cltest.Env) {
 		f := newFolder(e)
 		f.want = uint64(cltest.Raw("stand_in_trace"))
 		started := func() bool { return uint64(cltest.Raw("stand_in_trace")) == f.want }
 		var last cltest.Handle
-		rush := func() {
+		burst := func() {
 			for x := range uint32(11) {
 				f.launch(e.Queue, 0, x, 64, nil, &last)
 				e.Own("clReleaseEvent", last)
 			}
 		}
 		for range 50 {
-			rush()
+			burst()
 			for deadline := time.Now().Add(10 * time.Second); !started(); time.Sleep(100 * time.Microsecond) {
 				if time.Now().After(deadline) {
 					e.T.Fatal("launches that nobody flushed never started")
 				}
 			}
-			rush()
+			burst()
 			if cltest.Must(e.T, "clWaitForEvents", 1, &last); !started() {
 				e.T.Fatal("an event completed before its launch started")
 			}
-			rush()
+			burst()
 			for cltest.Info[cl.Code](e.T, "clGetEventInfo", last, cl.EventCommandExecutionStatus) > 0 {
 				continue
 			}
@@ -127,7 +128,7 @@ func TestGatheredLaunchesStart(t *testing.T) {
 }
 
 // A graph outlives the program whose kernels it ran, and the driver may give their handles to others.
-func TestRushesOfReleasedPrograms(t *testing.T) {
+func TestBurstsOfReleasedPrograms(t *testing.T) {
 	e := onGPU(t)
 	buffer := cltest.Zeros[int32](e, 1)
 	const launches = 400
@@ -165,6 +166,34 @@ func TestResultsAreThereWhenASmallKernelHasEnded(t *testing.T) {
 		cltest.Must(t, "clFinish", e.Queue)
 		if out[0] != x || out[items-1] != x {
 			t.Fatalf("launch %d has ended, and left %d and %d", x, out[0], out[items-1])
+		}
+	}
+}
+
+// The last kernel of a burst waits for the host, which waits for the event of the one before it.
+func TestAnEventDoesNotWaitForALongKernelBehindIt(t *testing.T) {
+	f := newFolder(onGPU(t))
+	address := cltest.MustCreate(t, "clHostMemAllocINTEL", f.Context, nil, 8, 0)
+	defer cltest.Must(t, "clMemBlockingFreeINTEL", f.Context, address)
+	words := cltest.View[uint32](address, 2)
+	waiter := f.Kernel(`kernel void k(volatile global uint *words) {
+		for (int i = 0; i < 4000000 && !words[0]; i++) {}
+		words[1] = words[0];
+	}`, "", "k")
+	cltest.Must(t, "clSetKernelArgMemPointerINTEL", waiter, 0, address)
+	for round := range 20 {
+		clear(words)
+		var last cltest.Handle
+		for range 10 {
+			f.launch(f.Queue, 0, 1, 64, nil, &last)
+			f.Own("clReleaseEvent", last)
+		}
+		cltest.Must(t, "clEnqueueNDRangeKernel", f.Queue, waiter, 1, nil, []uint64{1}, nil, 0, nil, nil)
+		cltest.Must(t, "clWaitForEvents", 1, &last)
+		atomic.StoreUint32(&words[0], 1)
+		cltest.Must(t, "clFinish", f.Queue)
+		if words[1] != 1 {
+			t.Fatalf("in round %d, the event completed only when the kernel behind it had given up", round)
 		}
 	}
 }

@@ -10,29 +10,33 @@ import (
 const (
 	// mostChains is how many sequences of kernels an executor remembers.
 	mostChains = 32
-	// earnsGraph is the sighting at which a sequence gets a graph. Making one costs about as much
-	// as issuing its launches three times.
-	earnsGraph = 3
+	// graphAt is how often a sequence must come to get a graph. Making one costs about as much as
+	// issuing its launches three times.
+	graphAt = 3
 	// shortestChain is where a graph becomes quicker than its launches.
 	shortestChain = 3
 )
 
-// chain is a sequence of kernels that an executor has gathered before. In a graph a launch costs
-// the host a fifth as much, even with new arguments, but not with a new kernel.
+// chain is a sequence of kernels that an executor has deferred before. In a graph a launch costs the
+// host a fifth as much, even with new arguments, but not with a new kernel.
+//
+// Reusing the graph is sound because update compares all that a launch consists of with what its node
+// holds, and the driver leaves queued runs as they were. The links keep their code from being
+// collected, so code of a later program never passes for that of one that has been unloaded.
 type chain struct {
-	links     []link
-	sightings int
-	graph     Graph // nil until it is earned
+	links []link
+	count int
+	graph Graph // nil until count has reached graphAt
 }
 
-// link is a launch as the graph last had it.
+// link is the launch that a node of the graph holds.
 type link struct {
 	plan       *plan
 	args       []byte
 	localBytes uint64
 }
 
-// chains holds the latest first.
+// chains is a cache, with the most recently used first.
 type chains []*chain
 
 func planOf(command *device.Command) *plan { return command.Launch.Code.(*plan) }
@@ -75,12 +79,12 @@ func (e *executor) runChain(launches []*device.Command) bool {
 		return false
 	}
 	c := e.chains.find(launches)
-	c.sightings++
+	c.count++
 	var err error
 	switch {
 	case c.graph != nil:
 		err = c.update(launches, e.parameters)
-	case c.sightings == earnsGraph:
+	case c.count == graphAt:
 		err = c.build(launches, e.device.context, e.parameters)
 	default:
 		return false
@@ -97,7 +101,7 @@ func (c *chain) build(launches []*device.Command, context Context, scratch *para
 		return err
 	}
 	for i, command := range launches {
-		if err := c.graph.Launch(c.links[i].become(command, scratch)); err != nil {
+		if err := c.graph.Launch(c.links[i].set(command, scratch)); err != nil {
 			return err
 		}
 	}
@@ -110,15 +114,15 @@ func (c *chain) update(launches []*device.Command, scratch *parameters) error {
 		if l.plan == planOf(command) && l.localBytes == command.Launch.ArgLocalBytes && bytes.Equal(l.args, command.Launch.Args) {
 			continue
 		}
-		if err := c.graph.Update(i, l.become(command, scratch)); err != nil {
+		if err := c.graph.Update(i, l.set(command, scratch)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// become copies a launch, and describes it for the driver.
-func (l *link) become(command *device.Command, scratch *parameters) Launch {
+// set makes the link hold a launch, and describes that for the driver.
+func (l *link) set(command *device.Command, scratch *parameters) Launch {
 	*l = link{planOf(command), append(l.args[:0], command.Launch.Args...), command.Launch.ArgLocalBytes}
 	scratch.record = l.plan.record
 	described := l.plan.describe(&command.Launch, l.plan.onlyGrid(), scratch)

@@ -10,11 +10,11 @@ import (
 
 // code is a variant of a kernel, ready to launch.
 type code struct {
-	function         Function
-	offsets          []uint32  // of the arguments in their block
-	repeat           [3]uint32 // how many blocks of the range one stands for
-	sharedBytes      uint32
-	early, canSignal bool
+	function             Function
+	offsets              []uint32  // of the arguments in their block
+	coarsening           [3]uint32 // how many blocks of the range one stands for
+	sharedBytes          uint32
+	dependent, canSignal bool
 	// sharedRoom is the most dynamic shared memory that a launch may ask for.
 	sharedRoom uint64
 	// sharedAllowed is what the driver lets it ask for so far. It is guarded by kernel.mu.
@@ -74,7 +74,7 @@ func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant
 }
 
 func (p *program) assemble(k *abi.Kernel, key variant.Key, generated abi.GPUCode) (*code, error) {
-	c := &code{repeat: [3]uint32{generated.Coarsening[0], generated.Coarsening[1], 1}, sharedBytes: generated.SharedBytes, early: key.DependentLaunch, canSignal: generated.Signals}
+	c := &code{coarsening: [3]uint32{generated.Coarsening[0], generated.Coarsening[1], 1}, sharedBytes: generated.SharedBytes, dependent: key.DependentLaunch, canSignal: generated.Signals}
 	c.offsets = generated.ArgOffsets
 	err := p.load(generated.Text, func(m Module) (err error) {
 		context := p.device.context

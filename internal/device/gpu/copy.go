@@ -68,7 +68,7 @@ func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
 	case staged:
 		return true, e.stage(flatten(*c))
 	}
-	if err = e.device.drain(e.stream, e.patience); err == nil {
+	if err = e.device.drain(e.stream, e.spinTime); err == nil {
 		err = copyOnHost(flatten(*c))
 	}
 	return true, err
@@ -91,10 +91,10 @@ func (e *executor) stage(c device.Copy) error {
 	count := volume(p.count)
 	var next atomic.Uint64
 	if count == 1 {
-		return e.stagePieces(&p, &next, e.patience)
+		return e.stagePieces(&p, &next, e.spinTime)
 	}
 	// Only one thread need wait for the earlier commands.
-	if err := e.device.drain(e.stream, e.patience); err != nil {
+	if err := e.device.drain(e.stream, e.spinTime); err != nil {
 		return err
 	}
 	const pieceTime = time.Millisecond
@@ -120,7 +120,7 @@ func (e *executor) stage(c device.Copy) error {
 var errNoStaging = errors.New("no pinned memory for a transfer")
 
 // stagePieces moves pieces until none is left.
-func (e *executor) stagePieces(p *pieces, next *atomic.Uint64, patience time.Duration) error {
+func (e *executor) stagePieces(p *pieces, next *atomic.Uint64, spinTime time.Duration) error {
 	through, err := e.device.pinned.take(volume(p.size))
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoStaging, err)
@@ -135,7 +135,7 @@ func (e *executor) stagePieces(p *pieces, next *atomic.Uint64, patience time.Dur
 			err = e.copyOnGPU(device.Copy{To: between, From: c.From, Extent: c.Extent})
 		}
 		// The piece must be out of use before it is freed, even after an error.
-		if err := cmp.Or(e.device.drain(e.stream, patience), err); err != nil {
+		if err := cmp.Or(e.device.drain(e.stream, spinTime), err); err != nil {
 			return err
 		}
 		if c.From.Host {

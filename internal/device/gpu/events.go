@@ -65,8 +65,8 @@ func (p *eventPool) put(e event) {
 	}
 }
 
-// patience returns how long a thread polls before it sleeps.
-func patience(throttle device.Level) time.Duration {
+// spinTimeFor returns how long a thread polls before it sleeps.
+func spinTimeFor(throttle device.Level) time.Duration {
 	switch mode := settings.GPUWait.Get(); {
 	case mode == "spin":
 		return math.MaxInt64 / 2
@@ -80,10 +80,10 @@ func patience(throttle device.Level) time.Duration {
 
 // await waits for an event. Each sleep is a fiftieth of the time waited so far, which bounds
 // both the delay and the processor time.
-func (d *Device) await(e event, patience time.Duration) error {
+func (d *Device) await(e event, spinTime time.Duration) error {
 	const shortest, longest = 10 * time.Microsecond, 4 * time.Millisecond
 	start := time.Now()
-	done, err := d.context.Poll(e.handle, int64(patience))
+	done, err := d.context.Poll(e.handle, int64(spinTime))
 	for !done && err == nil {
 		// Go's own timers are no finer than a millisecond.
 		pause := unix.NsecToTimespec(int64(min(max(time.Since(start)/50, shortest), longest)))
@@ -95,10 +95,10 @@ func (d *Device) await(e event, patience time.Duration) error {
 
 // drain waits for all that is in a stream now. Unless the GPU is lost, that has ended even if it
 // returns an error, so that the caller may free the memory that the work used.
-func (d *Device) drain(stream Stream, patience time.Duration) error {
+func (d *Device) drain(stream Stream, spinTime time.Duration) error {
 	e, err := d.events.record(stream, false)
 	if err == nil {
-		err = d.await(e, patience)
+		err = d.await(e, spinTime)
 		d.events.put(e)
 	}
 	if err != nil && !errors.Is(err, ErrLost) {

@@ -12,16 +12,17 @@ import (
 
 // executor runs a queue's commands on one stream.
 //
-// Most commands are issued, that is handed to the stream, as they are submitted. One that needs
-// the host's help, such as a copy of pageable memory, goes to the backlog with all that follow it.
-// A waiting thread or a goroutine then pumps the backlog. Launches that come in a rush also wait
-// there for a moment; see gathering.
+// A command is submitted by the core, issued when it is handed to the stream, ended when the host knows
+// that it has run, and then retired by the core. Most are issued as they are submitted. One that has to
+// wait for the GPU to be issued, such as a copy of pageable memory, goes to the backlog with all that
+// follow it. A waiting thread or a goroutine then pumps the backlog, that is, issues its commands in
+// order. Launches that come in a burst also wait there for a moment; see deferred.go.
 type executor struct {
 	device *Device
 	stream Stream
 	// work is where commands go: the stream, or a graph that is being built.
 	work     Sequence
-	patience time.Duration
+	spinTime time.Duration
 
 	// Only the thread that is issuing uses these.
 	*parameters
@@ -29,7 +30,7 @@ type executor struct {
 	chains       chains
 
 	mu       sync.Mutex
-	progress sync.Cond // issued has reached wanted, or pumping has stopped
+	progress sync.Cond // broadcast when issued has reached wanted, or pumping has stopped
 	wanted   device.Ticket
 	// ended <= issued <= submitted
 	ended, issued, submitted device.Ticket
@@ -41,7 +42,7 @@ type executor struct {
 	receipts                 []receipt
 	lastEnd                  int64
 	signal                   signal
-	gathering
+	deferral
 	failures
 }
 
@@ -88,7 +89,7 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 	if err != nil {
 		return nil, d.explain(err)
 	}
-	e := &executor{device: d, stream: stream, work: stream, parameters: new(parameters), patience: patience(options.Throttle)}
+	e := &executor{device: d, stream: stream, work: stream, parameters: new(parameters), spinTime: spinTimeFor(options.Throttle)}
 	e.progress.L = &e.mu
 	return e, nil
 }
@@ -101,13 +102,13 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	ready := !needsHost(command) && !slices.ContainsFunc(command.After, isPending)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.gather(command) {
+	if e.tryDefer(command) {
 		return e.submitted, nil
 	}
 	e.submitted++
 	if ready && e.issued+1 == e.submitted {
 		e.issueNext(command)
-		e.latest = device.Now()
+		e.latestAt = device.Now()
 		return e.submitted, nil
 	}
 	e.backlog = append(e.backlog, command)
@@ -135,17 +136,17 @@ func (e *executor) Ended() device.Ticket {
 }
 
 func (e *executor) Wait(ticket device.Ticket, mode device.WaitMode) {
-	patience := e.patience
+	spinTime := e.spinTime
 	if mode == device.Idle {
-		patience = 0
+		spinTime = 0
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if mode != device.Idle {
 		e.flush()
-		e.awaitSignal(ticket, patience)
+		e.awaitSignal(ticket, spinTime)
 	}
-	_ = e.withMark(ticket, true, func(marked event) error { return e.device.await(marked, patience) }) // Retire reports it
+	_ = e.withMark(ticket, true, func(marked event) error { return e.device.await(marked, spinTime) }) // Retire reports it
 }
 
 func (e *executor) Retire(ticket device.Ticket) device.Outcome {
@@ -208,13 +209,13 @@ func (e *executor) startPump() {
 	})
 }
 
-func (e *executor) needsPump() bool { return !e.pumping && len(e.backlog) > e.gathered }
+func (e *executor) needsPump() bool { return !e.pumping && len(e.backlog) > e.deferred }
 
 // issueThrough returns once a command has been issued, and does the work if nobody else is.
 func (e *executor) issueThrough(ticket device.Ticket) {
 	for e.issued < ticket {
 		switch {
-		case e.gathered > 0:
+		case e.deferred > 0:
 			e.flush()
 		case e.pumping:
 			if e.wanted <= e.issued || ticket < e.wanted {
@@ -244,7 +245,7 @@ func (e *executor) pump(last device.Ticket) {
 
 func (e *executor) issueNext(command *device.Command) {
 	r := receipt{ticket: e.issued + 1}
-	observed := command.Observed
+	observed := command.Observed || command.Awaited
 	empty := command.Op == device.OpMarker && !command.Profile && len(command.After) == 0
 	finished := false
 	if e.skips(r.ticket) {

@@ -83,7 +83,7 @@ func (d *Device) texturePixels(l *image.Layout, address uint64) (Pixels, bool) {
 	}, aligned && fits
 }
 
-// writeNow copies a few bytes to the GPU, outside any queue.
+// writeNow copies a few bytes to the GPU, outside any queue, and returns when they are there.
 func (d *Device) writeNow(address uint64, content []byte) error {
 	size := uint64(len(content))
 	through, err := d.pinned.take(size)
@@ -95,5 +95,5 @@ func (d *Device) writeNow(address uint64, content []byte) error {
 	if err := d.ownStream.Copy(End{Address: address}, End{Address: through.address, Host: true}, size); err != nil {
 		return err
 	}
-	return d.drain(d.ownStream, patience(device.Medium))
+	return d.drain(d.ownStream, spinTimeFor(device.Medium))
 }

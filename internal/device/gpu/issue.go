@@ -6,7 +6,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// needsHost reports whether issuing a command means waiting for the GPU.
+// needsHost reports whether the host has a part in a command, for which it must wait for the GPU.
 func needsHost(command *device.Command) bool {
 	switch command.Op {
 	case device.OpLaunch:

@@ -161,7 +161,7 @@ func (k *kernel) choiceFor(key launchKey) *choice {
 // newPlan returns a plan without code.
 func (k *kernel) newPlan(key launchKey) *plan {
 	d := k.program.device
-	p := &plan{padded: !k.Uses.Has(abi.UsesGroups), prints: k.Uses.Has(abi.UsesPrintf)}
+	p := &plan{maxGrid: d.target.SIMTLimits.MaxGrid, padded: !k.Uses.Has(abi.UsesGroups), prints: k.Uses.Has(abi.UsesPrintf)}
 	block := key.Local
 	if p.padded && !key.concurrent {
 		block = d.freeBlock(key.Global, key.Local, k.Uses.Has(abi.UsesAtomics))
@@ -186,7 +186,7 @@ func (k *kernel) bestVariants(key launchKey, p *plan) variant.Wanted {
 	general.DependentLaunch = d.target.DependentLaunch && d.isOneWave(&p.record)
 	for dim, size := range key.Global {
 		uneven := !p.padded && size%uint64(p.record.LocalSize[dim]) != 0
-		if uneven || key.Offset[dim] != 0 || size > abi.MaxPlainSize || p.record.Groups[dim] > maxGrid[dim] {
+		if uneven || key.Offset[dim] != 0 || size > abi.MaxPlainSize || p.record.Groups[dim] > uint64(p.maxGrid[dim]) {
 			return variant.Wanted{General: general}
 		}
 	}

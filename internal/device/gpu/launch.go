@@ -10,13 +10,12 @@ import (
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
-// maxGrid is the most blocks that a grid has in each dimension.
-var maxGrid = [3]uint64{1<<31 - 1, 1<<16 - 1, 1<<16 - 1}
-
 // plan is how to launch a kernel over one range. It never changes.
 type plan struct {
 	*code
 	record abi.GPULaunch
+	// maxGrid is the most blocks that a grid has in each dimension.
+	maxGrid [3]uint32
 	// padded says that the kernel ignores threads beyond the range.
 	padded bool
 	prints bool
@@ -32,46 +31,47 @@ func (p *plan) signals() bool { return p.canSignal && p.record.Groups == [3]uint
 // isOneGrid reports whether a single grid covers the range.
 func (p *plan) isOneGrid() bool {
 	for dim, groups := range p.record.Groups {
-		if groups > maxGrid[dim] || !p.padded && groups > 1 && p.record.GlobalSize[dim]%uint64(p.record.LocalSize[dim]) != 0 {
+		if groups > uint64(p.maxGrid[dim]) || !p.padded && groups > 1 && p.record.GlobalSize[dim]%uint64(p.record.LocalSize[dim]) != 0 {
 			return false
 		}
 	}
 	return true
 }
 
-func (p *plan) onlyGrid() (grid [3]run) {
+func (p *plan) onlyGrid() (grid [3]gridPart) {
 	for dim := range grid {
-		for grid[dim] = range p.runs(dim) {
+		for grid[dim] = range p.parts(dim) {
 			break
 		}
 	}
 	return grid
 }
 
-// run is some neighbouring blocks of one size, in one dimension.
-type run struct {
+// gridPart is some neighbouring blocks of one size, in one dimension.
+type gridPart struct {
 	first        uint64
 	blocks, size uint32
 }
 
-// runs cuts one dimension of the range into what grids can hold.
-func (p *plan) runs(dim int) iter.Seq[run] {
-	return func(yield func(run) bool) {
+// parts cuts one dimension of the range into what grids can hold.
+func (p *plan) parts(dim int) iter.Seq[gridPart] {
+	return func(yield func(gridPart) bool) {
 		size := uint64(p.record.LocalSize[dim])
 		full, rest := p.record.GlobalSize[dim]/size, p.record.GlobalSize[dim]%size
 		if p.padded {
 			full, rest = p.record.Groups[dim], 0
 		}
-		if p.repeat[dim] > 1 {
-			full = round.DivideUp(full, uint64(p.repeat[dim]))
+		if p.coarsening[dim] > 1 {
+			full = round.DivideUp(full, uint64(p.coarsening[dim]))
 		}
-		for first := uint64(0); first < full; first += maxGrid[dim] {
-			if !yield(run{first, uint32(min(full-first, maxGrid[dim])), uint32(size)}) {
+		most := uint64(p.maxGrid[dim])
+		for first := uint64(0); first < full; first += most {
+			if !yield(gridPart{first, uint32(min(full-first, most)), uint32(size)}) {
 				return
 			}
 		}
 		if rest > 0 {
-			yield(run{full, 1, uint32(rest)})
+			yield(gridPart{full, 1, uint32(rest)})
 		}
 	}
 }
@@ -79,7 +79,8 @@ func (p *plan) runs(dim int) iter.Seq[run] {
 // launch reports whether the kernel has ended as well as begun.
 func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err error) {
 	p := l.Code.(*plan)
-	if e.record = p.record; r.signal != 0 {
+	e.record = p.record
+	if r.signal != 0 {
 		e.record.Signal, e.record.Ticket = r.signal, uint64(r.ticket)
 	}
 	if l.Concurrent {
@@ -101,7 +102,7 @@ func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err erro
 	if err := e.launchGrids(p, l); err != nil {
 		return false, err
 	}
-	if err := e.device.drain(e.stream, e.patience); err != nil {
+	if err := e.device.drain(e.stream, e.spinTime); err != nil {
 		return false, err
 	}
 	_ = printf.Write(printf.Stdout{}, buffer, p.strings) // output that nobody reads does not fail the launch
@@ -134,10 +135,10 @@ func (d *Device) counters(l *device.Launch) *device.Counters {
 }
 
 func (e *executor) launchGrids(p *plan, l *device.Launch) error {
-	for z := range p.runs(2) {
-		for y := range p.runs(1) {
-			for x := range p.runs(0) {
-				if err := e.work.Launch(p.describe(l, [3]run{x, y, z}, e.parameters)); err != nil {
+	for z := range p.parts(2) {
+		for y := range p.parts(1) {
+			for x := range p.parts(0) {
+				if err := e.work.Launch(p.describe(l, [3]gridPart{x, y, z}, e.parameters)); err != nil {
 					return err
 				}
 			}
@@ -147,14 +148,18 @@ func (e *executor) launchGrids(p *plan, l *device.Launch) error {
 }
 
 // describe completes the parameters for one of a launch's grids.
-func (p *plan) describe(l *device.Launch, grid [3]run, into *parameters) Launch {
+//
+// A programmatic dependent launch keeps the stream's order because every thread of such code waits for
+// the previous kernel before it touches memory or exits. So when this kernel ends the previous one has
+// too, which is all that the next one relies on. No kernel lets its successor start before its own end.
+func (p *plan) describe(l *device.Launch, grid [3]gridPart, into *parameters) Launch {
 	into.grid = Grid{Function: p.function, SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes)}
 	for dim, part := range grid {
 		into.record.FirstGroup[dim], into.grid.Blocks[dim], into.grid.BlockSize[dim] = part.first, part.blocks, part.size
 	}
 	if l.Concurrent {
 		into.grid.Mode = Cooperative
-	} else if p.early {
+	} else if p.dependent {
 		into.grid.Mode = Dependent
 	}
 	return Launch{Grid: &into.grid, Header: unsafe.Pointer(&into.record), Args: l.Args, Offsets: p.offsets}

@@ -8,7 +8,8 @@ import (
 )
 
 // mark is an event after a command. Recording one costs half as much as a launch, so a command
-// gets one only if the application holds its event, or when somebody asks how far the stream is.
+// gets one only if the application holds its event or blocks for it, or when somebody asks how far the
+// stream is.
 //
 // A stream runs in order, so a mark proves the end of every command before it. A command without a
 // mark of its own is seen to end with a later one, which the application cannot tell: it has no event

@@ -36,7 +36,7 @@ type pool struct {
 	open      map[uint64][]*slab // those with a free block, by block size
 	idle      []*slab            // those with no block in use, oldest first
 	idleBytes uint64
-	doomed    []*slab
+	evicted   []*slab
 }
 
 // slab is one of the driver's allocations, cut into blocks of one size.
@@ -128,27 +128,27 @@ func (b block) Free() {
 	p.idle = append(p.idle, s)
 	p.idleBytes += s.size
 	if p.idleBytes > p.keep {
-		p.doom(p.keep)
-		inBackground(func() { p.context.UnlessExiting(p.freeDoomed) })
+		p.evict(p.keep)
+		inBackground(func() { p.context.UnlessExiting(p.freeEvicted) })
 	}
 }
 
 // trim gives every idle slab back to the driver.
 func (p *pool) trim() {
 	p.mu.Lock()
-	p.doom(0)
+	p.evict(0)
 	p.mu.Unlock()
-	p.freeDoomed()
+	p.freeEvicted()
 }
 
-func (p *pool) freeDoomed() {
+func (p *pool) freeEvicted() {
 	p.freeing.Lock()
 	defer p.freeing.Unlock()
 	p.mu.Lock()
-	doomed := p.doomed
-	p.doomed = nil
+	evicted := p.evicted
+	p.evicted = nil
 	p.mu.Unlock()
-	for _, s := range doomed {
+	for _, s := range evicted {
 		_ = p.free(s.address, s.size) // fails only on a lost GPU
 	}
 }
@@ -159,8 +159,8 @@ func (p *pool) idleSize() uint64 {
 	return p.idleBytes
 }
 
-// doom retires the oldest idle slabs, down to so many bytes. It needs mu.
-func (p *pool) doom(keep uint64) {
+// evict lists the oldest idle slabs for freeEvicted, until only so many bytes are idle. It needs mu.
+func (p *pool) evict(keep uint64) {
 	for p.idleBytes > keep {
 		s := p.idle[0]
 		p.idle, p.idleBytes = p.idle[1:], p.idleBytes-s.size
@@ -168,7 +168,7 @@ func (p *pool) doom(keep uint64) {
 		if len(p.open[s.blockSize]) == 0 {
 			delete(p.open, s.blockSize)
 		}
-		p.doomed = append(p.doomed, s)
+		p.evicted = append(p.evicted, s)
 	}
 }
 

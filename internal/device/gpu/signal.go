@@ -7,12 +7,17 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// signalPatience is how long a thread looks for a signal before it records a mark, which would
+// signalSpinTime is how long a thread looks for a signal before it records a mark, which would
 // also tell it of a fault.
-const signalPatience = 30 * time.Microsecond
+const signalSpinTime = 30 * time.Microsecond
 
 // signal is a word of pinned memory in which a kernel of one block writes its ticket as it ends.
 // The host sees that 1.5 µs sooner than an event.
+//
+// The ticket proves the end of the command, and of all before it, because the stream was idle when the
+// kernel was issued, and the kernel writes it with release order at system scope, after a barrier
+// behind every other access of its only block. A kernel that faults writes nothing, and the event that
+// the waiting thread goes on to record reports the fault.
 type signal struct {
 	word block
 	// ticket is that of the latest kernel that writes the word.
@@ -55,11 +60,11 @@ func (e *executor) seeSignal() (pending bool) {
 }
 
 // awaitSignal polls briefly if the command signals, and lets others have mu meanwhile.
-func (e *executor) awaitSignal(ticket device.Ticket, patience time.Duration) {
+func (e *executor) awaitSignal(ticket device.Ticket, spinTime time.Duration) {
 	if ticket != e.signal.ticket {
 		return
 	}
-	for deadline := device.Now() + int64(min(patience, signalPatience)); e.seeSignal(); {
+	for deadline := device.Now() + int64(min(spinTime, signalSpinTime)); e.seeSignal(); {
 		e.mu.Unlock()
 		late := device.Now() > deadline
 		e.mu.Lock()
