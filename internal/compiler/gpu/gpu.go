@@ -62,7 +62,7 @@ func NewUnit(m llvm.Module, request *abi.Generate, intrinsics *Intrinsics) (*Uni
 
 // NewMachine returns a target's code generator, and gives a module its triple and data layout.
 func NewMachine(m llvm.Module, t *target.Target) (llvm.Machine, error) {
-	machine, err := llvm.NewMachine(t.Triple, t.CPU, t.Features, llvm.DefaultEffort)
+	machine, err := llvm.NewMachine(t.Triple, t.CPU, t.Features)
 	if err == nil {
 		m.StripDebugInfo()
 		machine.Adopt(m)

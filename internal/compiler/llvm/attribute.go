@@ -53,3 +53,41 @@ func (v Value) TypeAttribute(place Place, name string) Type {
 func (v Value) SetOption(key, value string) {
 	C.LLVMAddTargetDependentFunctionAttr(v.ref, cString(key), cString(value))
 }
+
+// CallAlignment is the alignment that a call promises of a pointer argument.
+func (v Value) CallAlignment(arg int) int {
+	attribute := C.LLVMGetCallSiteEnumAttribute(v.ref, C.LLVMAttributeIndex(OnParam(arg)), attributeKind("align"))
+	if attribute == nil {
+		return 1
+	}
+	return int(C.LLVMGetEnumAttributeValue(attribute))
+}
+
+// Option returns a function's string attribute, or "".
+func (v Value) Option(key string) string {
+	text, length := counted(key)
+	attribute := C.LLVMGetStringAttributeAtIndex(v.ref, C.LLVMAttributeIndex(OnFunction), text, C.unsigned(length))
+	if attribute == nil {
+		return ""
+	}
+	var size C.unsigned
+	value := C.LLVMGetStringAttributeValue(attribute, &size)
+	return C.GoStringN(value, C.int(size))
+}
+
+// IntAttribute returns the number in a function's attribute such as "align", or 0.
+func (v Value) IntAttribute(place Place, name string) uint64 {
+	attribute := C.LLVMGetEnumAttributeAtIndex(v.ref, C.LLVMAttributeIndex(place), attributeKind(name))
+	if attribute == nil {
+		return 0
+	}
+	return uint64(C.LLVMGetEnumAttributeValue(attribute))
+}
+
+// SetResultRange promises that an integer function returns a value in [low, high).
+func (v Value) SetResultRange(low, high uint64) {
+	lower, upper := C.uint64_t(low), C.uint64_t(high)
+	bits := C.unsigned(v.ValueType().Result().Bits())
+	attribute := C.LLVMCreateConstantRangeAttribute(v.context(), attributeKind("range"), bits, &lower, &upper)
+	C.LLVMAddAttributeAtIndex(v.ref, C.LLVMAttributeIndex(OnResult), attribute)
+}

@@ -171,3 +171,15 @@ func (b Builder) CmpXchg(address, expected, desired Value) Value {
 	const order = C.LLVMAtomicOrderingSequentiallyConsistent
 	return Value{C.LLVMBuildAtomicCmpXchg(b.ref, address.ref, expected.ref, desired.ref, order, order, 0)}
 }
+
+// BeforeWithoutLine moves in front of an instruction, and does not take its source position.
+func (b Builder) BeforeWithoutLine(instruction Value) {
+	b.Before(instruction)
+	C.LLVMSetCurrentDebugLocation2(b.ref, nil)
+}
+
+// Relocate moves an instruction to where the builder stands.
+func (b Builder) Relocate(instruction Value) {
+	C.LLVMInstructionRemoveFromParent(instruction.ref)
+	C.LLVMInsertIntoBuilder(b.ref, instruction.ref)
+}

@@ -49,3 +49,9 @@ func (v Value) Element(i int) Value { return Value{C.LLVMGetAggregateElement(v.r
 
 // ConstOpcode is the operation of a constant expression.
 func (v Value) ConstOpcode() Opcode { return Opcode(C.LLVMGetConstOpcode(v.ref)) }
+
+// ConstText returns an array that holds a text and a terminating zero.
+func (c Context) ConstText(text string) Value {
+	start, length := counted(text)
+	return Value{C.LLVMConstStringInContext2(c.ref, start, length, 0)}
+}

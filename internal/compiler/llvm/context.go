@@ -53,9 +53,3 @@ func (c Context) failure(what string) error {
 	}
 	return errors.New(what)
 }
-
-// MetadataKind returns the number of a kind of metadata attachment.
-func (c Context) MetadataKind(name string) uint {
-	text, length := counted(name)
-	return uint(C.LLVMGetMDKindIDInContext(c.ref, text, C.unsigned(length)))
-}

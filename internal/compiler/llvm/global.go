@@ -1,5 +1,6 @@
 package llvm
 
+// #include <llvm-c/Comdat.h>
 // #include <llvm-c/Core.h>
 import "C"
 
@@ -83,3 +84,34 @@ func (v Value) IntrinsicName() string {
 	text := C.LLVMIntrinsicGetName(id, &length)
 	return C.GoStringN(text, C.int(length))
 }
+
+// IsKernel reports whether a function has the spir_kernel calling convention.
+func (v Value) IsKernel() bool { return C.LLVMGetFunctionCallConv(v.ref) == C.LLVMSPIRKERNELCallConv }
+
+// UseCConvention gives a function or a call the C calling convention.
+func (v Value) UseCConvention() {
+	if v.Kind() == FunctionValue {
+		C.LLVMSetFunctionCallConv(v.ref, C.LLVMCCallConv)
+	} else {
+		C.LLVMSetInstructionCallConv(v.ref, C.LLVMCCallConv)
+	}
+}
+
+// Detach takes a function or variable out of its comdat and its section.
+func (v Value) Detach() {
+	C.LLVMSetComdat(v.ref, nil)
+	C.LLVMSetSection(v.ref, noName)
+}
+
+// Export makes a function or variable an ordinary external symbol.
+func (v Value) Export() {
+	C.LLVMSetLinkage(v.ref, C.LLVMExternalLinkage)
+	C.LLVMSetVisibility(v.ref, C.LLVMDefaultVisibility)
+	C.LLVMSetUnnamedAddress(v.ref, C.LLVMNoUnnamedAddr)
+}
+
+// EntryBlock is a defined function's first block.
+func (v Value) EntryBlock() Block { return Block{C.LLVMGetFirstBasicBlock(v.ref)} }
+
+// SetReadOnly makes a variable constant.
+func (v Value) SetReadOnly() { C.LLVMSetGlobalConstant(v.ref, 1) }

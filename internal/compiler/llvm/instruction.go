@@ -165,10 +165,16 @@ func (v Value) SetOrdering(ordering Ordering) {
 // AtomicOp is an atomicrmw's operation.
 func (v Value) AtomicOp() AtomicOp { return AtomicOp(C.LLVMGetAtomicRMWBinOp(v.ref)) }
 
-// RemoveMetadata takes one kind of attachment, such as "range", from an instruction.
-func (v Value) RemoveMetadata(kind string) {
-	C.LLVMSetMetadata(v.ref, C.unsigned(Context{v.context()}.MetadataKind(kind)), nil)
-}
+// CallType is the signature with which a call is made.
+func (v Value) CallType() Type { return Type{C.LLVMGetCalledFunctionType(v.ref)} }
 
-// Line is an instruction's source line, or 0.
-func (v Value) Line() int { return int(C.LLVMGetDebugLocLine(v.ref)) }
+// DropWrapFlags takes from a getelementptr every promise about its bounds.
+func (v Value) DropWrapFlags() { C.LLVMGEPSetNoWrapFlags(v.ref, 0) }
+
+// SetInBounds promises that a getelementptr stays inside its object, and returns v.
+func (v Value) SetInBounds() Value {
+	if v.Opcode() == GEP {
+		C.LLVMSetIsInBounds(v.ref, 1)
+	}
+	return v
+}

@@ -22,16 +22,6 @@ import (
 // goroutine at a time. The zero Machine runs passes with no target in mind.
 type Machine struct{ ref C.LLVMTargetMachineRef }
 
-// Effort is how hard the code generator tries.
-type Effort int
-
-// The efforts.
-const (
-	NoEffort      Effort = C.LLVMCodeGenLevelNone
-	LessEffort    Effort = C.LLVMCodeGenLevelLess
-	DefaultEffort Effort = C.LLVMCodeGenLevelDefault
-)
-
 // codeGenerators has a function for each of LLVM's code generators that Heddle uses, which
 // registers it. The file of each adds its own.
 var codeGenerators []func()
@@ -43,7 +33,7 @@ var initializeTargets = sync.OnceFunc(func() {
 })
 
 // NewMachine returns a machine for a triple of one of the codeGenerators.
-func NewMachine(triple, cpu, features string, effort Effort) (Machine, error) {
+func NewMachine(triple, cpu, features string) (Machine, error) {
 	initializeTargets()
 	var target C.LLVMTargetRef
 	var message *C.char
@@ -51,7 +41,7 @@ func NewMachine(triple, cpu, features string, effort Effort) (Machine, error) {
 		return Machine{}, errors.New(takeMessage(message))
 	}
 	return Machine{C.LLVMCreateTargetMachine(target, cString(triple), cString(cpu), cString(features),
-		C.LLVMCodeGenOptLevel(effort), C.LLVMRelocPIC, C.LLVMCodeModelSmall)}, nil
+		C.LLVMCodeGenLevelDefault, C.LLVMRelocPIC, C.LLVMCodeModelSmall)}, nil
 }
 
 // Dispose frees the machine.

@@ -162,3 +162,25 @@ func (m Module) AlignOf(t Type) int {
 func (m Module) OffsetOf(t Type, field int) uint64 {
 	return uint64(C.LLVMOffsetOfElement(C.LLVMGetModuleDataLayout(m.ref), t.ref, C.unsigned(field)))
 }
+
+// AddAlias gives a function a second name.
+func (m Module) AddAlias(name string, function Value) Value {
+	return Value{C.LLVMAddAlias2(m.ref, function.ValueType().ref, 0, function.ref, cString(name))}
+}
+
+// NewModuleLike returns an empty module with m's triple and data layout.
+func NewModuleLike(m Module) Module {
+	empty := m.Context().NewModule("program")
+	C.LLVMSetTarget(empty.ref, C.LLVMGetTarget(m.ref))
+	C.LLVMSetModuleDataLayout(empty.ref, C.LLVMGetModuleDataLayout(m.ref))
+	return empty
+}
+
+// Aliases lists the module's aliases.
+func (m Module) Aliases() []Value {
+	var all []Value
+	for a := C.LLVMGetFirstGlobalAlias(m.ref); a != nil; a = C.LLVMGetNextGlobalAlias(a) {
+		all = append(all, Value{a})
+	}
+	return all
+}

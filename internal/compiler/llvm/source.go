@@ -57,3 +57,16 @@ func variableName(variable C.LLVMValueRef) string {
 	}
 	return operands[nameOperand].Text()
 }
+
+// Position is where an instruction or function stands in the source. The line is 0 if unknown.
+func (v Value) Position() (file string, line, column int) {
+	if line = v.Line(); line == 0 {
+		return "", 0, 0
+	}
+	var length C.unsigned
+	text := C.LLVMGetDebugLocFilename(v.ref, &length)
+	return C.GoStringN(text, C.int(length)), line, int(C.LLVMGetDebugLocColumn(v.ref))
+}
+
+// Line is an instruction's source line, or 0.
+func (v Value) Line() int { return int(C.LLVMGetDebugLocLine(v.ref)) }

@@ -16,7 +16,6 @@ const (
 	FloatKind     TypeKind = C.LLVMFloatTypeKind
 	DoubleKind    TypeKind = C.LLVMDoubleTypeKind
 	IntegerKind   TypeKind = C.LLVMIntegerTypeKind
-	FunctionKind  TypeKind = C.LLVMFunctionTypeKind
 	StructKind    TypeKind = C.LLVMStructTypeKind
 	ArrayKind     TypeKind = C.LLVMArrayTypeKind
 	PointerKind   TypeKind = C.LLVMPointerTypeKind
@@ -105,3 +104,6 @@ func (t Type) Params() []Type {
 	C.LLVMGetParamTypes(t.ref, types)
 	return params
 }
+
+// TargetName is the name of a target extension type.
+func (t Type) TargetName() string { return C.GoString(C.LLVMGetTargetExtTypeName(t.ref)) }

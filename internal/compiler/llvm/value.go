@@ -13,7 +13,6 @@ type ValueKind int
 // The kinds of value.
 const (
 	ArgumentValue     ValueKind = C.LLVMArgumentValueKind
-	BlockValue        ValueKind = C.LLVMBasicBlockValueKind
 	FunctionValue     ValueKind = C.LLVMFunctionValueKind
 	AliasValue        ValueKind = C.LLVMGlobalAliasValueKind
 	GlobalValue       ValueKind = C.LLVMGlobalVariableValueKind
@@ -26,7 +25,6 @@ const (
 	VectorValue       ValueKind = C.LLVMConstantVectorValueKind
 	ArrayValue        ValueKind = C.LLVMConstantArrayValueKind
 	StructValue       ValueKind = C.LLVMConstantStructValueKind
-	MetadataValue     ValueKind = C.LLVMMetadataAsValueValueKind
 	InlineAsmValue    ValueKind = C.LLVMInlineAsmValueKind
 	InstructionValue  ValueKind = C.LLVMInstructionValueKind
 )

@@ -67,7 +67,7 @@ func copyStructArgs(job *frame.Job, b llvm.Builder) {
 			job.Item.AddAttribute(place, "dereferenceable", size.Uint())
 		}
 		b.Before(job.Item.Blocks()[0].First())
-		own := b.Alloca(t).SetAlignment(max(m.AlignOf(t), job.Item.ParamAlignment(i)))
+		own := b.Alloca(t).SetAlignment(max(m.AlignOf(t), int(job.Item.IntAttribute(llvm.OnParam(i), "align"))))
 		param.ReplaceWith(own)
 		b.Call(m.Intrinsic("llvm.memcpy", own.Type(), param.Type(), size.Type()), own, param, size, llvm.Zero(c.Int(1)))
 	}

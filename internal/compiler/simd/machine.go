@@ -19,7 +19,7 @@ func machineFor(t *target.Target) (llvm.Machine, error) {
 	if machine, ok := machines.Load(key); ok {
 		return machine.(llvm.Machine), nil
 	}
-	machine, err := llvm.NewMachine(t.Triple, t.CPU, t.Features, llvm.DefaultEffort)
+	machine, err := llvm.NewMachine(t.Triple, t.CPU, t.Features)
 	if err == nil {
 		machines.Store(key, machine)
 	}
