@@ -58,7 +58,7 @@ func declareIfPure(function llvm.Value, name string) {
 // queryRange returns the bounds of a query's answer; high is 0 when it has none.
 func queryRange(job *frame.Job, name string) (low, high uint64) {
 	if name == "sub_group_max_size" {
-		lanes := uint64(job.Target.SubGroupSize)
+		lanes := uint64(job.SubGroupSize())
 		return lanes, lanes + 1
 	}
 	for d, suffix := range frame.Dimensions {

@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"math/bits"
+
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
@@ -9,9 +11,14 @@ import (
 // defaultExtent is the work-group that is assumed when nothing is known of the launches.
 var defaultExtent = [3]uint32{256, 1, 1}
 
-// placeIDs settles the coordinates. Sub-groups are runs of the linear local id, so unless each row of
-// a group is whole sub-groups, that id becomes the only one and the others are computed from it.
+// placeIDs settles the coordinates. A sub-group that is wider than a register becomes several
+// interleaved vectors. Sub-groups are runs of the linear local id, so unless each row of a group is
+// whole sub-groups, that id becomes the only one and the others are computed from it.
 func placeIDs(k *Kernel) {
+	if size := int(k.Job.SubGroupSize()); k.followsSubGroups() {
+		k.Lanes = min(k.Lanes, size)
+		k.subGroupVectors = size / k.Lanes
+	}
 	extent := k.Job.Schedule.TypicalSize
 	if k.Job.FixedSize() {
 		extent = k.Job.Assumptions.LocalSize
@@ -40,11 +47,20 @@ func lineariseIDs(k *Kernel) {
 		if !k.Job.FixedSize() {
 			size = b.New(ir.Value{Op: ir.Query, Type: word, Name: "local_size" + suffix})
 		}
-		size = b.Resize(size, 32, llvm.ZExt)
-		s[id(d)] = b.Resize(b.Binary(llvm.URem, rest, size), 64, llvm.ZExt)
-		rest = b.Binary(llvm.UDiv, rest, size)
+		var remainder *ir.Value
+		rest, remainder = divide(b, rest, b.Resize(size, 32, llvm.ZExt))
+		s[id(d)] = b.Resize(remainder, 64, llvm.ZExt)
 	}
 	b.Block.Values = append(b.Block.Values, body...)
 	k.Func.Substitute(s)
 	linear.Args[0] = id(0)
+}
+
+// divide uses bits where it can, since the analysis follows those exactly.
+func divide(b *ir.Builder, x, y *ir.Value) (quotient, remainder *ir.Value) {
+	if n, constant := y.Int(); constant && ir.IsPowerOfTwo(n) {
+		return b.WithInt(llvm.LShr, x, int64(bits.TrailingZeros64(uint64(n)))), b.WithInt(llvm.And, x, n-1)
+	}
+	remainder = b.Binary(llvm.URem, x, y)
+	return b.Binary(llvm.UDiv, x, y), remainder
 }

@@ -64,6 +64,8 @@ type Kernel struct {
 	// Extent is the size of a work-group if that is fixed, or else a guess.
 	Extent [3]int
 	Lanes  int
+	// subGroupVectors is how many vectors make up a sub-group, if the lanes follow those, and else 1.
+	subGroupVectors int
 
 	Regions []*Region
 	// Coroutines says that there is one region, which is suspended at its barriers and yields.
@@ -77,7 +79,7 @@ type Kernel struct {
 // NewKernel starts from the imported function of a job.
 func NewKernel(job *frame.Job, f *ir.Func) *Kernel {
 	return &Kernel{
-		Context: uniformity.Context{Job: job, Order: [3]int{0, 1, 2}}, Func: f, Lanes: job.Target.Lanes(),
+		Context: uniformity.Context{Job: job, Order: [3]int{0, 1, 2}}, Func: f, Lanes: job.Target.Lanes(), subGroupVectors: 1,
 		SubGroups: job.Kernel.Uses.Has(abi.UsesSubGroups) || f.Has(ir.Collective),
 	}
 }
@@ -92,7 +94,7 @@ func (k *Kernel) model(f *ir.Func, i uniformity.Interleaving) *cost.Model {
 
 // narrowest returns the fewest vectors that can go through the code together.
 func (k *Kernel) narrowest(full bool) uniformity.Interleaving {
-	return uniformity.Interleaving{Lanes: k.Lanes, Across: 1, Rows: 1, Full: full}
+	return uniformity.Interleaving{Lanes: k.Lanes, Across: k.subGroupVectors, Rows: 1, Full: full}
 }
 
 // NarrowestSpan is the fewest work-items that go through the code together.

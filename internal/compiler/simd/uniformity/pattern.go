@@ -39,6 +39,22 @@ func (p *Pattern) isUniform() bool { return slices.Min(p.Offsets) == slices.Max(
 // Pattern returns the pattern of a value along one vector, or nil if none is known.
 func (a *Analysis) Pattern(v *ir.Value) *Pattern { return a.patternOf(v, 0) }
 
+// SourceLanes returns a value modulo the length of a row, for each lane of the row, if that is known.
+// Where swap is not nil, the lanes first change places as in a Pattern.
+func (a *Analysis) SourceLanes(v *ir.Value) (lanes []int, swap *ir.Value) {
+	span := a.Interleaving.Span()
+	row := *a
+	row.Interleaving.Lanes, row.Interleaving.Across, row.patterns = span, 1, map[*ir.Value]*Pattern{}
+	p := row.Pattern(v)
+	if p == nil || p.Aligned != nil || 1<<p.zeros < span {
+		return nil, nil
+	}
+	for _, offset := range p.Offsets {
+		lanes = append(lanes, int(offset)&(span-1))
+	}
+	return lanes, p.Swap
+}
+
 func (a *Analysis) patternOf(v *ir.Value, depth int) *Pattern {
 	p, known := a.patterns[v]
 	if known || depth == maxPatternDepth || v.Bits() < 32 || v.Bits() > 64 {
