@@ -84,6 +84,10 @@ func subGroupChecks(n number) []check {
 		{"sub_group_shuffle_xor(x, 3)", false, func(it item) int64 { return it.from(it.lane() ^ 3) }},
 		{"sub_group_shuffle_up(x, 2)", false, func(it item) int64 { return it.from(it.lane() - 2) }},
 		{"sub_group_shuffle_down(x, 1)", false, func(it item) int64 { return it.from(it.lane() + 1) }},
+		// These cross the vectors of a sub-group that takes several.
+		{"sub_group_broadcast(x, get_sub_group_size() - 1)", false, func(it item) int64 { return it.from(it.size() - 1) }},
+		{"sub_group_shuffle(x, (lane * 13 + 5) % get_sub_group_size())", false, func(it item) int64 { return it.from((it.lane()*13 + 5) % it.size()) }},
+		{"sub_group_shuffle_xor(x, get_max_sub_group_size() / 2 + 1)", false, func(it item) int64 { return it.from(it.lane() ^ (it.lanes/2 + 1)) }},
 		{"sub_group_rotate(x, -1)", false, func(it item) int64 { return it.from((it.lane() + it.lanes - 1) % it.lanes) }},
 		{"sub_group_clustered_rotate(x, 3, 4)", false, func(it item) int64 { return it.from(it.lane()&^3 | (it.lane()+3)&3) }},
 		{"sub_group_broadcast_first(x)", true, func(it item) int64 { return it.activeValues()[0] }},
@@ -126,33 +130,42 @@ var queryChecks = []check{
 	{"!!sub_group_non_uniform_any(x)", true, func(it item) int64 { return anyOf(it.activeValues()) }},
 	{"!!sub_group_non_uniform_all(x)", true, func(it item) int64 { return allOf(it.activeValues()) }},
 	{"!!sub_group_elect()", true, func(it item) int64 { return truth(len(it.span("", it.first(), it.id, true)) == 0) }},
-	{"sub_group_ballot(x & 1).x", true, func(it item) int64 { return it.ballot(isOdd) }},
-	{"!!sub_group_inverse_ballot((uint4)6)", true, func(it item) int64 { return 6 >> it.lane() & 1 }},
+	{"as_long(sub_group_ballot(x & 1).xy)", true, func(it item) int64 { return it.ballot(isOdd) }},
+	{"!!sub_group_inverse_ballot((uint4)6)", true, func(it item) int64 { return twice(6) >> it.lane() & 1 }},
 	{"!!sub_group_ballot_bit_extract((uint4)x, 1)", true, func(it item) int64 { return it.x[it.id] >> 1 & 1 }},
-	{"sub_group_ballot_bit_count((uint4)x)", true, func(it item) int64 { return count(it.x[it.id] & it.allLanes()) }},
-	{"sub_group_ballot_inclusive_scan((uint4)x)", true, func(it item) int64 { return count(it.x[it.id] & (2*it.below() + 1)) }},
-	{"sub_group_ballot_exclusive_scan((uint4)x)", true, func(it item) int64 { return count(it.x[it.id] & it.below()) }},
+	{"sub_group_ballot_bit_count((uint4)x)", true, func(it item) int64 { return count(twice(it.x[it.id]) & it.allLanes()) }},
+	{"sub_group_ballot_inclusive_scan((uint4)x)", true, func(it item) int64 { return count(twice(it.x[it.id]) & (2*it.below() + 1)) }},
+	{"sub_group_ballot_exclusive_scan((uint4)x)", true, func(it item) int64 { return count(twice(it.x[it.id]) & it.below()) }},
 	{"sub_group_ballot_find_lsb((uint4)(x | 8))", true, func(it item) int64 { return int64(bits.TrailingZeros64(uint64(it.x[it.id] | 8))) }},
-	{"sub_group_ballot_find_msb((uint4)(x | 1))", true, func(it item) int64 { return int64(bits.Len64(uint64(it.x[it.id]&it.allLanes()|1)) - 1) }},
-	{"get_sub_group_eq_mask().x", false, func(it item) int64 { return it.below() + 1 }},
-	{"get_sub_group_lt_mask().x", false, item.below},
-	{"get_sub_group_le_mask().x", false, func(it item) int64 { return 2*it.below() + 1 }},
-	{"get_sub_group_ge_mask().x", false, func(it item) int64 { return it.allLanes() &^ it.below() }},
-	{"get_sub_group_gt_mask().x", false, func(it item) int64 { return it.allLanes() &^ (2*it.below() + 1) }},
+	{"sub_group_ballot_find_msb((uint4)(x | 1))", true, func(it item) int64 { return int64(bits.Len64(uint64(twice(it.x[it.id]|1)&it.allLanes())) - 1) }},
+	{"as_long(sub_group_ballot(1).zw | get_sub_group_ge_mask().zw)", false, func(item) int64 { return 0 }},
+	{"as_long(get_sub_group_eq_mask().xy)", false, func(it item) int64 { return it.below() + 1 }},
+	{"as_long(get_sub_group_lt_mask().xy)", false, item.below},
+	{"as_long(get_sub_group_le_mask().xy)", false, func(it item) int64 { return 2*it.below() + 1 }},
+	{"as_long(get_sub_group_ge_mask().xy)", false, func(it item) int64 { return it.allLanes() &^ it.below() }},
+	{"as_long(get_sub_group_gt_mask().xy)", false, func(it item) int64 { return it.allLanes() &^ (2*it.below() + 1) }},
 }
 
-func source(n number, checks []check) string {
+// requiring returns the attribute that asks for a sub-group size, or nothing for a size of 0.
+func requiring(size uint64) string {
+	if size == 0 {
+		return ""
+	}
+	return fmt.Sprintf("__attribute__((intel_reqd_sub_group_size(%d))) ", size)
+}
+
+func source(n number, size uint64, checks []check) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, `#ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #endif
 typedef %[1]s3 T3;
-kernel void check(global const long *xs, global const long *ms, global const char *active, global long *out) {
+%[2]skernel void check(global const long *xs, global const long *ms, global const char *active, global long *out) {
 	size_t i = get_group_id(0) * get_enqueued_local_size(0) * get_local_size(1) * get_local_size(2) + get_local_linear_id();
 	size_t n = get_global_size(0) * get_global_size(1) * get_global_size(2);
 	%[1]s x = xs[i], m = ms[i];
 	uint lane = get_sub_group_local_id();
-`, n.name)
+`, n.name, requiring(size))
 	for i, c := range checks {
 		conversion := "(long)"
 		if n.floats {
@@ -176,12 +189,13 @@ func product(sizes []uint64) int {
 	return n
 }
 
-func run(t *testing.T, n number, checks []check) {
+// run compares checks with the model, in a kernel that requires a sub-group size unless that is 0.
+func run(t *testing.T, n number, size uint64, checks []check) {
 	e := cltest.New(t)
 	if n.name == "half" && !e.Supports("cl_khr_fp16") {
 		t.Skip("the device lacks cl_khr_fp16")
 	}
-	k := e.Kernel(source(n, checks), "-cl-std=CL3.0 -w", "check")
+	k := e.Kernel(source(n, size, checks), "-cl-std=CL3.0 -w", "check")
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, s := range shapes {
 		items, group := product(s.global), product(s.local)
@@ -194,6 +208,9 @@ func run(t *testing.T, n number, checks []check) {
 		}
 		var lanes uint64
 		cltest.Must(t, "clGetKernelSubGroupInfo", k, e.Device, cl.KernelMaxSubGroupSizeForNDRange, 8*len(s.local), s.local, 8, &lanes, nil)
+		if size != 0 && lanes != size {
+			t.Fatalf("the sub-groups have %d work-items, not %d", lanes, size)
+		}
 		out := cltest.Zeros[int64](e, items*len(checks))
 		e.Run(k, s.global, s.local, cltest.Buffer(e, x), cltest.Buffer(e, m), cltest.Buffer(e, active), out)
 		got := cltest.Read[int64](e, out)
@@ -215,25 +232,28 @@ func run(t *testing.T, n number, checks []check) {
 
 func TestSubGroupFunctions(t *testing.T) {
 	for _, n := range numbers {
-		t.Run(n.name, func(t *testing.T) { run(t, n, subGroupChecks(n)) })
+		t.Run(n.name, func(t *testing.T) { run(t, n, 0, subGroupChecks(n)) })
 	}
 }
 
 func TestWorkGroupFunctions(t *testing.T) {
 	for _, n := range numbers[4:] {
-		t.Run(n.name, func(t *testing.T) { run(t, n, workGroupChecks(n)) })
+		t.Run(n.name, func(t *testing.T) { run(t, n, 0, workGroupChecks(n)) })
 	}
 }
 
-func TestQueriesVotesAndBallots(t *testing.T) { run(t, intType, queryChecks) }
+func TestQueriesVotesAndBallots(t *testing.T) { run(t, intType, 0, queryChecks) }
 
 func TestEveryWidth(t *testing.T) {
-	for _, width := range []string{"scalar", "sse4", "avx2"} {
+	for w, width := range []string{"scalar", "sse4", "avx2"} {
 		t.Run(width, func(t *testing.T) {
 			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + width}, func(t *testing.T) {
 				long := numbers[6]
-				run(t, intType, queryChecks)
-				run(t, long, slices.Concat(subGroupChecks(long), folds(long, "work_group_", "add")))
+				run(t, intType, 0, queryChecks)
+				run(t, long, 0, slices.Concat(subGroupChecks(long), folds(long, "work_group_", "add")))
+				for i, size := range sizesOf(cltest.New(t)) {
+					runAtSize(t, size, 3*i+w+1)
+				}
 			})
 		})
 	}

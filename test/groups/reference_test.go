@@ -127,6 +127,9 @@ func (it item) ballot(test func(int64) bool) (mask int64) {
 func (it item) allLanes() int64 { return 1<<it.lanes - 1 }
 func (it item) below() int64    { return 1<<it.lane() - 1 }
 
+// twice returns the first 64 bits of (uint4)x.
+func twice(x int64) int64 { return x<<32 | x&math.MaxUint32 }
+
 func count(mask int64) int64 { return int64(bits.OnesCount64(uint64(mask))) }
 
 func isOdd(v int64) bool { return v&1 != 0 }
