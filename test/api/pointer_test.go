@@ -55,12 +55,20 @@ func TestSVMCommands(t *testing.T) {
 
 func TestPointersWithinSVM(t *testing.T) {
 	e := cltest.New(t)
-	links, value := newSVM(e, cl.MemSVMFineGrainBuffer, 8, 0), newSVM(e, cl.MemSVMFineGrainBuffer, 4, 0)
-	cltest.View[handle](links, 1)[0], cltest.View[int32](value, 1)[0] = value, 20
+	flags := cl.MemReadWrite
+	if cltest.Info[uint64](t, "clGetDeviceInfo", e.Device, cl.DeviceSVMCapabilities)&cl.DeviceSVMFineGrainBuffer != 0 {
+		flags |= cl.MemSVMFineGrainBuffer
+	}
+	links, value := newSVM(e, flags, 8, 0), newSVM(e, flags, 4, 0)
+	enqueue(e, nil, "clEnqueueSVMMemFill", e.Queue, links, &value, 8, 8)
+	enqueue(e, nil, "clEnqueueSVMMemFill", e.Queue, value, []int32{20}, 4, 4)
 	k := e.Kernel(`struct link { global int *to; }; kernel void follow(global struct link *l) { *l->to += 3; }`, "-cl-std=CL3.0", "follow")
 	cltest.Must(t, "clSetKernelArgSVMPointer", k, 0, links)
 	cltest.Must(t, "clSetKernelExecInfo", k, cl.KernelExecInfoSVMPtrs, 8, &value)
 	same(t, "the launch", e.Launch(k, nil, sizes{1}, nil), cl.Success)
+	if flags&cl.MemSVMFineGrainBuffer == 0 {
+		enqueue(e, nil, "clEnqueueSVMMap", e.Queue, true, cl.MapRead, value, 4)
+	}
 	same(t, "the value", cltest.View[int32](value, 1)[0], 23)
 }
 
