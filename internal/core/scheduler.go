@@ -108,7 +108,7 @@ func (s *scheduler) newNode(c *Command) *node {
 
 // submitReady advances the commands whose events have changed, and those that this makes ready in turn.
 func (s *scheduler) submitReady() {
-	for i := 0; i < len(s.ready); i++ { //nolint:intrange // The list grows meanwhile.
+	for i := 0; i < len(s.ready); i++ { // the list grows meanwhile
 		n := s.ready[i]
 		s.ready[i] = nil
 		s.advance(n)
