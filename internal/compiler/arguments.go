@@ -54,7 +54,8 @@ func describeArgs(kernel *abi.Kernel, m llvm.Module, f llvm.Value) error {
 			size, alignment = m.SizeOf(t), max(m.AlignOf(t), int(f.IntAttribute(llvm.OnParam(i), "align")))
 		}
 		offset := round.Up(end, uint64(min(alignment, abi.ArgBlockAlign)))
-		if end = offset + size; end > maxArgBytes {
+		end = offset + size
+		if end > maxArgBytes {
 			return fmt.Errorf("its arguments take more than %d MiB", maxArgBytes>>20)
 		}
 		if arg.Kind == abi.ArgLocal {

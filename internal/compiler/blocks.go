@@ -42,8 +42,9 @@ func describeBlocks(g *graph) (blocks []abi.Kernel) {
 	return blocks
 }
 
-// lowerBlocks leaves no function's address in the module. That of a block's kernel becomes its
-// number; the one among a block's captures is never read, as calls of blocks are direct.
+// lowerBlocks removes the addresses of functions, which the back ends do not support. The address of
+// a block's kernel becomes its number. The one that clang stores with a block's captures becomes null:
+// OpenCL lets no block variable change, so clang calls every block directly and never reads it.
 func lowerBlocks(m llvm.Module) error {
 	builder := m.Context().NewBuilder()
 	defer builder.Dispose()

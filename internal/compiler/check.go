@@ -97,7 +97,8 @@ func (c *checker) checkVariableSizes() {
 		if variable.IsDeclaration() || variable.Type().AddressSpace() == llvm.LocalSpace {
 			continue
 		}
-		if total += c.module.SizeOf(variable.ValueType()); total > maxVariableBytes {
+		total += c.module.SizeOf(variable.ValueType())
+		if total > maxVariableBytes {
 			c.problems = append(c.problems, fmt.Sprintf("error: '%s' takes the program's variables past the limit of %d GiB\n",
 				sourceName(variable), maxVariableBytes>>30))
 			return

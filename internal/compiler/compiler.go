@@ -21,7 +21,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/simd"
 )
 
-// Compiler serves requests. What it keeps between them only saves time.
+// Compiler serves requests. It keeps nothing between them that could change a result.
 type Compiler struct {
 	library func() (*library.Library, error)
 	memo    simd.Memo

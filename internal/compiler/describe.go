@@ -12,7 +12,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
-// describe answers all that the runtime can be asked about a program, without generating code.
+// describe finds the answers to all queries about a program and its kernels, without generating code.
 func describe(g *graph) (abi.Program, error) {
 	var program abi.Program
 	for _, global := range g.module.Globals() {
@@ -28,8 +28,9 @@ func describe(g *graph) (abi.Program, error) {
 		describeAttributes(&kernel, f)
 		kernel.Dimensions = dimensionsUsed(g, f)
 		describeUses(&kernel, g, f)
-		// Only a checked build embeds its source, and that is not for a debugger.
-		if kernel.Debug = debugger.IsDescribed(f.Handle()) && f.SourceText() == ""; kernel.Debug {
+		// A build for `heddle check` has debug information too, but it alone embeds the source.
+		kernel.Debug = debugger.IsDescribed(f.Handle()) && f.SourceText() == ""
+		if kernel.Debug {
 			kernel.Uses |= abi.UsesGroups // The debugger shows the ids.
 		}
 		program.Kernels = append(program.Kernels, kernel)

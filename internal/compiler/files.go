@@ -11,7 +11,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 )
 
-// What does not come from disk lives in folders that no option can name by accident.
+// Files that exist only in memory get folder names that no real path is likely to have.
 const (
 	sourceFolder   = "<source>/"
 	sourcePath     = sourceFolder + protocol.SourceName
@@ -29,7 +29,7 @@ type files struct {
 	ids       map[string]uint64
 
 	seen     []protocol.File
-	tellTime bool
+	usesTime bool
 }
 
 func newFiles(directory string, input *protocol.Input, prelude string) *files {
@@ -53,7 +53,7 @@ func newFiles(directory string, input *protocol.Input, prelude string) *files {
 }
 
 func (f *files) addSource(name, content string) {
-	f.tellTime = f.tellTime || tellsTime(content)
+	f.usesTime = f.usesTime || mentionsTime(content)
 	f.add(name, strings.TrimRight(content, "\x00\x1a")) // DOS ended a text with Ctrl-Z.
 }
 
@@ -108,7 +108,7 @@ func (f *files) read(name string) clang.File {
 	if found.Kind == protocol.Missing {
 		return file
 	}
-	f.tellTime = f.tellTime || tellsTime(file.Content)
+	f.usesTime = f.usesTime || mentionsTime(file.Content)
 	if !filepath.IsAbs(name) {
 		name = f.directory + "/" + name
 	}
@@ -130,7 +130,7 @@ func (f *files) refusals() (notes string) {
 	return notes
 }
 
-// tellsTime reports whether text may use __DATE__, __TIME__ or __TIMESTAMP__.
-func tellsTime(text string) bool {
+// mentionsTime reports whether text may use __DATE__, __TIME__ or __TIMESTAMP__.
+func mentionsTime(text string) bool {
 	return strings.Contains(text, "__DATE__") || strings.Contains(text, "__TIME")
 }

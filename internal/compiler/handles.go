@@ -31,12 +31,14 @@ func isHandle(t llvm.Type) bool {
 	return t.Kind() == llvm.TargetExtKind && slices.Contains(handleTypes, t.TargetName())
 }
 
-// passesHandles spares most modules a look at every instruction.
+// passesHandles reports whether a function takes or returns a handle. Every handle comes from one
+// that does, so a module without any need not be searched.
 func passesHandles(f llvm.Value) bool {
 	return isHandle(f.ValueType().Result()) || slices.ContainsFunc(f.ValueType().Params(), isHandle)
 }
 
-// repairHandles makes comparisons and casts of handles go through memory.
+// repairHandles makes comparisons and casts of handles go through memory, as 64-bit words.
+// That is their size once the opaque types are lowered.
 func repairHandles(m llvm.Module) {
 	functions := m.Functions()
 	if !slices.ContainsFunc(functions, passesHandles) {

@@ -9,8 +9,9 @@ import (
 
 var groupQueries = []string{"_Z12get_local_idj", "_Z14get_local_sizej", "_Z12get_group_idj", "_Z14get_num_groupsj"}
 
-// dropIgnoredQueries removes questions about the group whose answers go unused. Kernels often
-// start with a few by habit, and each would tie the device to the application's local size.
+// dropIgnoredQueries removes calls such as get_local_id whose results go unused. Many kernels start
+// with a few, and each would make the kernel seem to depend on its work-group size. It is sound
+// because these functions have no effect, and only a debugger could read the variables.
 func dropIgnoredQueries(m llvm.Module) {
 	for _, name := range groupQueries {
 		query := m.Function(name)
@@ -39,6 +40,7 @@ func isIgnored(v llvm.Value) bool {
 	})
 }
 
+// isWriteOnly reports whether a private variable is never loaded, and its address goes nowhere.
 func isWriteOnly(variable llvm.Value) bool {
 	return variable.Opcode() == llvm.Alloca && !slices.ContainsFunc(variable.Users(), func(user llvm.Value) bool {
 		if user.Opcode() == llvm.Call {

@@ -23,7 +23,7 @@ func (j *job) fromSource() (llvm.Module, error) {
 	}
 	j.response.Log = strings.ReplaceAll(log, sourceFolder, "")
 	j.response.Files = files.seen
-	j.response.Volatile = files.tellTime || slices.ContainsFunc(j.Compile.Options.Macros, tellsTime)
+	j.response.Volatile = files.usesTime || slices.ContainsFunc(j.Compile.Options.Macros, mentionsTime)
 	if handle == nil {
 		j.response.Log += files.refusals()
 		return llvm.Module{}, errLogged
@@ -43,7 +43,7 @@ var fixedArguments = []string{
 	"-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
 	"-include", preludePath,
 	"-fmacro-prefix-map=" + sourceFolder + "=", "-fdebug-compilation-dir=.",
-	// -O2 shapes the output for an optimiser, and runs none.
+	// With -O2 clang adds what an optimiser needs, such as lifetime markers. None runs here.
 	"-O2", "-ffp-contract=on", "-cl-kernel-arg-info", "-discard-value-names",
 	// Kernels pun types and read unset variables, and GPU compilers let them.
 	"-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-strict-return", "-fno-finite-loops",
@@ -92,7 +92,8 @@ func clangArguments(c *protocol.Compile) []string {
 	for _, folder := range slices.Concat([]string{strings.TrimSuffix(sourceFolder, "/")}, o.IncludeDirs, []string{"."}) {
 		arguments = append(arguments, "-I", folder)
 	}
-	// The last warning option wins: -Werror must not fail a pragma that the shim keeps quiet.
+	// This comes last to override -Werror: frontend.cpp hides some warnings about pragmas, and a
+	// hidden one must not fail the build.
 	return append(arguments, "-Wno-error=ignored-pragmas", sourcePath)
 }
 

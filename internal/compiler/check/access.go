@@ -15,7 +15,7 @@ const (
 	hasValue
 )
 
-// An access is one side of an instruction that uses memory.
+// An access is a read or write by an instruction. A copy makes two.
 type access struct {
 	instruction, pointer, bytes llvm.Value
 	how                         uint64
@@ -64,7 +64,7 @@ func (c *checker) accessesOf(instructions []llvm.Value) (accesses []access) {
 }
 
 // ordersByAtomics reports whether a kernel may hand data on through a lock or a
-// flag. The search for races cannot follow that, and must not cry wolf.
+// flag. The search for races cannot follow that, and would report races that are none.
 func ordersByAtomics(instructions []llvm.Value) bool {
 	fenced, observes := false, false
 	for _, i := range instructions {
@@ -105,7 +105,8 @@ func mergeFlag(i llvm.Value) uint64 {
 	return 0
 }
 
-// granuleFor returns the unit in which races are looked for: as large as no access splits it.
+// granuleFor returns the size of the pieces of memory for which races are tracked: the largest that
+// every access to shared memory covers whole, so that neighbouring accesses never share one.
 func (c *checker) granuleFor(accesses []access) uint64 {
 	granule := uint64(16)
 	for _, a := range accesses {
@@ -120,7 +121,8 @@ func (c *checker) granuleFor(accesses []access) uint64 {
 	return granule
 }
 
-// checkAccesses guards instructions only at the end, since that replaces the loads among the roots.
+// checkAccesses adds all checks before any guard. A guard replaces its load, and a check may still
+// need that load as the root of a pointer.
 func (c *checker) checkAccesses(accesses []access) {
 	allowed := map[llvm.Value]llvm.Value{}
 	for _, a := range accesses {

@@ -1,5 +1,10 @@
 // Package check makes a kernel look for its own mistakes, by calls of the
 // functions in builtins/check.cl. docs/check.md says what they find.
+//
+// The checks never change the result of a correct kernel: they keep their state in memory of their
+// own, skip only accesses that lie outside their object, and add a barrier only at the start, which
+// every work-item reaches. They report only what is certain, so an object whose address escapes is
+// not checked for unset contents.
 package check
 
 import (
@@ -34,10 +39,11 @@ type checker struct {
 	texts     map[string]llvm.Value
 	files     map[string][]string // the lines of each
 	sites     uint64
-	objects   map[llvm.Value]llvm.Value // by root, phi or select
-	distances map[llvm.Value]llvm.Value // by pointer
-	webs      map[llvm.Value][]llvm.Value
-	unseen    map[llvm.Value]bool
+	objects   map[llvm.Value]llvm.Value   // by root, phi or select
+	distances map[llvm.Value]llvm.Value   // by pointer
+	roots     map[llvm.Value][]llvm.Value // by root, phi or select
+	// escaped holds the roots that may be written where no check sees it.
+	escaped map[llvm.Value]bool
 	// needsClear says that the set-up clears local memory.
 	needsClear bool
 }
@@ -80,8 +86,8 @@ func addChecks(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi
 	c := &checker{
 		Builder: context.NewBuilder(), m: m, function: function, kernel: kernel, all: level == abi.CheckAll, folder: folder,
 		void: context.Void(), bit: context.Int(1), word: context.Int(32), long: context.Int(64),
-		texts: map[string]llvm.Value{}, objects: map[llvm.Value]llvm.Value{}, webs: map[llvm.Value][]llvm.Value{},
-		distances: map[llvm.Value]llvm.Value{}, unseen: map[llvm.Value]bool{}, files: map[string][]string{},
+		texts: map[string]llvm.Value{}, objects: map[llvm.Value]llvm.Value{}, roots: map[llvm.Value][]llvm.Value{},
+		distances: map[llvm.Value]llvm.Value{}, escaped: map[llvm.Value]bool{}, files: map[string][]string{},
 	}
 	defer c.Dispose()
 	c.checkUnsetScalars()
@@ -90,7 +96,7 @@ func addChecks(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi
 		instructions = append(instructions, block.Instructions()...)
 	}
 	accesses := c.accessesOf(instructions)
-	c.findUnseen(instructions, accesses)
+	c.findEscapes(instructions, accesses)
 	c.setUp(accesses)
 	defer c.start.Erase()
 	if c.all {

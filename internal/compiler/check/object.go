@@ -48,7 +48,7 @@ func choices(v llvm.Value) (pointers []llvm.Value) {
 
 func (c *checker) rootsOf(pointer llvm.Value) []llvm.Value {
 	first := source(pointer)
-	if roots, ok := c.webs[first]; ok {
+	if roots, ok := c.roots[first]; ok {
 		return roots
 	}
 	var roots []llvm.Value
@@ -65,13 +65,13 @@ func (c *checker) rootsOf(pointer llvm.Value) []llvm.Value {
 			}
 		}
 	}
-	c.webs[first] = roots
+	c.roots[first] = roots
 	return roots
 }
 
 func (c *checker) argIndex(root llvm.Value) int { return slices.Index(c.function.Params(), root) }
 
-// isKnown reports whether a root's extent is known, and its accesses are the program's business.
+// isKnown reports whether a root has a known size and belongs to the program, not to the library.
 func (c *checker) isKnown(root llvm.Value) bool {
 	switch root.Kind() {
 	case llvm.NullPointerValue:
@@ -94,15 +94,15 @@ func (c *checker) mayBeBuffer(pointer llvm.Value) bool {
 		return false
 	}
 	return slices.ContainsFunc(c.rootsOf(pointer), func(root llvm.Value) bool {
-		if root.Opcode() == llvm.Load && root.Operand(0).Type().AddressSpace() != llvm.PrivateSpace && c.isLibrarys(root.Operand(0)) {
+		if root.Opcode() == llvm.Load && root.Operand(0).Type().AddressSpace() != llvm.PrivateSpace && c.isLibraryObject(root.Operand(0)) {
 			return false
 		}
-		return !c.isLibrarys(root) && root.Kind() != llvm.NullPointerValue
+		return !c.isLibraryObject(root) && root.Kind() != llvm.NullPointerValue
 	})
 }
 
-// isLibrarys reports whether a pointer leads to what only built-ins see: an image, a pipe, the printf buffer.
-func (c *checker) isLibrarys(pointer llvm.Value) bool {
+// isLibraryObject reports whether a pointer leads to what only built-ins see: an image, a pipe, the printf buffer.
+func (c *checker) isLibraryObject(pointer llvm.Value) bool {
 	return !slices.ContainsFunc(c.rootsOf(pointer), func(root llvm.Value) bool {
 		// An image has its format in the top bits of its address.
 		for root.Opcode() == llvm.IntToPtr || root.Opcode() == llvm.And || root.Opcode() == llvm.PtrToInt {
@@ -164,8 +164,9 @@ func (c *checker) objectOf(pointer llvm.Value) llvm.Value {
 	return object
 }
 
-// choose makes a phi's or a select's choice among words, each of which must be ready before an
-// instruction. A phi is announced first, since its options may lead back to it.
+// choose builds a phi or select of 64-bit words that mirrors one of pointers. WordFor computes the word
+// for one option, before a given instruction. Announce gets the new phi first, since in a loop the
+// options may lead back to it.
 func (c *checker) choose(choice llvm.Value, announce func(llvm.Value), wordFor func(option, before llvm.Value) llvm.Value) llvm.Value {
 	if choice.Opcode() == llvm.Select {
 		yes, no := wordFor(choice.Operand(1), choice), wordFor(choice.Operand(2), choice)
@@ -199,7 +200,8 @@ func (c *checker) distanceOf(pointer llvm.Value) llvm.Value {
 			func(option, _ llvm.Value) llvm.Value { return c.distanceOf(option) })
 	case operation(pointer) == llvm.GEP:
 		base := c.distanceOf(pointer.Operand(0))
-		if c.Before(c.start); pointer.Kind() == llvm.InstructionValue {
+		c.Before(c.start)
+		if pointer.Kind() == llvm.InstructionValue {
 			c.Before(pointer)
 		}
 		indices := make([]llvm.Value, pointer.NumOperands()-1)
@@ -219,7 +221,7 @@ func (c *checker) newObject() llvm.Value { return c.variable(llvm.ArrayOf(c.long
 func (c *checker) describe(root llvm.Value) llvm.Value {
 	object := c.newObject()
 	isLocal := c.all && root.Type().AddressSpace() == llvm.LocalSpace && root.Kind() != llvm.NullPointerValue
-	unseen := c.flag(c.unseen[root])
+	escaped := c.flag(c.escaped[root])
 	written := llvm.Zero(c.m.Context().Pointer(llvm.GenericSpace))
 	var size uint64
 	var name llvm.Value
@@ -239,7 +241,7 @@ func (c *checker) describe(root llvm.Value) llvm.Value {
 		c.call("__check_local_argument", c.void, object, name)
 		if isLocal {
 			c.needsClear = true
-			c.call("__check_local", c.void, object, c.self, c.call("__check_local_shadow", root.Type(), name, root), unseen)
+			c.call("__check_local", c.void, object, c.self, c.call("__check_local_shadow", root.Type(), name, root), escaped)
 		}
 		return object
 	case llvm.NullPointerValue:
@@ -248,14 +250,14 @@ func (c *checker) describe(root llvm.Value) llvm.Value {
 		size, name = c.m.SizeOf(root.ValueType()), c.address(c.text(variableName(root)))
 	default:
 		size, name = c.m.SizeOf(root.AllocatedType()), c.address(c.text(privateName(root.Name())))
-		if c.all && strings.HasPrefix(root.Name(), ownVariable) && !c.unseen[root] {
+		if c.all && strings.HasPrefix(root.Name(), ownVariable) && !c.escaped[root] {
 			written = c.privateShadow(size)
 		}
 	}
 	c.call("__check_variable", c.void, object, c.size(size), name, written)
 	if isLocal {
 		c.needsClear = true
-		c.call("__check_local", c.void, object, c.self, c.localWords(2*(size/c.granule+1)+size/8+1), unseen)
+		c.call("__check_local", c.void, object, c.self, c.localWords(2*(size/c.granule+1)+size/8+1), escaped)
 	}
 	return object
 }
@@ -281,27 +283,27 @@ func variableName(variable llvm.Value) string {
 	return "a program-scope variable"
 }
 
-// findUnseen notes the roots that may be written through pointers of unknown origin.
+// findEscapes notes the roots that may be written through pointers of unknown origin.
 // It must precede the checks, which take every root's address.
-func (c *checker) findUnseen(instructions []llvm.Value, accesses []access) {
-	lose := func(v llvm.Value) {
+func (c *checker) findEscapes(instructions []llvm.Value, accesses []access) {
+	escape := func(v llvm.Value) {
 		if v.Type().Kind() == llvm.PointerKind {
 			for _, root := range c.rootsOf(v) {
-				c.unseen[root] = true
+				c.escaped[root] = true
 			}
 		}
 	}
 	for _, i := range instructions {
 		switch i.Opcode() {
 		case llvm.Store, llvm.PtrToInt:
-			lose(i.Operand(0))
+			escape(i.Operand(0))
 		case llvm.InsertValue, llvm.InsertElement, llvm.AtomicRMW:
-			lose(i.Operand(1))
+			escape(i.Operand(1))
 		}
 	}
 	for _, a := range accesses {
 		if !c.allKnown(a.pointer) {
-			lose(a.pointer)
+			escape(a.pointer)
 		}
 	}
 }

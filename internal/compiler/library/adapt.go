@@ -8,7 +8,9 @@ import (
 )
 
 // adapt gives the declaration f a body that calls the definition, unless linking
-// will supply f as it is.
+// will supply f as it is. The body makes pointers generic and calls a scalar function for each
+// element. That is sound because a built-in treats all address spaces and all elements alike, unless
+// the library has a definition for that space, that vector type or one element (__lane_), which wins.
 func adapt(m llvm.Module, builder llvm.Builder, f llvm.Value, definition archive.Definition, signature llvm.Type) error {
 	name := f.Name()
 	if name == definition.Symbol && f.ValueType() == signature {

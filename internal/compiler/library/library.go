@@ -73,7 +73,7 @@ func (l *Library) Link(m llvm.Module, t *target.Target) ([]string, error) {
 	builder := m.Context().NewBuilder()
 	defer builder.Dispose()
 	for _, f := range m.Functions() {
-		// A program's own function must not capture calls between built-ins.
+		// One built-in that calls another must not get the program's function of that name.
 		if !f.IsDeclaration() && isMangled(f.Name()) && l.Has(f.Name()) {
 			f.SetLinkage(llvm.Internal)
 		}

@@ -9,7 +9,8 @@ import (
 const relaxedPrefix = "__relaxed_"
 
 // relax redirects the calls that may be approximate. It goes by each call's own
-// flag, because a linked program may hold parts built with and without it.
+// afn flag, because a linked program may hold parts built with and without it. Clang sets that flag
+// only under the options for which the specification relaxes the accuracy.
 func (l *Library) relax(m llvm.Module, overlay string) {
 	for _, f := range m.Functions() {
 		if !f.IsDeclaration() {

@@ -60,7 +60,8 @@ func variableName(variable C.LLVMValueRef) string {
 
 // Position is where an instruction or function stands in the source. The line is 0 if unknown.
 func (v Value) Position() (file string, line, column int) {
-	if line = v.Line(); line == 0 {
+	line = v.Line()
+	if line == 0 {
 		return "", 0, 0
 	}
 	var length C.unsigned

@@ -70,7 +70,8 @@ func canonical(m llvm.Module) string {
 	var text strings.Builder
 	for line := range strings.Lines(m.String()) {
 		line, _, _ = strings.Cut(line, ";")
-		if line = strings.TrimRight(line, " \n"); line != "" {
+		line = strings.TrimRight(line, " \n")
+		if line != "" {
 			text.WriteString(line + "\n")
 		}
 	}
