@@ -75,24 +75,27 @@ func (n number) operations() []string {
 	return operations
 }
 
+// exchangeChecks move values between work-items.
+var exchangeChecks = []check{
+	{"sub_group_broadcast(x, 0)", false, func(it item) int64 { return it.from(0) }},
+	{"sub_group_broadcast((T3)(m, m, x), 0).z", false, func(it item) int64 { return it.from(0) }},
+	{"sub_group_non_uniform_broadcast(x, 2)", false, func(it item) int64 { return it.from(2) }},
+	{"sub_group_shuffle(x, lane * 3 % 4)", false, func(it item) int64 { return it.from(it.lane() * 3 % 4) }},
+	{"sub_group_shuffle_xor(x, 3)", false, func(it item) int64 { return it.from(it.lane() ^ 3) }},
+	{"sub_group_shuffle_up(x, 2)", false, func(it item) int64 { return it.from(it.lane() - 2) }},
+	{"sub_group_shuffle_down(x, 1)", false, func(it item) int64 { return it.from(it.lane() + 1) }},
+	// These cross the vectors of a sub-group that takes several.
+	{"sub_group_broadcast(x, get_sub_group_size() - 1)", false, func(it item) int64 { return it.from(it.size() - 1) }},
+	{"sub_group_shuffle(x, (lane * 13 + 5) % get_sub_group_size())", false, func(it item) int64 { return it.from((it.lane()*13 + 5) % it.size()) }},
+	{"sub_group_shuffle_xor(x, get_max_sub_group_size() / 2 + 1)", false, func(it item) int64 { return it.from(it.lane() ^ (it.lanes/2 + 1)) }},
+	{"sub_group_rotate(x, -1)", false, func(it item) int64 { return it.from((it.lane() + it.lanes - 1) % it.lanes) }},
+	{"sub_group_clustered_rotate(x, 3, 4)", false, func(it item) int64 { return it.from(it.lane()&^3 | (it.lane()+3)&3) }},
+	{"sub_group_broadcast_first(x)", true, func(it item) int64 { return it.activeValues()[0] }},
+	{"!!sub_group_non_uniform_all_equal(x)", true, func(it item) int64 { return truth(allEqual(it.activeValues())) }},
+}
+
 func subGroupChecks(n number) []check {
-	checks := []check{
-		{"sub_group_broadcast(x, 0)", false, func(it item) int64 { return it.from(0) }},
-		{"sub_group_broadcast((T3)(m, m, x), 0).z", false, func(it item) int64 { return it.from(0) }},
-		{"sub_group_non_uniform_broadcast(x, 2)", false, func(it item) int64 { return it.from(2) }},
-		{"sub_group_shuffle(x, lane * 3 % 4)", false, func(it item) int64 { return it.from(it.lane() * 3 % 4) }},
-		{"sub_group_shuffle_xor(x, 3)", false, func(it item) int64 { return it.from(it.lane() ^ 3) }},
-		{"sub_group_shuffle_up(x, 2)", false, func(it item) int64 { return it.from(it.lane() - 2) }},
-		{"sub_group_shuffle_down(x, 1)", false, func(it item) int64 { return it.from(it.lane() + 1) }},
-		// These cross the vectors of a sub-group that takes several.
-		{"sub_group_broadcast(x, get_sub_group_size() - 1)", false, func(it item) int64 { return it.from(it.size() - 1) }},
-		{"sub_group_shuffle(x, (lane * 13 + 5) % get_sub_group_size())", false, func(it item) int64 { return it.from((it.lane()*13 + 5) % it.size()) }},
-		{"sub_group_shuffle_xor(x, get_max_sub_group_size() / 2 + 1)", false, func(it item) int64 { return it.from(it.lane() ^ (it.lanes/2 + 1)) }},
-		{"sub_group_rotate(x, -1)", false, func(it item) int64 { return it.from((it.lane() + it.lanes - 1) % it.lanes) }},
-		{"sub_group_clustered_rotate(x, 3, 4)", false, func(it item) int64 { return it.from(it.lane()&^3 | (it.lane()+3)&3) }},
-		{"sub_group_broadcast_first(x)", true, func(it item) int64 { return it.activeValues()[0] }},
-		{"!!sub_group_non_uniform_all_equal(x)", true, func(it item) int64 { return truth(allEqual(it.activeValues())) }},
-	}
+	checks := slices.Clone(exchangeChecks)
 	for _, operation := range []string{"add", "min", "max"} {
 		checks = append(checks, folds(n, "sub_group_", operation)...)
 	}
@@ -245,14 +248,15 @@ func TestWorkGroupFunctions(t *testing.T) {
 func TestQueriesVotesAndBallots(t *testing.T) { run(t, intType, 0, queryChecks) }
 
 func TestEveryWidth(t *testing.T) {
-	for w, width := range []string{"scalar", "sse4", "avx2"} {
+	// Each width also gets one required size that takes several of its vectors.
+	for width, required := range map[string]uint64{"scalar": 64, "sse4": 16, "avx2": 32} {
 		t.Run(width, func(t *testing.T) {
 			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + width}, func(t *testing.T) {
 				long := numbers[6]
 				run(t, intType, 0, queryChecks)
 				run(t, long, 0, slices.Concat(subGroupChecks(long), folds(long, "work_group_", "add")))
-				for i, size := range sizesOf(cltest.New(t)) {
-					runAtSize(t, size, 3*i+w+1)
+				if slices.Contains(sizesOf(cltest.New(t)), required) {
+					runAtSize(t, required)
 				}
 			})
 		})

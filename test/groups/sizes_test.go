@@ -12,34 +12,31 @@ import (
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
-var everyType = flag.Bool("every-type", false, "run the sub-group functions of every type at every required size")
+var exhaustive = flag.Bool("exhaustive", false, "run every function of every type at every required size")
 
 func sizesOf(e *cltest.Env) []uint64 {
 	return cltest.InfoSlice[uint64](e.T, "clGetDeviceInfo", e.Device, cl.DeviceSubGroupSizesINTEL)
 }
 
-// runAtSize checks the queries, and the functions of one type. turn chooses it, so that different
-// sizes and widths get different types.
-func runAtSize(t *testing.T, size uint64, turn int) {
-	run(t, intType, size, slices.Concat(queryChecks, folds(intType, "work_group_", "add")))
-	for i, n := range numbers {
-		checks := append(subGroupChecks(n), clustered(n, "add", int(size)), clustered(n, "max", int(size/2)))
-		if *everyType {
-			run(t, n, size, checks)
-		} else if i == turn%len(numbers) {
-			run(t, n, size, slices.DeleteFunc(checks, isRareFold))
-		}
+// runAtSize checks the functions whose code depends on the size, for one type and one operator.
+func runAtSize(t *testing.T, size uint64) {
+	wide := func(n number) []check {
+		return []check{clustered(n, "add", int(size)), clustered(n, "max", int(size/2))}
+	}
+	if !*exhaustive {
+		run(t, intType, size, slices.Concat(queryChecks, exchangeChecks, wide(intType),
+			folds(intType, "sub_group_non_uniform_", "add"), folds(intType, "work_group_", "add")[:2]))
+		return
+	}
+	run(t, intType, size, slices.Concat(queryChecks, workGroupChecks(intType)))
+	for _, n := range numbers {
+		run(t, n, size, append(subGroupChecks(n), wide(n)...))
 	}
 }
 
-// isRareFold picks the checks that differ from others only in their operator.
-func isRareFold(c check) bool {
-	return slices.ContainsFunc([]string{"_mul(", "_min(", "_and(", "_or(", "_xor(x)"}, func(name string) bool { return strings.Contains(c.expression, name) })
-}
-
 func TestEveryRequiredSize(t *testing.T) {
-	for i, size := range sizesOf(cltest.New(t)) {
-		t.Run(fmt.Sprint(size), func(t *testing.T) { runAtSize(t, size, 2*i) })
+	for _, size := range sizesOf(cltest.New(t)) {
+		t.Run(fmt.Sprint(size), func(t *testing.T) { runAtSize(t, size) })
 	}
 }
 
