@@ -14,7 +14,8 @@ driver: $(STUB) $(CORE) $(BUILD)/vendors/heddle.icd
 $(STUB): $(wildcard stub/*) | build-packages
 	@mkdir -p $(@D)
 	$(CC) -O2 -g -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread \
-		-Wl,-z,nodelete -Wl,-Bsymbolic stub/api.c stub/core.c stub/enter_$$($(GO) env GOARCH).c -ldl -lm -o $@
+		-Wl,-z,nodelete -Wl,-Bsymbolic -DENTER_HEADER=\"enter_$$($(GO) env GOARCH).h\" \
+		$(filter %.c,$^) -ldl -lm -o $@
 
 # Go runs cgo again for a shared library that is up to date, so make decides. Without asyncpreemptoff
 # Go would send SIGURG, which belongs to the application. Its DWARF would make gdb warn about a

@@ -4,6 +4,10 @@
 
 #include "core.h"
 
+// The processor's core_enter calls the core in the default floating-point state, and then restores the
+// application's. Go must neither meet the application's traps and rounding nor leave its own flags behind.
+#include ENTER_HEADER
+
 #define EXPORT __attribute__((visibility("default")))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

@@ -32,8 +32,4 @@ extern _Thread_local core_call thread_core __attribute__((tls_model("initial-exe
 // for it. Returns NULL, having said why, if the core cannot be loaded.
 core_call core_attach(struct host *host);
 
-// Calls the core in the default floating-point state, and restores the application's. The Go runtime
-// must neither meet the application's traps and rounding nor leave its own flags behind.
-word core_enter(core_call core, word entry, word *args);
-
 #endif

@@ -47,6 +47,10 @@ func (s *scheduler) lock() { s.mu.Lock() }
 // unlock releases mu, and then frees what could not be freed under it.
 func (s *scheduler) unlock() {
 	cleanups := s.cleanups
+	if cleanups == nil {
+		s.mu.Unlock()
+		return
+	}
 	s.cleanups = nil
 	s.mu.Unlock()
 	for _, f := range cleanups {
