@@ -85,6 +85,10 @@ func (e memory) move(t transfer) []llvm.Value {
 		}
 		return e.moveScalarised(v, t.part, t.mask)
 	}
+	// One lane is served faster by itself than by a scatter, and any number of lanes are served rightly.
+	if t.stores() && len(t.members) == 1 && !c.IsScalar() && e.a.AdmitsOneLane(v.Block) {
+		return e.moveScalarised(v, t.part, t.mask)
+	}
 	if loaded, ok := e.movePermuted(t); ok {
 		return loaded
 	}

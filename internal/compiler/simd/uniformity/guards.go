@@ -47,3 +47,17 @@ func (a *Analysis) IsEnteredByData(l *ir.Loop) bool {
 	}
 	return false
 }
+
+// AdmitsOneLane reports whether a block stands behind a test such as "id == 0", which at most one lane
+// of a row passes.
+func (a *Analysis) AdmitsOneLane(b *ir.Block) bool {
+	if len(b.Preds) != 1 || b.Preds[0].Cond == nil || b.Preds[0].Cond.Op != llvm.ICmp {
+		return false
+	}
+	test, equal := b.Preds[0].Cond, llvm.EQ
+	if b.Preds[0].Succs[1] == b {
+		equal = llvm.NE
+	}
+	x, y := a.Class(test.Args[0]), a.Class(test.Args[1])
+	return test.Predicate() == equal && x.IsScalar() && y.IsScalar() && x.Stride != y.Stride
+}
