@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -59,5 +60,43 @@ func TestLocalPointersCompareAsInC(t *testing.T) {
 		out := cltest.Zeros[int32](e, 64)
 		e.Run(e.Kernel(localPointerKernel(condition), "-cl-std=CL3.0", "k"), []uint64{64}, []uint64{64}, out, cltest.Local(256))
 		same(t, condition, cltest.Read[int32](e, out), slices.Repeat([]int32{1}, 64))
+	}
+}
+
+// privatePointerCases are statements that make r 1. The assembler keeps so small an array in
+// registers, and gives it the address zero.
+var privatePointerCases = []string{
+	"for (short *p = own; p >= own; p -= 1 + (l & 1)) r += *p;",
+	"for (private short *p = own + zero; p >= own; p -= 2) r += *p;",
+	"short *p = l & 1 ? own + zero : NULL; r = p ? *p == (l & 1) : !(l & 1);",
+	"short two[2] = {1, 1 + zero}, *p = l & 1 ? two : NULL; while (p && zero < 1) r += p[zero++]; r += p == NULL;",
+	"short *p = l & 1 ? own + zero : NULL, *volatile kept = p; r = (p ? *p : 0) == (l & 1) && (kept != NULL) == (l & 1);",
+}
+
+func privatePointerKernel(body string) string {
+	return `kernel void k(global int *o) {
+		int l = get_global_id(0), zero = o[l], r = 0;
+		short own[1];
+		own[zero] = 1 + zero;
+		` + body + "o[l] = r; }"
+}
+
+func TestPrivatePointersDoNotWrap(t *testing.T) {
+	unsigned := regexp.MustCompile(`setp\.(lt|le|gt|ge)\.u64`)
+	for _, body := range privatePointerCases {
+		b := compile(t, privatePointerKernel(body))
+		k := &b.Program.Kernels[0]
+		if text := generate(t, b, k, hopper, tunedVariant(k)).Text; unsigned.Match(text) {
+			t.Errorf("%s:\n%s", body, text)
+		}
+	}
+}
+
+func TestPrivatePointersCompareAsInC(t *testing.T) {
+	e := onGPU(t)
+	for _, body := range privatePointerCases {
+		out := cltest.Zeros[int32](e, 64)
+		e.Run(e.Kernel(privatePointerKernel(body), "-cl-std=CL3.0", "k"), []uint64{64}, nil, out)
+		same(t, body, cltest.Read[int32](e, out), slices.Repeat([]int32{1}, 64))
 	}
 }

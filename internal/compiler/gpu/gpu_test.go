@@ -208,11 +208,25 @@ func TestLocalMemory(t *testing.T) {
 	}, Case{
 		Name: "also by a constant", Passes: "place-locals", IR: entry(4, "store i64 ptrtoint (ptr addrspace(3) @a to i64), ptr %out"), Want: "local 256 ",
 	}, Case{
-		Name: "null stays null", Passes: "local-pointers", IR: entry(4, "%g = addrspacecast ptr addrspace(3) %p to ptr\nstore ptr %g, ptr %out"),
+		Name: "null stays null", Passes: "pointers", IR: entry(4, "%g = addrspacecast ptr addrspace(3) %p to ptr\nstore ptr %g, ptr %out"),
 		Want: "%1 = icmp eq ptr addrspace(3) %p, null\nfreeze ptr null\n%4 = select i1 %1\nstore ptr %4, ptr %out",
 	}, Case{
-		Name: "comparisons are signed", Passes: "local-pointers", IR: entry(4, "%in = icmp uge ptr addrspace(3) %p, @a"),
+		Name: "comparisons are signed", Passes: "pointers", IR: entry(4, "%in = icmp uge ptr addrspace(3) %p, @a"),
 		Want: "icmp sge ptr addrspace(3) %p, @a\nNOT uge",
+	})
+}
+
+func TestPrivatePointers(t *testing.T) {
+	nvptxtest.Check(t, Case{
+		Name: "null is hidden and order is signed", Passes: "pointers",
+		IR: `define void @heddle_entry(i1 %c, ptr %q, ptr addrspace(1) %g) {
+				%own = alloca i16
+				%p = select i1 %c, ptr %own, ptr null
+				%in = icmp uge ptr %q, %own
+				%global = icmp uge ptr addrspace(1) %g, %g
+				ret void
+			}`,
+		Want: "%1 = freeze ptr null\nselect i1 %c, ptr %own, ptr %1\nicmp sge ptr %q, %own\nicmp uge ptr addrspace(1)",
 	})
 }
 

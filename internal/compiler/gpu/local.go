@@ -8,9 +8,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
-// Addresses of local memory are small offsets that can start at zero, so the null pointer and
-// pointers just before an array need care.
-
 // localArguments names the start of the local memory whose size the arguments give.
 const localArguments = "heddle.local.arguments"
 
@@ -38,52 +35,6 @@ func (u *Unit) unsizedLocal(name string) llvm.Value {
 		return global
 	}
 	return u.Module.AddGlobal(name, llvm.ArrayOf(u.Module.Context().Int(8), 0), u.Target.Spaces.Local).SetAlignment(abi.ArgBlockAlign)
-}
-
-// FixLocalPointers gives pointers to local memory the meaning that they have in C.
-//
-// A null pointer stays null on its way into and out of the local space, where the hardware only
-// adds an offset. Comparisons become signed, so that a pointer before the start of local memory is
-// still the lesser; that changes nothing else, since no address has its top bit set.
-//
-// The pass first removes the casts that it can, as the code generator would.
-func (u *Unit) FixLocalPointers() error {
-	if len(u.localVariables()) == 0 && u.Module.Global(localArguments).IsNil() {
-		return nil
-	}
-	if err := u.RunPasses("function(infer-address-spaces)"); err != nil {
-		return err
-	}
-	signed := map[llvm.IntPredicate]llvm.IntPredicate{llvm.ULT: llvm.SLT, llvm.ULE: llvm.SLE, llvm.UGT: llvm.SGT, llvm.UGE: llvm.SGE}
-	for _, instruction := range u.Instructions() {
-		for i := range instruction.NumOperands() {
-			operand := instruction.Operand(i)
-			if isCastNull(operand) {
-				instruction.SetOperand(i, llvm.Zero(operand.Type()))
-			}
-		}
-		switch op := instruction.Opcode(); {
-		case op == llvm.AddrSpaceCast && (u.IsLocal(instruction) || u.IsLocal(instruction.Operand(0))):
-			u.keepNull(instruction)
-		case op == llvm.ICmp && u.IsLocal(instruction.Operand(0)) && signed[instruction.IntPredicate()] != 0:
-			u.Before(instruction)
-			Replace(instruction, u.ICmp(signed[instruction.IntPredicate()], instruction.Operand(0), instruction.Operand(1)))
-		}
-	}
-	return nil
-}
-
-func (u *Unit) keepNull(cast llvm.Value) {
-	from, to := cast.Operand(0), cast.Type()
-	u.Before(cast)
-	isNull := u.ICmp(llvm.EQ, from, llvm.Zero(from.Type()))
-	// The freeze keeps the code generator from moving the cast back outside the choice.
-	Replace(cast, u.Select(isNull, u.Freeze(llvm.Zero(to)), u.Cast(llvm.AddrSpaceCast, from, to)))
-}
-
-func isCastNull(v llvm.Value) bool {
-	return v.Kind() == llvm.ConstantExprValue && v.ConstOpcode() == llvm.AddrSpaceCast &&
-		(v.Operand(0).Kind() == llvm.NullPointerValue || isCastNull(v.Operand(0)))
 }
 
 // PlaceLocals lays out the local memory whose size the launch gives; the arguments' part is last. The

@@ -58,11 +58,11 @@ var Passes = pass.Register(pass.Pipeline[*Unit]{
 		{Name: "coarsen-y", Run: planned((*coarsen.Plan).Measure), After: []string{"unpin-pixels"}, Optional: true},
 
 		// Lowering, which the optimiser would undo or be hindered by.
-		{Name: "local-pointers", Run: (*Unit).FixLocalPointers, After: []string{"optimise"}},
-		{Name: "place-locals", Run: pass.Infallible((*Unit).PlaceLocals), After: []string{"local-pointers"}},
+		{Name: "pointers", Run: (*Unit).FixPointers, After: []string{"optimise"}},
+		{Name: "place-locals", Run: pass.Infallible((*Unit).PlaceLocals), After: []string{"pointers"}},
 		{Name: "conversions", Run: pass.Infallible((*Unit).convertShortIntegers), After: []string{"optimise"}, Optional: true},
 		{Name: "barriers", Run: pass.Infallible((*Unit).pinBarriers), After: []string{"optimise"}},
-		{Name: "atomics", Run: pass.Infallible((*Unit).lowerAtomics), After: []string{"barriers", "local-pointers"}},
+		{Name: "atomics", Run: pass.Infallible((*Unit).lowerAtomics), After: []string{"barriers", "pointers"}},
 		{Name: "textures", Run: pass.Infallible((*Unit).lowerTextures), After: []string{"optimise"}},
 		{Name: "signal", Run: pass.Infallible((*Unit).addSignal), After: []string{"optimise"}, Optional: true},
 		{Name: "check", Run: (*Unit).Check, After: []string{"textures"}},
