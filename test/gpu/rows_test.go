@@ -2,8 +2,11 @@ package gpu
 
 import (
 	"fmt"
+	"io/fs"
 	"testing"
 
+	"github.com/heddle-cl/heddle/bench/kernels"
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/image"
 	"github.com/heddle-cl/heddle/test/cltest"
@@ -37,6 +40,24 @@ func TestWhichKernelsShareRows(t *testing.T) {
 			t.Errorf("%s: %d rows to a thread\n%s", c.body, code.Coarsening[1], code.Text)
 		}
 		assemble(t, "rows", hopper, code.Text)
+	}
+}
+
+// The loop unrolls only if the radius is known, and the loads merge only if the formats are.
+func TestImageBlurSharesRows(t *testing.T) {
+	source, err := fs.ReadFile(kernels.Files, "image_blur.cl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := compile(t, string(source))
+	k := &b.Program.Kernels[0]
+	const tag = 1<<11 | uint64(image.RGBA-image.R) | uint64(image.Unorm8-image.Snorm8)<<5 // as image.Layout.Argument has it
+	request := tunedVariant(k)
+	request.Assumptions.Known = abi.Know([]abi.KnownValue{
+		{Arg: 0, Bits: tag << abi.ImageTagShift}, {Arg: 1, Bits: tag << abi.ImageTagShift}, {Arg: 3, Bits: 2},
+	})
+	if code := generate(t, b, k, hopper, request); code.Coarsening[1] != 4 {
+		t.Errorf("%d rows to a thread\n%s", code.Coarsening[1], code.Text)
 	}
 }
 

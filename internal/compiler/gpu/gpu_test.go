@@ -75,11 +75,13 @@ func TestItem(t *testing.T) {
 		define internal float @square(float %x) { %y = fmul float %x, %x
 			ret float %y }
 		define internal float @__heddle_image_decode(float %x) { ret float %x }
+		define internal float @read(float %x) { %y = call float @__heddle_image_decode(float %x)
+			ret float %y }
 		define internal void @put(ptr addrspace(1) noalias %p, float %x) { store float %x, ptr addrspace(1) %p
 			ret void }
 		ITEM(ptr addrspace(1) %p) {
 			%a = call float @square(float 2.0)
-			%b = call float @__heddle_image_decode(float %a)
+			%b = call float @read(float %a)
 			call void @put(ptr addrspace(1) %p, float %b)
 			ret void
 		}`
@@ -94,14 +96,14 @@ func TestItem(t *testing.T) {
 		Want: "call range(i32 0, 16) i32 @llvm.nvvm.read.ptx.sreg.ctaid.y()\nicmp ult i32 ..., 16",
 	}, Case{
 		Name: "only arithmetic stays a call", Passes: "inline", IR: helpers,
-		Want: "call float @square\ncall float @__heddle_image_decode\nstore float %b\nNOT @put\nNOT noalias",
+		Want: "call float @square\ncall float @read\nstore float %b\nNOT @put\nNOT noalias",
 	}, Case{
 		Name: "image functions go too if a format is known", Passes: "inline", IR: helpers,
 		Request: request{
 			Kernel:      abi.Kernel{Args: []abi.Arg{{Kind: abi.ArgImage}}},
 			Assumptions: abi.Assumptions{Known: abi.Know([]abi.KnownValue{{Arg: 0}})},
 		},
-		Want: "call float @square\nNOT @__heddle_image_decode",
+		Want: "call float @square\nNOT @__heddle_image_decode\nNOT @read",
 	})
 }
 

@@ -70,12 +70,16 @@ func (u *Unit) BuildItem() error {
 // convergent intrinsic: later passes count on finding those there. Plain arithmetic, such as a sine,
 // is left to the optimiser's judgement.
 func (u *Unit) Inline() error {
-	// The image functions are large until a known format lets most of them fold away.
-	knowsFormats := false
-	for known := range u.Assumptions.Known.All() {
-		knowsFormats = knowsFormats || u.Kernel.Args[known.Arg].Kind == abi.ArgImage
-	}
 	standalone, item := map[llvm.Value]bool{}, u.Item()
+	// The image primitives are large until a known format lets most of them fold away. So they go
+	// into the item then, and with them all that calls them.
+	if u.knowsImageFormats() {
+		for _, f := range u.Module.Functions() {
+			if strings.HasPrefix(f.Name(), analysis.PrimitivePrefix+"image_") {
+				standalone[f] = false
+			}
+		}
+	}
 	for _, f := range u.Module.Functions() {
 		if f.IsDeclaration() || f == item {
 			continue
@@ -85,12 +89,21 @@ func (u *Unit) Inline() error {
 		for i := range f.Params() {
 			f.RemoveAttribute(llvm.OnParam(i), "noalias")
 		}
-		if knowsFormats && strings.HasPrefix(f.Name(), analysis.PrimitivePrefix+"image_") || !canStandAlone(f, standalone) {
+		if !canStandAlone(f, standalone) {
 			f.RemoveAttribute(llvm.OnFunction, "noinline")
 			f.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
 		}
 	}
 	return u.RunPasses("always-inline,globaldce")
+}
+
+func (u *Unit) knowsImageFormats() bool {
+	for known := range u.Assumptions.Known.All() {
+		if u.Kernel.Args[known.Arg].Kind == abi.ArgImage {
+			return true
+		}
+	}
+	return false
 }
 
 func canStandAlone(f llvm.Value, known map[llvm.Value]bool) bool {
