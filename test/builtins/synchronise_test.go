@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/heddle-cl/heddle/internal/cl"
@@ -30,4 +31,27 @@ func TestDataIsReadAgainAfterARelaxedFlag(t *testing.T) {
 			t.Errorf("got %d, want 7", got)
 		}
 	})
+}
+
+// The first copy is read by another work-item, so the second one does not make it dead.
+func TestCopyThroughRestrictPointerCrossesABarrier(t *testing.T) {
+	e := cltest.New(t)
+	kernel := e.Kernel(`typedef struct { int a, b; } pair;
+	kernel void k(global pair *restrict p, global int *restrict out) {
+		int i = get_local_id(0);
+		p[i].a = 1, p[i].b = 1;
+		barrier(CLK_GLOBAL_MEM_FENCE);
+		p[i + 8] = p[i ^ 1];
+		barrier(CLK_GLOBAL_MEM_FENCE);
+		p[i].a = 2;
+		barrier(CLK_GLOBAL_MEM_FENCE);
+		out[i] = p[(i ^ 1) + 8].a;
+		barrier(CLK_GLOBAL_MEM_FENCE);
+		p[i + 8] = p[i ^ 1];
+	}`, "", "k")
+	out := cltest.Zeros[int32](e, 8)
+	e.Run(kernel, []uint64{8}, []uint64{8}, cltest.Zeros[int32](e, 32), out)
+	if got := cltest.Read[int32](e, out); !slices.Equal(got, slices.Repeat([]int32{1}, 8)) {
+		t.Errorf("got %v, want ones", got)
+	}
 }
