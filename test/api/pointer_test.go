@@ -11,6 +11,10 @@ import (
 
 func newSVM(e *cltest.Env, flags cl.MemBits, size, alignment int) handle {
 	e.T.Helper()
+	offered := cltest.Info[uint64](e.T, "clGetDeviceInfo", e.Device, cl.DeviceSVMCapabilities)
+	if flags&cl.MemSVMFineGrainBuffer != 0 && offered&cl.DeviceSVMFineGrainBuffer == 0 {
+		e.T.Skip("no fine-grained SVM")
+	}
 	p := handle(cltest.Raw("clSVMAlloc", e.Context, flags, size, alignment))
 	if p == 0 {
 		e.T.Fatalf("clSVMAlloc(%v, %d, %d) gave NULL", flags, size, alignment)

@@ -23,7 +23,7 @@ static void cycle(const struct job *j, int count) {
 
 int main(void) {
 	struct job j = start(ADD_ID);
-	cycle(&j, 1000);
+	cycle(&j, DEVICE_TYPE == CL_DEVICE_TYPE_GPU ? 200000 : 1000); // a GPU's driver takes longer to settle
 	long before = resident_bytes();
 	cycle(&j, 200000);
 	long growth = resident_bytes() - before;
