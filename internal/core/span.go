@@ -85,8 +85,11 @@ func (s *span) sameState(other *span) bool {
 
 // split returns the index of the span that starts at an offset, making one if need be.
 func (s *storage) split(offset uint64) int {
-	if offset == 0 {
+	switch offset { // Most commands use a whole buffer.
+	case 0:
 		return 0
+	case s.size:
+		return len(s.spans)
 	}
 	i, found := slices.BinarySearchFunc(s.spans, offset, func(s span, offset uint64) int { return cmp.Compare(s.end, offset) })
 	if !found {
