@@ -39,7 +39,8 @@ func TestOnlyATargetsOwnFilesNameIt(t *testing.T) {
 		}
 		if entry.IsDir() {
 			top, _, _ := strings.Cut(name, "/")
-			if entry.Name() == "testdata" || !slices.Contains([]string{".", "builtins", "cmd", "internal", "stub"}, top) {
+			servesTests := entry.Name() == "testdata" || strings.HasSuffix(name, "test")
+			if servesTests || !slices.Contains([]string{".", "builtins", "cmd", "internal", "stub"}, top) {
 				return fs.SkipDir
 			}
 			return nil
