@@ -105,7 +105,7 @@ func (r *reducer) cutExpressions(n *syntax.Node) {
 	if n == nil || n.Kind == syntax.Call && (strings.Contains(n.Text, "barrier") || strings.Contains(n.Text, "fence")) {
 		return
 	}
-	for n.IsExpression() && len(n.Kids) > 0 && !(n.Kind == syntax.Binary && syntax.IsAssignment(n.Text)) {
+	for n.IsExpression() && len(n.Kids) > 0 && !syntax.IsAssignment(n.Text) {
 		smaller := append([]*syntax.Node{{Kind: syntax.Number, Text: "1"}}, n.Kids...)
 		if !slices.ContainsFunc(smaller, func(s *syntax.Node) bool { return r.try(n, *s) }) {
 			break

@@ -87,6 +87,7 @@ func (g *generator) atomic(at place) {
 		"{ uint mine = $E, old = atomic_max(AT, mine); if (mine > old) atomic_add(AT + 1, mine - old); }",
 		"{ int mine = $E, old = atomic_min((global int *)AT, mine); if (mine < old) atomic_add(AT + 1, (uint)mine - old); }",
 		"if (atomic_cmpxchg(AT, 0, $K) == 0) atomic_inc(AT + 1);", "atomic_add(AT + 1, atomic_xchg(AT, 9));",
+		"atomic_fetch_add_explicit((global atomic_float *)AT + $(0 @ (x & 1)), (float)($E & 7), memory_order_relaxed, memory_scope_device);",
 		"atom_$(add @ max @ xor)((global ulong *)AT, l * $E);",
 		"atomic_fetch_$(add @ sub @ or @ xor @ max)_explicit((global atomic_uint *)AT + $(0 @ (x & 3) @ ($E & 3)), $E, " + order + ");",
 		// A work-item alone on its word.

@@ -17,7 +17,7 @@ const (
 	slots      = 12
 	inputWords = 1 << 16
 	// The first sharedCounters counters each serve one kind of update. A statement may claim any of the rest.
-	sharedCounters, counters = 16, 256
+	sharedCounters, counters = 18, 512
 	hugeBytes                = 1 << 31
 )
 

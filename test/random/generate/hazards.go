@@ -81,6 +81,8 @@ func (g *generator) unused(at place) {
 		"uint q = $(least @ INT_MIN @ LONG_MIN @ (least + (x & 1))) $(/ @ %) (bad ? $(-1 @ zero - 1) : edge);",
 		"uint q = (v $(/ @ %) (uint4)(edge, bad ? 0 : $K, zero, 3)).$(x @ y @ w);",
 		"uint q = $((int) @ (uint) @ (char) @ (ushort) @ (long) @ convert_int @ convert_uchar)(bad ? $(1000000000000000000000.0f @ -4.0f * most @ as_float(most) @ as_float(0x7f800000 + zero)) : x & 63);",
+		"uint q = $((int) @ (uint) @ (short) @ (long) @ convert_int)($(1000000000000000000000.0f @ -1000000000000000000000.0 @ as_float(0x7fc00000) @ edge * 1000000000000000000000.0f));",
+		"uint q; if (!bad) q = $E;",
 		"uint q = convert_int4((float4)(x, bad ? 3.0f * most : 7, 5.0f * least, $K)).$(x @ y @ w);",
 		"uint q = (int)((double)most * (bad ? 2 + x : 1));",
 		"uint q = v[bad ? $(4 @ 4 + x @ edge + 3 @ zero - 1) : $E & 3];",

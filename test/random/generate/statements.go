@@ -36,7 +36,8 @@ func (g *generator) repeats() {
 func (g *generator) assignment(at place) {
 	g.line(at,
 		"$V = $E;", "$V += $E;", "$V ^= $E;", "$V = x * $K + $U;", "l = l * $E + $E;", "s += $E;", "t ^= $E;",
-		"f = f * 0.5f + (float)($E & 255);", "f = sqrt(fabs(f)) + rint(16 * $(sin @ cos)((float)($E & 63)));", "g = g / 3 + fmin(f, 9.0f) + $E;",
+		"f = f * 0.5f + (float)($E & 255);", "f = $(-f @ fmax(-f, (float)($E & 7) - 99) @ floor(f * 0.7f));",
+		"f = sqrt(fabs(f)) + rint(16 * $($(sin @ cos @ log2)((float)($E & 63) + 1) @ exp2((float)($E & 31) * 0.125f)));", "g = g / 3 + fmin(f, 9.0f) + $E;",
 		"v = v.yzwx + $E;", "v ^= ((global const uint4 *)in)[$I & 8191];", "v.xyz += vload3($I, in);", "v.xy -= vload2($I, in);",
 		"w += ((global const uchar4 *)in)[$I];", "w.xyz ^= vload3($I, (global const uchar *)in);", "w = convert_uchar4_sat(v >> 20);",
 		"w = $(w + w.wzyx * (uchar)$E @ add_sat(w, as_uchar4($E)) @ w > (uchar)$E ? w >> 1 : ~w @ w / (w.yzwx | (uchar)1));",
@@ -64,6 +65,10 @@ func (g *generator) assignment(at place) {
 			"{ global const uint *at = in + $(0 @ x @ $U % 9); uint last = p; do { last = last * 3 + in[p & 63]; at += $(1 @ 2 @ width); } while (at < in + 40 && (in[id] + *at) & 3); "+
 				"$V += *at + last; }",
 			"for (int j = $(p % 9 @ x % 9 @ 6); j $(>= 0 @ > -2); j -= $(1 @ 2)) { for (int i = j + 2; i < 6; i++) if (in[id + i] % 7 == 0) goto "+leave+"; $V += in[x + j + 2]; } "+leave+":;",
+			"{ uint8 wide = vload8($I & 4095, in), other = (uint8)(v, v.wzyx); for (int j = 0; j < $(1 @ 3); j++) { wide = rotate(wide + other, (uint8)($K)) ^ other * 5; "+
+				"other = (other ^ wide) * 9 + (wide >> 3); wide += min(wide, other) * other; } v += wide.s0123 ^ other.s4567 + wide.s4567 * other.s0123; }",
+			"{ uint many[$(40 @ 300)] = {0}; many[$E % 40] = $E; many[$U % 40] += x; $V += many[$E % 40] + many[p % 40]; }",
+			"for (int j = 0; j < 9 && atomic_load((global atomic_uint *)in + id + j) % 5 != 0; j++) $V += j;",
 			"for (int j = 0; j < 8; j++) table[j] += table[(j + $K) & 7] * in[id + j];",
 			"{\n#pragma unroll $(@ 1 @ 2 @ 3)\nfor (int j = 0; j < $(5 @ 9); j++) { $V += in[x + j] >> j; if ($C) $(b++ @ break @ continue); d ^= j; } }",
 		)
@@ -77,6 +82,8 @@ func (g *generator) assignment(at place) {
 const retry = "{ global uint *at = &counters[12 + $(0 @ ($E & 1))]; uint old, by = $E; $(" +
 	"do old = *(volatile global uint *)at; while (atomic_cmpxchg(at, old, old + by) != old); @" +
 	"old = 0; while (!atomic_compare_exchange_$(weak @ strong)((global atomic_uint *)at, &old, old + by)) {} @" +
+	"old = *(volatile global uint *)at; for (int added = 0; !added;) { uint seen = atomic_cmpxchg(at, old, old + by); if (seen == old) added = 1; else old = seen; } @" +
+	"at += 4; do old = *(volatile global uint *)at; while (as_float(atomic_cmpxchg(at, old, as_uint(as_float(old) + (by & 3)))) != as_float(old)); @" +
 	"old = 0; for (;;) { uint seen = atomic_cmpxchg(at, old, old + by); if (seen == old) break; old = seen; }) }"
 
 func (g *generator) block(at place) {

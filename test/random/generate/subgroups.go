@@ -51,6 +51,8 @@ const (
 		"$V ^= sub_group_broadcast($($E @ l), $(0 @ lanes - 1 @ p % lanes)); @" +
 		"$V += sub_group_$(any @ all)($C) != 0; @" +
 		"$V += sub_group_shuffle($($E @ l @ (uchar)$E @ (ushort)$E), $($E @ (lane + $K) @ (lanes - 1 - lane) @ p) % lanes); @" +
+		"f += sub_group_$(reduce @ scan_inclusive)_add((float)($E & 255)); @" +
+		"$V += sub_group_non_uniform_reduce_mul($E | 1); @" +
 		"f += sub_group_shuffle(f, $E % lanes); @" +
 		"{ uint by = $(1 @ 2 @ 3 @ get_max_sub_group_size() / 2 @ p % get_max_sub_group_size()), got = $(" +
 		"sub_group_shuffle_xor($E + lane, by); if ((lane ^ by) < lanes) @" +

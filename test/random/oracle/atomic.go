@@ -5,6 +5,9 @@ import "strings"
 // combiner returns what an atomic function or a reduction of some name does to two values, and the value
 // that changes nothing. It returns nil for another name.
 func combiner(name string, t *ctype) (op operation, identity word) {
+	if t.kind == floatKind && name != "add" { // sums must be exact, since their order is free
+		return nil, word{}
+	}
 	least, most := t.limits()
 	switch name {
 	case "add":
@@ -37,7 +40,7 @@ func atomic(f call) expr {
 
 	pointer, t := f.arg(0).scalar, *dereference(f.arg(0)).ctype
 	t.volatile = true
-	if t.kind != integerKind {
+	if !t.isNumber() {
 		return f.unknown()
 	}
 	operand := func(i int) func(*item) word { return convert(f.arg(i), &t).scalar }

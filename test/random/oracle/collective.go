@@ -116,10 +116,10 @@ func shuffle(members []*item, t *ctype, source func(lane, by, first, size int) i
 	}
 }
 
-// reduction serves reductions and scans of integers. It returns nil for another name.
+// reduction serves reductions and scans. It returns nil for another name.
 func reduction(name string, t *ctype) func(members []*item) {
 	cut := strings.LastIndex(name, "_")
-	if cut < 0 || t.kind != integerKind {
+	if cut < 0 {
 		return nil
 	}
 	form := name[:cut]

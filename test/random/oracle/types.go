@@ -51,7 +51,7 @@ var (
 
 func makeBuiltinTypes() map[string]*ctype {
 	types := map[string]*ctype{
-		"void": voidType, "size_t": ulongType, "atomic_int": intType, "atomic_uint": uintType, "atomic_ulong": ulongType,
+		"void": voidType, "size_t": ulongType, "atomic_int": intType, "atomic_uint": uintType, "atomic_ulong": ulongType, "atomic_float": floatType,
 		"image2d_t": pointerTo(voidType), "sampler_t": uintType,
 	}
 	for name, t := range map[string]*ctype{

@@ -10,7 +10,7 @@ import (
 var (
 	tokenPattern = regexp.MustCompile(`#.*|//.*|__attribute__\(\(\w+\([\d, ]*\)\)\)|\d[\w.]*|\w+|<<=|>>=|\+\+|--|->|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|\S`)
 	vectorName   = regexp.MustCompile(`^(u?(char|short|int|long)|float|double)(2|3|4|8|16)$`)
-	typeWords    = strings.Fields(`void char uchar short ushort int uint long ulong float double size_t atomic_int atomic_uint atomic_ulong
+	typeWords    = strings.Fields(`void char uchar short ushort int uint long ulong float double size_t atomic_int atomic_uint atomic_ulong atomic_float
 		image2d_t sampler_t kernel global local constant private const volatile restrict read_only write_only`)
 )
 
