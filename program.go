@@ -48,7 +48,8 @@ func (q *Queue) build(ctx context.Context, options []string, create func(*core.C
 		if err != nil {
 			return err
 		}
-		if err = p.build(strings.Join(options, " ")); err != nil || ctx.Err() != nil {
+		err = p.build(strings.Join(options, " "))
+		if err != nil || ctx.Err() != nil {
 			p.Close()
 		}
 		return errors.Join(err, ctx.Err())

@@ -55,7 +55,8 @@ func adopt[R resource](q *Queue, create func() (R, error)) (r R, err error) {
 	if q.resources == nil {
 		return r, ErrClosed
 	}
-	if r, err = create(); err == nil {
+	r, err = create()
+	if err == nil {
 		q.resources[r] = struct{}{}
 	}
 	return r, err

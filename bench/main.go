@@ -163,7 +163,8 @@ func (o *options) measureAll(table *report.Table, all []workload.Workload, patte
 		return fmt.Errorf("--clpeak: %w", err)
 	}
 	workloads, err := workload.Select(all, patterns)
-	if err = errors.Join(err, o.settle()); err != nil {
+	err = errors.Join(err, o.settle())
+	if err != nil {
 		return err
 	}
 	r, err := newRunner(o)

@@ -59,7 +59,8 @@ func findICD(spec, width, folder string) (icd, error) {
 	}
 	if library == "" {
 		var err error
-		if library, err = findLibrary(kind); err != nil {
+		library, err = findLibrary(kind)
+		if err != nil {
 			return icd{}, err
 		}
 	}

@@ -87,7 +87,8 @@ func serve() {
 func (s *server) answer(q request) (r reply, err error) {
 	switch q.Action {
 	case openDevice:
-		if s.device, err = client.Open(q.GPU); err == nil {
+		s.device, err = client.Open(q.GPU)
+		if err == nil {
 			r.Device, r.Version, r.Index = s.device.Name(), s.device.Version(), s.device.Index()
 		}
 	case prepare:

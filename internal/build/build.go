@@ -60,7 +60,8 @@ func compile(kind Kind, job *protocol.Compile) (*Binary, string, error) {
 	var warning string
 	if job.Options.Debug && len(job.Input.IL) == 0 {
 		var err error
-		if job.SavedIn, err = saveSources(&job.Input); err != nil {
+		job.SavedIn, err = saveSources(&job.Input)
+		if err != nil {
 			warning = "warning: a debugger will not find the source: " + err.Error() + "\n"
 		}
 	}

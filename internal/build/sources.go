@@ -54,7 +54,8 @@ func saveOnce(path, content string) error {
 	}
 	defer os.Remove(partial.Name())
 	_, err = partial.WriteString(content)
-	if err = errors.Join(err, partial.Close()); err != nil {
+	err = errors.Join(err, partial.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(partial.Name(), path)

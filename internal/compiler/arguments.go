@@ -46,7 +46,8 @@ func describeArgs(kernel *abi.Kernel, m llvm.Module, f llvm.Value) error {
 			t = param.Type()
 		}
 		var err error
-		if arg.Kind, err = kindOf(t); err != nil {
+		arg.Kind, err = kindOf(t)
+		if err != nil {
 			return fmt.Errorf("argument %d: %w", i, err)
 		}
 		size, alignment := uint64(8), 8

@@ -59,7 +59,8 @@ func (c *Compiler) Serve(request *protocol.Request) (response protocol.Response,
 	}
 	j.response.Volatile = request.Passes.Prints() // A cache hit would print nothing.
 	var err error
-	if j.library, err = c.library(); err == nil {
+	j.library, err = c.library()
+	if err == nil {
 		err = j.run()
 	}
 	if err == nil {

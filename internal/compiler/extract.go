@@ -33,7 +33,8 @@ func (j *job) openExecutable() (program llvm.Module, variables []llvm.Value, err
 	if len(j.Modules) != 1 {
 		return llvm.Module{}, nil, errors.New("code generation needs one executable")
 	}
-	if program, err = j.context.OpenBitcode(j.Modules[0]); err != nil {
+	program, err = j.context.OpenBitcode(j.Modules[0])
+	if err != nil {
 		return llvm.Module{}, nil, err
 	}
 	for _, symbol := range slices.Concat(program.Functions(), program.Globals()) {

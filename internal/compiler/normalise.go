@@ -114,10 +114,12 @@ func (n *normalising) specialiseImages() { specialise.Images(n.request, n.kernel
 // external definition, and the program's variables are declarations. Debug information stays.
 func (j *job) kernelModule() (m llvm.Module, printfStrings []string, err error) {
 	name := j.Generate.Kernel.Name
-	if j.driver, err = pass.NewDriver(name, j.Passes, os.Stderr); err != nil {
+	j.driver, err = pass.NewDriver(name, j.Passes, os.Stderr)
+	if err != nil {
 		return m, nil, err
 	}
-	if m, err = j.extractKernel(name); err != nil {
+	m, err = j.extractKernel(name)
+	if err != nil {
 		return m, nil, err
 	}
 	m.Function(name).SetName(name + kernelSuffix)

@@ -56,7 +56,8 @@ func (j *job) link() error {
 	}
 	var err error
 	if executable {
-		if linked, err = prune(linked); err != nil {
+		linked, err = prune(linked)
+		if err != nil {
 			return err
 		}
 	}
@@ -94,7 +95,8 @@ func (j *job) finish(m llvm.Module, executable bool) error {
 		if err != nil {
 			return err
 		}
-		if j.response.Program, err = describe(g); err != nil {
+		j.response.Program, err = describe(g)
+		if err != nil {
 			return err
 		}
 	}

@@ -49,7 +49,8 @@ type Share struct {
 func (s *Share) start() (*Share, error) {
 	s.jobs = takeThread()
 	err := s.do(func() (err error) {
-		if s.embedded, err = s.binding.enter(); err == nil {
+		s.embedded, err = s.binding.enter()
+		if err == nil {
 			s.call("glPixelStorei", packAlignment, 1)
 			s.call("glPixelStorei", unpackAlignment, 1)
 			if !s.embedded {

@@ -60,7 +60,8 @@ func (l *library) call(name string, args ...uintptr) uintptr {
 	known, _ := l.found.Load(name)
 	f, _ := known.(function)
 	if f == 0 {
-		if f = l.exported(name); f == 0 && l.getProcAddress != 0 {
+		f = l.exported(name)
+		if f == 0 && l.getProcAddress != 0 {
 			f = function(l.getProcAddress.call(uintptr(unsafe.Pointer(terminated(name)))))
 		}
 		if f == 0 {

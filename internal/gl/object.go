@@ -69,7 +69,8 @@ func (s *Share) Buffer(name uint32) (*Object, error) {
 
 func (s *Share) describeBuffer(o *Object) error {
 	defer s.bind("glBindBuffer", copyReadBuffer, o.buffer)()
-	if o.Bytes = uint64(s.integer("glGetBufferParameteri64v", copyReadBuffer, bufferSize)); o.Bytes == 0 {
+	o.Bytes = uint64(s.integer("glGetBufferParameteri64v", copyReadBuffer, bufferSize))
+	if o.Bytes == 0 {
 		return fmt.Errorf("%w: buffer %d has no data store", ErrObject, o.Name)
 	}
 	return nil

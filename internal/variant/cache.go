@@ -112,7 +112,8 @@ func (c *Cache[C]) chooseGeneral(wanted *Key, items uint64) (v *Variant[C], fina
 	if v == nil && (isFull || len(c.general) >= exactVariants && c.mode != Eager) {
 		key = generalise(key)
 	}
-	if v, err = c.compiler.Compile(key, false); err != nil {
+	v, err = c.compiler.Compile(key, false)
+	if err != nil {
 		return nil, false, err
 	}
 	c.general = append(c.general, v)

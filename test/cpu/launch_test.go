@@ -83,7 +83,7 @@ func TestCodeForKnownArgumentsIsNotUsedForOthers(t *testing.T) {
 	}
 }
 
-// The same kernel runs as lone work-items with long loops, and as vectors of many.
+// The same kernel runs as single work-items with long loops, and as vectors of many.
 func TestWorkSplitsAlikeAmongFewAndMany(t *testing.T) {
 	e := cltest.New(t)
 	k := e.Kernel(`kernel void halve(global float *out, global const float *in, int n) {

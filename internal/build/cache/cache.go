@@ -100,7 +100,8 @@ func openFolder(path string, bound int64) (*Cache, error) {
 	const flags = unix.O_RDONLY | unix.O_DIRECTORY | unix.O_CLOEXEC
 	fd, err := unix.Open(path, flags, 0)
 	if errors.Is(err, unix.ENOENT) {
-		if err = os.MkdirAll(path, 0o700); err == nil {
+		err = os.MkdirAll(path, 0o700)
+		if err == nil {
 			fd, err = unix.Open(path, flags, 0)
 		}
 	}

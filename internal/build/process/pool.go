@@ -34,7 +34,8 @@ func (pool *Pool) Ask(path string, request *protocol.Request) (protocol.Response
 		reused := p != nil
 		if !reused {
 			var err error
-			if p, err = start(path); err != nil {
+			p, err = start(path)
+			if err != nil {
 				return protocol.Response{}, err
 			}
 		}

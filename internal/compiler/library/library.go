@@ -82,7 +82,8 @@ func (l *Library) Link(m llvm.Module, t *target.Target) ([]string, error) {
 	l.relax(m, t.Overlay)
 	for progress := true; progress; {
 		var err error
-		if progress, err = l.linkRound(m, builder, t.Overlay); err != nil {
+		progress, err = l.linkRound(m, builder, t.Overlay)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -136,7 +137,8 @@ func (l *Library) linkRound(m llvm.Module, builder llvm.Builder, overlay string)
 		}
 		source, isOpen := opened[definition.Module]
 		if !isOpen {
-			if source, err = m.Context().OpenBitcode(definition.Bitcode); err != nil {
+			source, err = m.Context().OpenBitcode(definition.Bitcode)
+			if err != nil {
 				return false, fmt.Errorf("the built-in library is damaged: %w", err)
 			}
 			opened[definition.Module] = source

@@ -68,7 +68,8 @@ func (k *kernel) Prepare(launch *device.Launch) error {
 	p := slot.Load()
 	if p == nil || p.request != asked || !p.variant.Accepts(k.description, launch.Args) {
 		var err error
-		if p, err = k.newPlan(asked, launch); err != nil {
+		p, err = k.newPlan(asked, launch)
+		if err != nil {
 			return fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Name, err.Error())
 		}
 		if p.final {

@@ -180,13 +180,13 @@ func tile(global [3]uint64, code *abi.CPUCode, loops bool, threads uint64) (loca
 	if code.ScratchItemBytes > 0 {
 		items = min(items, tileScratchBytes/code.ScratchItemBytes)
 	}
-	bundles := max(items/uint64(code.Interleaving[0]*code.Interleaving[1]*code.Interleaving[2]), 1)
+	steps := max(items/uint64(code.Interleaving[0]*code.Interleaving[1]*code.Interleaving[2]), 1)
 	for _, i := range [...][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}}[min(code.Along, 2)] {
 		size, step := global[i], uint64(code.Interleaving[i])
 		across := round.DivideUp(size, step)
-		taken := round.DivideUp(across, round.DivideUp(across, bundles)) // as even as can be
+		taken := round.DivideUp(across, round.DivideUp(across, steps)) // as even as can be
 		local[i] = min(taken*step, size)
-		bundles /= taken
+		steps /= taken
 	}
 	return local
 }

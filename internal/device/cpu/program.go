@@ -86,7 +86,8 @@ func (p *program) loadVariables() (resolve func(string) (uintptr, bool), err err
 		if err != nil {
 			return nil, err
 		}
-		if p.variables, err = loader.Load(code.CPU.Object, nil); err != nil {
+		p.variables, err = loader.Load(code.CPU.Object, nil)
+		if err != nil {
 			return nil, err
 		}
 		p.objects = append(p.objects, p.variables)

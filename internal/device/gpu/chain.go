@@ -97,7 +97,8 @@ func (e *executor) runChain(launches []*device.Command) bool {
 }
 
 func (c *chain) build(launches []*device.Command, context Context, scratch *parameters) (err error) {
-	if c.graph, err = context.NewGraph(); err != nil {
+	c.graph, err = context.NewGraph()
+	if err != nil {
 		return err
 	}
 	for i, command := range launches {

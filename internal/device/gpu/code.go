@@ -78,7 +78,8 @@ func (p *program) assemble(k *abi.Kernel, key variant.Key, generated abi.GPUCode
 	c.offsets = generated.ArgOffsets
 	err := p.load(generated.Text, func(m Module) (err error) {
 		context := p.device.context
-		if c.function, err = context.Function(m, abi.GPUEntry); err != nil {
+		c.function, err = context.Function(m, abi.GPUEntry)
+		if err != nil {
 			return err
 		}
 		static, err := context.StaticSharedBytes(c.function)

@@ -68,7 +68,8 @@ func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
 	case staged:
 		return true, e.stage(flatten(*c))
 	}
-	if err = e.device.drain(e.stream, e.spinTime); err == nil {
+	err = e.device.drain(e.stream, e.spinTime)
+	if err == nil {
 		err = copyOnHost(flatten(*c))
 	}
 	return true, err

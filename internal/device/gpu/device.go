@@ -85,11 +85,13 @@ func (d *Device) openOnce() (err error) {
 		return nil
 	}
 	if d.context == nil {
-		if d.context, err = d.adapter.Open(); err != nil {
+		d.context, err = d.adapter.Open()
+		if err != nil {
 			return err
 		}
 	}
-	if d.ownStream, err = d.context.NewStream(device.Low); err != nil {
+	d.ownStream, err = d.context.NewStream(device.Low)
+	if err != nil {
 		return err
 	}
 	d.events.context = d.context

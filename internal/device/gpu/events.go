@@ -30,7 +30,8 @@ type eventPool struct {
 func (p *eventPool) record(stream Stream, timed bool) (event, error) {
 	e, err := p.take(timed)
 	if err == nil {
-		if err = stream.Record(e.handle); err != nil {
+		err = stream.Record(e.handle)
+		if err != nil {
 			p.put(e)
 			return event{}, err
 		}

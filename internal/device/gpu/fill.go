@@ -16,7 +16,8 @@ func (e *executor) fill(f *device.Fill, r *receipt) (finished bool, err error) {
 	filled := device.Extent{0, 1, 1}
 	if f.To.Host {
 		duplicate = copyOnHost
-		if err = e.device.drain(e.stream, e.spinTime); err == nil {
+		err = e.device.drain(e.stream, e.spinTime)
+		if err == nil {
 			filled[0] = uint64(len(f.Pattern))
 			pattern := packed(uint64(uintptr(unsafe.Pointer(&f.Pattern[0]))), filled)
 			err = copyOnHost(device.Copy{To: box.To, From: pattern, Extent: filled})

@@ -57,7 +57,8 @@ func (d *Device) Describe(layout *image.Layout, address uint64) (device.Memory, 
 		result.texture, err = d.context.NewTexture(pixels)
 		content = binary.LittleEndian.AppendUint64(content, uint64(result.texture))
 	}
-	if err = errors.Join(err, d.writeNow(b.address, content)); err != nil {
+	err = errors.Join(err, d.writeNow(b.address, content))
+	if err != nil {
 		result.Free()
 		return nil, d.explain(err)
 	}

@@ -38,7 +38,8 @@ func (e *executor) issue(command *device.Command, r *receipt) (finished bool, er
 		}
 	}
 	if command.Profile {
-		if r.start, err = d.events.record(e.stream, true); err != nil {
+		r.start, err = d.events.record(e.stream, true)
+		if err != nil {
 			return false, err
 		}
 	}

@@ -84,7 +84,8 @@ func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err erro
 		e.record.Signal, e.record.Ticket = r.signal, uint64(r.ticket)
 	}
 	if l.Concurrent {
-		if e.record.Arrivals, err = e.newCounter(r); err != nil {
+		e.record.Arrivals, err = e.newCounter(r)
+		if err != nil {
 			return false, err
 		}
 	}
@@ -92,7 +93,8 @@ func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err erro
 		return false, e.launchGrids(p, l)
 	}
 	if e.printfBuffer.slab == nil {
-		if e.printfBuffer, err = e.device.pinned.take(printf.BufferBytes); err != nil {
+		e.printfBuffer, err = e.device.pinned.take(printf.BufferBytes)
+		if err != nil {
 			return false, err
 		}
 	}

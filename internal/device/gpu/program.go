@@ -98,7 +98,8 @@ func (p *program) loadVariables() ([]abi.Variable, error) {
 	err = p.load(code.GPU.Text, func(m Module) (err error) {
 		for i, name := range code.GPU.Variables {
 			variables[i].Name = name
-			if variables[i].Address, err = p.device.context.Variable(m, name); err != nil {
+			variables[i].Address, err = p.device.context.Variable(m, name)
+			if err != nil {
 				break
 			}
 		}

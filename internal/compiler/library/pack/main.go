@@ -60,7 +60,8 @@ func run(args []string) error {
 
 // read fills in a module, and adds its functions to common unless it belongs to an overlay.
 func read(context llvm.Context, path string, module *archive.Module, common map[string]llvm.Value) (err error) {
-	if module.Bitcode, err = os.ReadFile(path); err != nil {
+	module.Bitcode, err = os.ReadFile(path)
+	if err != nil {
 		return err
 	}
 	m, err := context.ParseBitcode(module.Bitcode)

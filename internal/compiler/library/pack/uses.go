@@ -24,7 +24,8 @@ func findUses(modules []archive.Module, common map[string]llvm.Value) (map[strin
 		return nil, err
 	}
 	finder := useFinder{definitions: common, known: map[llvm.Value]abi.Uses{}}
-	if finder.archive, err = archive.Parse(file); err != nil {
+	finder.archive, err = archive.Parse(file)
+	if err != nil {
 		return nil, err
 	}
 	uses := map[string]abi.Uses{}
