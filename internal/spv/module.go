@@ -1,5 +1,5 @@
 // Package spv splits a SPIR-V binary into instructions and says which modules
-// Heddle accepts. It needs neither LLVM nor the validator, so the runtime can
+// Heddle accepts. It does not need LLVM, so the runtime can
 // use it inside the application's process.
 package spv
 
@@ -128,7 +128,7 @@ func (m *Module) SpecConstants() map[uint32]int {
 		case in.Op == OpTypeBool && len(w) > 0:
 			typeSizes[w[0]] = 1
 		case (in.Op == OpTypeInt || in.Op == OpTypeFloat) && len(w) > 1:
-			typeSizes[w[0]] = int(w[1] / 8)
+			typeSizes[w[0]] = int((w[1] + 7) / 8)
 		case in.Op >= OpSpecConstantTrue && in.Op <= OpSpecConstant && len(w) > 1:
 			if id, ok := specIDs[w[1]]; ok {
 				sizes[id] = typeSizes[w[0]]

@@ -7,8 +7,8 @@ const MaxMinorVersion = 6
 const StandardSet = "OpenCL.std"
 
 // InstructionSets lists the extended instruction sets that a module may import.
-// Debug information is accepted and dropped.
-var InstructionSets = []string{StandardSet, "OpenCL.DebugInfo.100"}
+// Any set whose name starts with "NonSemantic." is accepted too.
+var InstructionSets = []string{StandardSet, "OpenCL.DebugInfo.100", "DebugInfo", "SPIRV.debug"}
 
 // Support is what a module for one device may declare.
 type Support struct {
@@ -49,6 +49,36 @@ var requirements = []struct {
 	{"", "SPV_KHR_linkonce_odr", nil},
 	{"", "SPV_KHR_no_integer_wrap_decoration", nil},
 	{"", "SPV_KHR_non_semantic_info", nil},
+	{"", "SPV_KHR_relaxed_extended_instruction", nil},
+	{"", "SPV_EXT_relaxed_printf_string_address_space", nil},
+	{"", "SPV_INTEL_arbitrary_precision_integers", capabilities{CapabilityArbitraryPrecisionIntegersALTERA}},
+	{"", "SPV_ALTERA_arbitrary_precision_integers", nil},
+	{"", "SPV_INTEL_usm_storage_classes", capabilities{CapabilityUSMStorageClassesALTERA}},
+	{"", "SPV_EXT_arithmetic_fence", capabilities{CapabilityArithmeticFenceEXT}},
+	{"", "SPV_INTEL_arithmetic_fence", nil},
+
+	// These only give hints, which the translator uses or drops.
+	{"", "SPV_KHR_float_controls2", capabilities{CapabilityFloatControls2}},
+	{"", "SPV_INTEL_fp_fast_math_mode", capabilities{CapabilityFPFastMathModeINTEL}},
+	{"", "SPV_INTEL_memory_access_aliasing", capabilities{CapabilityMemoryAccessAliasingINTEL}},
+	{"", "SPV_EXT_optnone", capabilities{CapabilityOptNoneEXT}},
+	{"", "SPV_INTEL_optnone", nil},
+	{"", "SPV_INTEL_debug_module", capabilities{CapabilityDebugInfoModuleINTEL}},
+	{"", "SPV_INTEL_cache_controls", capabilities{CapabilityCacheControlsINTEL}},
+	{"", "SPV_INTEL_maximum_registers", capabilities{CapabilityRegisterLimitsINTEL}},
+	{"", "SPV_INTEL_runtime_aligned", capabilities{CapabilityRuntimeAlignedAttributeALTERA}},
+	{"", "SPV_INTEL_unstructured_loop_controls", capabilities{CapabilityUnstructuredLoopControlsINTEL}},
+	{"", "SPV_INTEL_loop_fuse", capabilities{CapabilityLoopFuseALTERA}},
+	{"", "SPV_INTEL_kernel_attributes", capabilities{
+		CapabilityKernelAttributesINTEL, CapabilityFPGAKernelAttributesINTEL, CapabilityFPGAKernelAttributesv2INTEL,
+	}},
+	{"", "SPV_INTEL_fpga_loop_controls", capabilities{CapabilityFPGALoopControlsALTERA}},
+	{"", "SPV_INTEL_fpga_memory_attributes", capabilities{CapabilityFPGAMemoryAttributesALTERA}},
+	{"", "SPV_INTEL_fpga_memory_accesses", capabilities{CapabilityFPGAMemoryAccessesALTERA}},
+	{"", "SPV_INTEL_fpga_buffer_location", capabilities{CapabilityFPGABufferLocationALTERA}},
+	{"", "SPV_INTEL_fpga_argument_interfaces", capabilities{CapabilityFPGAArgumentInterfacesALTERA}},
+	{"", "SPV_INTEL_fpga_reg", capabilities{CapabilityFPGARegALTERA}},
+
 	{"cl_khr_fp16", "", capabilities{CapabilityFloat16}},
 	{"cl_khr_fp64", "", capabilities{CapabilityFloat64}},
 	{"cl_khr_int64_base_atomics", "", capabilities{CapabilityInt64Atomics}},

@@ -92,7 +92,7 @@ func check(t *testing.T, prefix, selection, argument string) {
 			t.Errorf("the installation uses %s", unwanted)
 		}
 	}
-	sh(t, prefix, "ls include/CL/cl_heddle.h share/man/man1/heddle-run.1* share/bash-completion/completions/heddle share/doc/heddle/licences/{llvm-22-dev,libsleef3,spirv-tools,go}.txt")
+	sh(t, prefix, "ls include/CL/cl_heddle.h share/man/man1/heddle-run.1* share/bash-completion/completions/heddle share/doc/heddle/licences/{llvm-22-dev,libsleef3,go}.txt")
 	megabytes, _, _ := strings.Cut(sh(t, prefix, "du -s --block-size=MB"), "MB")
 	if n, err := strconv.Atoi(megabytes); err != nil || n >= 150 {
 		t.Errorf("the installation takes %s MB", megabytes)

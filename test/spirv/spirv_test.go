@@ -170,7 +170,7 @@ func TestInvalidModuleGetsACodeAndAReason(t *testing.T) {
 			}
 		}
 	})
-	for _, reason := range []string{"Expected floating scalar or vector type", "ends inside a function", "magic number"} {
+	for _, reason := range []string{"the operands must be floating-point, not i32 (OpFAdd", "ends inside a function", "magic number"} {
 		if !strings.Contains(output, reason) {
 			t.Errorf("the log lacks %q:\n%s", reason, output)
 		}

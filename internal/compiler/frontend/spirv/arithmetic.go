@@ -1,7 +1,8 @@
 package spirv
 
 import (
-	"math"
+	"math/bits"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/spv"
 )
@@ -125,11 +126,24 @@ var arithmeticExpressions = map[spv.Op]expression{
 	spv.OpSUDotAccSat: accumulate("sadd.sat", integerDot(true, false)),
 }
 
+// checkOperands fails unless two values suit an LLVM operation. Those on floating point start with f.
+func checkOperands(operation string, a, b value) {
+	switch kind := a.typ.scalar().kind; {
+	case operation[0] == 'f' && kind != kindFloat:
+		panic(fail("the operands must be floating-point, not %s", a.typ))
+	case operation[0] != 'f' && kind != kindInt && kind != kindBool && (kind != kindPointer || !strings.HasPrefix(operation, "icmp")):
+		panic(fail("the operands must be integers or Booleans, not %s", a.typ))
+	}
+	expect("the second operand", b, a.typ)
+}
+
 func (t *translator) binary(operation string, a, b value) value {
+	checkOperands(operation, a, b)
 	return t.emit(a.typ, "%s %s, %s", operation, a, b.text)
 }
 
 func (t *translator) compare(predicate string, a, b value) value {
+	checkOperands(predicate, a, b)
 	return t.emit(a.typ.of(boolType), "%s %s, %s", predicate, a, b.text)
 }
 
@@ -143,7 +157,7 @@ func (t *translator) signs(v value) value {
 	return t.compare("icmp slt", v, null(v.typ))
 }
 
-func (t *translator) not(v value) value { return t.binary("xor", v, literal(v.typ, math.MaxUint64)) }
+func (t *translator) not(v value) value { return t.binary("xor", v, allOnes(v.typ)) }
 
 func (t *translator) choose(condition, a, b value) value {
 	return t.emit(a.typ, "select %s, %s, %s", condition, a, b)
@@ -165,6 +179,7 @@ var fastMathFlags = []struct {
 }{
 	{spv.FPFastMathModeNotNaN, " nnan"}, {spv.FPFastMathModeNotInf, " ninf"},
 	{spv.FPFastMathModeNSZ, " nsz"}, {spv.FPFastMathModeAllowRecip, " arcp"},
+	{spv.FPFastMathModeAllowContract, " contract"}, {spv.FPFastMathModeAllowReassoc, " reassoc"},
 }
 
 // flags spells the decorations that let an instruction assume more.
@@ -173,7 +188,8 @@ func (t *translator) flags(in instruction) string {
 	decorated := t.decorations[in.id]
 	if mode, ok := decorated.word(spv.DecorationFPFastMathMode); ok && in.result.scalar().kind == kindFloat {
 		for _, row := range fastMathFlags {
-			if spv.FPFastMathMode(mode)&(row.mode|spv.FPFastMathModeFast) != 0 {
+			regroups := row.mode&(spv.FPFastMathModeAllowContract|spv.FPFastMathModeAllowReassoc|spv.FPFastMathModeAllowRecip) != 0
+			if spv.FPFastMathMode(mode)&(row.mode|spv.FPFastMathModeFast) != 0 && (!regroups || !t.fenced) {
 				flags += row.flag
 			}
 		}
@@ -199,11 +215,16 @@ func comparison(predicate string) expression {
 	}
 }
 
-// shift masks the count as OpenCL C does, where LLVM would give poison.
+// shift takes the count modulo the width as OpenCL C does, where LLVM would give poison.
 func shift(operation string) expression {
 	return func(t *translator, in instruction) value {
 		scalar := in.result.scalar()
-		count := t.binary("and", t.resize(t.operand(in, 1), scalar, false), literal(in.result, uint64(scalar.bits-1)))
+		count, width := t.resize(t.operand(in, 1), scalar, false), uint64(scalar.bits)
+		if bits.OnesCount64(width) == 1 {
+			count = t.binary("and", count, literal(in.result, width-1))
+		} else {
+			count = t.binary("urem", count, literal(in.result, width))
+		}
 		return t.binary(operation+t.flags(in), t.operand(in, 0), count)
 	}
 }

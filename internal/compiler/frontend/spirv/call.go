@@ -148,6 +148,8 @@ func (m *mangler) object(ty *typ, p param) spelling {
 		code = "v"
 	case ty.kind == kindFloat:
 		code = floatCodes[ty.bits]
+	case ty.kind == kindInt && !ty.isStandard():
+		panic(fail("no built-in function takes an integer of %d bits", ty.bits))
 	case ty.kind == kindInt && p.signed:
 		code = signedCodes[ty.bits]
 	case ty.kind == kindInt:

@@ -18,6 +18,10 @@ var conversionExpressions = map[spv.Op]expression{
 	spv.OpConvertUToPtr:    reinterpretation,
 	spv.OpPtrCastToGeneric: reinterpretation,
 	spv.OpGenericCastToPtr: reinterpretation,
+
+	spv.OpPtrCastToCrossWorkgroupALTERA: reinterpretation,
+	spv.OpCrossWorkgroupCastToPtrALTERA: reinterpretation,
+
 	spv.OpGenericCastToPtrExplicit: func(t *translator, in instruction) value {
 		name, ok := checkedCasts[in.result.storage]
 		if !ok {
@@ -108,7 +112,7 @@ func reinterpretation(t *translator, in instruction) value {
 func (t *translator) reinterpret(v value, to *typ) value {
 	switch {
 	case v.typ.llvm == to.llvm:
-		v.typ, v.read = to, nil // a load through the result may be of another type
+		v.typ = to
 		return v
 	case v.typ.kind != kindPointer && to.kind != kindPointer:
 		return t.cast("bitcast", v, to)

@@ -3,6 +3,7 @@ package spirv
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/heddle-cl/heddle/internal/spv"
 )
@@ -12,6 +13,12 @@ import (
 func (t *translator) fold(in instruction) value {
 	if decorated := t.decorations[in.id]; decorated.has(spv.DecorationSaturatedConversion) || decorated.has(spv.DecorationFPRoundingMode) {
 		panic(fail("a constant cannot saturate or have a rounding mode"))
+	}
+	if v, ok := t.deriveBuiltIn(in); ok {
+		return v
+	}
+	if v, ok := t.foldSymbolic(in); ok {
+		return v
 	}
 	switch in.op {
 	case spv.OpCompositeExtract:
@@ -49,6 +56,48 @@ func (t *translator) fold(in instruction) value {
 	return t.composite(in.result, lanes)
 }
 
+// isNumeric reports whether a constant is made of literals alone.
+func (v value) isNumeric() bool {
+	if v.typ.kind != kindVector {
+		return v.literal
+	}
+	return v.typ.elem.bits <= 64 && !slices.ContainsFunc(v.parts, func(lane value) bool { return !lane.literal })
+}
+
+// foldSymbolic translates an operation whose operands are not plain numbers, such as arithmetic on
+// an address, and reports whether the instruction is one. LLVM has constant sums and differences,
+// which can initialise variables. Anything else is computed by the functions that use it.
+func (t *translator) foldSymbolic(in instruction) (value, bool) {
+	translate, ok := constantExpressions[in.op]
+	if !ok {
+		return value{}, false
+	}
+	operands := t.valuesOf(in.args)
+	if len(operands) == 0 {
+		panic(fail("too few operands"))
+	}
+	a, b := operands[0], operands[len(operands)-1]
+	anyLate := slices.ContainsFunc(operands, value.isLate)
+	inBytes := a.typ.isStandard() && in.result.isStandard()
+	switch {
+	case !slices.ContainsFunc(operands, func(v value) bool { return !v.isNumeric() }) && in.result.scalar().bits <= 64 && (in.op != spv.OpBitcast || inBytes):
+		return value{}, false
+	case in.op == spv.OpSelect && a.literal:
+		return value{}, false
+	case anyLate:
+	case isAccessChain(in.op), in.op != spv.OpSelect && len(operands) == 1 && (a.typ.kind == kindPointer || in.result.kind == kindPointer):
+		return value{}, false
+	case in.op == spv.OpIAdd:
+		return value{typ: a.typ, text: t.spend(fmt.Sprintf("add (%s, %s)", a, b))}, true
+	case in.op == spv.OpISub:
+		return value{typ: a.typ, text: t.spend(fmt.Sprintf("sub (%s, %s)", a, b))}, true
+	}
+	return late(in.result, operands, func() value { return translate(t, in) }), true
+}
+
+// constantExpressions holds the operations of OpSpecConstantOp whose operands are all ids.
+var constantExpressions = merge(arithmeticExpressions, conversionExpressions, chainExpressions)
+
 func (t *translator) foldInsert(whole, part value, path []uint32) value {
 	const maxParts = 1 << 16 // as many as an instruction can list
 	if len(path) == 0 {
@@ -69,7 +118,7 @@ func (t *translator) foldInsert(whole, part value, path []uint32) value {
 func (t *translator) foldCast(v value, to *typ) value {
 	switch {
 	case v.typ.llvm == to.llvm:
-		v.typ, v.read = to, nil
+		v.typ = to
 		return v
 	case v.typ.kind == kindPointer || to.kind == kindPointer:
 		return value{typ: to, text: t.spend(fmt.Sprintf("%s (%s to %s)", pointerCast(v.typ, to), v, to))}
@@ -135,7 +184,7 @@ func divisor[T int64 | uint64](n T) T {
 }
 
 // shiftCount masks a count, as the instruction does at run time.
-func shiftCount(base, count value) uint64 { return count.known() & uint64(base.typ.bits-1) }
+func shiftCount(base, count value) uint64 { return count.known() % uint64(max(base.typ.bits, 1)) }
 
 var integerFolds = map[spv.Op]func(a, b value) uint64{
 	spv.OpSConvert:    func(a, _ value) uint64 { return uint64(a.signed()) },

@@ -25,7 +25,7 @@ type body struct {
 	lines    []string
 	temps    int
 	// computed holds the module-level values that the prologue has made.
-	computed map[string]bool
+	computed map[*lateConstant]value
 	block    uint32
 	// edges counts the branches from one block to another; an LLVM phi lists each.
 	edges map[[2]uint32]int
@@ -39,7 +39,7 @@ type phi struct {
 }
 
 func newBody(f *function) *body {
-	return &body{function: f, computed: map[string]bool{}, edges: map[[2]uint32]int{}, phis: map[int]phi{}}
+	return &body{function: f, computed: map[*lateConstant]value{}, edges: map[[2]uint32]int{}, phis: map[int]phi{}}
 }
 
 // An expression translates an instruction that has a result; a statement, one that has none.
@@ -49,7 +49,7 @@ type (
 )
 
 var (
-	expressions = merge(controlExpressions, memoryExpressions, compositeExpressions, arithmeticExpressions,
+	expressions = merge(controlExpressions, chainExpressions, memoryExpressions, compositeExpressions, arithmeticExpressions,
 		conversionExpressions, atomicExpressions, groupExpressions, imageExpressions, pipeExpressions, enqueueExpressions)
 	statements = merge(controlStatements, memoryStatements, atomicStatements, groupStatements, imageStatements,
 		pipeStatements, enqueueStatements)
@@ -69,6 +69,9 @@ var controlExpressions = map[spv.Op]expression{
 	spv.OpExtInst:           (*translator).extendedInstruction,
 	spv.OpUndef:             func(_ *translator, in instruction) value { return arbitrary(in.result) },
 	spv.OpExpectKHR:         func(t *translator, in instruction) value { return t.operand(in, 0) },
+	spv.OpFPGARegALTERA:     func(t *translator, in instruction) value { return t.operand(in, 0) },
+	// In a module with fences no operation may be reassociated or contracted, so they have nothing to stop.
+	spv.OpArithmeticFenceEXT: func(t *translator, in instruction) value { return t.operand(in, 0) },
 	spv.OpPhi: func(t *translator, in instruction) value {
 		t.body.phis[len(t.body.lines)] = phi{in, t.body.block}
 		t.body.lines = append(t.body.lines, "")
@@ -111,13 +114,14 @@ func (t *translator) functionOf(id uint32) *function {
 
 func (t *translator) functionInstruction(in instruction) {
 	switch in.op {
-	case spv.OpNop, spv.OpLine, spv.OpNoLine, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop:
+	case spv.OpNop, spv.OpLine, spv.OpNoLine, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop,
+		spv.OpLoopControlINTEL, spv.OpAliasDomainDeclINTEL, spv.OpAliasScopeDeclINTEL, spv.OpAliasScopeListDeclINTEL:
 		return
 	case spv.OpFunction:
 		t.body, t.referrer = newBody(t.functionOf(in.word(1))), in.word(1)
 		return
-	case spv.OpExtInst:
-		if !t.standardSet[in.word(2)] {
+	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
+		if t.instructionSet(in) != spv.StandardSet {
 			return // debug information
 		}
 	}
@@ -134,12 +138,24 @@ func (t *translator) functionInstruction(in instruction) {
 	}
 	in = t.withResult(in)
 	t.checkRounding(in)
-	v := translate(t, in)
+	v, derived := t.deriveBuiltIn(in)
+	if !derived {
+		v = translate(t, in)
+	}
 	if v.typ.llvm != in.result.llvm {
 		panic(fail("the result type must be %s, not %s", v.typ, in.result))
 	}
 	v.typ = in.result
-	t.values[in.id] = v
+	t.bind(in.id, v)
+}
+
+// instructionSet returns the name of an extended instruction's set.
+func (t *translator) instructionSet(in instruction) string {
+	name, ok := t.sets[in.word(2)]
+	if !ok {
+		panic(fail("id %d is not an instruction set", in.word(2)))
+	}
+	return name
 }
 
 func (t *translator) parameter(in instruction) value {
@@ -159,8 +175,15 @@ func (t *translator) parameterText(id uint32, v value) string {
 func (t *translator) functionCall(in instruction) value {
 	f := t.functionOf(in.word(0))
 	t.noteReference(f.id)
+	args := t.valuesOf(in.from(1))
+	if len(args) != len(f.signature.members) {
+		panic(fail("the function takes %d arguments, not %d", len(f.signature.members), len(args)))
+	}
+	for i, arg := range args {
+		expect("an argument", arg, f.signature.members[i])
+	}
 	// LLVM takes byval from the callee where the call does not repeat it.
-	return t.emit(in.result, "call spir_func %s %s(%s)", in.result, f.link.symbol, join(t.valuesOf(in.from(1)), value.String))
+	return t.emit(f.signature.elem, "call spir_func %s %s(%s)", f.signature.elem, f.link.symbol, join(args, value.String))
 }
 
 func (t *translator) edge(to uint32) string {
@@ -170,10 +193,10 @@ func (t *translator) edge(to uint32) string {
 
 func (t *translator) switchBranch(in instruction) {
 	selector := t.operand(in, 0)
-	words := 1 + selector.typ.bits/64
+	words := selector.typ.words()
 	var cases strings.Builder
 	for i := 2; i < len(in.args); i += words + 1 {
-		fmt.Fprintf(&cases, " %s, %s", literal(selector.typ, wideWord(in, i, selector.typ)), t.edge(in.word(i+words)))
+		fmt.Fprintf(&cases, " %s, %s", number(in, i, selector.typ), t.edge(in.word(i+words)))
 	}
 	t.emitf("switch %s, %s [%s ]", selector, t.edge(in.word(1)), cases.String())
 }
@@ -245,15 +268,6 @@ func (t *translator) inPrologue(build func()) {
 	b.lines = nil
 	build()
 	b.prologue, b.lines = append(b.prologue, b.lines...), lines
-}
-
-// use makes a module-level value available in the function being written.
-func (t *translator) use(v value) value {
-	if v.prologue != nil && t.body != nil && !t.body.computed[v.text] {
-		t.body.computed[v.text] = true
-		t.inPrologue(v.prologue)
-	}
-	return v
 }
 
 func (t *translator) label(name string) { t.body.lines = append(t.body.lines, name+":") }

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -80,7 +81,10 @@ var accessNames = [...]string{
 }
 
 // argumentStorage lists what a kernel's pointer arguments may point to.
-var argumentStorage = []spv.StorageClass{spv.StorageClassCrossWorkgroup, spv.StorageClassUniformConstant, spv.StorageClassWorkgroup}
+var argumentStorage = []spv.StorageClass{
+	spv.StorageClassCrossWorkgroup, spv.StorageClassUniformConstant, spv.StorageClassWorkgroup,
+	spv.StorageClassDeviceOnlyALTERA, spv.StorageClassHostOnlyALTERA,
+}
 
 func (t *translator) describeArgument(id uint32) argument {
 	ty, decorated := t.valueOf(id).typ, t.decorations[id]
@@ -134,7 +138,7 @@ func typeName(ty *typ) string {
 	case kindBool:
 		return "bool" + stars
 	case kindInt:
-		return integerNames[ty.bits] + stars
+		return cmp.Or(integerNames[ty.bits], fmt.Sprintf("_BitInt(%d)", ty.bits)) + stars
 	case kindFloat:
 		return ty.llvm + stars
 	case kindVector:

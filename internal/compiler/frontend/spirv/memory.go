@@ -2,19 +2,24 @@ package spirv
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/heddle-cl/heddle/internal/spv"
 )
 
-var memoryExpressions = map[spv.Op]expression{
-	spv.OpVariable:               (*translator).variable,
-	spv.OpLoad:                   (*translator).load,
+// chainExpressions compute and compare addresses, as constants may too.
+var chainExpressions = map[spv.Op]expression{
 	spv.OpAccessChain:            (*translator).accessChain,
 	spv.OpInBoundsAccessChain:    (*translator).accessChain,
 	spv.OpPtrAccessChain:         (*translator).accessChain,
 	spv.OpInBoundsPtrAccessChain: (*translator).accessChain,
 	spv.OpPtrEqual:               comparison("icmp eq"),
 	spv.OpPtrNotEqual:            comparison("icmp ne"),
+}
+
+var memoryExpressions = map[spv.Op]expression{
+	spv.OpVariable: (*translator).variable,
+	spv.OpLoad:     (*translator).load,
 	spv.OpPtrDiff: func(t *translator, in instruction) value {
 		a, b := t.operand(in, 0), t.operand(in, 1)
 		bytes := t.binary("sub", t.cast("ptrtoint", a, int64Type), t.cast("ptrtoint", b, int64Type))
@@ -74,18 +79,21 @@ func memoryAccess(operands []uint32, pointer value) (access, []uint32) {
 	}
 	in, mask := instruction{args: operands}, spv.MemoryAccess(operands[0])
 	a.volatile = mask&spv.MemoryAccessVolatile != 0
-	if mask&spv.MemoryAccessAligned == 0 {
-		return a, in.from(1)
+	if mask&spv.MemoryAccessAligned != 0 {
+		a.align = uint64(in.word(1))
 	}
-	a.align = uint64(in.word(1))
-	return a, in.from(2)
+	// Aliasing is dropped: a launch's arguments tell more.
+	const withOperand = spv.MemoryAccessAligned | spv.MemoryAccessAliasScopeINTELMask | spv.MemoryAccessNoAliasINTELMask
+	return a, in.from(1 + bits.OnesCount32(uint32(mask&withOperand)))
 }
 
 func (t *translator) load(in instruction) value {
-	if variable := t.values[in.word(0)]; variable.read != nil {
-		return variable.read()
+	if address := t.definition(in.word(0)).builtIn; address != nil {
+		if v, ok := t.loadBuiltIn(address, in.result); ok {
+			return v
+		}
 	}
-	pointer := t.operand(in, 0)
+	pointer := t.source(in.word(0))
 	if in.result.kind == kindSampler && len(pointer.parts) == 1 {
 		return t.use(pointer.parts[0])
 	}
@@ -95,11 +103,24 @@ func (t *translator) load(in instruction) value {
 }
 
 func (t *translator) copyMemory(in instruction, size value, operands []uint32) {
-	target, source := t.operand(in, 0), t.operand(in, 1)
+	target, source := t.operand(in, 0), t.source(in.word(1))
 	first, rest := memoryAccess(operands, target)
 	second, _ := memoryAccess(rest, source)
 	name := fmt.Sprintf("llvm.memmove.p%d.p%d.i64", target.typ.addressSpace(), source.typ.addressSpace())
 	t.call(voidType, name, intrinsic, target, source, size, literal(boolType, truth(first.volatile || second.volatile)))
+}
+
+func isAccessChain(op spv.Op) bool {
+	return op == spv.OpAccessChain || op == spv.OpInBoundsAccessChain || op == spv.OpPtrAccessChain || op == spv.OpInBoundsPtrAccessChain
+}
+
+// chainIndices returns an access chain's indices. The first steps over whole objects.
+func (t *translator) chainIndices(in instruction) []value {
+	indices := t.valuesOf(in.from(1))
+	if in.op == spv.OpAccessChain || in.op == spv.OpInBoundsAccessChain || len(indices) == 0 {
+		return append([]value{int32Literal(0)}, indices...)
+	}
+	return indices
 }
 
 // addressOperands spells an access chain as the flags and operands of a getelementptr.
@@ -107,10 +128,7 @@ func (t *translator) addressOperands(in instruction) (flags, operands string, pa
 	if in.op == spv.OpInBoundsAccessChain || in.op == spv.OpInBoundsPtrAccessChain {
 		flags = "inbounds "
 	}
-	base, indices := t.operand(in, 0), t.valuesOf(in.from(1))
-	if in.op == spv.OpAccessChain || in.op == spv.OpInBoundsAccessChain || len(indices) == 0 {
-		indices = append([]value{int32Literal(0)}, indices...)
-	}
+	base, indices := t.operand(in, 0), t.chainIndices(in)
 	ty, packed := base.typ.pointee(), base.packed
 	for i := 1; i < len(indices); i++ {
 		packed = packed || ty.packed

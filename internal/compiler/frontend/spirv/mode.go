@@ -22,6 +22,10 @@ func (t *translator) modeMetadata(f *function) string {
 		case spv.ExecutionModeVecTypeHint:
 			text.WriteString(t.attach("vec_type_hint", undefined(hintedType(in.word(2))).String(), "i32 1"))
 		case spv.ExecutionModeContractionOff: // separate operations are never fused
+		case spv.ExecutionModeFPFastMathDefault, spv.ExecutionModeMaxWorkgroupSizeINTEL, spv.ExecutionModeMaxWorkDimINTEL,
+			spv.ExecutionModeNoGlobalOffsetINTEL, spv.ExecutionModeNumSIMDWorkitemsINTEL, spv.ExecutionModeSchedulerTargetFmaxMhzINTEL,
+			spv.ExecutionModeStreamingInterfaceINTEL, spv.ExecutionModeRegisterMapInterfaceINTEL, spv.ExecutionModeMaximumRegistersINTEL,
+			spv.ExecutionModeMaximumRegistersIdINTEL, spv.ExecutionModeNamedMaximumRegistersINTEL: // hints
 		default:
 			panic(fail("execution mode %v is not supported", mode))
 		}

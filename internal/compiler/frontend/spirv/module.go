@@ -45,7 +45,8 @@ func (t *translator) moduleInstruction(in instruction) {
 	switch in.op {
 	case spv.OpNop, spv.OpSource, spv.OpSourceContinued, spv.OpSourceExtension, spv.OpMemberName, spv.OpLine,
 		spv.OpNoLine, spv.OpModuleProcessed, spv.OpDecorationGroup, spv.OpMemberDecorate, spv.OpGroupMemberDecorate,
-		spv.OpDecorateString, spv.OpMemberDecorateString, spv.OpExtInst:
+		spv.OpDecorateString, spv.OpMemberDecorateString, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR,
+		spv.OpAliasDomainDeclINTEL, spv.OpAliasScopeDeclINTEL, spv.OpAliasScopeListDeclINTEL:
 	case spv.OpCapability, spv.OpExtension, spv.OpExtInstImport, spv.OpMemoryModel:
 		t.checkEnvironment(in)
 	case spv.OpEntryPoint:
@@ -68,7 +69,7 @@ func (t *translator) moduleInstruction(in instruction) {
 	case spv.OpVariable:
 		in = t.withResult(in)
 		t.referrer = in.id
-		t.values[in.id] = t.globalVariable(in)
+		t.bind(in.id, t.globalVariable(in))
 	default:
 		if in.op >= spv.OpTypeVoid && in.op <= spv.OpTypeForwardPointer {
 			t.declareType(in)
@@ -76,7 +77,7 @@ func (t *translator) moduleInstruction(in instruction) {
 		}
 		in = t.withResult(in)
 		t.referrer = in.id
-		t.values[in.id] = t.constant(in)
+		t.bind(in.id, t.constant(in))
 	}
 }
 
@@ -84,6 +85,7 @@ func (t *translator) checkEnvironment(in instruction) {
 	switch in.op {
 	case spv.OpCapability:
 		t.require(spv.Capability(in.word(0)))
+		t.fenced = t.fenced || spv.Capability(in.word(0)) == spv.CapabilityArithmeticFenceEXT
 	case spv.OpExtension:
 		if name, _ := in.text(0); !slices.Contains(t.options.Support.Extensions, name) {
 			panic(fail("the device does not support extension %q", name))
@@ -93,7 +95,7 @@ func (t *translator) checkEnvironment(in instruction) {
 		if !slices.Contains(spv.InstructionSets, name) && !strings.HasPrefix(name, "NonSemantic.") {
 			panic(fail("instruction set %q is not supported", name))
 		}
-		t.standardSet[in.word(0)] = name == spv.StandardSet
+		t.sets[in.word(0)] = name
 	default:
 		if spv.AddressingModel(in.word(0)) != spv.AddressingModelPhysical64 || spv.MemoryModel(in.word(1)) != spv.MemoryModelOpenCL {
 			panic(fail("the memory model must be Physical64 OpenCL"))

@@ -11,6 +11,13 @@ import (
 // renamed holds the instructions whose OpenCL C function is not found by dropping a prefix s_ or u_.
 var renamed = map[spv.Standard]string{spv.StandardFclamp: "clamp", spv.StandardFmaxCommon: "max", spv.StandardFminCommon: "min"}
 
+// integerIntrinsics serve the widths that optimisers leave and OpenCL C lacks.
+var integerIntrinsics = map[spv.Standard]string{
+	spv.StandardSMax: "smax", spv.StandardSMin: "smin", spv.StandardUMax: "umax", spv.StandardUMin: "umin",
+	spv.StandardSAbs: "abs", spv.StandardClz: "ctlz", spv.StandardCtz: "cttz", spv.StandardPopcount: "ctpop",
+	spv.StandardSAddSat: "sadd.sat", spv.StandardUAddSat: "uadd.sat", spv.StandardSSubSat: "ssub.sat", spv.StandardUSubSat: "usub.sat",
+}
+
 func (t *translator) extendedInstruction(in instruction) value {
 	op := spv.Standard(in.word(1))
 	in.args = in.from(2)
@@ -31,6 +38,13 @@ func (t *translator) extendedInstruction(in instruction) value {
 		return t.printf(in)
 	case spv.StandardPrefetch:
 		return undefined(voidType)
+	}
+	if name, ok := integerIntrinsics[op]; ok && !in.result.isStandard() {
+		args := t.valuesOf(in.args)
+		if len(args) == 1 && op != spv.StandardPopcount {
+			args = append(args, null(boolType)) // no operand gives poison
+		}
+		return t.overloaded(name, in.result, args...)
 	}
 	attributes := pure
 	var params []param
@@ -78,6 +92,9 @@ func (t *translator) vectorStore(in instruction, name string) value {
 // printf applies C's promotions, which SPIR-V leaves to the consumer.
 func (t *translator) printf(in instruction) value {
 	args := []value{t.operand(in, 0)}
+	if args[0].typ.kind != kindPointer {
+		panic(fail("printf's format must be a pointer"))
+	}
 	for _, arg := range t.valuesOf(in.from(1)) {
 		switch {
 		case arg.typ.kind == kindFloat && arg.typ.bits < 64:
@@ -89,5 +106,5 @@ func (t *translator) printf(in instruction) value {
 	}
 	callee := symbol(BuiltInPrefix + "printf")
 	t.declarations[callee] = "declare spir_func i32 " + callee + "(ptr addrspace(2), ...) #0"
-	return t.emit(int32Type, "call spir_func i32 (ptr addrspace(2), ...) %s(%s)", callee, join(args, value.String))
+	return t.emit(int32Type, "call spir_func i32 (%s, ...) %s(%s)", args[0].typ, callee, join(args, value.String))
 }

@@ -22,13 +22,11 @@ type Options struct {
 	Support spv.Support
 }
 
-// Translate validates a module and returns it as LLVM IR text.
+// Translate returns a module as LLVM IR text. It checks what it relies on itself, and leaves the
+// rules that SPIR-V shares with LLVM to LLVM's parser and verifier, which the caller must run.
 func Translate(il []byte, options Options) (string, error) {
 	module, err := spv.Parse(il)
 	if err != nil {
-		return "", err
-	}
-	if err := validate(module); err != nil {
 		return "", err
 	}
 	return translate(module, options)
@@ -54,7 +52,9 @@ type translator struct {
 	names       map[uint32]string
 	literals    map[uint32]string // the OpString instructions
 	decorations map[uint32]decorations
-	standardSet map[uint32]bool
+	sets        map[uint32]string // the imported instruction sets
+	// fenced says that the module has arithmetic fences.
+	fenced      bool
 	entryPoints []entryPoint
 	modes       map[uint32][]instruction
 
@@ -82,15 +82,13 @@ type failure string
 
 func fail(format string, args ...any) failure { return failure(fmt.Sprintf(format, args...)) }
 
-// translate is safe on modules that have not been validated, though what it
-// then returns may be ill-formed.
 func translate(module *spv.Module, options Options) (text string, err error) {
 	t := &translator{
 		options:      options,
 		names:        map[uint32]string{},
 		literals:     map[uint32]string{},
 		decorations:  map[uint32]decorations{},
-		standardSet:  map[uint32]bool{},
+		sets:         map[uint32]string{},
 		modes:        map[uint32][]instruction{},
 		references:   map[uint32][]uint32{},
 		types:        map[uint32]*typ{},

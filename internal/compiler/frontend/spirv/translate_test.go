@@ -70,7 +70,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	}
 }
 
-// SubgroupDispatch implies DeviceEnqueue, so the validator lets the instruction through.
+// SubgroupDispatch implies DeviceEnqueue, which the device may lack.
 func TestImplicitCapabilityIsRefusedAtItsInstruction(t *testing.T) {
 	il := spvtest.Assemble(t, "1.1", "OpCapability SubgroupDispatch\n"+spvtest.Kernel("", "%queue = OpTypeQueue", "%q = OpGetDefaultQueue %queue"))
 	support := spv.SupportOf(func(name string) bool { return name != "__opencl_c_device_enqueue" })
@@ -111,7 +111,6 @@ func TestHalfConstantsRoundToNearestEven(t *testing.T) {
 	}
 }
 
-// FuzzTranslate leaves out the validator, which would hide most inputs from the translator.
 func FuzzTranslate(f *testing.F) {
 	source, err := os.ReadFile("../../../../test/spirv/testdata/kernels.cl")
 	if err != nil {
@@ -130,9 +129,6 @@ func FuzzTranslate(f *testing.F) {
 			return
 		}
 		module.SpecConstants()
-		if words := forValidator(module); len(words) > 2*len(module.Words) {
-			t.Errorf("%d words became %d", len(module.Words), len(words))
-		}
 		if text, err := translate(module, Options{Support: spv.FullSupport(), Constants: map[uint32]uint64{1: 5}}); (err == nil) == (text == "") {
 			t.Errorf("%d bytes of text came with the error %v", len(text), err)
 		}

@@ -31,10 +31,14 @@ const (
 var addressSpaces = map[spv.StorageClass]int{
 	spv.StorageClassFunction: 0, spv.StorageClassInput: 0, spv.StorageClassCrossWorkgroup: 1,
 	spv.StorageClassUniformConstant: 2, spv.StorageClassWorkgroup: 3, spv.StorageClassGeneric: 4,
+	spv.StorageClassDeviceOnlyALTERA: 1, spv.StorageClassHostOnlyALTERA: 1,
 }
 
 // maxTypeDepth keeps recursion over types shallow, here and in LLVM.
 const maxTypeDepth = 256
+
+// maxIntegerBits is twice the size of the largest vector, which an optimiser may treat as one integer.
+const maxIntegerBits = 2048
 
 // A typ is a SPIR-V type.
 type typ struct {
@@ -115,6 +119,12 @@ func (ty *typ) scalar() *typ {
 	return ty
 }
 
+// isStandard reports whether OpenCL C has a number of the width of this scalar or vector's components.
+func (ty *typ) isStandard() bool {
+	width := ty.scalar().bits
+	return width == 8 || width == 16 || width == 32 || width == 64
+}
+
 // lanes is a vector's length, and 1 for any other type.
 func (ty *typ) lanes() uint64 {
 	if ty.kind == kindVector {
@@ -168,7 +178,7 @@ func (ty *typ) alignment() uint64 {
 	case kindArray, kindStruct:
 		return ty.align
 	case kindBool, kindInt, kindFloat:
-		return uint64(ty.stored().bits / 8)
+		return min(uint64(1)<<bits.Len(uint(ty.stored().bits-1)/8), 8)
 	case kindVector:
 		return ty.elem.alignment() << bits.Len64(ty.count-1)
 	case kindOpaque:
@@ -254,7 +264,7 @@ func (t *translator) newType(in instruction) *typ {
 
 func numberType(in instruction) *typ {
 	width := in.word(1)
-	if in.op == spv.OpTypeInt && (width == 8 || width == 16 || width == 32 || width == 64) {
+	if in.op == spv.OpTypeInt && width > 0 && width <= maxIntegerBits {
 		return intType(int(width))
 	}
 	if ty, ok := floatTypes[width]; ok && in.op == spv.OpTypeFloat && len(in.args) == 2 {

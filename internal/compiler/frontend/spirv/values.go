@@ -21,10 +21,12 @@ type value struct {
 	packed bool
 	// arbitrary says that the module lets this constant have any value.
 	arbitrary bool
-	// read, if set, computes what a load from this built-in variable yields.
-	read func() value
-	// prologue, if set, computes this module-level value in a function's entry block.
-	prologue func()
+	// builtIn is set if this is an address in a built-in variable. It has no text then.
+	builtIn *builtInAddress
+	// late is set if this is a constant that LLVM cannot spell. It has no text then.
+	late *lateConstant
+	// owner is the function that defines this value, or nil for the module.
+	owner *function
 }
 
 const nullText = "zeroinitializer"
@@ -41,8 +43,8 @@ func (v value) known() uint64 {
 }
 
 func (v value) signed() int64 {
-	shift := 64 - v.typ.bits
-	return int64(v.known()<<shift) >> shift
+	bits, shift := v.known(), 64-v.typ.bits
+	return int64(bits<<shift) >> shift
 }
 
 // literal returns the constant of a scalar or vector type whose every lane has the given bits.
@@ -53,6 +55,9 @@ func literal(ty *typ, bits uint64) value {
 	}
 	if ty.bits == 0 {
 		panic(fail("%s is not a scalar type", ty))
+	}
+	if ty.bits > 64 {
+		return value{typ: ty, text: strconv.FormatUint(bits, 10)}
 	}
 	bits &= 1<<ty.bits - 1
 	text := strconv.FormatUint(bits, 10)
@@ -97,6 +102,14 @@ func (t *translator) composite(ty *typ, parts []value) value {
 	if uint64(len(parts)) != ty.length() {
 		panic(fail("%s does not have %d parts", ty, len(parts)))
 	}
+	for i, part := range parts {
+		expect("a constant's part", part, ty.part(uint64(i)))
+	}
+	if slices.ContainsFunc(parts, value.isLate) {
+		whole := late(ty, parts, func() value { return t.assemble(ty, t.useAll(parts)) })
+		whole.parts = parts
+		return whole
+	}
 	spell := value.storedText
 	if ty.kind == kindVector {
 		spell = value.String
@@ -104,13 +117,38 @@ func (t *translator) composite(ty *typ, parts []value) value {
 	return value{typ: ty, text: t.spend(ty.bracket(join(parts, spell))), parts: parts}
 }
 
-func (t *translator) valueOf(id uint32) value {
+// bind gives an id its value.
+func (t *translator) bind(id uint32, v value) {
+	if _, ok := t.values[id]; ok {
+		panic(fail("id %d is defined twice", id))
+	}
+	v.owner = nil
+	if t.body != nil {
+		v.owner = t.body.function
+	}
+	t.values[id] = v
+}
+
+// definition returns an id's value, which may be late or an address in a built-in variable.
+func (t *translator) definition(id uint32) value {
 	v, ok := t.values[id]
-	if !ok {
-		panic(fail("id %d is not a value here", id))
+	switch {
+	case !ok:
+		panic(fail("id %d has not been defined as a value", id))
+	case v.owner != nil && t.body != nil && v.owner != t.body.function:
+		panic(fail("id %d belongs to another function", id))
 	}
 	t.noteReference(id)
-	return t.use(v)
+	return v
+}
+
+func (t *translator) valueOf(id uint32) value { return t.use(t.definition(id)) }
+
+// expect fails unless a value has the given type. Pointers need only agree in their address space.
+func expect(role string, v value, ty *typ) {
+	if v.typ.llvm != ty.llvm {
+		panic(fail("%s has type %s, not %s", role, v.typ, ty))
+	}
 }
 
 func (t *translator) valuesOf(ids []uint32) []value {
@@ -143,7 +181,7 @@ func (t *translator) constant(in instruction) value {
 	case spv.OpConstantFalse, spv.OpSpecConstantFalse:
 		return literal(in.result, 0)
 	case spv.OpConstant, spv.OpSpecConstant:
-		return literal(in.result, wideWord(in, 0, in.result))
+		return number(in, 0, in.result)
 	case spv.OpConstantComposite, spv.OpSpecConstantComposite:
 		return t.composite(in.result, t.valuesOf(in.args))
 	case spv.OpConstantSampler:
@@ -157,20 +195,39 @@ func (t *translator) constant(in instruction) value {
 	}
 }
 
-// wideWord reads a literal of the given type, which starts at operand i.
-func wideWord(in instruction, i int, ty *typ) uint64 {
-	if ty.bits > 32 {
-		return uint64(in.word(i)) | uint64(in.word(i+1))<<32
+// words is the length of a literal of a scalar type.
+func (ty *typ) words() int { return (ty.bits + 31) / 32 }
+
+// number reads a literal of the given type, which starts at operand i.
+func number(in instruction, i int, ty *typ) value {
+	switch ty.words() {
+	case 0:
+		panic(fail("%s is not a scalar type", ty))
+	case 1:
+		return literal(ty, uint64(in.word(i)))
+	case 2:
+		return literal(ty, uint64(in.word(i))|uint64(in.word(i+1))<<32)
 	}
-	return uint64(in.word(i))
+	text := "u0x"
+	for word := ty.words() - 1; word >= 0; word-- {
+		text += fmt.Sprintf("%08X", in.word(i+word))
+	}
+	return value{typ: ty, text: text}
+}
+
+// allOnes returns the integer or Boolean that has every bit set in every lane.
+func allOnes(ty *typ) value {
+	if ty.kind == kindVector {
+		return value{typ: ty, text: fmt.Sprintf("splat (%s -1)", ty.elem)}
+	}
+	return value{typ: ty, text: "-1"}
 }
 
 // sampler returns the sampler that has the bits of an OpenCL C literal.
 func (t *translator) sampler(bits uint64) value {
-	name := fmt.Sprintf("%%sampler%d", bits)
-	return value{typ: samplerType, text: name, prologue: func() {
-		t.emitf("%s = %s", name, t.callText(samplerType, "__translate_sampler_initializer", impure, int32Literal(bits)))
-	}}
+	return late(samplerType, nil, func() value {
+		return t.call(samplerType, "__translate_sampler_initializer", impure, int32Literal(bits))
+	})
 }
 
 func truth(b bool) uint64 {

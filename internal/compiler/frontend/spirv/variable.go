@@ -20,9 +20,12 @@ func (t *translator) globalVariable(in instruction) value {
 			return value{typ: in.result, text: "null", parts: []value{initial}}
 		}
 	}
+	if initial.isLate() {
+		panic(fail("an initialiser can only add to an address or subtract from it"))
+	}
 	kind, contents := "global", initial.storedText()
 	switch in.result.storage {
-	case spv.StorageClassCrossWorkgroup:
+	case spv.StorageClassCrossWorkgroup, spv.StorageClassDeviceOnlyALTERA, spv.StorageClassHostOnlyALTERA:
 	case spv.StorageClassUniformConstant:
 		kind = "constant"
 	case spv.StorageClassWorkgroup:
