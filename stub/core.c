@@ -58,7 +58,7 @@ static bool is_fault(int number) { return number == SIGSEGV || number == SIGBUS 
 static bool handled_by_a_core(const struct sigaction *action) {
 	Dl_info owner;
 	return dladdr((void *)action->sa_sigaction, &owner) &&
-	       (strstr(owner.dli_fname, CORE_NAME) || strncmp(owner.dli_fname, "/proc/self/fd/", 14) == 0);
+	       (strstr(owner.dli_fname, CORE_NAME) || strncmp(owner.dli_fname, "/proc/", 6) == 0);
 }
 
 // Also takes out the handlers of an inherited core, so that the new one chains to the application's.
@@ -108,9 +108,10 @@ static void *open_copy(const char *path) {
 		sent = sendfile(copy, original, NULL, 1 << 30);
 	} while (sent > 0);
 	void *library = NULL;
-	if (sent == 0 && ++core.copies < PATH_MAX / 2) {
-		char name[PATH_MAX] = "/proc/self/fd";
-		char *end = name + strlen(name);
+	char process[32] = ""; // a debugger would take /proc/self for its own
+	if (sent == 0 && readlink("/proc/self", process, sizeof process - 1) > 0 && ++core.copies < PATH_MAX / 2) {
+		char name[PATH_MAX];
+		char *end = name + sprintf(name, "/proc/%s/fd", process);
 		memset(end, '/', core.copies);
 		sprintf(end + core.copies, "%d", copy);
 		library = dlopen(name, RTLD_NOW | RTLD_LOCAL);

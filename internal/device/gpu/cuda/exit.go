@@ -26,8 +26,13 @@ func openForGood(name string) (unsafe.Pointer, error) {
 	if _, err := unix.Write(file, wrapperOf(name)); err != nil {
 		return nil, err
 	}
-	// dlopen knows libraries by name, and the stub may have loaded the core as /proc/self/fd/N.
-	wrapper, err := dlopen(fmt.Sprintf("/proc/self/./fd/%d", file))
+	// A debugger opens each library by its name, and under /proc/self it would find a file of its own.
+	process, err := os.Readlink("/proc/self")
+	if err != nil {
+		return nil, err
+	}
+	// dlopen knows libraries by name, and the stub may have loaded the core as /proc/PID/fd/N.
+	wrapper, err := dlopen(fmt.Sprintf("/proc/%s/./fd/%d", process, file))
 	if err != nil {
 		return nil, err
 	}
