@@ -22,7 +22,6 @@ func (b *launchBuilder) bindArgs(checked bool) error {
 	launch := &b.work.Launch
 	launch.Args, launch.Concurrent, launch.Memory = b.bytes, k.concurrent, &b.uses
 	b.indirect = k.indirect
-	unbounded := k.indirect // a pointer may lead outside the objects among the arguments
 	for _, i := range k.slots {
 		arg, slot := &k.args[i], &k.description.Args[i]
 		switch {
@@ -39,33 +38,52 @@ func (b *launchBuilder) bindArgs(checked bool) error {
 				return fmt.Errorf("argument %d of kernel %s: %w", i, k.description.Name, err)
 			}
 			binary.LittleEndian.PutUint64(b.bytes[slot.Offset:], address)
-			launch.LargestMemory = max(launch.LargestMemory, arg.mem.size)
-			unbounded = unbounded || arg.mem.root().shared
 		case arg.isPointer:
-			unbounded = true
 			if err := b.bindPointer(binary.LittleEndian.Uint64(b.bytes[slot.Offset:]), i, slot); err != nil {
 				return fmt.Errorf("argument %d of kernel %s: %w", i, k.description.Name, err)
 			}
 		}
 	}
-	// These two facts are about the arguments alone. The compiler does not rely on them in a kernel
-	// that finds pointers elsewhere, whether or not the application has declared that.
-	if unbounded {
-		launch.LargestMemory = math.MaxUint64
-	}
-	launch.Disjoint = !unbounded && disjoint(b.uses)
+	b.summariseMemory()
 	if checked {
 		b.describeArgs()
 	}
 	return nil
 }
 
+// summariseMemory tells the device how large the arguments' objects are, and whether they overlap.
+// Indirect access changes neither: the compiler does not rely on them in a kernel that finds pointers
+// elsewhere, whether or not the application has declared that.
+func (b *launchBuilder) summariseMemory() {
+	launch := &b.work.Launch
+	if b.unbounded {
+		launch.LargestMemory = math.MaxUint64
+		return
+	}
+	coherent := false
+	for i := range b.uses {
+		m := b.uses[i].mem
+		launch.LargestMemory = max(launch.LargestMemory, m.size)
+		coherent = coherent || m.root().coherent
+	}
+	// The host may be watching the kernel's atomics, which Disjoint would let it collect in private.
+	watched := coherent && b.kernelObject.description.Uses.Has(abi.UsesAtomics)
+	launch.Disjoint = !watched && disjoint(b.uses)
+}
+
 // bindPointer adds the object that a pointer argument is in, if there is one.
 func (b *launchBuilder) bindPointer(address uint64, index int, slot *abi.Arg) error {
-	m, _ := b.queue.context.directory.find(address)
-	if m == nil {
-		b.unknownPointers = true
+	if address == 0 {
 		return nil
+	}
+	directory := &b.queue.context.directory
+	m, offset := directory.find(address)
+	if m == nil {
+		b.unknownPointers, b.unbounded = true, true
+		return nil
+	}
+	if offset == 0 && directory.holds(address-1) {
+		b.unbounded = true // The pointer may stand for the end of the object before.
 	}
 	_, err := b.bindMem(m, index, slot)
 	return err

@@ -3,7 +3,6 @@ package core
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -15,7 +14,9 @@ import (
 func (b *launchBuilder) describeArgs() {
 	c, k := b.Command, b.kernelObject
 	objects := make([]checker.Object, 0, len(k.args))
+	reachesShared := k.indirect
 	for i, arg := range k.args {
+		reachesShared = reachesShared || arg.isPointer || arg.mem != nil && arg.mem.root().shared
 		var object checker.Object
 		slot := &k.description.Args[i]
 		switch {
@@ -33,7 +34,7 @@ func (b *launchBuilder) describeArgs() {
 		object.Name = argumentName(i, slot)
 		objects = append(objects, object)
 	}
-	if c.work.Launch.LargestMemory == math.MaxUint64 {
+	if reachesShared {
 		objects = append(objects, checker.Quarantined()...)
 		for _, m := range c.queue.context.directory.all() {
 			if address := m.addressIn(hostDomain); m.shared {

@@ -94,6 +94,7 @@ type launchBuilder struct {
 	kernelObject *Kernel
 	target       *kernelTarget
 	localBytes   uint64 // of the arguments, without padding
+	unbounded    bool   // a pointer argument may lead outside the objects that the command uses
 }
 
 func (b *launchBuilder) build() error {

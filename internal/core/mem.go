@@ -29,6 +29,7 @@ type Mem struct {
 	kind         abi.ArgKind // of the kernel arguments that take it; ArgGlobal for a buffer
 	readOnly     bool
 	shared       bool          // it is shared virtual memory, and holds no reference to the context
+	coherent     bool          // it is shared, and the host may use it while a kernel runs
 	layout       *image.Layout // of an image
 	addressed    atomic.Bool   // DeviceAddress has given out its address
 	refs         atomic.Int64

@@ -61,6 +61,11 @@ func (d *directory) find(address uint64) (found *Mem, offset uint64) {
 	return found, offset
 }
 
+func (d *directory) holds(address uint64) bool {
+	m, _ := d.find(address)
+	return m != nil
+}
+
 func (d *directory) all() []*Mem {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
@@ -85,7 +90,7 @@ func (c *Context) NewShared(options SharedOptions) (*Mem, error) {
 	for i := range s.copies {
 		s.copies[i].address.Store(address)
 	}
-	m := &Mem{Owner: options.Owner, context: c, kind: abi.ArgGlobal, storage: s, size: options.Size, shared: true}
+	m := &Mem{Owner: options.Owner, context: c, kind: abi.ArgGlobal, storage: s, size: options.Size, shared: true, coherent: options.Coherent}
 	m.refs.Store(1)
 	c.directory.add(address, m)
 	return m, nil

@@ -19,6 +19,7 @@ func TestLaunchesThatBreakAnAssumption(t *testing.T) {
 			cltest.InProcess(t, []string{"HEDDLE_CPU_SPECIALISE=" + mode, "HEDDLE_GPU_SPECIALISE=" + mode}, func(t *testing.T) {
 				for name, test := range map[string]func(*cltest.Env){
 					"overlap":     overlappingBuffers,
+					"pointers":    overlappingPointers,
 					"alignment":   misalignedPointer,
 					"geometry":    changingGeometry,
 					"values":      changingValues,
@@ -62,6 +63,37 @@ func overlappingBuffers(e *cltest.Env) {
 		{"one buffer twice", whole, whole, 0, 2},
 	} {
 		e.Run(k, oneRow, nil, out, c.a, c.b, c.shift)
+		expect(e, c.name, out, all(c.want))
+	}
+}
+
+// The kernel is granted indirect access, as in a SYCL program.
+func overlappingPointers(e *cltest.Env) {
+	const step = 256
+	k, out := e.Kernel(overwrite, "", "k"), cltest.Zeros[int32](e, items)
+	granted := uint32(1)
+	cltest.Must(e.T, "clSetKernelExecInfo", k, cl.KernelExecInfoIndirectDeviceAccessINTEL, 4, &granted)
+	var shared [2]uintptr
+	for i := range shared {
+		shared[i] = cltest.Raw("clSVMAlloc", e.Context, 0, 8*step, 0)
+		defer cltest.Raw("clSVMFree", e.Context, shared[i])
+	}
+	for _, c := range []struct {
+		name        string
+		a, b        uintptr
+		shift, want int32
+	}{
+		{"two allocations", shared[0], shared[1], step, 1},
+		{"one allocation twice", shared[0], shared[0], 0, 2},
+		{"a start and a middle", shared[0], shared[0] + 4*step, step, 2},
+		{"an end and a start", shared[0] + 8*step, shared[0], -2 * step, 2},
+		{"the other end and start", shared[1] + 8*step, shared[1], -2 * step, 2},
+	} {
+		e.SetArgs(k, out)
+		cltest.Must(e.T, "clSetKernelArgSVMPointer", k, 1, c.a)
+		cltest.Must(e.T, "clSetKernelArgSVMPointer", k, 2, c.b)
+		cltest.Must(e.T, "clSetKernelArg", k, 3, 4, &c.shift)
+		e.Run(k, oneRow, nil)
 		expect(e, c.name, out, all(c.want))
 	}
 }
