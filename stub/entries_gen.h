@@ -312,433 +312,441 @@ static word entry_clEnqueueReadBufferRect(word a0, word a1, word a2, word a3, wo
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13};
 	return call_code(77, args);
 }
+static word entry_clEnqueueReadGlobalVariableINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9};
+	return call_code(78, args);
+}
 static word entry_clEnqueueReadImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10};
-	return call_code(78, args);
+	return call_code(79, args);
 }
 static word entry_clEnqueueReleaseEGLObjectsKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(79, args);
+	return call_code(80, args);
 }
 static word entry_clEnqueueReleaseGLObjects(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(80, args);
+	return call_code(81, args);
 }
 static word entry_clEnqueueSVMFree(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(81, args);
+	return call_code(82, args);
 }
 static word entry_clEnqueueSVMMap(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(82, args);
+	return call_code(83, args);
 }
 static word entry_clEnqueueSVMMemFill(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(83, args);
+	return call_code(84, args);
 }
 static word entry_clEnqueueSVMMemcpy(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(84, args);
+	return call_code(85, args);
 }
 static word entry_clEnqueueSVMMigrateMem(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(85, args);
+	return call_code(86, args);
 }
 static word entry_clEnqueueSVMUnmap(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(86, args);
+	return call_code(87, args);
 }
 static word entry_clEnqueueSignalSemaphoresKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6};
-	return call_code(87, args);
+	return call_code(88, args);
 }
 static word entry_clEnqueueTask(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(88, args);
+	return call_code(89, args);
 }
 static word entry_clEnqueueUnmapMemObject(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(89, args);
+	return call_code(90, args);
 }
 static word entry_clEnqueueWaitForEvents(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(90, args);
+	return call_code(91, args);
 }
 static word entry_clEnqueueWaitSemaphoresKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6};
-	return call_code(91, args);
+	return call_code(92, args);
 }
 static word entry_clEnqueueWaitSignalHEDDLE(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6};
-	return call_code(92, args);
+	return call_code(93, args);
 }
 static word entry_clEnqueueWriteBuffer(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_code(93, args);
+	return call_code(94, args);
 }
 static word entry_clEnqueueWriteBufferRect(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word a13) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13};
-	return call_code(94, args);
+	return call_code(95, args);
+}
+static word entry_clEnqueueWriteGlobalVariableINTEL(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9) {
+	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9};
+	return call_code(96, args);
 }
 static word entry_clEnqueueWriteGroupTraceHEDDLE(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(95, args);
+	return call_code(97, args);
 }
 static word entry_clEnqueueWriteImage(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10};
-	return call_code(96, args);
+	return call_code(98, args);
 }
 static word entry_clEnqueueWriteSignalHEDDLE(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6};
-	return call_code(97, args);
+	return call_code(99, args);
 }
 static word entry_clFinalizeCommandBufferKHR(word a0) {
 	word args[] = {a0};
-	return call_code(98, args);
+	return call_code(100, args);
 }
 static word entry_clFinish(word a0) {
 	word args[] = {a0};
-	return call_code(99, args);
+	return call_code(101, args);
 }
 static word entry_clFlush(word a0) {
 	word args[] = {a0};
-	return call_code(100, args);
+	return call_code(102, args);
 }
 static word entry_clGetCommandBufferInfoKHR(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(101, args);
+	return call_code(103, args);
 }
 static word entry_clGetCommandQueueInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(102, args);
+	return call_code(104, args);
 }
 static word entry_clGetContextInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(103, args);
+	return call_code(105, args);
 }
 static word entry_clGetDeviceAndHostTimer(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(104, args);
+	return call_code(106, args);
 }
 static word entry_clGetDeviceIDs(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(105, args);
+	return call_code(107, args);
 }
 static word entry_clGetDeviceInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(106, args);
+	return call_code(108, args);
 }
 static word entry_clGetEventInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(107, args);
+	return call_code(109, args);
 }
 static word entry_clGetEventProfilingInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(108, args);
+	return call_code(110, args);
 }
 static word entry_clGetExtensionFunctionAddress(word a0) {
 	word args[] = {a0};
-	return call_address(109, args);
+	return call_address(111, args);
 }
 static word entry_clGetExtensionFunctionAddressForPlatform(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_address(110, args);
+	return call_address(112, args);
 }
 static word entry_clGetGLContextInfoKHR(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(111, args);
+	return call_code(113, args);
 }
 static word entry_clGetGLObjectInfo(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(112, args);
+	return call_code(114, args);
 }
 static word entry_clGetGLTextureInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(113, args);
+	return call_code(115, args);
 }
 static word entry_clGetHostTimer(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(114, args);
+	return call_code(116, args);
 }
 static word entry_clGetImageInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(115, args);
+	return call_code(117, args);
 }
 static word entry_clGetKernelArgInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(116, args);
+	return call_code(118, args);
 }
 static word entry_clGetKernelInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(117, args);
+	return call_code(119, args);
 }
 static word entry_clGetKernelMaxConcurrentWorkGroupCountINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(118, args);
+	return call_code(120, args);
 }
 static word entry_clGetKernelSubGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(119, args);
+	return call_code(121, args);
 }
 static word entry_clGetKernelSubGroupInfoKHR(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7};
-	return call_code(120, args);
+	return call_code(122, args);
 }
 static word entry_clGetKernelSuggestedLocalWorkSize(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(121, args);
+	return call_code(123, args);
 }
 static word entry_clGetKernelSuggestedLocalWorkSizeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(122, args);
+	return call_code(124, args);
 }
 static word entry_clGetKernelWorkGroupInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(123, args);
+	return call_code(125, args);
 }
 static word entry_clGetMemAllocInfoINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(124, args);
+	return call_code(126, args);
 }
 static word entry_clGetMemObjectInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(125, args);
+	return call_code(127, args);
 }
 static word entry_clGetMutableCommandInfoKHR(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(126, args);
+	return call_code(128, args);
 }
 static word entry_clGetPipeInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(127, args);
+	return call_code(129, args);
 }
 static word entry_clGetPlatformIDs(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(128, args);
+	return call_code(130, args);
 }
 static word entry_clGetPlatformInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(129, args);
+	return call_code(131, args);
 }
 static word entry_clGetPointerInfoHEDDLE(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(130, args);
+	return call_code(132, args);
 }
 static word entry_clGetProgramBuildInfo(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(131, args);
+	return call_code(133, args);
 }
 static word entry_clGetProgramInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(132, args);
+	return call_code(134, args);
 }
 static word entry_clGetSamplerInfo(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(133, args);
+	return call_code(135, args);
 }
 static word entry_clGetSemaphoreHandleForTypeKHR(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(134, args);
+	return call_code(136, args);
 }
 static word entry_clGetSemaphoreInfoKHR(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_code(135, args);
+	return call_code(137, args);
 }
 static word entry_clGetSupportedImageFormats(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_code(136, args);
+	return call_code(138, args);
 }
 static word entry_clHostMemAllocINTEL(word a0, word a1, word a2, word a3, word a4) {
 	word args[] = {a0, a1, a2, a3, a4};
-	return call_object(137, args, a4);
+	return call_object(139, args, a4);
 }
 static word entry_clIcdGetPlatformIDsKHR(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(138, args);
+	return call_code(140, args);
 }
 static word entry_clLinkProgram(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
 	word args[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8};
-	return call_object(139, args, a8);
+	return call_object(141, args, a8);
 }
 static word entry_clMemBlockingFreeINTEL(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(140, args);
+	return call_code(142, args);
 }
 static word entry_clMemFreeINTEL(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(141, args);
+	return call_code(143, args);
 }
 static word entry_clReleaseCommandBufferKHR(word a0) {
 	word args[] = {a0};
-	return call_code(142, args);
+	return call_code(144, args);
 }
 static word entry_clReleaseCommandQueue(word a0) {
 	word args[] = {a0};
-	return call_code(143, args);
+	return call_code(145, args);
 }
 static word entry_clReleaseContext(word a0) {
 	word args[] = {a0};
-	return call_code(144, args);
+	return call_code(146, args);
 }
 static word entry_clReleaseDevice(word a0) {
 	word args[] = {a0};
-	return call_code(145, args);
+	return call_code(147, args);
 }
 static word entry_clReleaseDeviceEXT(word a0) {
 	word args[] = {a0};
-	return call_code(146, args);
+	return call_code(148, args);
 }
 static word entry_clReleaseEvent(word a0) {
 	word args[] = {a0};
-	return call_code(147, args);
+	return call_code(149, args);
 }
 static word entry_clReleaseKernel(word a0) {
 	word args[] = {a0};
-	return call_code(148, args);
+	return call_code(150, args);
 }
 static word entry_clReleaseMemObject(word a0) {
 	word args[] = {a0};
-	return call_code(149, args);
+	return call_code(151, args);
 }
 static word entry_clReleaseProgram(word a0) {
 	word args[] = {a0};
-	return call_code(150, args);
+	return call_code(152, args);
 }
 static word entry_clReleaseSampler(word a0) {
 	word args[] = {a0};
-	return call_code(151, args);
+	return call_code(153, args);
 }
 static word entry_clReleaseSemaphoreKHR(word a0) {
 	word args[] = {a0};
-	return call_code(152, args);
+	return call_code(154, args);
 }
 static word entry_clRetainCommandBufferKHR(word a0) {
 	word args[] = {a0};
-	return call_code(153, args);
+	return call_code(155, args);
 }
 static word entry_clRetainCommandQueue(word a0) {
 	word args[] = {a0};
-	return call_code(154, args);
+	return call_code(156, args);
 }
 static word entry_clRetainContext(word a0) {
 	word args[] = {a0};
-	return call_code(155, args);
+	return call_code(157, args);
 }
 static word entry_clRetainDevice(word a0) {
 	word args[] = {a0};
-	return call_code(156, args);
+	return call_code(158, args);
 }
 static word entry_clRetainDeviceEXT(word a0) {
 	word args[] = {a0};
-	return call_code(157, args);
+	return call_code(159, args);
 }
 static word entry_clRetainEvent(word a0) {
 	word args[] = {a0};
-	return call_code(158, args);
+	return call_code(160, args);
 }
 static word entry_clRetainKernel(word a0) {
 	word args[] = {a0};
-	return call_code(159, args);
+	return call_code(161, args);
 }
 static word entry_clRetainMemObject(word a0) {
 	word args[] = {a0};
-	return call_code(160, args);
+	return call_code(162, args);
 }
 static word entry_clRetainProgram(word a0) {
 	word args[] = {a0};
-	return call_code(161, args);
+	return call_code(163, args);
 }
 static word entry_clRetainSampler(word a0) {
 	word args[] = {a0};
-	return call_code(162, args);
+	return call_code(164, args);
 }
 static word entry_clRetainSemaphoreKHR(word a0) {
 	word args[] = {a0};
-	return call_code(163, args);
+	return call_code(165, args);
 }
 static word entry_clSVMAlloc(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_address(164, args);
+	return call_address(166, args);
 }
 static word entry_clSVMFree(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(165, args);
+	return call_code(167, args);
 }
 static word entry_clSetCommandQueueProperty(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(166, args);
+	return call_code(168, args);
 }
 static word entry_clSetContextDestructorCallback(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(167, args);
+	return call_code(169, args);
 }
 static word entry_clSetDefaultDeviceCommandQueue(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(168, args);
+	return call_code(170, args);
 }
 static word entry_clSetEventCallback(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(169, args);
+	return call_code(171, args);
 }
 static word entry_clSetKernelArg(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(170, args);
+	return call_code(172, args);
 }
 static word entry_clSetKernelArgDevicePointerEXT(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(171, args);
+	return call_code(173, args);
 }
 static word entry_clSetKernelArgMemPointerINTEL(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(172, args);
+	return call_code(174, args);
 }
 static word entry_clSetKernelArgSVMPointer(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(173, args);
+	return call_code(175, args);
 }
 static word entry_clSetKernelExecInfo(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(174, args);
+	return call_code(176, args);
 }
 static word entry_clSetMemObjectDestructorCallback(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(175, args);
+	return call_code(177, args);
 }
 static word entry_clSetPointerUserDataHEDDLE(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(176, args);
+	return call_code(178, args);
 }
 static word entry_clSetProgramReleaseCallback(word a0, word a1, word a2) {
 	word args[] = {a0, a1, a2};
-	return call_code(177, args);
+	return call_code(179, args);
 }
 static word entry_clSetProgramSpecializationConstant(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(178, args);
+	return call_code(180, args);
 }
 static word entry_clSetUserEventStatus(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(179, args);
+	return call_code(181, args);
 }
 static word entry_clSharedMemAllocINTEL(word a0, word a1, word a2, word a3, word a4, word a5) {
 	word args[] = {a0, a1, a2, a3, a4, a5};
-	return call_object(180, args, a5);
+	return call_object(182, args, a5);
 }
 static word entry_clUnloadCompiler(void) {
 	word args[] = {0};
-	return call_code(181, args);
+	return call_code(183, args);
 }
 static word entry_clUnloadPlatformCompiler(word a0) {
 	word args[] = {a0};
-	return call_code(182, args);
+	return call_code(184, args);
 }
 static word entry_clUpdateMutableCommandsKHR(word a0, word a1, word a2, word a3) {
 	word args[] = {a0, a1, a2, a3};
-	return call_code(183, args);
+	return call_code(185, args);
 }
 static word entry_clWaitForEvents(word a0, word a1) {
 	word args[] = {a0, a1};
-	return call_code(184, args);
+	return call_code(186, args);
 }
 
 static void *const functions[] = {
@@ -820,6 +828,7 @@ static void *const functions[] = {
 	(void *)entry_clEnqueueNativeKernel,
 	(void *)entry_clEnqueueReadBuffer,
 	(void *)entry_clEnqueueReadBufferRect,
+	(void *)entry_clEnqueueReadGlobalVariableINTEL,
 	(void *)entry_clEnqueueReadImage,
 	(void *)entry_clEnqueueReleaseEGLObjectsKHR,
 	(void *)entry_clEnqueueReleaseGLObjects,
@@ -837,6 +846,7 @@ static void *const functions[] = {
 	(void *)entry_clEnqueueWaitSignalHEDDLE,
 	(void *)entry_clEnqueueWriteBuffer,
 	(void *)entry_clEnqueueWriteBufferRect,
+	(void *)entry_clEnqueueWriteGlobalVariableINTEL,
 	(void *)entry_clEnqueueWriteGroupTraceHEDDLE,
 	(void *)entry_clEnqueueWriteImage,
 	(void *)entry_clEnqueueWriteSignalHEDDLE,

@@ -34,7 +34,7 @@ work-item's ids are __global_id, __local_id and __group_id.`,
 				gdb = append(gdb, "-ex", command)
 			}
 			status, err := runOnHeddle(append(append(gdb, "--args"), args...),
-				settings.BuildOptions.Name+"="+strings.TrimSpace(settings.BuildOptions.Get()+" -g"), settings.CPUThreads.Name+"=1")
+				settings.BuildOptions.Name+"="+strings.TrimSpace(settings.BuildOptions.Get()+" -g -O0"), settings.CPUThreads.Name+"=1")
 			if err != nil {
 				return err
 			}

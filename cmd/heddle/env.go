@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/heddle-cl/heddle/cmd/heddle/doctor"
 )
 
 func envCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "env",
 		Short: "Print the shell commands that make OpenCL programs use this installation",
-		Long: `Print the shell commands that make OpenCL programs see this installation of Heddle, and no
+		Long: `Print the shell commands that make OpenCL and SYCL programs see this installation of Heddle, and no
 other driver. They need no root, and last until the shell ends.`,
 		Example: `  eval "$(heddle env)"`,
 		Args:    cobra.NoArgs,
@@ -42,10 +44,11 @@ func driverPath() (string, error) {
 }
 
 // loaderVariables selects the driver: the first variable in ocl-icd, the second in Khronos' loader.
+// The third lifts the list by which DPC++ hides every OpenCL driver but Intel's, unless the user has a list.
 func loaderVariables() ([]string, error) {
 	path, err := driverPath()
 	if err != nil {
 		return nil, err
 	}
-	return []string{"OCL_ICD_VENDORS=" + path, "OCL_ICD_FILENAMES=" + path}, nil
+	return []string{"OCL_ICD_VENDORS=" + path, "OCL_ICD_FILENAMES=" + path, doctor.AllowList + "=" + os.Getenv(doctor.AllowList)}, nil
 }

@@ -10,9 +10,20 @@ type Program struct {
 	// VariableBytes is the total size of the program-scope variables in the
 	// global address space.
 	VariableBytes uint64
+	// Variables lists the names by which the host can reach them. The first of two equal names counts.
+	Variables []NamedVariable
 	// HasConstructor says that the last kernel must run, as one work-item, before
 	// any other. It is marked as a block, and has no arguments.
 	HasConstructor bool
+}
+
+// NamedVariable is a program-scope variable as the host sees it.
+type NamedVariable struct {
+	Name string
+	// Symbol is its name in generated code.
+	Symbol             string
+	Size               uint64
+	Readable, Writable bool
 }
 
 // FirstBlock counts the kernels that the host can launch.
@@ -126,6 +137,8 @@ const (
 	UsesAtomics
 	// UsesLoops says that nothing in the code bounds the time of a work-item.
 	UsesLoops
+	// UsesCollectives says that work-items meet: at barriers, or in the functions of a group or sub-group.
+	UsesCollectives
 )
 
 // Has reports whether any of the given features is used.

@@ -90,6 +90,7 @@ func TestDescription(t *testing.T) {
 		PrivateBytes:      400,
 		Uses:              abi.UsesGroups,
 	}}}
+	want.Variables = []abi.NamedVariable{{Name: "counter", Symbol: "__heddle_variable_0", Size: 8, Readable: true, Writable: true}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
@@ -123,14 +124,12 @@ func TestUsesFollowCalls(t *testing.T) {
 
 func TestErrorsNameTheirPlace(t *testing.T) {
 	for source, want := range map[string]string{
-		"kernel void k() {\n  int x = ;\n}":                            "program.cl:2:11: error: expected expression",
-		"void f(void);\nkernel void k() {\n  f();\n}":                  "program.cl:3:3: error: undefined function 'f'",
-		"extern constant int c;\nkernel void k(int x) {\n  x = c;\n}":  "program.cl:3:7: error: undefined variable 'c'",
-		"int f(int x) {\n  return f(x);\n}\nkernel void k() { f(1); }": "program.cl:2:10: error: recursive call of 'f'",
-		"kernel void k() {\n  k();\n}":                                 "program.cl:2:3: error: recursive call of 'k'",
-		"#include \"absent.h\"":                                        "program.cl:1:10: fatal error: 'absent.h' file not found",
-		"#include \"/dev/zero\"":                                       "program.cl:1:10: fatal error: cannot open file '/dev/zero'",
-		"kernel void k() { __asm__(\"nop\"); }":                        "program.cl:1:26: error: GNU-style inline assembly",
+		"kernel void k() {\n  int x = ;\n}":                           "program.cl:2:11: error: expected expression",
+		"void f(void);\nkernel void k() {\n  f();\n}":                 "program.cl:3:3: error: undefined function 'f'",
+		"extern constant int c;\nkernel void k(int x) {\n  x = c;\n}": "program.cl:3:7: error: undefined variable 'c'",
+		"#include \"absent.h\"":                                       "program.cl:1:10: fatal error: 'absent.h' file not found",
+		"#include \"/dev/zero\"":                                      "program.cl:1:10: fatal error: cannot open file '/dev/zero'",
+		"kernel void k() { __asm__(\"nop\"); }":                       "program.cl:1:19: error: inline assembly",
 	} {
 		_, log, err := Build(Input{Source: source}, Options{}, language)
 		if !errors.Is(err, ErrFailed) || !strings.HasPrefix(log, want) {

@@ -54,11 +54,18 @@ func addOptions(o *Options, text string) error {
 	if err != nil {
 		return err
 	}
+	return addWords(o, words)
+}
+
+func addWords(o *Options, words []string) error {
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		if word == "-D" || word == "-U" || word == "-I" {
+		if slices.Contains([]string{"-D", "-U", "-I", "-x", "-s"}, word) {
 			if i++; i == len(words) {
 				return fmt.Errorf("%w: %s needs a value", ErrOptions, word)
+			}
+			if word == "-s" { // It tells Intel's debugger of the source's file. Heddle saves a copy instead.
+				continue
 			}
 			word += words[i]
 		}
@@ -87,7 +94,7 @@ func setFlag(o *Options, word string) bool {
 		o.Debug = true
 	case "-gline-tables-only":
 		o.Lines = true
-	case "-cl-strict-aliasing", "-cl-no-subgroup-ifp", "-O1", "-O2", "-O3": // Permissions and hints.
+	case "-cl-strict-aliasing", "-cl-no-subgroup-ifp", "-O1", "-O2", "-O3", "-xcl": // Permissions and hints.
 	default:
 		o.Math |= mathOption(word)
 		return mathOption(word) != 0
@@ -127,16 +134,13 @@ func ParseLinkOptions(text string) (LinkOptions, error) {
 		return LinkOptions{}, err
 	}
 	o := LinkOptions{Library: slices.Contains(words, "-create-library")}
-	for _, word := range words {
-		switch {
-		case word == "-enable-link-options" && !o.Library:
-			return LinkOptions{}, fmt.Errorf("%w: -enable-link-options needs -create-library", ErrOptions)
-		case word == "-enable-link-options", word == "-create-library":
-		case mathOption(word) != 0, word == "-cl-no-subgroup-ifp", word == "-cl-kernel-arg-info", word == "-g":
-			// A linker may apply these, and need not.
-		default:
-			return LinkOptions{}, fmt.Errorf("%w: unknown linker option %q", ErrOptions, word)
-		}
+	if slices.Contains(words, "-enable-link-options") && !o.Library {
+		return LinkOptions{}, fmt.Errorf("%w: -enable-link-options needs -create-library", ErrOptions)
+	}
+	// Programs repeat their compiler options here. A linker may apply those for math, and need not.
+	others := slices.DeleteFunc(words, func(word string) bool { return word == "-enable-link-options" || word == "-create-library" })
+	if err := addWords(&Options{}, others); err != nil {
+		return LinkOptions{}, err
 	}
 	return o, nil
 }

@@ -64,7 +64,7 @@ func TestParseLinkOptions(t *testing.T) {
 	if got, err := ParseLinkOptions("-enable-link-options -create-library -cl-finite-math-only"); err != nil || !got.Library {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	for _, text := range []string{"-enable-link-options", "-DA=1", "-cl-quick"} {
+	for _, text := range []string{"-enable-link-options", "-D", "-cl-quick"} {
 		if _, err := ParseLinkOptions(text); !errors.Is(err, ErrOptions) {
 			t.Errorf("%q: %v", text, err)
 		}

@@ -130,3 +130,9 @@ const (
 
 	StructureTypeMutableDispatchConfig = 0
 )
+
+// cl_intel_global_variable_access.
+const (
+	CommandReadGlobalVariableINTEL  Enum = 0x418E // CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL
+	CommandWriteGlobalVariableINTEL Enum = 0x418F // CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL
+)

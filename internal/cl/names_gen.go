@@ -167,6 +167,8 @@ var enumNames = []named[Enum]{
 	{MutableDispatchUpdatableFieldsKHR, "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR"},
 	{CommandBufferMutableDispatchAssertsKHR, "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR"},
 	{MutableDispatchAssertsKHR, "CL_MUTABLE_DISPATCH_ASSERTS_KHR"},
+	{CommandReadGlobalVariableINTEL, "CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL"},
+	{CommandWriteGlobalVariableINTEL, "CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL"},
 	{DeviceHostMemCapabilitiesINTEL, "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL"},
 	{DeviceDeviceMemCapabilitiesINTEL, "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL"},
 	{DeviceSingleDeviceSharedMemCapabilitiesINTEL, "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL"},

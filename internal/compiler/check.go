@@ -2,13 +2,14 @@ package compiler
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/spirv"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
+
+// This file finds what would make code generation fail, so that the build can fail instead.
 
 const (
 	maxProblems = 50
@@ -23,114 +24,94 @@ type problems []string
 
 func (p problems) Error() string { return strings.Join(p[:min(len(p), maxProblems)], "") }
 
-// checker finds what would make code generation fail, so that the build can fail instead.
-type checker struct {
-	*graph
-	problems problems
-	reported map[llvm.Value]bool
-	// running is true for the functions on the current chain of calls, and false for finished ones.
-	running map[llvm.Value]bool
-	// calls counts those in a finished function and all its callees, up to just over maxCalls.
-	calls map[llvm.Value]int
-}
-
-// check returns the problems in what the kernels can reach.
-func check(g *graph) error {
-	c := checker{graph: g, reported: map[llvm.Value]bool{}, running: map[llvm.Value]bool{}, calls: map[llvm.Value]int{}}
-	roots := g.kernels
-	if constructor := g.module.Function(constructorKernel); !constructor.IsNil() {
-		roots = append(slices.Clone(roots), constructor)
-	}
-	for _, symbol := range g.reach(roots...) {
+// checkReferences returns the first problem with each symbol that the kernels can reach.
+func checkReferences(g *graph) error {
+	var found problems
+	reported := map[llvm.Value]bool{}
+	for _, symbol := range g.reach(g.roots()...) {
 		for _, e := range g.edges[symbol] {
-			c.checkReference(symbol, e)
-		}
-		c.checkRecursion(symbol)
-	}
-	for _, kernel := range roots {
-		if c.calls[kernel] > maxCalls {
-			c.problems = append(c.problems, fmt.Sprintf("error: with its functions inlined, '%s' has over %d calls\n", sourceName(kernel), maxCalls))
+			if problem := referenceProblem(g, e); problem != "" && !reported[e.to] {
+				reported[e.to] = true
+				found = append(found, locate(problem, symbol, e.at))
+			}
 		}
 	}
-	c.checkVariableSizes()
-	if c.problems == nil {
+	if found == nil {
 		return nil
 	}
-	return c.problems
+	return found
 }
 
-func (c *checker) checkReference(from llvm.Value, e edge) {
+func referenceProblem(g *graph, e edge) string {
 	isFunction := e.to.Kind() == llvm.FunctionValue
 	switch {
 	case !e.to.IsDeclaration():
-		if isFunction && e.at.Opcode() == llvm.Call && e.isCall && e.at.CallType() != e.to.ValueType() {
-			c.report(from, e, "the call of '%s' does not match its definition")
+		if isFunction && e.isCall && e.at.CallType() != e.to.ValueType() {
+			return fmt.Sprintf("the call of '%s' does not match its definition", sourceName(e.to))
 		}
 	case !isFunction:
-		c.report(from, e, "undefined variable '%s'")
-	case !c.isBuiltIn(e.to.Name()):
-		c.report(from, e, "undefined function '%s'")
+		return fmt.Sprintf("undefined variable '%s'", sourceName(e.to))
+	case !g.isBuiltIn(e.to.Name()):
+		return undefinedText(e.to)
 	}
+	return ""
 }
 
-func (c *checker) checkRecursion(f llvm.Value) {
-	if _, visited := c.running[f]; visited {
-		return
+func undefinedText(f llvm.Value) string {
+	if strings.HasPrefix(f.Name(), assemblyPrefix) {
+		return "inline assembly is not supported"
 	}
-	c.running[f] = true
-	for _, e := range c.edges[f] {
-		switch {
-		case !e.isCall:
-		case c.running[e.to]:
-			c.report(f, e, "recursive call of '%s': OpenCL does not allow recursion")
-		default:
-			c.checkRecursion(e.to)
-			c.calls[f] = min(c.calls[f]+1+c.calls[e.to], maxCalls+1)
+	return fmt.Sprintf("undefined function '%s'", sourceName(f))
+}
+
+// locate makes a line of the log, with the position of at or else the name of its owner.
+func locate(problem string, owner, at llvm.Value) string {
+	if at.Kind() == llvm.InstructionValue {
+		if file, line, column := at.Position(); line != 0 {
+			return fmt.Sprintf("%s:%d:%d: error: %s\n", strings.TrimPrefix(file, sourceFolder), line, column, problem)
 		}
 	}
-	c.running[f] = false
+	return fmt.Sprintf("error: %s, in '%s'\n", problem, sourceName(owner))
 }
 
-func (c *checker) checkVariableSizes() {
+// checkLimits needs a module without recursion.
+func checkLimits(g *graph) error {
+	counts := map[llvm.Value]int{}
+	for _, kernel := range g.roots() {
+		if countCalls(g, kernel, counts) > maxCalls {
+			return fmt.Errorf("with its functions inlined, '%s' has over %d calls", sourceName(kernel), maxCalls)
+		}
+	}
 	var total uint64
-	for _, variable := range c.module.Globals() {
+	for _, variable := range g.module.Globals() {
 		if variable.IsDeclaration() || variable.Type().AddressSpace() == llvm.LocalSpace {
 			continue
 		}
-		total += c.module.SizeOf(variable.ValueType())
+		total += g.module.SizeOf(variable.ValueType())
 		if total > maxVariableBytes {
-			c.problems = append(c.problems, fmt.Sprintf("error: '%s' takes the program's variables past the limit of %d GiB\n",
-				sourceName(variable), maxVariableBytes>>30))
-			return
+			return fmt.Errorf("'%s' takes the program's variables past the limit of %d GiB", sourceName(variable), maxVariableBytes>>30)
 		}
 	}
+	return nil
 }
 
-// report notes the first problem with a symbol; format takes its name.
-func (c *checker) report(from llvm.Value, e edge, format string) {
-	if c.reported[e.to] {
-		return
+// countCalls counts those in a function and all its callees, up to just over maxCalls.
+func countCalls(g *graph, f llvm.Value, counts map[llvm.Value]int) int {
+	count, known := counts[f]
+	if known {
+		return count
 	}
-	c.reported[e.to] = true
-	problem := "error: " + fmt.Sprintf(format, sourceName(e.to))
-	var file string
-	var line, column int
-	if e.at.Kind() == llvm.InstructionValue {
-		file, line, column = e.at.Position()
+	for _, e := range g.edges[f] {
+		if e.isCall {
+			count = min(count+1+countCalls(g, e.to, counts), maxCalls+1)
+		}
 	}
-	if line == 0 {
-		problem = fmt.Sprintf("%s, in '%s'", problem, sourceName(from))
-	} else {
-		problem = fmt.Sprintf("%s:%d:%d: %s", strings.TrimPrefix(file, sourceFolder), line, column, problem)
-	}
-	c.problems = append(c.problems, problem+"\n")
+	counts[f] = count
+	return count
 }
 
 func sourceName(symbol llvm.Value) string {
 	// Clang puts each kernel's body in a function of this name.
-	return clang.Demangle(strings.TrimPrefix(symbol.Name(), "__clang_ocl_kern_imp_"))
-}
-
-func (c *checker) isBuiltIn(symbol string) bool {
-	return c.library.Has(symbol) || symbol == samplerLiteral || strings.HasPrefix(symbol, analysis.PrimitivePrefix)
+	name := strings.TrimPrefix(symbol.Name(), "__clang_ocl_kern_imp_")
+	return clang.Demangle(spirv.SourceName(name))
 }

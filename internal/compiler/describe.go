@@ -15,11 +15,7 @@ import (
 // describe finds the answers to all queries about a program and its kernels, without generating code.
 func describe(g *graph) (abi.Program, error) {
 	var program abi.Program
-	for _, global := range g.module.Globals() {
-		if isProgramVariable(global) {
-			program.VariableBytes = place(program.VariableBytes, g.module, global)
-		}
-	}
+	describeVariables(&program, g.module)
 	for _, f := range g.kernels {
 		kernel := abi.Kernel{Name: f.Name(), UniformGroups: f.Option("uniform-work-group-size") == "true"}
 		if err := describeArgs(&kernel, g.module, f); err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -43,7 +42,7 @@ func (j *job) openExecutable() (program llvm.Module, variables []llvm.Value, err
 		}
 		symbol.Detach()
 		if symbol.Kind() == llvm.GlobalValue && isProgramVariable(symbol) {
-			symbol.SetName(fmt.Sprintf("%svariable_%d", analysis.PrimitivePrefix, len(variables)))
+			symbol.SetName(variableSymbol(len(variables)))
 			symbol.Export()
 			variables = append(variables, symbol)
 		} else {

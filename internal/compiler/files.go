@@ -13,7 +13,7 @@ import (
 
 // Files that exist only in memory get folder names that no real path is likely to have.
 const (
-	sourceFolder   = "<source>/"
+	sourceFolder   = protocol.SourceFolder
 	sourcePath     = sourceFolder + protocol.SourceName
 	preludePath    = "/<built-in>/prelude.h"
 	baseHeaderName = "opencl-c-base.h"

@@ -2,7 +2,9 @@ package compiler
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -27,7 +29,7 @@ type edge struct {
 // newGraph follows use lists, which are far shorter than the functions' bodies.
 func newGraph(m llvm.Module, builtIns *library.Library) *graph {
 	g := &graph{module: m, library: builtIns, edges: map[llvm.Value][]edge{}, bodies: map[llvm.Value]body{}}
-	for _, symbol := range slices.Concat(m.Functions(), m.Globals(), m.Aliases()) {
+	for _, symbol := range slices.Concat(m.Functions(), m.Globals()) {
 		isFunction := symbol.Kind() == llvm.FunctionValue
 		if isFunction && symbol.IntrinsicName() != "" {
 			continue
@@ -57,7 +59,7 @@ func (g *graph) addUsers(symbol, used llvm.Value, visited map[llvm.Value]bool) {
 			isCall := user.Opcode() == llvm.Call && user.Callee() == symbol
 			g.edges[from] = append(g.edges[from], edge{to: symbol, at: user, isCall: isCall})
 		case llvm.GlobalValue, llvm.AliasValue, llvm.FunctionValue:
-			g.edges[user] = append(g.edges[user], edge{to: symbol, at: user, isCall: user.Kind() == llvm.AliasValue})
+			g.edges[user] = append(g.edges[user], edge{to: symbol, at: user})
 		default:
 			if !visited[user] {
 				visited[user] = true
@@ -65,6 +67,18 @@ func (g *graph) addUsers(symbol, used llvm.Value, visited map[llvm.Value]bool) {
 			}
 		}
 	}
+}
+
+// roots lists what the runtime launches, but for blocks, which the others refer to.
+func (g *graph) roots() []llvm.Value {
+	if constructor := g.module.Function(constructorKernel); !constructor.IsNil() {
+		return append(slices.Clone(g.kernels), constructor)
+	}
+	return g.kernels
+}
+
+func (g *graph) isBuiltIn(symbol string) bool {
+	return g.library.Has(symbol) || symbol == samplerLiteral || strings.HasPrefix(symbol, analysis.PrimitivePrefix)
 }
 
 // reach lists the roots and all that they refer to, directly or not.

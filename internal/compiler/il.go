@@ -18,6 +18,8 @@ func (j *job) fromIL() (llvm.Module, error) {
 	offered := slices.Concat(j.Compile.Language.Extensions, j.Compile.Language.Features)
 	options := spirv.Options{
 		Constants: map[uint32]uint64{}, UniformGroups: j.Compile.Options.UniformGroups,
+		// SYCL runtimes pass -g for optimised programs too, so that alone must not slow them down.
+		Debug:   j.Compile.Options.Debug && j.Compile.Options.OptDisable,
 		Support: spv.SupportOf(func(name string) bool { return slices.Contains(offered, name) }),
 	}
 	for _, constant := range j.Compile.Input.SpecConstants {

@@ -155,9 +155,7 @@ func lowerOpaqueTypes(m llvm.Module) { clang.LowerOpaqueTypes(m.Handle()) }
 // program's functions as its own. Callers and callees change together, since a call whose
 // convention differs from its callee's is undefined.
 func normaliseFunctions(m llvm.Module) {
-	for _, alias := range m.Aliases() {
-		alias.ReplaceWith(alias.Operand(0))
-	}
+	resolveAliases(m)
 	for _, f := range m.Functions() {
 		if f.IntrinsicName() != "" {
 			continue

@@ -85,13 +85,7 @@ func prune(m llvm.Module) (llvm.Module, error) {
 // finish makes m the job's result.
 func (j *job) finish(m llvm.Module, executable bool) error {
 	if executable {
-		if err := bindInstructions(m); err != nil {
-			return err
-		}
-		addConstructorKernel(m)
-		dropIgnoredQueries(m)
-		g := newGraph(m, j.library)
-		err := check(g)
+		g, err := j.complete(m)
 		if err != nil {
 			return err
 		}
@@ -102,5 +96,50 @@ func (j *job) finish(m llvm.Module, executable bool) error {
 	}
 	j.response.Bitcode = m.Bitcode()
 	j.response.BitcodeDigest = sha256.Sum256(j.response.Bitcode)
+	return nil
+}
+
+// complete makes a linked module an executable: one whose every call can be inlined.
+func (j *job) complete(m llvm.Module) (*graph, error) {
+	if err := bindInstructions(m); err != nil {
+		return nil, err
+	}
+	addConstructorKernel(m)
+	dropIgnoredQueries(m)
+	if err := makeCallsDirect(m); err != nil {
+		return nil, err
+	}
+	g := newGraph(m, j.library)
+	unreached, err := defineUnreached(g)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkReferences(g); err != nil {
+		return nil, err
+	}
+	for _, f := range unreached {
+		if err := j.warn(undefinedText(f) + ", in code that is never reached"); err != nil {
+			return nil, err
+		}
+	}
+	recursive, err := j.removeRecursion(g)
+	if err != nil {
+		return nil, err
+	}
+	if recursive {
+		g = newGraph(m, j.library)
+	}
+	return g, checkLimits(g)
+}
+
+// warn adds a line to the log, as far as the options for warnings let it.
+func (j *job) warn(text string) error {
+	switch {
+	case j.Compile != nil && slices.Contains(j.Compile.Options.Warnings, "-w"):
+	case j.Compile != nil && slices.Contains(j.Compile.Options.Warnings, "-Werror"):
+		return errors.New(text)
+	default:
+		j.response.Log += "warning: " + text + "\n"
+	}
 	return nil
 }

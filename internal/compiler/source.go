@@ -14,21 +14,29 @@ import (
 // maxLogBytes bounds a log. Clang quotes whole lines, and a line may be a whole program.
 const maxLogBytes = 1 << 20
 
-// fromSource runs clang.
-func (j *job) fromSource() (llvm.Module, error) {
-	files := newFiles(j.Directory, &j.Compile.Input, prelude(j.Compile))
-	handle, log := clang.Compile(j.context.Handle(), clangArguments(j.Compile), j.Compile.Executable, files.lookUp)
+// runClang compiles the job's source in one dialect. The module is nil after an error.
+func (j *job) runClang(d dialect) (m llvm.Module, log string) {
+	files := newFiles(j.Directory, &j.Compile.Input, prelude(j.Compile, d))
+	handle, log := clang.Compile(j.context.Handle(), clangArguments(j.Compile, d), j.Compile.Executable, files.lookUp)
 	if len(log) > maxLogBytes {
 		log = log[:maxLogBytes] + "\nnote: the rest of the log is left out\n"
 	}
-	j.response.Log = strings.ReplaceAll(log, sourceFolder, "")
-	j.response.Files = files.seen
-	j.response.Volatile = files.usesTime || slices.ContainsFunc(j.Compile.Options.Macros, mentionsTime)
+	log = strings.ReplaceAll(log, sourceFolder, "")
+	j.response.Files = append(j.response.Files, files.seen...)
+	j.response.Volatile = j.response.Volatile || files.usesTime || slices.ContainsFunc(j.Compile.Options.Macros, mentionsTime)
 	if handle == nil {
-		j.response.Log += files.refusals()
-		return llvm.Module{}, errLogged
+		return m, log + files.refusals()
 	}
-	m := llvm.ModuleOf(handle)
+	return llvm.ModuleOf(handle), log
+}
+
+// fromSource is the front end for OpenCL C and C++ for OpenCL.
+func (j *job) fromSource() (llvm.Module, error) {
+	var m llvm.Module
+	m, j.response.Log = j.compileInAnyDialect()
+	if m.IsNil() {
+		return m, errLogged
+	}
 	for _, f := range m.Functions() {
 		// Clang exports the kernels of blocks, whose names may clash when modules are linked.
 		if isBlock(f) {
@@ -47,7 +55,7 @@ var fixedArguments = []string{
 	"-O2", "-ffp-contract=on", "-cl-kernel-arg-info", "-discard-value-names",
 	// Kernels pun types and read unset variables, and GPU compilers let them.
 	"-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-strict-return", "-fno-finite-loops",
-	"-fno-gnu-inline-asm", "-fno-threadsafe-statics", "-fno-use-cxa-atexit", "-fc++-static-destructors=none",
+	"-fno-threadsafe-statics", "-fno-use-cxa-atexit", "-fc++-static-destructors=none",
 	"-ferror-limit", "50", "-fno-spell-checking",
 	// Older compilers only warned of these, and programs rely on that.
 	"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
@@ -65,9 +73,9 @@ var mathArguments = []struct {
 	{protocol.FastRelaxedMath, "-cl-fast-relaxed-math"},
 }
 
-func clangArguments(c *protocol.Compile) []string {
+func clangArguments(c *protocol.Compile, d dialect) []string {
 	o := &c.Options
-	arguments := slices.Concat(fixedArguments, languageArguments(c))
+	arguments := slices.Concat(fixedArguments, languageArguments(c, d))
 	add := func(wanted bool, argument string) {
 		if wanted {
 			arguments = append(arguments, argument)
@@ -88,6 +96,8 @@ func clangArguments(c *protocol.Compile) []string {
 	}
 	add(c.SavedIn != "", "-fdebug-prefix-map="+sourceFolder+"="+c.SavedIn+"/")
 	add(o.UniformGroups, "-cl-uniform-work-group-size")
+	// Clang makes x < y < z an error of its own accord. Once that is undone, -Werror would skip it.
+	add(!slices.Contains(o.Warnings, "-Werror"), "-Wno-error=parentheses")
 	arguments = append(append(arguments, o.Macros...), o.Warnings...)
 	for _, folder := range slices.Concat([]string{strings.TrimSuffix(sourceFolder, "/")}, o.IncludeDirs, []string{"."}) {
 		arguments = append(arguments, "-I", folder)
@@ -97,13 +107,15 @@ func clangArguments(c *protocol.Compile) []string {
 	return append(arguments, "-Wno-error=ignored-pragmas", sourcePath)
 }
 
-func languageArguments(c *protocol.Compile) []string {
+func languageArguments(c *protocol.Compile, d dialect) []string {
 	arguments := []string{
 		"-cl-ext=" + strings.Join(slices.Concat([]string{"-all"}, c.Language.Extensions, c.Language.Features), ",+"),
 		fmt.Sprintf("-D__OPENCL_VERSION__=%d", c.Language.Version),
 		"-DCL_VERSION_3_1=310",
 	}
 	switch standard := c.Options.Standard; {
+	case d.later: // The kernels keep the uniform work-groups of OpenCL C 1.2.
+		return append(arguments, "-xcl", "-cl-std=CL3.0", "-cl-uniform-work-group-size")
 	case standard == "":
 		return append(arguments, "-xcl", "-cl-std=CL1.2")
 	case standard == "CL3.1": // Clang lacks it. What it adds to 3.0 are built-ins that extensions declare.
@@ -120,14 +132,14 @@ var extensionFeatures = []string{"__opencl_c_ext_", "__opencl_c_integer_dot_prod
 
 // prelude is read before the program. It defines the device's macros that clang does not know, or
 // knows only in later versions of the language.
-func prelude(c *protocol.Compile) string {
+func prelude(c *protocol.Compile, d dialect) string {
 	var text strings.Builder
 	define := func(name string) { fmt.Fprintf(&text, "#ifndef %s\n#define %[1]s 1\n#endif\n", name) }
 	text.WriteString("#pragma clang system_header\n")
 	for _, extension := range c.Language.Extensions {
 		define(extension)
 	}
-	hasFeatures := slices.Contains([]string{"CL3.0", "CL3.1", "CLC++2021"}, c.Options.Standard)
+	hasFeatures := d.later || slices.Contains([]string{"CL3.0", "CL3.1", "CLC++2021"}, c.Options.Standard)
 	for _, feature := range c.Language.Features {
 		if hasFeatures || slices.ContainsFunc(extensionFeatures, func(start string) bool { return strings.HasPrefix(feature, start) }) {
 			define(feature)
@@ -146,7 +158,7 @@ func prelude(c *protocol.Compile) string {
 	if slices.Contains(c.Language.Extensions, "cl_amd_printf") {
 		text.WriteString(earlyPrintf)
 	}
-	return text.String()
+	return text.String() + d.prelude()
 }
 
 // Before OpenCL C 1.2, clang lets only a reserved name take any number of arguments.

@@ -34,6 +34,9 @@ var (
 	ErrProgramState = errors.New("not allowed in the program's present state")
 	ErrNotBuilt     = errors.New("program has no executable")
 
+	ErrVariableName = errors.New("no such program-scope variable")
+	ErrHostAccess   = errors.New("the variable does not allow this access by the host")
+
 	ErrKernelName       = errors.New("no such kernel")
 	ErrKernelDefinition = errors.New("kernel differs between devices")
 	ErrArgIndex         = errors.New("no such argument")

@@ -23,6 +23,9 @@ func describeFault(c *Command, err error) string {
 		return ""
 	}
 	var text strings.Builder
+	if fault.Line != "" {
+		fmt.Fprintf(&text, " at %s", fault.Line)
+	}
 	if fault.HasItems {
 		dims := c.work.Launch.Dims
 		if fault.HasGroup {

@@ -87,6 +87,9 @@ type Program interface {
 	// Kernel returns the kernel at an index of abi.Program.Kernels. It generates
 	// no code, and may be called for the same index many times.
 	Kernel(index int) Kernel
+	// VariableAddress returns where the device has a program-scope variable, by the symbol of
+	// an abi.NamedVariable. It may generate code.
+	VariableAddress(symbol string) (uint64, error)
 	// Close is called once, when no command uses the program.
 	Close()
 }

@@ -189,6 +189,9 @@ type FaultError struct {
 	// Group is the work-group that was running, if HasGroup.
 	Group    [3]uint64
 	HasGroup bool
+	// Instruction is the address of the one that faulted, or 0. Line is its file and line, if the code has them.
+	Instruction uintptr
+	Line        string
 }
 
 func (f *FaultError) Error() string {

@@ -23,6 +23,7 @@ var sharedExtensions = []string{
 	"cl_ext_atomic_counters_32",
 	"cl_ext_float_atomics",
 	"cl_intel_concurrent_dispatch",
+	"cl_intel_devicelib_assert",
 	"cl_intel_required_subgroup_size",
 	"cl_khr_3d_image_writes",
 	"cl_khr_async_work_group_copy_fence",

@@ -2,9 +2,14 @@
 // text. It uses no C library, so the host's locale has no effect.
 //
 // A buffer is a sequence of little-endian 64-bit words. The first counts the
-// record words that kernels have asked for, and the second those that fit. A
+// record words that kernels have asked for, and the second those that fit.
+// Eleven words on failed assertions follow, and then the records. A
 // record is its length in words, the format's string reference, and for each
 // argument a Descriptor and its values. A length of zero ends the records early.
+//
+// A string that is no literal is copied into a record of its own, which has all
+// bits set in place of the format. Its reference has the upper 32 bits set, and
+// the record's place in the buffer, in words, below them.
 package printf
 
 import (
@@ -19,7 +24,7 @@ const (
 	// call takes 16 bytes, plus 8 for each argument and 8 for each of its values.
 	BufferBytes = 16 << 20
 	// HeaderBytes is the size of the part of a buffer that Reset writes.
-	HeaderBytes = 2 * wordBytes
+	HeaderBytes = (2 + assertionWords) * wordBytes
 
 	wordBytes  = 8
 	flushBytes = 64 << 10
@@ -44,14 +49,13 @@ func Descriptor(kind Kind, bits, values int) uint64 {
 	return uint64(kind) | uint64(bits)<<8 | uint64(values)<<16
 }
 
-// StringReference names the start of an entry of the string table. Adding n
-// names the same entry from its nth byte on. Zero names no string.
+// StringReference names an entry of the string table. Zero names no string.
 func StringReference(index int) uint64 { return uint64(index+1) << 32 }
 
 // Reset empties a buffer of the given total size. It writes only the first
 // HeaderBytes, so header may be the buffer itself or a copy of its start.
 func Reset(header []byte, size int) {
-	binary.LittleEndian.PutUint64(header, 0)
+	clear(header[:HeaderBytes])
 	binary.LittleEndian.PutUint64(header[wordBytes:], uint64((size-HeaderBytes)/wordBytes))
 }
 
@@ -77,8 +81,8 @@ func Write(w io.Writer, buffer []byte, table []string) error {
 			result = fmt.Errorf("the printf buffer is damaged: a record claims %d words", length)
 			break
 		}
-		call := record{words: records[2*wordBytes : length*wordBytes], table: table}
-		format, _ := call.text(word(records, 1))
+		call := record{words: records[2*wordBytes : length*wordBytes], table: table, buffer: buffer}
+		format, _ := call.text(word(records, 1)) // A copied string names no format, and prints nothing.
 		text = call.format(text, format)
 		records = records[length*wordBytes:]
 		if len(text) >= flushBytes {

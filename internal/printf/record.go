@@ -1,6 +1,7 @@
 package printf
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 	"strings"
@@ -12,8 +13,9 @@ const MaxField = 4096
 
 // record is the unread arguments of one call.
 type record struct {
-	words []byte
-	table []string
+	words  []byte
+	table  []string
+	buffer []byte
 }
 
 type argument struct {
@@ -48,12 +50,15 @@ func (r *record) next() (argument, bool) {
 }
 
 func (r *record) text(reference uint64) (string, bool) {
-	index, offset := reference>>32-1, reference&math.MaxUint32
-	if index >= uint64(len(r.table)) || offset > uint64(len(r.table[index])) {
-		return "", false
+	switch upper, start := reference>>32, (reference&math.MaxUint32+2)*wordBytes; {
+	case upper == math.MaxUint32 && start <= uint64(len(r.buffer)):
+		text, _, _ := bytes.Cut(r.buffer[start:], []byte{0})
+		return string(text), true
+	case upper-1 < uint64(len(r.table)):
+		text, _, _ := strings.Cut(r.table[upper-1], "\x00")
+		return text, true
 	}
-	text, _, _ := strings.Cut(r.table[index][offset:], "\x00")
-	return text, true
+	return "", false
 }
 
 func (r *record) format(out []byte, format string) []byte {

@@ -56,6 +56,13 @@ var requirements = []struct {
 	{"", "SPV_INTEL_usm_storage_classes", capabilities{CapabilityUSMStorageClassesALTERA}},
 	{"", "SPV_EXT_arithmetic_fence", capabilities{CapabilityArithmeticFenceEXT}},
 	{"", "SPV_INTEL_arithmetic_fence", nil},
+	{"", "SPV_INTEL_bfloat16_conversion", capabilities{CapabilityBFloat16ConversionINTEL}},
+	{"", "SPV_INTEL_function_pointers", capabilities{CapabilityFunctionPointersINTEL, CapabilityIndirectReferencesINTEL}},
+	{"", "SPV_INTEL_global_variable_host_access", capabilities{CapabilityGlobalVariableHostAccessINTEL}},
+	{"", "SPV_INTEL_global_variable_decorations", capabilities{CapabilityGlobalVariableDecorationsINTEL}},
+	{"", "SPV_INTEL_long_composites", capabilities{CapabilityLongCompositesINTEL}},
+	{"", "SPV_INTEL_long_constant_composite", nil},
+	{"", "SPV_INTEL_split_barrier", capabilities{CapabilitySplitBarrierINTEL}},
 
 	// These only give hints, which the translator uses or drops.
 	{"", "SPV_KHR_float_controls2", capabilities{CapabilityFloatControls2}},
@@ -77,6 +84,8 @@ var requirements = []struct {
 	{"", "SPV_INTEL_fpga_memory_accesses", capabilities{CapabilityFPGAMemoryAccessesALTERA}},
 	{"", "SPV_INTEL_fpga_buffer_location", capabilities{CapabilityFPGABufferLocationALTERA}},
 	{"", "SPV_INTEL_fpga_argument_interfaces", capabilities{CapabilityFPGAArgumentInterfacesALTERA}},
+	{"", "SPV_INTEL_subgroup_buffer_prefetch", capabilities{CapabilitySubgroupBufferPrefetchINTEL}},
+	{"", "SPV_INTEL_global_variable_fpga_decorations", capabilities{CapabilityGlobalVariableFPGADecorationsALTERA}},
 	{"", "SPV_INTEL_fpga_reg", capabilities{CapabilityFPGARegALTERA}},
 
 	{"cl_khr_fp16", "", capabilities{CapabilityFloat16}},
@@ -98,6 +107,8 @@ var requirements = []struct {
 	{"cl_khr_subgroup_non_uniform_arithmetic", "", capabilities{CapabilityGroupNonUniformArithmetic}},
 	{"cl_khr_subgroup_ballot", "", capabilities{CapabilityGroupNonUniformBallot}},
 	{"cl_khr_subgroup_shuffle", "", capabilities{CapabilityGroupNonUniformShuffle}},
+	// No device lists cl_intel_subgroups, which some clients take for a sign of an Intel GPU.
+	{"cl_khr_subgroup_shuffle", "SPV_INTEL_subgroups", capabilities{CapabilitySubgroupShuffleINTEL, CapabilitySubgroupBufferBlockIOINTEL}},
 	{"cl_khr_subgroup_shuffle_relative", "", capabilities{CapabilityGroupNonUniformShuffleRelative}},
 	{"cl_khr_subgroup_clustered_reduce", "", capabilities{CapabilityGroupNonUniformClustered}},
 	{"cl_khr_subgroup_rotate", "SPV_KHR_subgroup_rotate", capabilities{CapabilityGroupNonUniformRotateKHR}},

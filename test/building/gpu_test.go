@@ -12,5 +12,6 @@ func TestBuildingForTheGPU(t *testing.T) {
 		TestUntidySourceBuildsInSilence, TestOptions, TestPointerMismatchIsAWarning, TestImageBuiltInsInOpenCLC12, TestCompileAndLink,
 		TestCompilerFailureCostsOneBuild, TestDamagedBinary, TestBinariesOfEveryFormatStillRun,
 		TestChangedInputIsNeverServedFromTheCache, TestDamagedCacheHeals, TestManyProcessesCompileOnce, TestNoUsableHome,
+		TestSourceBeyondTheSpecification, TestRecursionAroundBarriers, TestRecursionBeyondItsStackFailsTheLaunch,
 	)
 }

@@ -60,3 +60,23 @@ func TestPrintfFromDivergentWorkItems(t *testing.T) {
 		t.Errorf("got %d lines, want %d: %.80q", len(got), len(want), got[:min(len(got), 10)])
 	}
 }
+
+func TestPrintfStringsInEveryAddressSpace(t *testing.T) {
+	t.Parallel()
+	got := cltest.InProcess(t, nil, func(t *testing.T) {
+		e := cltest.New(t)
+		e.Run(e.Kernel(`global char word[] = "variable";
+		void say(constant char *format, const char *text) { printf(format, 1, (global void *)8, text); }
+		kernel void k(global char *given, constant char *fixed) {
+			local char shared[16];
+			char own[3] = {'o', 'w', 'n'};
+			for (int i = 0; i < 16; i++) shared[i] = i < 8 ? '0' + i : 0;
+			printf("%s %s %s %s %.3s %% %-5.2s| %s\n", word, given, fixed + 1, shared, own, own + 1, (char *)0);
+			word[0] = 'V';
+			say(given[0] ? "%d %p %s\n" : "", word);
+		}`, "-cl-std=CL3.0 -w", "k"), []uint64{1}, nil, cltest.Buffer(e, []byte("buffer\x00")), cltest.Buffer(e, []byte("constant\x00")))
+	})
+	if want := "variable buffer onstant 01234567 own % wn   | (null)\n1 0x8 Variable\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -108,6 +108,12 @@ func (e *Env) Source(pieces ...string) Handle {
 	return e.Own("clReleaseProgram", program)
 }
 
+// Module makes a program, not yet built, from SPIR-V.
+func (e *Env) Module(il []byte) Handle {
+	e.T.Helper()
+	return e.Own("clReleaseProgram", MustCreate(e.T, "clCreateProgramWithIL", e.Context, il, len(il)))
+}
+
 // TryBuild builds a program and returns the result with the build log.
 func (e *Env) TryBuild(program Handle, options string) (cl.Code, string) {
 	e.T.Helper()

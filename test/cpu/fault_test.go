@@ -181,3 +181,30 @@ func TestExhaustedAddressSpaceGivesErrorCodes(t *testing.T) {
 		wantWorking(t, e)
 	})
 }
+
+func TestFaultReportNamesTheLine(t *testing.T) {
+	const source = `kernel void stray(global int *sound, global int *absent) {
+		int i = get_global_id(0);
+		sound[i] = i;
+		BARRIER;
+		absent[i] = sound[i ^ 1];
+		sound[i] += 1;
+	}`
+	for _, width := range []string{"auto", "scalar"} {
+		t.Run(width, func(t *testing.T) {
+			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + width}, func(t *testing.T) {
+				e, reports := reporting(t)
+				for _, options := range []string{"-DBARRIER", "-DBARRIER=barrier(2)"} {
+					k := e.Kernel(source, options+" -w -gline-tables-only", "stray")
+					e.SetArgs(k, cltest.Zeros[int32](e, 64), nil)
+					if code := e.Launch(k, nil, sizes(64), sizes(64)); code >= cl.Success {
+						t.Fatalf("the event ended with %v", code)
+					}
+					if text := <-reports; !strings.Contains(text, " at program.cl:5 ") {
+						t.Errorf("%s: the report is %q", options, text)
+					}
+				}
+			})
+		})
+	}
+}

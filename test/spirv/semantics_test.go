@@ -16,12 +16,12 @@ import (
 
 func assembled(e *cltest.Env, text string) cltest.Handle {
 	e.T.Helper()
-	return fromIL(e, spvtest.Assemble(e.T, "1.4", text))
+	return e.Module(spvtest.Assemble(e.T, "1.4", text))
 }
 
 func module(e *cltest.Env, decorations, declarations, body string) cltest.Handle {
 	e.T.Helper()
-	return built(e, fromIL(e, spvtest.Assemble(e.T, "1.3", spvtest.Kernel(decorations, declarations, body))))
+	return built(e, e.Module(spvtest.Assemble(e.T, "1.3", spvtest.Kernel(decorations, declarations, body))))
 }
 
 func linked(e *cltest.Env, objects ...cltest.Handle) cltest.Handle {
@@ -50,8 +50,8 @@ func TestOwnSymbolsDoNotReplaceInstructions(t *testing.T) {
 	// An import is another module's function if there is one, and the built-in otherwise.
 	importer := spvtest.Assemble(t, "1.0", spvtest.Kernel(`OpDecorate %own LinkageAttributes "_Z3maxii" Import`,
 		binarySignature+ownHead+"OpFunctionEnd", body))
-	expect(e, built(e, fromIL(e, importer)), 3, 3)
-	expect(e, linked(e, fromIL(e, importer), e.Source(`int sum(int a, int b) __asm__("_Z3maxii"); int sum(int a, int b) { return a + b; }`)), 3, 4)
+	expect(e, built(e, e.Module(importer)), 3, 3)
+	expect(e, linked(e, e.Module(importer), e.Source(`int sum(int a, int b) __asm__("_Z3maxii"); int sum(int a, int b) { return a + b; }`)), 3, 4)
 
 	// The symbols of these two are not mangled.
 	expect(e, built(e, assembled(e, "OpCapability GenericPointer\n"+spvtest.Kernel(`OpDecorate %own LinkageAttributes "__to_global" Export`,
@@ -197,7 +197,7 @@ func TestWorkgroupVariablesStartWithTheirInitialisers(t *testing.T) {
 
 func TestStructArgumentKeepsItsAlignment(t *testing.T) {
 	e := cltest.New(t)
-	k := e.KernelOf(built(e, fromIL(e, spvtest.Compile(t, `struct __attribute__((aligned(64))) wide { int a[16]; };
+	k := e.KernelOf(built(e, e.Module(spvtest.Compile(t, `struct __attribute__((aligned(64))) wide { int a[16]; };
 		kernel void k(global int *out, struct wide w) { out[0] = w.a[out[0] + 5]; out[1] = *(volatile size_t *)&(size_t){(size_t)&w} % 64; }`, "-O2"))), "k")
 	out := cltest.Zeros[int32](e, 2)
 	e.Run(k, []uint64{1}, nil, out, [16]int32{5: 7})

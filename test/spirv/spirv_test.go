@@ -16,11 +16,6 @@ import (
 //go:embed testdata/kernels.cl
 var kernels string
 
-func fromIL(e *cltest.Env, il []byte) cltest.Handle {
-	e.T.Helper()
-	return e.Own("clReleaseProgram", cltest.MustCreate(e.T, "clCreateProgramWithIL", e.Context, il, len(il)))
-}
-
 func built(e *cltest.Env, program cltest.Handle) cltest.Handle {
 	e.T.Helper()
 	if code, log := e.TryBuild(program, ""); code != cl.Success {
@@ -54,7 +49,7 @@ func TestClangsModulesAgreeWithTheirSource(t *testing.T) {
 	}
 	source := e.Build(kernels, "-cl-std=CL2.0")
 	for _, optimisation := range []string{"-O0", "-O2"} {
-		module := built(e, fromIL(e, spvtest.Compile(t, kernels, optimisation)))
+		module := built(e, e.Module(spvtest.Compile(t, kernels, optimisation)))
 		for name := range strings.SplitSeq(cltest.InfoString(t, "clGetProgramInfo", source, cl.ProgramKernelNames), ";") {
 			got, want := run(module, name), run(source, name)
 			for i := range want {
@@ -85,12 +80,12 @@ func TestEveryVersionAndByteOrder(t *testing.T) {
 	var il []byte
 	for version := range strings.FieldsSeq(cltest.InfoString(t, "clGetDeviceInfo", e.Device, cl.DeviceILVersion)) {
 		il = spvtest.Assemble(t, strings.TrimPrefix(version, "SPIR-V_"), spvtest.Kernel("", "", store("three")))
-		expect(e, built(e, fromIL(e, il)), 3)
+		expect(e, built(e, e.Module(il)), 3)
 	}
 	for word := range slices.Chunk(il, 4) {
 		slices.Reverse(word)
 	}
-	expect(e, built(e, fromIL(e, il)), 3)
+	expect(e, built(e, e.Module(il)), 3)
 }
 
 // Clang writes none of these, and each must fold as it runs.
@@ -111,12 +106,12 @@ func TestInstructionsAndTheirConstantForms(t *testing.T) {
 		ids = append(ids, fmt.Sprint("folded", i), fmt.Sprint("run", i))
 		want = slices.Insert(want, 2*i, want[2*i])
 	}
-	expect(e, built(e, fromIL(e, spvtest.Assemble(t, "1.0", spvtest.Kernel("", declarations, body+store(ids...))))), want...)
+	expect(e, built(e, e.Module(spvtest.Assemble(t, "1.0", spvtest.Kernel("", declarations, body+store(ids...))))), want...)
 }
 
 func TestSpecialisationConstants(t *testing.T) {
 	e := cltest.New(t)
-	program := fromIL(e, spvtest.Assemble(t, "1.1", spvtest.Kernel(
+	program := e.Module(spvtest.Assemble(t, "1.1", spvtest.Kernel(
 		"OpDecorate %length SpecId 4\nOpDecorate %flag SpecId 5\nOpDecorate %real SpecId 6",
 		`%length = OpSpecConstant %int 2
 		%flag = OpSpecConstantFalse %bool
@@ -135,7 +130,7 @@ func TestSpecialisationConstants(t *testing.T) {
 
 	e = cltest.New(t) // a program with kernels cannot be built again
 	il := cltest.InfoSlice[byte](t, "clGetProgramInfo", program, cl.ProgramIL)
-	program = fromIL(e, il)
+	program = e.Module(il)
 	cltest.Must(t, "clSetProgramSpecializationConstant", program, 4, 4, []int32{9})
 	cltest.Must(t, "clSetProgramSpecializationConstant", program, 5, 1, []byte{2})
 	cltest.Must(t, "clSetProgramSpecializationConstant", program, 6, 8, []float64{-42.9})
@@ -153,9 +148,9 @@ func TestModulesLinkWithEachOtherAndWithSource(t *testing.T) {
 	e := cltest.New(t)
 	caller := spvtest.Compile(t, `int twice(int), next(int); kernel void k(global int *out) { *out = next(twice(20)); }`, "-O2")
 	callee := spvtest.Compile(t, `int twice(int x) { return 2 * x; }`, "-O2")
-	expect(e, linked(e, fromIL(e, caller), fromIL(e, callee), e.Source(`int next(int x) { return x + 1; }`)), 41)
+	expect(e, linked(e, e.Module(caller), e.Module(callee), e.Source(`int next(int x) { return x + 1; }`)), 41)
 
-	if code, log := e.TryBuild(fromIL(e, caller), ""); code != cl.BuildProgramFailure || !strings.Contains(log, "undefined function 'twice'") {
+	if code, log := e.TryBuild(e.Module(caller), ""); code != cl.BuildProgramFailure || !strings.Contains(log, "undefined function 'twice'") {
 		t.Errorf("the caller alone: %v\n%s", code, log)
 	}
 }

@@ -37,7 +37,7 @@ type Finding struct {
 
 // Examine runs every check.
 func Examine(ctx context.Context) []Finding {
-	return slices.Concat(checkSettings(), []Finding{checkCompiler(), checkCache()}, checkDevices(ctx), []Finding{checkLoader()})
+	return slices.Concat(checkSettings(), []Finding{checkCompiler(), checkCache()}, checkDevices(ctx), []Finding{checkLoader(), checkAllowList()})
 }
 
 func checkSettings() []Finding {

@@ -697,6 +697,15 @@ var entries = [...]entry{
 		},
 	},
 	{
+		"clEnqueueReadGlobalVariableINTEL", givesCode, 10,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueReadGlobalVariableINTEL(arg[queueID](f, 0), arg[programID](f, 1), arg[cString](f, 2), arg[boolean](f, 3), arg[uint64](f, 4), arg[uint64](f, 5), arg[address](f, 6), arg[ordering](f, 7))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"program", arg[programID](f, 1)}, {"name", arg[cString](f, 2)}, {"blocking_read", arg[boolean](f, 3)}, {"size", arg[uint64](f, 4)}, {"offset", arg[uint64](f, 5)}, {"ptr", arg[address](f, 6)}, {"events", arg[ordering](f, 7)}}
+		},
+	},
+	{
 		"clEnqueueReadImage", givesCode, 11,
 		func(f *Frame) (uintptr, error) {
 			return 0, clEnqueueReadImage(arg[queueID](f, 0), arg[memID](f, 1), arg[boolean](f, 2), arg[*triple](f, 3), arg[*triple](f, 4), arg[uint64](f, 5), arg[uint64](f, 6), arg[address](f, 7), arg[ordering](f, 8))
@@ -847,6 +856,15 @@ var entries = [...]entry{
 		},
 		func(f *Frame) []argument {
 			return []argument{{"command_queue", arg[queueID](f, 0)}, {"buffer", arg[memID](f, 1)}, {"blocking_write", arg[boolean](f, 2)}, {"buffer_origin", arg[*triple](f, 3)}, {"host_origin", arg[*triple](f, 4)}, {"region", arg[*triple](f, 5)}, {"buffer_row_pitch", arg[uint64](f, 6)}, {"buffer_slice_pitch", arg[uint64](f, 7)}, {"host_row_pitch", arg[uint64](f, 8)}, {"host_slice_pitch", arg[uint64](f, 9)}, {"ptr", arg[address](f, 10)}, {"events", arg[ordering](f, 11)}}
+		},
+	},
+	{
+		"clEnqueueWriteGlobalVariableINTEL", givesCode, 10,
+		func(f *Frame) (uintptr, error) {
+			return 0, clEnqueueWriteGlobalVariableINTEL(arg[queueID](f, 0), arg[programID](f, 1), arg[cString](f, 2), arg[boolean](f, 3), arg[uint64](f, 4), arg[uint64](f, 5), arg[address](f, 6), arg[ordering](f, 7))
+		},
+		func(f *Frame) []argument {
+			return []argument{{"command_queue", arg[queueID](f, 0)}, {"program", arg[programID](f, 1)}, {"name", arg[cString](f, 2)}, {"blocking_write", arg[boolean](f, 3)}, {"size", arg[uint64](f, 4)}, {"offset", arg[uint64](f, 5)}, {"ptr", arg[address](f, 6)}, {"events", arg[ordering](f, 7)}}
 		},
 	},
 	{

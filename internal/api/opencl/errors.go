@@ -62,6 +62,8 @@ var coreCodes = []struct {
 	{core.ErrSpecID, cl.InvalidSpecID},
 	{core.ErrProgramState, cl.InvalidOperation},
 	{core.ErrNotBuilt, cl.InvalidProgramExecutable},
+	{core.ErrVariableName, cl.InvalidArgValue},
+	{core.ErrHostAccess, cl.InvalidOperation},
 	{core.ErrKernelName, cl.InvalidKernelName},
 	{core.ErrKernelDefinition, cl.InvalidKernelDefinition},
 	{core.ErrArgIndex, cl.InvalidArgIndex},

@@ -28,6 +28,7 @@ var apiExtensions = []struct {
 	{"cl_ext_buffer_device_address", always},
 	{"cl_ext_cxx_for_opencl", (*computeDevice).hasLanguage20},
 	{"cl_ext_immutable_memory_objects", always},
+	{"cl_intel_global_variable_access", always},
 	{"cl_intel_unified_shared_memory", (*computeDevice).hasSVM},
 	{"cl_heddle_pointer_info", (*computeDevice).hasSVM},
 	{"cl_amd_copy_buffer_p2p", always},
@@ -59,6 +60,8 @@ func extensionVersion(name string) uint32 {
 		return cl.Version(1, 0, 1)
 	case "cl_ext_buffer_device_address":
 		return cl.Version(1, 0, 2)
+	case "cl_intel_global_variable_access":
+		return cl.Version(0, 9, 0)
 	case "cl_intel_unified_shared_memory":
 		return cl.Version(1, 1, 0)
 	case "cl_khr_integer_dot_product":

@@ -59,8 +59,12 @@ type Compile struct {
 	SavedIn string
 }
 
-// SourceName is the file name that a program's source goes by.
-const SourceName = "program.cl"
+// SourceName is the file name that a program's source goes by. With its embedded headers it lies in
+// SourceFolder, which exists only in the compiler's memory and which messages leave out.
+const (
+	SourceName   = "program.cl"
+	SourceFolder = "<source>/"
+)
 
 // Input is a program's text or, when IL is not empty, its SPIR-V module.
 type Input struct {

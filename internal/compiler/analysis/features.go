@@ -27,15 +27,20 @@ func PrimitiveUses(symbol string) abi.Uses {
 	if !isPrimitive {
 		return 0
 	}
-	if strings.HasPrefix(name, "sub_group_") {
+	if name == "sub_group_max_size" {
 		return abi.UsesGroups | abi.UsesSubGroups
+	}
+	if strings.HasPrefix(name, "sub_group_") {
+		return abi.UsesGroups | abi.UsesSubGroups | abi.UsesCollectives
 	}
 	for _, dimension := range []string{"_x", "_y", "_z"} {
 		name = strings.TrimSuffix(name, dimension)
 	}
 	switch name {
-	case "local_id", "local_size", "enqueued_local_size", "group_id", "num_groups", "barrier", "arrivals", "group_slots":
+	case "local_id", "local_size", "enqueued_local_size", "group_id", "num_groups", "arrivals", "group_slots":
 		return abi.UsesGroups
+	case "barrier":
+		return abi.UsesGroups | abi.UsesCollectives
 	case "printf_buffer":
 		return abi.UsesPrintf
 	case "enqueue_tree":

@@ -29,9 +29,9 @@ func lowerPrintf(m llvm.Module, builder llvm.Builder) []string {
 		}
 		p.Before(call)
 		args := call.Args()
-		words := []llvm.Value{p.stringReference(args[0])}
-		for _, arg := range args[1:] {
-			words = append(words, p.argument(arg)...)
+		words := []llvm.Value{p.stringReference(args[0], "__heddle_printf_copy", args[0], llvm.AllOnes(p.word))}
+		for i, arg := range args[1:] {
+			words = append(words, p.argument(args[0], i, arg)...)
 		}
 		writer := p.writer(len(words))
 		p.Before(call)
@@ -47,7 +47,7 @@ func lowerPrintf(m llvm.Module, builder llvm.Builder) []string {
 func (p *printfLowering) constant(value uint64) llvm.Value { return llvm.ConstInt(p.word, value) }
 
 // argument returns an argument's descriptor and values.
-func (p *printfLowering) argument(arg llvm.Value) []llvm.Value {
+func (p *printfLowering) argument(format llvm.Value, index int, arg llvm.Value) []llvm.Value {
 	element, lanes := arg.Type(), []llvm.Value{arg}
 	if element.Kind() == llvm.VectorKind {
 		element, lanes = element.Element(), make([]llvm.Value, element.Len())
@@ -69,31 +69,45 @@ func (p *printfLowering) argument(arg llvm.Value) []llvm.Value {
 		}
 	case llvm.PointerKind:
 		kind = printf.Pointer
-		lanes = []llvm.Value{p.Cast(llvm.PtrToInt, lanes[0], p.word), p.stringReference(lanes[0])}
+		reference := p.stringReference(lanes[0], "__heddle_printf_argument", format, p.constant(uint64(index)), lanes[0])
+		lanes = []llvm.Value{p.Cast(llvm.PtrToInt, lanes[0], p.word), reference}
 	default:
 		lanes = []llvm.Value{p.constant(0)}
 	}
 	return append([]llvm.Value{p.constant(printf.Descriptor(kind, bits, len(lanes)))}, lanes...)
 }
 
-// stringReference names the string at an address. If that is not plainly a
-// literal's, the kernel compares it with the bounds of every constant string.
-func (p *printfLowering) stringReference(address llvm.Value) llvm.Value {
-	if address.Kind() == llvm.GlobalValue && isString(address) {
-		return p.intern(address)
+// stringReference names the string at an address. If that is not plainly a literal's, the kernel
+// calls the given function to copy the string.
+func (p *printfLowering) stringReference(address llvm.Value, function string, args ...llvm.Value) llvm.Value {
+	if global := withoutCasts(address); global.Kind() == llvm.GlobalValue && isString(global) {
+		return p.intern(global)
 	}
-	reference := p.constant(0)
-	if address.Type() != p.module.Context().Pointer(llvm.ConstantSpace) {
-		return reference
+	params := make([]llvm.Type, len(args))
+	for i, arg := range args {
+		if arg.Type().Kind() == llvm.PointerKind {
+			args[i] = p.Cast(llvm.AddrSpaceCast, arg, p.module.Context().Pointer(llvm.GenericSpace))
+		}
+		params[i] = args[i].Type()
 	}
-	for _, global := range p.module.Globals() {
-		if isString(global) && global.Type() == address.Type() {
-			offset := p.Binary(llvm.Sub, p.Cast(llvm.PtrToInt, address, p.word), p.Cast(llvm.PtrToInt, global, p.word))
-			inside := p.ICmp(llvm.ULT, offset, p.constant(uint64(global.ValueType().Len())))
-			reference = p.Select(inside, p.Binary(llvm.Add, p.intern(global), offset), reference)
+	return p.Call(p.module.Declare(function, llvm.FunctionType(p.word, params...)), args...)
+}
+
+// withoutCasts undoes changes of address space, and steps of zero.
+func withoutCasts(address llvm.Value) llvm.Value {
+	op := address.Opcode()
+	if address.Kind() == llvm.ConstantExprValue {
+		op = address.ConstOpcode()
+	}
+	if op != llvm.AddrSpaceCast && op != llvm.BitCast && op != llvm.GEP {
+		return address
+	}
+	for i := 1; i < address.NumOperands(); i++ {
+		if index := address.Operand(i); index.Kind() != llvm.IntValue || index.Uint() != 0 {
+			return address
 		}
 	}
-	return reference
+	return withoutCasts(address.Operand(0))
 }
 
 func isString(global llvm.Value) bool {

@@ -43,11 +43,12 @@ func (b Builder) CondBr(condition Value, yes, no Block) Value {
 }
 
 // Switch branches to cases[i] when the integer value is i.
-func (b Builder) Switch(value Value, otherwise Block, cases ...Block) {
+func (b Builder) Switch(value Value, otherwise Block, cases ...Block) Value {
 	branch := C.LLVMBuildSwitch(b.ref, value.ref, otherwise.ref, C.unsigned(len(cases)))
 	for i, target := range cases {
 		C.LLVMAddCase(branch, ConstInt(value.Type(), uint64(i)).ref, target.ref)
 	}
+	return Value{branch}
 }
 
 // Unreachable ends a block that never runs to its end.

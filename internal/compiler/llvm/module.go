@@ -184,3 +184,6 @@ func (m Module) Aliases() []Value {
 	}
 	return all
 }
+
+// IsNil reports whether m is no module.
+func (m Module) IsNil() bool { return m.ref == nil }

@@ -53,6 +53,7 @@ const (
 	FCmp           Opcode = C.LLVMFCmp
 	Phi            Opcode = C.LLVMPHI
 	Call           Opcode = C.LLVMCall
+	CallBr         Opcode = C.LLVMCallBr
 	Select         Opcode = C.LLVMSelect
 	ExtractElement Opcode = C.LLVMExtractElement
 	InsertElement  Opcode = C.LLVMInsertElement

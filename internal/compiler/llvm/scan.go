@@ -15,8 +15,30 @@ static bool hasOrderedAccess(LLVMValueRef f) {
 		}
 	return false;
 }
+
+static bool hasIndirectCall(LLVMValueRef f) {
+	for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
+		for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+			if ((LLVMIsACallInst(i) || LLVMIsACallBrInst(i)) && !LLVMIsAFunction(LLVMGetCalledValue(i))) return true;
+	return false;
+}
 */
 import "C"
 
 // HasOrderedAccess reports whether a function holds an atomic or volatile access.
 func (v Value) HasOrderedAccess() bool { return bool(C.hasOrderedAccess(v.ref)) }
+
+// IndirectCalls lists the calls of anything but a function: of a pointer, or of inline assembly.
+func (m Module) IndirectCalls() (calls []Value) {
+	for _, f := range m.Functions() {
+		if !C.hasIndirectCall(f.ref) {
+			continue
+		}
+		for _, i := range f.Instructions() {
+			if (i.Opcode() == Call || i.Opcode() == CallBr) && i.Callee().Kind() != FunctionValue {
+				calls = append(calls, i)
+			}
+		}
+	}
+	return calls
+}

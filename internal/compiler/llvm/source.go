@@ -4,7 +4,11 @@ package llvm
 // #include <llvm-c/DebugInfo.h>
 import "C"
 
-import "unsafe"
+import (
+	"slices"
+	"strings"
+	"unsafe"
+)
 
 // SourceText is the text of an instruction's or a function's file, if the debug information
 // embeds it. It lives as long as the context.
@@ -58,16 +62,29 @@ func variableName(variable C.LLVMValueRef) string {
 	return operands[nameOperand].Text()
 }
 
-// Position is where an instruction or function stands in the source. The line is 0 if unknown.
-func (v Value) Position() (file string, line, column int) {
-	line = v.Line()
-	if line == 0 {
-		return "", 0, 0
-	}
-	var length C.unsigned
-	text := C.LLVMGetDebugLocFilename(v.ref, &length)
-	return C.GoStringN(text, C.int(length)), line, int(C.LLVMGetDebugLocColumn(v.ref))
-}
+// libraryFolders hold the headers of SYCL and C++. Their lines tell a kernel's author little.
+var libraryFolders = []string{"/include/sycl/", "/include/c++/", "/include/AdaptiveCpp/"}
 
-// Line is an instruction's source line, or 0.
-func (v Value) Line() int { return int(C.LLVMGetDebugLocLine(v.ref)) }
+// Position is where an instruction stands in the source. The line is 0 if unknown. Code that was
+// inlined from a library's header stands at its call.
+func (v Value) Position() (file string, line, column int) {
+	for at := C.LLVMInstructionGetDebugLoc(v.ref); at != nil; at = C.LLVMDILocationGetInlinedAt(at) {
+		if C.LLVMDILocationGetLine(at) == 0 {
+			break
+		}
+		name := ""
+		if described := C.LLVMDIScopeGetFile(C.LLVMDILocationGetScope(at)); described != nil {
+			var length C.unsigned
+			text := C.LLVMDIFileGetFilename(described, &length)
+			name = C.GoStringN(text, C.int(length))
+		}
+		inLibrary := slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(name, folder) })
+		if line == 0 || !inLibrary {
+			file, line, column = name, int(C.LLVMDILocationGetLine(at)), int(C.LLVMDILocationGetColumn(at))
+		}
+		if !inLibrary {
+			break
+		}
+	}
+	return file, line, column
+}

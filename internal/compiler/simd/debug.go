@@ -7,6 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/debugger"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 )
 
 // A kernel that is built for a debugger takes the scalar lowering and no
@@ -52,6 +53,23 @@ func exposeFrame(f *frame.Frame) {
 	debugger.DescribeCaller(f.Function.Handle(), f.Job.Item.Handle())
 	f.Function.AddAttribute(llvm.OnFunction, "noinline", 0)
 	f.Function.AddAttribute(llvm.OnFunction, "optnone", 0)
+}
+
+// keepOnlyLines replaces a module's debug information by one function's lines, for reports of faults.
+func keepOnlyLines(function llvm.Value) {
+	instructions := function.Instructions()
+	positions := make([]ir.Position, len(instructions))
+	for i, instruction := range instructions {
+		positions[i].File, positions[i].Line, _ = instruction.Position()
+	}
+	function.Module().StripDebugInfo()
+	table := function.Module().NewLineTable()
+	defer table.Finish()
+	for i, at := range positions {
+		if at.Line != 0 {
+			table.Place(instructions[i], at.File, at.Line)
+		}
+	}
 }
 
 // nameCode gives a lowered module's functions the kernel's name, for profilers

@@ -36,7 +36,7 @@ var scalarLowering = pass.Register(pass.Pipeline[*lowering]{
 
 func lowerScalar(l *lowering) error {
 	job, code := l.Job, &l.code
-	if !job.Kernel.Debug {
+	if !job.Item.HasLines() {
 		job.Module.StripDebugInfo()
 	}
 	job.Item.SetLinkage(llvm.Internal)
@@ -114,8 +114,12 @@ func bindItem(f *frame.Frame, answers map[string]llvm.Value, coroutine *frame.Co
 	if f.Job.Kernel.Debug {
 		exposeFrame(f)
 	}
+	onlyLines := !f.Job.Kernel.Debug && f.Job.Item.HasLines()
 	if err := f.Job.Machine.RunPasses(f.Module, "always-inline"); err != nil {
 		return err
+	}
+	if onlyLines {
+		keepOnlyLines(f.Function)
 	}
 	for _, block := range f.Function.Blocks() {
 		for _, instruction := range block.Instructions() {

@@ -1,10 +1,14 @@
 package cpu
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/device/cpu/loader"
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
@@ -63,7 +67,7 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	first := len(e.outputs)
 	if err := e.acquire(command); err != nil {
 		for _, o := range e.outputs[first:] {
-			o.buffer.flush(nil)
+			_ = o.buffer.flush(nil) // No kernel has used it.
 		}
 		e.outputs = e.outputs[:first]
 		return 0, err
@@ -147,9 +151,15 @@ func (e *executor) describe(command *device.Command, outputs []output) []output 
 }
 
 func (e *executor) Retire(ticket device.Ticket) device.Outcome {
+	outcome := e.Stream.Retire(ticket)
+	if fault, ok := errors.AsType[*device.FaultError](outcome.Err); ok {
+		fault.Line = strings.TrimPrefix(loader.SourceLine(fault.Instruction), protocol.SourceFolder)
+	}
 	for len(e.outputs) > 0 && e.outputs[0].ticket == ticket {
-		e.outputs[0].buffer.flush(e.outputs[0].strings)
+		if err := e.outputs[0].buffer.flush(e.outputs[0].strings); err != nil {
+			outcome.Err = fmt.Errorf("%w: %w", device.ErrResources, err) // This says more than the trap that followed.
+		}
 		e.outputs[0], e.outputs = output{}, e.outputs[1:]
 	}
-	return e.Stream.Retire(ticket)
+	return outcome
 }

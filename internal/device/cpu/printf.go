@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"fmt"
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -26,8 +27,10 @@ func newPrintBuffer() (*printBuffer, error) {
 func (b *printBuffer) address() uint64 { return uint64(uintptr(unsafe.Pointer(&b.bytes[0]))) }
 
 // flush prints the records and frees the buffer. Lost output does not fail the
-// launch: the kernel's own calls have reported it.
-func (b *printBuffer) flush(strings []string) {
+// launch: the kernel's own calls have reported it. A failed assertion does.
+func (b *printBuffer) flush(strings []string) error {
 	_ = printf.Write(printf.Stdout{}, b.bytes, strings)
+	err := printf.CheckAssertions(os.Stderr, b.bytes)
 	_ = unix.Munmap(b.bytes)
+	return err
 }

@@ -42,6 +42,20 @@ func (d *Device) Load(executable *build.Binary) (device.Program, error) {
 
 func (p *program) Kernel(index int) device.Kernel { return &p.kernels[index] }
 
+func (p *program) VariableAddress(symbol string) (uint64, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	resolve, err := p.loadVariables()
+	if resolve == nil { // Without an error, no variable has any bytes.
+		return 0, err
+	}
+	address, ok := resolve(symbol)
+	if !ok {
+		return 0, fmt.Errorf("the machine code does not define %s", symbol)
+	}
+	return uint64(address), nil
+}
+
 func (p *program) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

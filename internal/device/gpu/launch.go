@@ -1,7 +1,9 @@
 package gpu
 
 import (
+	"fmt"
 	"iter"
+	"os"
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -108,6 +110,9 @@ func (e *executor) launch(l *device.Launch, r *receipt) (finished bool, err erro
 		return false, err
 	}
 	_ = printf.Write(printf.Stdout{}, buffer, p.strings) // output that nobody reads does not fail the launch
+	if err := printf.CheckAssertions(os.Stderr, buffer); err != nil {
+		return false, fmt.Errorf("%w: %w", device.ErrResources, err)
+	}
 	return true, nil
 }
 

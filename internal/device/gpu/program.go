@@ -2,6 +2,8 @@ package gpu
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -35,6 +37,18 @@ func (p *program) Kernel(index int) device.Kernel {
 		p.kernels[index] = newKernel(p, &p.executable.Program.Kernels[index])
 	}
 	return p.kernels[index]
+}
+
+func (p *program) VariableAddress(symbol string) (uint64, error) {
+	variables, err := p.loadVariables()
+	if variables == nil { // Without an error, no variable has any bytes.
+		return 0, err
+	}
+	i := slices.IndexFunc(variables, func(v abi.Variable) bool { return v.Name == symbol })
+	if i < 0 {
+		return 0, fmt.Errorf("the GPU's code does not define %s", symbol)
+	}
+	return variables[i].Address, nil
 }
 
 func (p *program) Close() {

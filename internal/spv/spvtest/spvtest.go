@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/heddle-cl/heddle/internal/spv/producer"
 )
 
 // Assemble returns the module of an assembly text, for a version such as "1.4".
@@ -15,10 +17,17 @@ func Assemble(t testing.TB, version, text string) []byte {
 }
 
 // Compile returns the module that clang makes of OpenCL C 2.0.
-func Compile(t testing.TB, source, optimisation string) []byte {
+func Compile(t testing.TB, source, options string) []byte {
 	t.Helper()
-	return filter(t, source, "clang-22", "--target=spirv64", "-cl-std=CL2.0", optimisation, "-w", "-c", "-xcl", "-o", "-", "-")
+	module, err := producer.Compile(Clang+" -cl-std=CL2.0", source, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return module
 }
+
+// Clang is the producer that comes with the compiler.
+const Clang = "clang-22 --target=spirv64 -w -c -xcl -o - -"
 
 // Kernel returns the text of a module whose kernel k runs the body. Its argument
 // %out points to global integers of type %int.

@@ -3,6 +3,7 @@
 #include "builtins.h"
 
 #include <clang/AST/ASTMutationListener.h>
+#include <clang/AST/Attr.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
@@ -43,6 +44,33 @@ class BuiltIns : public ExternalSemaSource, public ASTMutationListener {
   private:
     llvm::SmallVector<NamedDecl *> overloads(DeclarationName name) {
         if (auto known = declared_.find(name); known != declared_.end()) return known->second;
+        auto found = clangsOverloads(name);
+        if (!found.empty()) addWideAtomics(name, found);
+        return declared_[name] = found;
+    }
+
+    // OpenCL has atomic_add and its kin for 32 bits, and atom_add for 64 too. Programs mix the names up,
+    // and clang would pass a 64-bit pointer to a 32-bit function.
+    void addWideAtomics(DeclarationName name, llvm::SmallVector<NamedDecl *> &found) {
+        StringRef operation = name.isIdentifier() ? name.getAsIdentifierInfo()->getName() : "";
+        if (!operation.consume_front("atomic_")) return;
+        ASTContext &types = sema_.Context;
+        std::string proper = "atom_" + operation.str();
+        std::string warning = "OpenCL calls this function '" + proper + "' for 64 bits";
+        for (NamedDecl *overload : clangsOverloads(&types.Idents.get(proper))) {
+            FunctionDecl *model = overload->getAsFunction();
+            if (types.getTypeSize(model->getReturnType()) != 64) continue;
+            auto *twin = FunctionDecl::Create(types, model->getDeclContext(), {}, {}, name, model->getType(), nullptr, SC_Extern);
+            twin->setImplicit();
+            twin->setParams(model->parameters());
+            twin->setAttrs(model->getAttrs());
+            Expr *always = IntegerLiteral::Create(types, llvm::APInt(32, 1), types.IntTy, {});
+            twin->addAttr(DiagnoseIfAttr::CreateImplicit(types, always, warning, DiagnoseIfAttr::DS_warning, "", false, twin));
+            found.push_back(twin);
+        }
+    }
+
+    llvm::SmallVector<NamedDecl *> clangsOverloads(DeclarationName name) {
         LookupResult result(sema_, name, SourceLocation(), Sema::LookupOrdinaryName);
         language_.DeclareOpenCLBuiltins = true;
         sema_.LookupBuiltin(result);
@@ -50,7 +78,7 @@ class BuiltIns : public ExternalSemaSource, public ASTMutationListener {
         llvm::SmallVector<NamedDecl *> found;
         for (NamedDecl *overload : result)
             if (isa<FunctionDecl>(overload) && !overload->hasAttr<BuiltinAttr>()) found.push_back(overload);
-        return declared_[name] = found;
+        return found;
     }
 
     bool sameParameters(const FunctionDecl &a, const FunctionDecl &b) const {

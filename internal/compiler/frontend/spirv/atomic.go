@@ -41,6 +41,12 @@ var atomicStatements = map[spv.Op]statement{
 	spv.OpControlBarrier: func(t *translator, in instruction) {
 		t.builtIn(voidType, t.groupPrefix(in)+"barrier", impure, t.fenceFlags(in, 2), t.memoryScope(in, 1))
 	},
+	// Every work-item that arrives must also wait, so the wait can be the whole barrier.
+	spv.OpControlBarrierArriveINTEL: func(*translator, instruction) {},
+	spv.OpControlBarrierWaitINTEL: func(t *translator, in instruction) {
+		const allMemory = 7 // The arrival may have named other memory than the wait.
+		t.builtIn(voidType, t.groupPrefix(in)+"barrier", impure, plain(int32Literal(allMemory)), t.memoryScope(in, 1))
+	},
 	spv.OpMemoryBarrier: func(t *translator, in instruction) {
 		order := param{value: int32Literal(uint64(t.orderOf(in, 1))), enum: "memory_order"}
 		t.builtIn(voidType, "atomic_work_item_fence", impure, t.fenceFlags(in, 1), order, t.memoryScope(in, 0))

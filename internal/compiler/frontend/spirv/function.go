@@ -3,6 +3,7 @@ package spirv
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/spv"
@@ -31,6 +32,7 @@ type body struct {
 	edges map[[2]uint32]int
 	// phis are written last, as they may name later values. The key is a line.
 	phis map[int]phi
+	sourcePlace
 }
 
 type phi struct {
@@ -50,9 +52,10 @@ type (
 
 var (
 	expressions = merge(controlExpressions, chainExpressions, memoryExpressions, compositeExpressions, arithmeticExpressions,
-		conversionExpressions, atomicExpressions, groupExpressions, imageExpressions, pipeExpressions, enqueueExpressions)
+		conversionExpressions, atomicExpressions, groupExpressions, imageExpressions, pipeExpressions, enqueueExpressions,
+		intelSubGroupExpressions, bfloat16Expressions, functionPointerExpressions)
 	statements = merge(controlStatements, memoryStatements, atomicStatements, groupStatements, imageStatements,
-		pipeStatements, enqueueStatements)
+		pipeStatements, enqueueStatements, intelSubGroupStatements)
 )
 
 func merge[T any](tables ...map[spv.Op]T) map[spv.Op]T {
@@ -81,7 +84,7 @@ var controlExpressions = map[spv.Op]expression{
 
 var controlStatements = map[spv.Op]statement{
 	spv.OpLabel: func(t *translator, in instruction) {
-		t.body.block = in.word(0)
+		t.body.block, t.body.at = in.word(0), position{}
 		t.label(fmt.Sprintf("block%d", in.word(0)))
 	},
 	spv.OpBranch: func(t *translator, in instruction) { t.emitf("br %s", t.edge(in.word(0))) },
@@ -114,15 +117,19 @@ func (t *translator) functionOf(id uint32) *function {
 
 func (t *translator) functionInstruction(in instruction) {
 	switch in.op {
-	case spv.OpNop, spv.OpLine, spv.OpNoLine, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop,
+	case spv.OpNop, spv.OpSubgroupBlockPrefetchINTEL, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop,
 		spv.OpLoopControlINTEL, spv.OpAliasDomainDeclINTEL, spv.OpAliasScopeDeclINTEL, spv.OpAliasScopeListDeclINTEL:
+		return
+	case spv.OpLine, spv.OpNoLine:
+		t.moveTo(in)
 		return
 	case spv.OpFunction:
 		t.body, t.referrer = newBody(t.functionOf(in.word(1))), in.word(1)
 		return
 	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
 		if t.instructionSet(in) != spv.StandardSet {
-			return // debug information
+			t.debugInstruction(in)
+			return
 		}
 	}
 	if t.body == nil {
@@ -237,12 +244,16 @@ func (t *translator) writeBody(head string) {
 	if len(b.lines) == 0 {
 		panic(fail("a function that is not imported has no body"))
 	}
-	t.out.WriteString("define " + head + " {\n")
-	for _, lines := range [][]string{b.lines[:1], b.prologue, b.lines[1:], {"}\n"}} {
-		for _, line := range lines {
-			t.out.WriteString(line + "\n")
+	subprogram, nowhere := t.describeFunction()
+	t.out.WriteString("define " + head + subprogram + " {\n")
+	for _, line := range slices.Concat(b.lines[:1], b.prologue, b.lines[1:]) {
+		t.out.WriteString(line)
+		if isInstruction := strings.HasPrefix(line, " "); isInstruction && !strings.Contains(line, locationMark) {
+			t.out.WriteString(t.spend(nowhere))
 		}
+		t.out.WriteByte('\n')
 	}
+	t.out.WriteString("}\n\n")
 	t.body = nil
 }
 
@@ -264,16 +275,16 @@ func (t *translator) helper(name, head string, build func()) {
 // inPrologue sends what build emits to the start of the function.
 func (t *translator) inPrologue(build func()) {
 	b := t.body
-	lines := b.lines
-	b.lines = nil
+	lines, at := b.lines, b.at
+	b.lines, b.at = nil, position{}
 	build()
-	b.prologue, b.lines = append(b.prologue, b.lines...), lines
+	b.prologue, b.lines, b.at = append(b.prologue, b.lines...), lines, at
 }
 
 func (t *translator) label(name string) { t.body.lines = append(t.body.lines, name+":") }
 
 func (t *translator) emitf(format string, args ...any) {
-	t.body.lines = append(t.body.lines, t.spend("  "+fmt.Sprintf(format, args...)))
+	t.body.lines = append(t.body.lines, t.spend("  "+fmt.Sprintf(format, args...)+t.location()))
 }
 
 // emit appends an instruction that yields a value of the given type.

@@ -65,9 +65,14 @@ func (t *translator) writeKernel(entry entryPoint) {
 
 // attach writes a metadata node and returns the text that attaches it to a function.
 func (t *translator) attach(kind string, operands ...string) string {
+	return fmt.Sprintf(" !%s %s", kind, t.node("!{"+strings.Join(operands, ", ")+"}"))
+}
+
+// node writes metadata, and returns its name.
+func (t *translator) node(text string) string {
 	t.metadata++
-	t.write("!%d = !{%s}\n", t.metadata, strings.Join(operands, ", "))
-	return fmt.Sprintf(" !%s !%d", kind, t.metadata)
+	t.write("!%d = %s\n", t.metadata, text)
+	return fmt.Sprintf("!%d", t.metadata)
 }
 
 // An argument is what clGetKernelArgInfo tells of a parameter.

@@ -3,6 +3,7 @@ package spirv
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,8 +46,9 @@ func (t *translator) moduleInstruction(in instruction) {
 	switch in.op {
 	case spv.OpNop, spv.OpSource, spv.OpSourceContinued, spv.OpSourceExtension, spv.OpMemberName, spv.OpLine,
 		spv.OpNoLine, spv.OpModuleProcessed, spv.OpDecorationGroup, spv.OpMemberDecorate, spv.OpGroupMemberDecorate,
-		spv.OpDecorateString, spv.OpMemberDecorateString, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR,
-		spv.OpAliasDomainDeclINTEL, spv.OpAliasScopeDeclINTEL, spv.OpAliasScopeListDeclINTEL:
+		spv.OpDecorateString, spv.OpMemberDecorateString, spv.OpAliasDomainDeclINTEL, spv.OpAliasScopeDeclINTEL, spv.OpAliasScopeListDeclINTEL:
+	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
+		t.debugInstruction(in)
 	case spv.OpCapability, spv.OpExtension, spv.OpExtInstImport, spv.OpMemoryModel:
 		t.checkEnvironment(in)
 	case spv.OpEntryPoint:
@@ -118,9 +120,20 @@ type linkage struct {
 	imported bool
 }
 
+// assertFail is the function of cl_intel_devicelib_assert. DPC++ links in a version for devices that
+// lack the extension, which the built-in one replaces.
+const assertFail = "__devicelib_assert_fail"
+
 func (t *translator) linkageOf(id uint32) linkage {
-	if operands, ok := t.decorations[id][spv.DecorationLinkageAttributes]; ok {
-		name, rest := instruction{args: operands}.text(0)
+	name, rest := t.names[id], []uint32(nil)
+	operands, linked := t.decorations[id][spv.DecorationLinkageAttributes]
+	if linked {
+		name, rest = instruction{args: operands}.text(0)
+	}
+	if name == assertFail {
+		return linkage{symbol: symbol(BuiltInPrefix + name), keyword: "external ", imported: true}
+	}
+	if linked {
 		// Producers export a kernel's body under the kernel's own name.
 		isKernel := slices.ContainsFunc(t.entryPoints, func(e entryPoint) bool { return e.name == name })
 		switch kind := spv.LinkageType((instruction{args: rest}).word(0)); {
@@ -136,3 +149,8 @@ func (t *translator) linkageOf(id uint32) linkage {
 	}
 	return linkage{symbol: symbol(fmt.Sprintf("spirv.%d.%s", id, t.names[id])), keyword: "internal "}
 }
+
+var internalSymbol = regexp.MustCompile(`^spirv\.\d+\.(.+)`)
+
+// SourceName returns what a module calls the function or variable with a symbol.
+func SourceName(symbol string) string { return internalSymbol.ReplaceAllString(symbol, "$1") }

@@ -5,6 +5,7 @@ package spirv
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ type Options struct {
 	Constants map[uint32]uint64
 	// UniformGroups says that every kernel's local size divides its global size.
 	UniformGroups bool
+	// Debug asks for code that a debugger can follow, if the module has source lines.
+	Debug bool
 	// Support is what the device accepts.
 	Support spv.Support
 }
@@ -68,7 +71,8 @@ type translator struct {
 	values    map[uint32]value
 	functions map[uint32]*function
 
-	body *body // the function being written
+	body  *body // the function being written
+	debug debugInfo
 
 	out          strings.Builder
 	textBytes    int
@@ -96,6 +100,7 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 		functions:    map[uint32]*function{},
 		defined:      map[string]bool{},
 		declarations: map[string]string{},
+		debug:        debugInfo{records: map[uint32]debugRecord{}, nodes: map[string]string{}, inlined: map[uint32]string{}},
 	}
 	var where string
 	var current spv.Instruction
@@ -115,9 +120,10 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 	t.out.WriteString(preamble)
 	// Calls may precede their callees, so bodies wait for a second pass.
 	inFunctions := false
-	for current = range module.Instructions() {
+	for current = range joined(module.Instructions()) {
 		in := instruction{op: current.Op, args: current.Operands}
 		t.require(in.op.Capabilities()...) // a capability may have been declared only implicitly
+		t.debug.hasLines = t.debug.hasLines || t.isLine(in)
 		switch {
 		case in.op == spv.OpFunction:
 			inFunctions = true
@@ -127,7 +133,7 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 		}
 	}
 	inFunctions = false
-	for current = range module.Instructions() {
+	for current = range joined(module.Instructions()) {
 		inFunctions = inFunctions || current.Op == spv.OpFunction
 		if inFunctions {
 			t.functionInstruction(instruction{op: current.Op, args: current.Operands})
@@ -144,6 +150,32 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 		}
 	}
 	return t.out.String(), nil
+}
+
+var continuations = []spv.Op{
+	spv.OpTypeStructContinuedINTEL, spv.OpConstantCompositeContinuedINTEL, spv.OpSpecConstantCompositeContinuedINTEL,
+	spv.OpCompositeConstructContinuedINTEL,
+}
+
+// joined puts the composites together again that were too long for one instruction.
+func joined(instructions iter.Seq[spv.Instruction]) iter.Seq[spv.Instruction] {
+	return func(yield func(spv.Instruction) bool) {
+		var whole spv.Instruction // It starts as OpNop.
+		for next := range instructions {
+			switch {
+			case next.Op == spv.OpCompositeConstructContinuedINTEL: // It alone repeats a type and an id.
+				whole.Operands = append(whole.Operands, next.Operands[min(2, len(next.Operands)):]...)
+			case slices.Contains(continuations, next.Op):
+				whole.Operands = append(whole.Operands, next.Operands...)
+			case !yield(whole):
+				return
+			default:
+				whole = next
+				whole.Operands = slices.Clip(whole.Operands)
+			}
+		}
+		yield(whole)
+	}
 }
 
 // An instruction is one instruction's operands. Once withResult has taken the

@@ -31,7 +31,7 @@ const (
 var addressSpaces = map[spv.StorageClass]int{
 	spv.StorageClassFunction: 0, spv.StorageClassInput: 0, spv.StorageClassCrossWorkgroup: 1,
 	spv.StorageClassUniformConstant: 2, spv.StorageClassWorkgroup: 3, spv.StorageClassGeneric: 4,
-	spv.StorageClassDeviceOnlyALTERA: 1, spv.StorageClassHostOnlyALTERA: 1,
+	spv.StorageClassDeviceOnlyALTERA: 1, spv.StorageClassHostOnlyALTERA: 1, spv.StorageClassCodeSectionINTEL: 0,
 }
 
 // maxTypeDepth keeps recursion over types shallow, here and in LLVM.

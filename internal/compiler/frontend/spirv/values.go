@@ -188,6 +188,8 @@ func (t *translator) constant(in instruction) value {
 		const nearest = 0x10 // CLK_FILTER_NEAREST, which CLK_FILTER_LINEAR follows
 		addressing, normalised, linear := in.word(0), in.word(1)&1, in.word(2)&1
 		return t.sampler(uint64(addressing<<1 | normalised | nearest<<linear))
+	case spv.OpConstantFunctionPointerINTEL:
+		return t.functionPointer(in)
 	case spv.OpSpecConstantOp:
 		return t.fold(instruction{op: spv.Op(in.word(0) & 0xffff), result: in.result, id: in.id, args: in.from(1)})
 	default:

@@ -41,7 +41,7 @@ func (t *translator) globalVariable(in instruction) value {
 		t.declarations[link.symbol] = head + " " + pointee.stored().llvm
 	} else {
 		t.define(link.symbol)
-		t.write("%s %s%s\n", head, contents, alignClause(t.alignmentOf(in.id, pointee)))
+		t.write("%s %s%s%s\n", head, contents, alignClause(t.alignmentOf(in.id, pointee)), t.hostAccess(in.id))
 	}
 	return pointer
 }

@@ -123,6 +123,7 @@ func (e *control) block(b *ir.Block) {
 		e.packed = access.FindPacked(e.a.Analysis, b, groups, e.users)
 	}
 	for _, v := range b.Values {
+		e.frame.Job.Lines.Follow(e.Builder.Builder.Builder, v.At.File, v.At.Line)
 		switch v.Op {
 		case llvm.Load, llvm.Store:
 			memory{e.values}.accessGroup(groups[v])

@@ -36,6 +36,8 @@ type group struct {
 func Kernel(k *transform.Kernel) (abi.CPUCode, error) {
 	k.Job.Module.StripDebugInfo()
 	k.Job.Item.DeleteFunction()
+	k.Job.Lines = k.Job.Module.NewLineTable()
+	defer k.Job.Lines.Finish()
 	span, rows := 1, 1
 	for _, r := range k.Regions {
 		usual := r.Versions()[0].Interleaving

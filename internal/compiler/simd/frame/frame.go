@@ -44,6 +44,8 @@ type Job struct {
 	// Structs says which parameters are the address of their argument's bytes.
 	Structs       []bool
 	PrivateCopies []PrivateCopy
+	// Lines takes the source lines of vector code while that is emitted.
+	Lines *llvm.LineTable
 }
 
 // Frame is a function that runs part of one work-group.

@@ -46,7 +46,9 @@ func load(object []byte, resolve func(string) (uintptr, bool)) (*Object, error) 
 		return nil, err
 	}
 	tellPerf(img)
-	return &Object{mapping: img.mapping, exports: img.exports(), debugger: tellDebugger(img)}, nil
+	o := &Object{mapping: img.mapping, exports: img.exports(), debugger: tellDebugger(img)}
+	noteLines(o, img)
+	return o, nil
 }
 
 func (img *image) exports() map[string]uintptr {
@@ -71,6 +73,7 @@ func (o *Object) Close() {
 		return
 	}
 	o.debugger.remove()
+	described.Delete(o)
 	_ = syscall.Munmap(o.mapping) // fails only for a range that is not mapped
 	*o = Object{}
 }

@@ -33,3 +33,5 @@ void abandon_call(ucontext_t *context, void *resume_stack) {
     context->uc_mcontext.gregs[REG_RSP] = (greg_t)resume_stack;
     context->uc_mcontext.gregs[REG_RIP] = (greg_t)heddle_call_faulted;
 }
+
+uintptr_t interrupted_at(const ucontext_t *context) { return context->uc_mcontext.gregs[REG_RIP]; }

@@ -150,6 +150,7 @@ struct call {
 // Calls the entry on another stack. Returns true, or false if a fault handler called abandon_call.
 bool heddle_call(const void *work, void *scratch, uint64_t first, uint64_t count, const struct call *call);
 void abandon_call(ucontext_t *context, void *resume_stack);
+uintptr_t interrupted_at(const ucontext_t *context);
 
 // transfer.c; both have the signature of a kernel's entry.
 void transfer_copy(const void *work, void *scratch, uint64_t first, uint64_t count);

@@ -78,7 +78,7 @@ enum heddle_cause {
 
 struct heddle_failure {
     enum heddle_cause cause;
-    uint64_t task, address;
+    uint64_t task, address, instruction;
     uint64_t first, count; // the units among which it happened
 };
 

@@ -108,7 +108,8 @@ static bool resume_runner(const siginfo_t *info, ucontext_t *context) {
     if (!info || info->si_code <= 0) return false; // another thread or process sent it
     for (struct runner *runner = LOAD(runners); runner; runner = runner->next) {
         if (LOAD(runner->guarded) != pthread_self()) continue;
-        runner->failure = (struct heddle_failure){.cause = cause_of(runner, info), .address = (uintptr_t)info->si_addr};
+        runner->failure = (struct heddle_failure){
+            .cause = cause_of(runner, info), .address = (uintptr_t)info->si_addr, .instruction = interrupted_at(context)};
         abandon_call(context, runner->resume_stack);
         return true;
     }

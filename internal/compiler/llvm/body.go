@@ -1,0 +1,48 @@
+package llvm
+
+/*
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+*/
+import "C"
+
+// RunPasses runs a pipeline of function passes, written as for opt's -passes, on one function.
+func (v Value) RunPasses(pipeline string) error {
+	options := C.LLVMCreatePassBuilderOptions()
+	defer C.LLVMDisposePassBuilderOptions(options)
+	return takeError(C.LLVMRunPassesOnFunction(v.ref, cString(pipeline), nil, options))
+}
+
+// MoveBodyTo appends a function's blocks to another's. They keep their source lines, and the
+// function is left with no body and no debug information.
+func (v Value) MoveBodyTo(other Value) {
+	for _, block := range v.Blocks() {
+		C.LLVMRemoveBasicBlockFromParent(block.ref)
+		C.LLVMAppendExistingBasicBlock(other.ref, block.ref)
+	}
+	v.DropSubprogram()
+}
+
+// SetCallee makes a call go to another function of the same type.
+func (v Value) SetCallee(function Value) { v.SetOperand(v.NumOperands()-1, function) }
+
+// AddCase gives a switch one more target.
+func (v Value) AddCase(value Value, to Block) { C.LLVMAddCase(v.ref, value.ref, to.ref) }
+
+// AssemblyText is the template of an inline assembly value.
+func (v Value) AssemblyText() string {
+	var length C.size_t
+	text := C.LLVMGetInlineAsmAsmString(v.ref, &length)
+	return C.GoStringN(text, C.int(length))
+}
+
+// HasAssembly reports whether the module has assembly outside its functions.
+func (m Module) HasAssembly() bool {
+	var length C.size_t
+	C.LLVMGetModuleInlineAsm(m.ref, &length)
+	return length > 0
+}
+
+// DropSubprogram removes a function's own debug information.
+func (v Value) DropSubprogram() { C.LLVMSetSubprogram(v.ref, nil) }
