@@ -23,7 +23,7 @@ import (
 type options struct {
 	runtimes              []string
 	gpu                   bool
-	width                 string
+	width, producer       string
 	scale                 float64
 	rounds                int
 	slice, warmup         time.Duration
@@ -71,6 +71,7 @@ func newCommand() *cobra.Command {
 			"optional @WIDTH, @bounds or @check (default heddle,pocl,intel; with --gpu heddle,nvidia)")
 	flags.BoolVar(&o.gpu, "gpu", false, "run on each runtime's first GPU")
 	flags.StringVar(&o.width, "width", "", "force avx512, avx2 or sse4 on every runtime; Heddle also has scalar")
+	flags.StringVar(&o.producer, "producer", "clang-22 --target=spirv64 -O2 -w -c -xcl -o - -", "the `command` that makes the modules for NAME@spirv")
 	flags.Float64Var(&o.scale, "scale", 0, "multiply the work (default 1; with --gpu 16; with --check 1/64)")
 	flags.IntVar(&o.rounds, "rounds", 5, "turns that each runtime gets at each workload")
 	flags.DurationVar(&o.slice, "slice", 30*time.Millisecond, "length of a turn")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/heddle-cl/heddle/bench/client"
 	"github.com/heddle-cl/heddle/bench/job"
 	"github.com/heddle-cl/heddle/bench/report"
 	"github.com/heddle-cl/heddle/bench/workload"
@@ -50,6 +51,9 @@ func (r *runner) addWorker(spec string) error {
 	found, err := findICD(spec, r.width, filepath.Join(r.folder, strconv.Itoa(len(r.workers))))
 	if err != nil {
 		return err
+	}
+	if _, kind, _ := strings.Cut(found.name, "@"); kind == viaSPIRV {
+		found.env = append(found.env, client.ProducerVariable+"="+r.producer)
 	}
 	if slices.ContainsFunc(r.workers, func(w *worker) bool { return w.name == found.name }) {
 		return fmt.Errorf("runtime %s is named twice", found.name)

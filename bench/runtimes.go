@@ -41,6 +41,9 @@ var checks = map[string][]string{
 	"check":  {"HEDDLE_CHECK=all", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1"},
 }
 
+// viaSPIRV, after a runtime's name and an @, gives it modules in place of sources.
+const viaSPIRV = "spirv"
+
 // oneThread holds the settings that leave each runtime one thread for kernels.
 var oneThread = []string{"HEDDLE_CPU_THREADS=1", "POCL_CPU_MAX_CU_COUNT=1", "DPCPP_CPU_NUM_CUS=1", "OCLGRIND_NUM_THREADS=1"}
 
@@ -50,7 +53,7 @@ func findICD(spec, width, folder string) (icd, error) {
 	name, library, _ := strings.Cut(spec, "=")
 	kind, ownWidth, _ := strings.Cut(name, "@")
 	checking := checks[ownWidth]
-	if checking == nil {
+	if checking == nil && ownWidth != viaSPIRV {
 		width = cmp.Or(ownWidth, width)
 	}
 	forced, ok := widths[width]

@@ -10,9 +10,11 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/bench/job"
+	"github.com/heddle-cl/heddle/internal/spv/producer"
 )
 
 // build builds the job's program, and makes a kernel for each launch.
@@ -24,12 +26,9 @@ func (t *Task) build() error {
 	if t.job.Rebuild {
 		text = fmt.Sprintf("#define SALT %d\n%s", 1<<30+rand.IntN(1<<30), text)
 	}
-	source := C.CString(text)
-	defer C.free(unsafe.Pointer(source))
-	var code C.cl_int
-	program := C.clCreateProgramWithSource(t.device.context, 1, &source, nil, &code)
-	if code != 0 {
-		return check("clCreateProgramWithSource", code)
+	program, err := t.createProgram(text)
+	if err != nil {
+		return err
 	}
 	defer C.clReleaseProgram(program)
 	options := C.CString(t.job.Options)
@@ -48,6 +47,25 @@ func (t *Task) build() error {
 		}
 	}
 	return nil
+}
+
+// ProducerVariable, in a client's environment, holds a command that turns each source into SPIR-V.
+const ProducerVariable = "BENCH_PRODUCER"
+
+func (t *Task) createProgram(text string) (C.cl_program, error) {
+	var code C.cl_int
+	if command := os.Getenv(ProducerVariable); command != "" {
+		module, err := producer.Compile(command, text, t.job.Options)
+		if err != nil {
+			return nil, err
+		}
+		program := C.clCreateProgramWithIL(t.device.context, address(module), C.size_t(len(module)), &code)
+		return program, check("clCreateProgramWithIL", code)
+	}
+	source := C.CString(text)
+	defer C.free(unsafe.Pointer(source))
+	program := C.clCreateProgramWithSource(t.device.context, 1, &source, nil, &code)
+	return program, check("clCreateProgramWithSource", code)
 }
 
 func (t *Task) makeKernel(program C.cl_program, step job.Step) error {

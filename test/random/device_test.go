@@ -77,6 +77,9 @@ func (s *server) serveJob() (result outcome) {
 		}
 	}()
 	program := s.Source(s.Text)
+	if s.IL != nil {
+		program = s.Module(s.IL)
+	}
 	if code, log := s.TryBuild(program, s.Options); code != cl.Success {
 		fail(buildFails, "%v\n%s", code, log)
 	}

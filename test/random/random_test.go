@@ -32,6 +32,7 @@ var (
 	reduceTime = flag.Duration("reduce", 30*time.Second, "how long to spend on making a failed kernel smaller")
 	sourceFile = flag.String("source", "", "run the kernel in this file with the inputs of -seed")
 	keepFolder = flag.String("keep", "", "write the kernels that fail to this folder")
+	producedBy = flag.String("producer", "", "run the kernels as the SPIR-V that this command makes of them")
 	dumpFolder = flag.String("dump", "", "write the kernels to this folder, and run none")
 )
 
@@ -140,6 +141,8 @@ type campaign struct {
 	device      generate.Device
 	settings    []string
 	ran, failed atomic.Int64
+	// skipped counts the kernels that the producer could not compile.
+	skipped atomic.Int64
 }
 
 func (c *campaign) run() {
@@ -171,6 +174,11 @@ func (c *campaign) run() {
 		group.Wait()
 	}
 	c.t.Logf("%d kernels ran, and %d failed", c.ran.Load(), c.failed.Load())
+	if skipped := c.skipped.Load(); skipped > c.ran.Load() {
+		c.t.Errorf("the producer failed on %d kernels", skipped)
+	} else if skipped > 0 {
+		c.t.Logf("the producer failed on %d more", skipped)
+	}
 }
 
 func (c *campaign) try(w *worker, seed uint64) {
@@ -181,6 +189,10 @@ func (c *campaign) try(w *worker, seed uint64) {
 		return
 	}
 	problem := w.run(kernel)
+	if problem.Kind == notProduced {
+		c.skipped.Add(1)
+		return
+	}
 	position := c.ran.Add(1)
 	if problem.Kind == "" {
 		return

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/heddle-cl/heddle/internal/cl"
+	"github.com/heddle-cl/heddle/internal/spv/producer"
 	"github.com/heddle-cl/heddle/test/cltest"
 	"github.com/heddle-cl/heddle/test/random/generate"
 	"github.com/heddle-cl/heddle/test/random/oracle"
@@ -33,10 +34,12 @@ func TestMain(m *testing.M) {
 // job is a case as a worker gets it.
 type job struct {
 	Text, Options string
-	Memories      []oracle.Memory
-	Launches      []oracle.Launch
-	Want          [][]oracle.Contents
-	Repeats       bool
+	// IL, if not nil, is built in place of the text.
+	IL       []byte
+	Memories []oracle.Memory
+	Launches []oracle.Launch
+	Want     [][]oracle.Contents
+	Repeats  bool
 	// SubGroupSize is what Want holds for, or 0 if it holds for any.
 	SubGroupSize int
 }
@@ -57,6 +60,7 @@ const (
 	launchFails = "launch fails"
 	callFails   = "a call fails"
 	wrongSize   = "wrong sub-group size"
+	notProduced = "the producer fails"
 	refused     = "no valid kernel"
 )
 
@@ -118,6 +122,12 @@ func (w *worker) stop() string {
 // run holds a case to the sub-group size that its kernel reports.
 func (w *worker) run(c *generate.Case) outcome {
 	j := job{Text: c.Program.String(), Options: c.Options, Memories: c.Memories, Launches: c.Launches, Repeats: c.Repeats}
+	if *producedBy != "" {
+		var err error
+		if j.IL, err = producer.Compile(*producedBy, j.Text, j.Options); err != nil {
+			return outcome{Kind: notProduced, Detail: err.Error()}
+		}
+	}
 	usesSize := oracle.UsesSubGroups(c.Program)
 	if usesSize && !c.Requires && w.subGroupSize != 0 && w.subGroupSize != c.SubGroupSize {
 		var err error

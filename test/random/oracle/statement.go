@@ -51,6 +51,8 @@ type compiler struct {
 	globals   map[string]expr
 	loops     []int
 	meetings  int
+	// depth counts the calls around the function being compiled.
+	depth int
 	*function
 }
 
@@ -108,6 +110,9 @@ func (c *compiler) argument(arg Arg, t *ctype) expr {
 	return constant(t, addressOf(arg.Memory))
 }
 
+// maxDepth ends recursion, since each call gets a copy of its function. The kernel counts.
+const maxDepth = 5
+
 // instantiate compiles a function for one call, and returns where it leaves its result.
 func (c *compiler) instantiate(n *syntax.Node, args []expr) (*routine, expr) {
 	last := len(n.Kids) - 1
@@ -115,7 +120,8 @@ func (c *compiler) instantiate(n *syntax.Node, args []expr) (*routine, expr) {
 		refuse("%s takes %d arguments", n.Text, last)
 	}
 	caller := c.function
-	defer func() { c.function = caller }()
+	c.depth++
+	defer func() { c.function, c.depth = caller, c.depth-1 }()
 	c.function = &function{
 		routine: &routine{}, scopes: []map[string]expr{c.globals, {}}, addressed: map[string]bool{}, labels: map[string]*int{}, onEnd: new(-1),
 	}
@@ -130,7 +136,11 @@ func (c *compiler) instantiate(n *syntax.Node, args []expr) (*routine, expr) {
 		t, _ := c.typeOf(parameter, parameter.Kids[0])
 		c.emit(assign(c.declare(parameter.Kids[0].Text, t, privateSpace), args[i]).effect())
 	}
-	c.statement(n.Kids[last])
+	if c.depth <= maxDepth {
+		c.statement(n.Kids[last])
+	} else {
+		c.emit(func(*item) { refuse("calls go more than %d deep", maxDepth) })
+	}
 	c.place(c.onEnd)
 	for name, target := range c.labels {
 		if *target < 0 {

@@ -10,6 +10,7 @@ const (
 	Directive               // Text: the whole line
 	Typedef                 // Text: the struct's name; Kids: a declaration for each line of fields
 	Function                // Type, Text: name; Kids: a declaration for each parameter, then the body
+	Prototype               // Type Text(Kids);
 	Declaration             // Type: the specifiers; Kids: declarators
 	Declarator              // Type: stars and their qualifiers; Text: name; Kids: length or nil, initial value or nil
 

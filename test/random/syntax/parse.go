@@ -118,6 +118,10 @@ func (p *parser) topLevel() *Node {
 		return p.declaration()
 	}
 	n.Kids = p.list(func() *Node { return &Node{Kind: Declaration, Type: p.typeName(false), Kids: []*Node{p.declarator()}} }, ")")
+	if p.accept(";") {
+		n.Kind = Prototype
+		return n
+	}
 	n.Kids = append(n.Kids, p.body())
 	return n
 }

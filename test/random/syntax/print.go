@@ -20,8 +20,9 @@ func (n *Node) String() string {
 		return "typedef struct { " + join(n.Kids, (*Node).String, " ") + " } " + n.Text + ";"
 	case Function:
 		last := len(n.Kids) - 1
-		parameter := func(p *Node) string { return strings.TrimSuffix(p.String(), ";") }
-		return n.Type + " " + n.Text + "(" + join(n.Kids[:last], parameter, ", ") + ") " + kid(last)
+		return n.signature(n.Kids[:last]) + " " + kid(last)
+	case Prototype:
+		return n.signature(n.Kids) + ";"
 	case Declaration:
 		return n.Type + " " + join(n.Kids, (*Node).String, ", ") + ";"
 	case Declarator:
@@ -129,4 +130,9 @@ func (n *Node) expression() (text string, level int) {
 	default:
 		return n.Text, postfixLevel
 	}
+}
+
+func (n *Node) signature(parameters []*Node) string {
+	parameter := func(p *Node) string { return strings.TrimSuffix(p.String(), ";") }
+	return n.Type + " " + n.Text + "(" + join(parameters, parameter, ", ") + ")"
 }
