@@ -111,17 +111,6 @@ func addChecks(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi
 	m.StripDebugInfo()
 }
 
-// flatten inlines everything, and takes scalars out of memory. Any more
-// optimisation would remove or hide mistakes.
-func flatten(m llvm.Module, kernel llvm.Value) error {
-	for _, f := range m.Functions() {
-		if !f.IsDeclaration() && f != kernel {
-			f.AddAttribute(llvm.OnFunction, "alwaysinline", 0)
-		}
-	}
-	return llvm.Machine{}.RunPasses(m, "always-inline,globaldce,function(unreachableblockelim,mem2reg)")
-}
-
 func afterAllocas(f llvm.Value) llvm.Value {
 	i := f.EntryBlock().First()
 	for i.Opcode() == llvm.Alloca {

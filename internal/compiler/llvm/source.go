@@ -5,9 +5,9 @@ package llvm
 import "C"
 
 import (
-	"slices"
-	"strings"
 	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/headers"
 )
 
 // SourceText is the text of an instruction's or a function's file, if the debug information
@@ -62,9 +62,6 @@ func variableName(variable C.LLVMValueRef) string {
 	return operands[nameOperand].Text()
 }
 
-// libraryFolders hold the headers of SYCL and C++. Their lines tell a kernel's author little.
-var libraryFolders = []string{"/include/sycl/", "/include/c++/", "/include/AdaptiveCpp/"}
-
 // Position is where an instruction stands in the source. The line is 0 if unknown. Code that was
 // inlined from a library's header stands at its call.
 func (v Value) Position() (file string, line, column int) {
@@ -78,7 +75,7 @@ func (v Value) Position() (file string, line, column int) {
 			text := C.LLVMDIFileGetFilename(described, &length)
 			name = C.GoStringN(text, C.int(length))
 		}
-		inLibrary := slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(name, folder) })
+		inLibrary := headers.IsLibrary(name)
 		if line == 0 || !inLibrary {
 			file, line, column = name, int(C.LLVMDILocationGetLine(at)), int(C.LLVMDILocationGetColumn(at))
 		}

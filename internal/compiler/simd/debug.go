@@ -35,6 +35,7 @@ func exposeVariables(job *frame.Job) {
 		for start.Opcode() == llvm.Alloca {
 			start = start.Next()
 		}
+		anchorCalls(b, function)
 		for _, query := range []string{"global_id", "local_id", "group_id"} {
 			b.BeforeWithoutLine(first)
 			ids := b.Alloca(llvm.ArrayOf(word, uint64(len(frame.Dimensions))))
@@ -44,6 +45,20 @@ func exposeVariables(job *frame.Job) {
 				b.Store(id, b.GEP(word, ids, llvm.ConstInt(word, uint64(d))))
 			}
 			debugger.DescribeIDs(ids.Handle(), "__"+query)
+		}
+	}
+}
+
+// anchorCalls leaves an instruction on the line of each call that will be inlined. A line that is
+// nothing but a call could otherwise have no breakpoint.
+func anchorCalls(b llvm.Builder, function llvm.Value) {
+	zero := llvm.Zero(function.Module().Context().Int(8))
+	b.BeforeWithoutLine(function.EntryBlock().First())
+	anchor := b.Alloca(zero.Type())
+	for _, call := range function.Instructions() {
+		if call.Opcode() == llvm.Call && !call.Callee().IsDeclaration() && call.Callee().HasLines() {
+			b.Before(call)
+			b.Store(zero, anchor).SetVolatile(true)
 		}
 	}
 }

@@ -36,7 +36,7 @@ var scalarLowering = pass.Register(pass.Pipeline[*lowering]{
 
 func lowerScalar(l *lowering) error {
 	job, code := l.Job, &l.code
-	if !job.Item.HasLines() {
+	if !job.Kernel.Debug && !job.Item.HasLines() {
 		job.Module.StripDebugInfo()
 	}
 	job.Item.SetLinkage(llvm.Internal)

@@ -101,7 +101,9 @@ func (t *translator) debugInstruction(in instruction) {
 	case !isDebugSet(r.set):
 	case t.body == nil || r.kind == debugInlinedAt:
 		t.debug.records[in.word(1)] = r
-	case r.kind == debugScope || r.kind == debugNoScope:
+	case r.kind == debugNoScope:
+		t.body.scope, t.body.inlinedAt, t.body.at = 0, 0, position{}
+	case r.kind == debugScope:
 		t.body.scope, t.body.inlinedAt = r.operand(0), r.operand(1)
 	case r.kind == debugLine || r.kind == debugNoLine:
 		t.body.at = position{t.sourceFile(r.operand(0)), t.debugNumber(r, 1), t.debugNumber(r, 3)}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/heddle-cl/heddle/internal/headers"
 )
 
 // described holds the image of each loaded object that has a line table.
@@ -41,7 +43,8 @@ func lineAt(object []byte, offset uint64) string {
 	if err != nil {
 		return ""
 	}
-	unit, err := data.Reader().SeekPC(offset)
+	entries := data.Reader()
+	unit, err := entries.SeekPC(offset)
 	if err != nil {
 		return ""
 	}
@@ -50,5 +53,27 @@ func lineAt(object []byte, offset uint64) string {
 	if err != nil || lines == nil || lines.SeekPC(offset, &entry) != nil || entry.Line == 0 || entry.File == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d", entry.File.Name, entry.Line)
+	name, line := entry.File.Name, int64(entry.Line)
+	for _, call := range slices.Backward(inlinedCalls(data, entries, offset)) {
+		index, _ := call.Val(dwarf.AttrCallFile).(int64)
+		if files := lines.Files(); headers.IsLibrary(name) && uint64(index) < uint64(len(files)) && files[index] != nil {
+			name = files[index].Name
+			line, _ = call.Val(dwarf.AttrCallLine).(int64)
+		}
+	}
+	return fmt.Sprintf("%s:%d", name, line)
+}
+
+// inlinedCalls lists those of the remaining entries that an offset lies in, from the outermost.
+func inlinedCalls(data *dwarf.Data, entries *dwarf.Reader, offset uint64) (calls []*dwarf.Entry) {
+	for {
+		entry, err := entries.Next()
+		if entry == nil || err != nil {
+			return calls
+		}
+		ranges, _ := data.Ranges(entry)
+		if entry.Tag == dwarf.TagInlinedSubroutine && slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= offset && offset < r[1] }) {
+			calls = append(calls, entry)
+		}
+	}
 }
