@@ -81,6 +81,19 @@ func TestFormsThatProducersWrite(t *testing.T) {
 			OpDecorate %sum FPFastMathMode !0x3001f`, "%half = OpConstant %float 2.5",
 			"%sum = OpFAdd %float %half %half\n%x = OpConvertFToS %int %sum\nOpStore %out %x Aligned|AliasScopeINTELMask 4 %list", []int32{5},
 		},
+		"untyped pointers": {
+			"OpCapability !4473\n" + `OpExtension "SPV_KHR_untyped_pointers"`, "", `!0x31141 %any !5
+			%pair = OpTypeStruct %char %int4
+			%byte = OpConstant %char 9
+			%vector = OpConstantComposite %int4 %zero %one %three %minus7
+			%both = OpConstantComposite %pair %byte %vector
+			%nowhere = OpConstantNull %long
+			!0x61142 %any %v !5 %pair %both`, `!0x71143 %any %last %pair %v %one %three
+			!0x61147 %any %second %int4 %v %one
+			%x = OpLoad %int %last
+			%four = OpExtInst %int4 %std vloadn %nowhere %second 4
+			%y = OpCompositeExtract %int %four 2` + store("x", "y"), []int32{-7, 3},
+		},
 		"bfloat16": {
 			"OpCapability Int16\nOpCapability !6115\n" + `OpExtension "SPV_INTEL_bfloat16_conversion"`, "",
 			"%short = OpTypeInt 16 0\n%tie = OpConstant %float 259\n%bits = OpConstant %int 0x7f800001", `!0x417e4 %short %a %tie

@@ -15,7 +15,7 @@ func (g *generator) recursion() {
 		body := g.text("if (depth <= 0) return $(seed @ *above @ in[seed & 1023]); uint own[3] = {seed, $K, *above}; ulong wide = seed * 0x100000003ul;")
 		for range 1 + g.IntN(2) {
 			body += g.recursiveCall(count,
-				"seed += CALL;", "if (seed & $K) own[seed % 3] ^= CALL;", "for (uint j = seed % 3; j > 0; j--) wide = wide * $K + CALL;",
+				"seed += CALL;", "if (seed & $K) { uint got = CALL; own[seed % 3] ^= got; }", "for (uint j = seed % 3; j > 0; j--) wide = wide * $K + CALL;",
 				"if (seed % $K == 1) return CALL;", "{ uint got = CALL; *above += got; }")
 		}
 		body += g.recursiveCall(count, "return seed + own[0] + own[1] * own[2] + (uint)(wide >> $K);", "return own[seed % 3] ^ (uint)wide;", "return CALL;")

@@ -36,18 +36,18 @@ func (t *translator) extract(v value, i uint64) value {
 	if v.typ.kind == kindVector && i < uint64(len(v.parts)) {
 		return v.parts[i]
 	}
-	if v.typ.kind == kindVector {
-		return t.emit(v.typ.part(i), "extractelement %s, i32 %d", v, i)
+	if v.typ.kind == kindVector { // Producers pass on a source's index beyond the vector, which normalisation clamps.
+		return t.emit(v.typ.elem, "extractelement %s, i32 %d", v, i)
 	}
 	part := v.typ.part(i)
 	return t.fromStored(t.emit(part.stored(), "extractvalue %s, %d", v, i), part)
 }
 
 func (t *translator) insert(whole, part value, i uint64) value {
-	whole.typ.part(i) // checks the index
 	if whole.typ.kind == kindVector {
 		return t.emit(whole.typ, "insertelement %s, %s, i32 %d", whole, part, i)
 	}
+	whole.typ.part(i) // checks the index
 	return t.emit(whole.typ, "insertvalue %s, %s, %d", whole, t.toStored(part), i)
 }
 

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -117,7 +118,7 @@ func (t *translator) functionOf(id uint32) *function {
 
 func (t *translator) functionInstruction(in instruction) {
 	switch in.op {
-	case spv.OpNop, spv.OpSubgroupBlockPrefetchINTEL, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop,
+	case spv.OpNop, spv.OpSubgroupBlockPrefetchINTEL, spv.OpUntypedPrefetchKHR, spv.OpLoopMerge, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop,
 		spv.OpLoopControlINTEL, spv.OpAliasDomainDeclINTEL, spv.OpAliasScopeDeclINTEL, spv.OpAliasScopeListDeclINTEL:
 		return
 	case spv.OpLine, spv.OpNoLine:
@@ -139,7 +140,7 @@ func (t *translator) functionInstruction(in instruction) {
 		translate(t, in)
 		return
 	}
-	translate, ok := expressions[in.op]
+	translate, ok := expressions[cmp.Or(typedChains[in.op], in.op)]
 	if !ok {
 		panic(fail("this instruction is not supported"))
 	}
@@ -173,6 +174,9 @@ func (t *translator) parameter(in instruction) value {
 // parameterText spells a parameter or an argument with its attributes.
 func (t *translator) parameterText(id uint32, v value) string {
 	if v.typ.kind == kindPointer && t.decorations[id].hasParam(spv.FunctionParameterAttributeByVal) {
+		if v.typ.untyped {
+			panic(fail("a ByVal parameter needs a typed pointer"))
+		}
 		pointee := v.typ.pointee()
 		return fmt.Sprintf("%s byval(%s) align %d %s", v.typ, pointee.stored(), t.alignmentOf(id, pointee), v.text)
 	}

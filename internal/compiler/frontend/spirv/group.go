@@ -4,10 +4,11 @@ import "github.com/heddle-cl/heddle/internal/spv"
 
 // A group instruction's first operand is its execution scope.
 var groupExpressions = map[spv.Op]expression{
-	spv.OpGroupAsyncCopy: (*translator).asyncCopy,
-	spv.OpGroupAll:       vote("all"),
-	spv.OpGroupAny:       vote("any"),
-	spv.OpGroupBroadcast: (*translator).broadcast,
+	spv.OpGroupAsyncCopy:           (*translator).asyncCopy,
+	spv.OpUntypedGroupAsyncCopyKHR: (*translator).untypedAsyncCopy,
+	spv.OpGroupAll:                 vote("all"),
+	spv.OpGroupAny:                 vote("any"),
+	spv.OpGroupBroadcast:           (*translator).broadcast,
 
 	spv.OpGroupIAdd:          collective("", "add", plain),
 	spv.OpGroupFAdd:          collective("", "add", plain),
@@ -225,7 +226,11 @@ func collective(prefix, operation string, sign func(value) param) expression {
 }
 
 func (t *translator) asyncCopy(in instruction) value {
-	count, stride := t.resize(t.operand(in, 3), int64Type, false), t.resize(t.operand(in, 4), int64Type, false)
-	return t.builtIn(eventType, "async_work_group_strided_copy", impure,
-		plain(t.operand(in, 1)), constData(t.operand(in, 2)), plain(count), plain(stride), plain(t.operand(in, 5)))
+	return t.copyAsync(t.operand(in, 1), t.operand(in, 2), instruction{args: in.from(3)})
+}
+
+// copyAsync takes the count, the stride and the event from rest.
+func (t *translator) copyAsync(to, from value, rest instruction) value {
+	count, stride := t.resize(t.operand(rest, 0), int64Type, false), t.resize(t.operand(rest, 1), int64Type, false)
+	return t.builtIn(eventType, "async_work_group_strided_copy", impure, plain(to), constData(from), plain(count), plain(stride), plain(t.operand(rest, 2)))
 }

@@ -18,8 +18,9 @@ var chainExpressions = map[spv.Op]expression{
 }
 
 var memoryExpressions = map[spv.Op]expression{
-	spv.OpVariable: (*translator).variable,
-	spv.OpLoad:     (*translator).load,
+	spv.OpVariable:           (*translator).variable,
+	spv.OpUntypedVariableKHR: (*translator).variable,
+	spv.OpLoad:               (*translator).load,
 	spv.OpPtrDiff: func(t *translator, in instruction) value {
 		a, b := t.operand(in, 0), t.operand(in, 1)
 		bytes := t.binary("sub", t.cast("ptrtoint", a, int64Type), t.cast("ptrtoint", b, int64Type))
@@ -41,7 +42,11 @@ var memoryStatements = map[spv.Op]statement{
 		t.emitf("store %s%s, %s%s", access.keyword(), t.toStored(t.operand(in, 1)), pointer, alignClause(access.align))
 	},
 	spv.OpCopyMemory: func(t *translator, in instruction) {
-		t.copyMemory(in, t.operand(in, 0).typ.pointee().size(), in.from(2))
+		pointer := t.operand(in, 0).typ
+		if pointer.untyped {
+			pointer = t.definition(in.word(1)).typ
+		}
+		t.copyMemory(in, pointer.pointee().size(), in.from(2))
 	},
 	spv.OpCopyMemorySized: func(t *translator, in instruction) {
 		t.copyMemory(in, t.resize(t.operand(in, 2), int64Type, false), in.from(3))
@@ -129,7 +134,7 @@ func (t *translator) addressOperands(in instruction) (flags, operands string, pa
 		flags = "inbounds "
 	}
 	base, indices := t.operand(in, 0), t.chainIndices(in)
-	ty, packed := base.typ.pointee(), base.packed
+	ty, packed := in.stepType(base), base.packed
 	for i := 1; i < len(indices); i++ {
 		packed = packed || ty.packed
 		if ty.kind == kindStruct {
@@ -139,7 +144,7 @@ func (t *translator) addressOperands(in instruction) (flags, operands string, pa
 			ty = ty.part(0)
 		}
 	}
-	stride := base.typ.pointee().stored()
+	stride := in.stepType(base).stored()
 	if stride.kind == kindVoid {
 		stride = int8Type
 	}

@@ -68,12 +68,12 @@ func (t *translator) moduleInstruction(in instruction) {
 				t.decorate(target, kind, operands)
 			}
 		}
-	case spv.OpVariable:
+	case spv.OpVariable, spv.OpUntypedVariableKHR:
 		in = t.withResult(in)
 		t.referrer = in.id
 		t.bind(in.id, t.globalVariable(in))
 	default:
-		if in.op >= spv.OpTypeVoid && in.op <= spv.OpTypeForwardPointer {
+		if in.op >= spv.OpTypeVoid && in.op <= spv.OpTypeForwardPointer || in.op == spv.OpTypeUntypedPointerKHR {
 			t.declareType(in)
 			return
 		}

@@ -50,12 +50,20 @@ func (t *translator) extendedInstruction(in instruction) value {
 	var params []param
 	for i, arg := range t.valuesOf(in.args) {
 		if arg.typ.kind == kindPointer {
-			attributes = impure
+			attributes, arg = impure, pointingTo(arg, secondResult(op, in.result))
 		}
 		params = append(params, param{value: arg, signed: isSignedOperand(op, i)})
 	}
 	name := strings.TrimPrefix(strings.TrimPrefix(op.String(), "s_"), "u_")
 	return t.builtIn(in.result, cmp.Or(renamed[op], name), attributes, params...)
+}
+
+// secondResult is the type that a math function stores through its pointer.
+func secondResult(op spv.Standard, result *typ) *typ {
+	if op == spv.StandardFrexp || op == spv.StandardLgammaR || op == spv.StandardRemquo {
+		return result.of(int32Type)
+	}
+	return result
 }
 
 // isSignedOperand chooses between the overloads of an OpenCL C function for its i-th operand.
@@ -76,8 +84,17 @@ func lanesSuffix(ty *typ) string {
 	return strconv.FormatUint(ty.count, 10)
 }
 
+// elementPointer types the pointer of a vector's load or store, for which producers also give one to a whole array.
+func elementPointer(pointer value, name string, data *typ) value {
+	if strings.Contains(name, "_half") {
+		return pointingTo(pointer, halfType)
+	}
+	return pointingTo(pointer, data.scalar())
+}
+
 func (t *translator) vectorLoad(in instruction, name string) value {
-	return t.builtIn(in.result, name+lanesSuffix(in.result), impure, plain(t.operand(in, 0)), constData(t.operand(in, 1)))
+	pointer := elementPointer(t.operand(in, 1), name, in.result)
+	return t.builtIn(in.result, name+lanesSuffix(in.result), impure, plain(t.operand(in, 0)), constData(pointer))
 }
 
 func (t *translator) vectorStore(in instruction, name string) value {
@@ -86,7 +103,7 @@ func (t *translator) vectorStore(in instruction, name string) value {
 	if len(in.args) > 3 {
 		name += roundingSuffix(in.word(3))
 	}
-	return t.builtIn(voidType, name, impure, plain(data), plain(t.operand(in, 1)), plain(t.operand(in, 2)))
+	return t.builtIn(voidType, name, impure, plain(data), plain(t.operand(in, 1)), plain(elementPointer(t.operand(in, 2), name, data.typ)))
 }
 
 // printf applies C's promotions, which SPIR-V leaves to the consumer.

@@ -185,10 +185,12 @@ type instruction struct {
 	result *typ
 	id     uint32
 	args   []uint32
+	// baseType is set in an access chain that names its base's type.
+	baseType *typ
 }
 
 func (t *translator) withResult(in instruction) instruction {
-	return instruction{op: in.op, result: t.typeOf(in.word(0)), id: in.word(1), args: in.from(2)}
+	return t.typed(instruction{op: in.op, result: t.typeOf(in.word(0)), id: in.word(1), args: in.from(2)})
 }
 
 func (in instruction) word(i int) uint32 {

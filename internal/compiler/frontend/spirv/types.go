@@ -51,6 +51,7 @@ type typ struct {
 	elem    *typ   // of a vector, array or pointer; a function's result
 	members []*typ // of a struct; a function's parameters
 	packed  bool
+	untyped bool                // of a pointer
 	storage spv.StorageClass    // of a pointer
 	access  spv.AccessQualifier // of an image or pipe
 	image   imageShape
@@ -242,6 +243,10 @@ func (t *translator) newType(in instruction) *typ {
 		return &typ{kind: kindOpaque, llvm: "i8", name: name}
 	case spv.OpTypePointer:
 		return pointerType(t.typeOf(in.word(2)), spv.StorageClass(in.word(1)))
+	case spv.OpTypeUntypedPointerKHR:
+		pointer := pointerType(int8Type, spv.StorageClass(in.word(1)))
+		pointer.untyped = true
+		return pointer
 	case spv.OpTypeForwardPointer:
 		return pointerType(nil, spv.StorageClass(in.word(1)))
 	case spv.OpTypeFunction:

@@ -191,7 +191,7 @@ func (t *translator) constant(in instruction) value {
 	case spv.OpConstantFunctionPointerINTEL:
 		return t.functionPointer(in)
 	case spv.OpSpecConstantOp:
-		return t.fold(instruction{op: spv.Op(in.word(0) & 0xffff), result: in.result, id: in.id, args: in.from(1)})
+		return t.fold(t.typed(instruction{op: spv.Op(in.word(0) & 0xffff), result: in.result, id: in.id, args: in.from(1)}))
 	default:
 		panic(fail("this instruction is not supported"))
 	}

@@ -128,7 +128,7 @@ func (t *translator) deriveBuiltIn(in instruction) (value, bool) {
 
 // builtInOffset returns the offset that an access chain leads to.
 func (t *translator) builtInOffset(in instruction, base value) value {
-	ty, offset := base.typ.pointee(), base.builtIn.offset
+	ty, offset := in.stepType(base), base.builtIn.offset
 	for i, index := range t.chainIndices(in) {
 		if i > 0 {
 			ty = ty.part(0)
