@@ -40,6 +40,13 @@ func TestFormsThatProducersWrite(t *testing.T) {
 			"%d1 = OpExtInst %void %debug 25 %one %one %d2 %d1\n%d2 = OpExtInst %void %debug 21 %d2 %one %one %d2",
 			"%d3 = OpExtInst %void %debug 23 %d2 %d1\n%d4 = OpExtInst %void %debug 103 %d1 %three %three %one %one" + store("one"), []int32{1},
 		},
+		"a phi that lists each edge, and an index beyond a vector": {
+			"", "", "%v = OpConstantComposite %int4 %one %one %one %one", `%old = OpLoad %int %out
+			%unused = OpCompositeExtract %int %v 9
+			OpSwitch %old %end 0 %end
+			%end = OpLabel
+			%x = OpPhi %int %three %entry %three %entry` + store("x"), []int32{3},
+		},
 		"signed types and same-width conversions": {
 			"", "", "%signed = OpTypeInt 32 1", "%s = OpSConvert %signed %minus7\n%x = OpUConvert %int %s" + store("x"), []int32{-7},
 		},

@@ -214,8 +214,13 @@ func (t *translator) switchBranch(in instruction) {
 
 func (t *translator) phiText(p phi) string {
 	var incoming []string
+	listed := map[uint32]bool{}
 	for i := 0; i < len(p.in.args); i += 2 {
 		from := p.in.word(i + 1)
+		if listed[from] { // Some producers list a block for each of its edges, as LLVM does.
+			continue
+		}
+		listed[from] = true
 		for range t.body.edges[[2]uint32{from, p.block}] {
 			incoming = append(incoming, t.spend(fmt.Sprintf("[ %s, %%block%d ]", t.operand(p.in, i).text, from)))
 		}
