@@ -28,23 +28,31 @@ func (j *job) fromIL() (llvm.Module, error) {
 		options.Constants[constant.ID] = binary.LittleEndian.Uint64(bits[:])
 	}
 	m, err := j.translate(j.Compile.Input.IL, options)
-	if err == nil && !j.Compile.Options.CorrectlyRounded {
-		allowInexactDivision(m)
+	if err == nil {
+		applyMathOptions(m, &j.Compile.Options)
 	}
 	return m, err
 }
 
-// allowInexactDivision marks single-precision divisions and square roots as clang does, so that
-// SPIR-V and source give the same results.
-func allowInexactDivision(m llvm.Module) {
+// applyMathOptions marks instructions as clang does under the same options, so that SPIR-V and source
+// get the same code.
+func applyMathOptions(m llvm.Module, o *protocol.Options) {
+	var liberties llvm.FastMath
+	if o.Math&protocol.MadEnable != 0 {
+		liberties |= llvm.AllowContract
+	}
+	if o.Math&protocol.UnsafeMath != 0 {
+		liberties |= llvm.ApproxFunc
+	}
 	for _, f := range m.Functions() {
-		for _, block := range f.Blocks() {
-			for _, v := range block.Instructions() {
-				op := v.Opcode()
-				isRoot := op == llvm.Call && strings.HasPrefix(v.Callee().Name(), spirv.BuiltInPrefix+"_Z4sqrt")
-				if (op == llvm.FDiv || isRoot) && v.Type().IsSingle() {
-					v.AllowError(2.5)
-				}
+		for _, v := range f.Instructions() {
+			op := v.Opcode()
+			isRoot := op == llvm.Call && strings.HasPrefix(v.Callee().Name(), spirv.BuiltInPrefix+"_Z4sqrt")
+			if (op == llvm.FDiv || isRoot) && v.Type().IsSingle() && !o.CorrectlyRounded {
+				v.AllowError(2.5)
+			}
+			if liberties != 0 {
+				v.SetFastMath(v.FastMath() | liberties)
 			}
 		}
 	}

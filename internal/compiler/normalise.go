@@ -51,6 +51,7 @@ var normalisation = pass.Register(pass.Pipeline[*normalising]{
 		{Name: "divisions", Run: onFunctions(unspecified.GuardDivisions), After: []string{"undef"}},
 		{Name: "conversions", Run: onFunctions(unspecified.FreezeResults), After: []string{"link"}},
 		{Name: "promises", Run: onFunctions(unspecified.DropPromises), After: []string{"link"}},
+		{Name: "contraction", Run: onOwnFunctions(contractMultiplyAdds), After: []string{"link"}, Optional: true},
 		{Name: "images", Run: pass.Infallible((*normalising).specialiseImages), After: []string{"link"}, Optional: true},
 	},
 	Verify: func(n *normalising) error { return n.module.Verify() },

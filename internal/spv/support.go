@@ -51,6 +51,8 @@ var requirements = []struct {
 	{"", "SPV_KHR_non_semantic_info", nil},
 	{"", "SPV_KHR_relaxed_extended_instruction", nil},
 	{"", "SPV_KHR_untyped_pointers", capabilities{CapabilityUntypedPointersKHR}},
+	{"", "SPV_KHR_fma", capabilities{CapabilityFMAKHR}},
+	{"", "SPV_KHR_float_controls", capabilities{CapabilityDenormPreserve, CapabilitySignedZeroInfNanPreserve, CapabilityRoundingModeRTE}},
 	{"", "SPV_EXT_relaxed_printf_string_address_space", nil},
 	{"", "SPV_INTEL_arbitrary_precision_integers", capabilities{CapabilityArbitraryPrecisionIntegersALTERA}},
 	{"", "SPV_ALTERA_arbitrary_precision_integers", nil},

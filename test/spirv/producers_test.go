@@ -17,7 +17,7 @@ import (
 
 func TestProducersFormsOnTheGPU(t *testing.T) {
 	cltest.AgainOnGPU(t, TestFormsThatProducersWrite, TestBuiltInVariablesAnywhere, TestIntelSubGroups, TestHostAccessToVariables,
-		TestAssertFailsTheLaunch, TestPrintfFromClang)
+		TestAssertFailsTheLaunch, TestPrintfFromClang, TestRandomArithmeticThatMayContract)
 }
 
 // extended is spvtest.Kernel with more capabilities and extensions.

@@ -76,6 +76,9 @@ var controlExpressions = map[spv.Op]expression{
 	spv.OpFPGARegALTERA:     func(t *translator, in instruction) value { return t.operand(in, 0) },
 	// In a module with fences no operation may be reassociated or contracted, so they have nothing to stop.
 	spv.OpArithmeticFenceEXT: func(t *translator, in instruction) value { return t.operand(in, 0) },
+	spv.OpFmaKHR: func(t *translator, in instruction) value {
+		return t.builtIn(in.result, "fma", pure, plain(t.operand(in, 0)), plain(t.operand(in, 1)), plain(t.operand(in, 2)))
+	},
 	spv.OpPhi: func(t *translator, in instruction) value {
 		t.body.phis[len(t.body.lines)] = phi{in, t.body.block}
 		t.body.lines = append(t.body.lines, "")

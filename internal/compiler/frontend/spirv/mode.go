@@ -21,7 +21,8 @@ func (t *translator) modeMetadata(f *function) string {
 			text.WriteString(t.attachSizes("required_num_sub_groups", "number of sub-groups", t.modeOperands(in, 1)))
 		case spv.ExecutionModeVecTypeHint:
 			text.WriteString(t.attach("vec_type_hint", undefined(hintedType(in.word(2))).String(), "i32 1"))
-		case spv.ExecutionModeContractionOff: // separate operations are never fused
+		case spv.ExecutionModeContractionOff: // operations are fused only where they ask for it
+		case spv.ExecutionModeDenormPreserve, spv.ExecutionModeSignedZeroInfNanPreserve, spv.ExecutionModeRoundingModeRTE: // the defaults
 		case spv.ExecutionModeFPFastMathDefault, spv.ExecutionModeMaxWorkgroupSizeINTEL, spv.ExecutionModeMaxWorkDimINTEL,
 			spv.ExecutionModeNoGlobalOffsetINTEL, spv.ExecutionModeNumSIMDWorkitemsINTEL, spv.ExecutionModeSchedulerTargetFmaxMhzINTEL,
 			spv.ExecutionModeStreamingInterfaceINTEL, spv.ExecutionModeRegisterMapInterfaceINTEL, spv.ExecutionModeMaximumRegistersINTEL,

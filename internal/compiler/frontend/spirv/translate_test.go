@@ -117,6 +117,7 @@ func FuzzTranslate(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Add(spvtest.Compile(f, string(source), "-O2"))
+	f.Add(spvtest.Compile(f, "kernel void k(global int *o) { printf(\"%d\", o[get_global_id(0)]); }", "-O0 -g"))
 	f.Add(assembleFile(f, "testdata/opaque.spvasm"))
 	f.Add(spvtest.Assemble(f, "1.1", spvtest.Kernel("OpDecorate %n SpecId 1", `%n = OpSpecConstant %int 2
 		%v = OpSpecConstantComposite %int4 %n %one %three %n
@@ -129,8 +130,19 @@ func FuzzTranslate(f *testing.F) {
 			return
 		}
 		module.SpecConstants()
-		if text, err := translate(module, Options{Support: spv.FullSupport(), Constants: map[uint32]uint64{1: 5}}); (err == nil) == (text == "") {
+		text, err := translate(module, Options{Support: spv.FullSupport(), Constants: map[uint32]uint64{1: 5}})
+		if (err == nil) == (text == "") {
 			t.Errorf("%d bytes of text came with the error %v", len(text), err)
+		}
+		// What the translator leaves unchecked, LLVM must refuse with a reason rather than crash on.
+		context := llvm.NewContext()
+		defer context.Dispose()
+		m, err := context.ParseText(text)
+		if err == nil {
+			err = m.Verify()
+		}
+		if err != nil && err.Error() == "" {
+			t.Error("an error has no reason")
 		}
 	})
 }
