@@ -13,11 +13,12 @@ import (
 
 // lockstepKernels are valid kernels that are easy to get wrong when work-items share a vector.
 var lockstepKernels = map[string]func(*testing.T, *cltest.Env){
-	"goto machines":                 gotoMachines,
-	"guarded arithmetic":            guardedArithmetic,
-	"one work-item's loads":         oneItemsLoads,
-	"pointer before an array":       pointerBeforeArray,
-	"waiting for a later sub-group": waitingForLaterSubGroup,
+	"goto machines":                       gotoMachines,
+	"guarded arithmetic":                  guardedArithmetic,
+	"one work-item's loads":               oneItemsLoads,
+	"pointer before an array":             pointerBeforeArray,
+	"pointer difference across a barrier": pointerDifferenceAcrossBarrier,
+	"waiting for a later sub-group":       waitingForLaterSubGroup,
 }
 
 func TestLockstepKernels(t *testing.T) {
@@ -128,6 +129,25 @@ func oneItemsLoads(t *testing.T, e *cltest.Env) {
 }
 
 // pointerBeforeArray steps in front of a private array, as real code does although C forbids it.
+// The optimiser computes the difference after the barrier, when the array is gone.
+func pointerDifferenceAcrossBarrier(t *testing.T, e *cltest.Env) {
+	const items = 32
+	k := e.Kernel(`kernel void k(global uint *out) {
+		int i = get_global_id(0);
+		uint sum = 5;
+		{
+			ulong list[33], *q = list + i;
+			while (--q >= list) {}
+			sum += q - list;
+		}
+		barrier(CLK_GLOBAL_MEM_FENCE);
+		out[i] ^= sum;
+	}`, "", "k")
+	out := cltest.Zeros[uint32](e, items)
+	e.Run(k, sizes(items), sizes(8), out)
+	wantEach(t, "sum", cltest.Read[uint32](e, out), func(int) uint32 { return 4 })
+}
+
 func pointerBeforeArray(t *testing.T, e *cltest.Env) {
 	const items, n = 64, 7
 	k := e.Kernel(`kernel void sort(global int *out, int n) {

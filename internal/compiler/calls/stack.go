@@ -2,7 +2,6 @@ package calls
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -61,11 +60,7 @@ func (x *machine) openFrame(f *member) {
 	f.frameBytes = round.Up(f.frameBytes, x.alignment)
 	x.Store(x.Binary(llvm.Add, base, x.bytes(f.frameBytes)), x.top)
 	for i, variable := range f.frame {
-		for _, user := range variable.Users() {
-			if user.Opcode() == llvm.Call && strings.HasPrefix(user.Callee().IntrinsicName(), "llvm.lifetime") {
-				user.Erase()
-			}
-		}
+		variable.DropLifetimes()
 		variable.ReplaceWith(addresses[i])
 		variable.Erase()
 	}

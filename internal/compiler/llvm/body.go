@@ -7,6 +7,8 @@ package llvm
 */
 import "C"
 
+import "strings"
+
 // RunPasses runs a pipeline of function passes, written as for opt's -passes, on one function.
 func (v Value) RunPasses(pipeline string) error {
 	options := C.LLVMCreatePassBuilderOptions()
@@ -46,3 +48,12 @@ func (m Module) HasAssembly() bool {
 
 // DropSubprogram removes a function's own debug information.
 func (v Value) DropSubprogram() { C.LLVMSetSubprogram(v.ref, nil) }
+
+// DropLifetimes makes a private variable live throughout its function.
+func (v Value) DropLifetimes() {
+	for _, user := range v.Users() {
+		if user.Opcode() == Call && strings.HasPrefix(user.Callee().IntrinsicName(), "llvm.lifetime") {
+			user.Erase()
+		}
+	}
+}

@@ -173,11 +173,7 @@ func evictLargeArrays(job *frame.Job) uint64 {
 			kept += size
 			continue
 		}
-		for _, user := range array.Users() {
-			if user.Opcode() == llvm.Call && strings.HasPrefix(user.Callee().IntrinsicName(), "llvm.lifetime") {
-				user.Erase()
-			}
-		}
+		array.DropLifetimes()
 		b.Before(array)
 		base := b.Call(m.Declare(frame.Prefix+"private_base", llvm.FunctionType(array.Type())))
 		array.ReplaceWith(b.GEP(c.Int(8), base, llvm.ConstInt(c.Int(64), evicted)))

@@ -84,6 +84,13 @@ func (j *Job) EntryWithCoroutines(grid Grid, body func(*Coroutine), amend func(*
 	word := j.Module.Context().Int(64)
 	recordBytes := j.Module.AddGlobal(recordName, word, 0)
 	j.Entry(func(f *Frame) { f.schedule(grid, start, header, f.Load(word, recordBytes)) }).Close()
+	// LLVM gives an array that is dead at every pause a new address after each. The optimiser may have
+	// moved arithmetic on its old address, such as the difference of two pointers, past one.
+	for _, variable := range start.Instructions() {
+		if variable.Opcode() == llvm.Alloca {
+			variable.DropLifetimes()
+		}
+	}
 	err = j.Machine.RunPasses(j.Module, "function(sroa,simplifycfg),coro-early,cgscc(coro-split),coro-cleanup")
 	if err != nil {
 		return 0, err
