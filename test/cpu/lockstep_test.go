@@ -129,7 +129,8 @@ func oneItemsLoads(t *testing.T, e *cltest.Env) {
 }
 
 // pointerBeforeArray steps in front of a private array, as real code does although C forbids it.
-// The optimiser computes the difference after the barrier, when the array is gone.
+// The optimiser computes the difference after the barrier, when the array is gone. The other array moves
+// it on the stack.
 func pointerDifferenceAcrossBarrier(t *testing.T, e *cltest.Env) {
 	const items = 32
 	k := e.Kernel(`kernel void k(global uint *out) {
@@ -141,7 +142,9 @@ func pointerDifferenceAcrossBarrier(t *testing.T, e *cltest.Env) {
 			sum += q - list;
 		}
 		barrier(CLK_GLOBAL_MEM_FENCE);
-		out[i] ^= sum;
+		volatile uint other[500];
+		other[i] = sum;
+		out[i] = other[i];
 	}`, "", "k")
 	out := cltest.Zeros[uint32](e, items)
 	e.Run(k, sizes(items), sizes(8), out)
