@@ -30,7 +30,8 @@ func (g *generator) stencil() {
 	g.beginRange(pick(g, [2]uint64{64, 32}, [2]uint64{67, 30}, [2]uint64{130, 13}), pick(g, [2]uint64{700, 780}, [2]uint64{641, 430}, [2]uint64{1024, 532}))
 	width, height := int(g.launch.Global[0]), int(g.launch.Global[1])
 	tap := g.text("in[clamp(y + j, 0, h - 1) * w + clamp(x + i, 0, w - 1)]", "((global const uchar *)in)[min(max(y + j, 0), h - 1) * w + max(x + i, 0)]",
-		"in[(y + j + h) % h * w + x]", "(y + j >= 0 && y + j < h ? in[(y + j) * w + x] : $K)")
+		"in[(y + j + h) % h * w + x]", "(y + j >= 0 && y + j < h ? in[(y + j) * w + x] : $K)",
+		"(x + i + j >= 0 && x + i + j < w && y + j >= 0 && y + j < h ? in[(y + j) * w + x + i + j] : $K)", "((uint)(x + j) < w ? in[id + j] : 0)")
 	store := g.oneOf("out[id] = sum;", "out[id] += sum;", "((global uchar *)out)[id] = sum;", "out[x * h + y] = sum;")
 	if g.oneIn(4) {
 		g.parameter("read_only image2d_t picture", g.image("picture", width-3, height-2, false, true))
@@ -41,8 +42,16 @@ func (g *generator) stencil() {
 		g.parameter("global uint *out", g.memory(oracle.Memory{Name: "out", Data: g.noise(4 * g.items())}))
 	}
 	g.line(top, "$(@ @ if (x < 1 || y >= h - $K) return; @ if (y % 3 == 1) return;) uint sum = 0;")
+	// A work-item that started again after a store would show in what it adds up.
+	repeats := g.oneIn(3)
+	if repeats {
+		g.line(top, "for (int round = 0; round < $(h % 4 @ 1 + h % 3 @ 1 + x % 2); round++) {")
+	}
 	g.line(top, "for (int j = -2; j <= 2; j++) { const int i = 0;", "for (int j = -1; j <= 1; j++) for (int i = -1; i <= $(0 @ 1); i++) {")
 	g.line(top, with("sum = $(3 * sum + TAP @ max(sum, (uint)TAP) @ sum + (j + 3) * TAP); }", "TAP", tap))
+	if repeats {
+		g.line(top, g.oneOf("", "", store, "if (w & 1) "+store)+" }")
+	}
 	g.line(top, "$(@ @ if (sum & 16) return; @ if (sum & 1) sum = ~sum;) "+store)
 }
 

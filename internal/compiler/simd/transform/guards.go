@@ -3,34 +3,38 @@ package transform
 import (
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
 )
 
 // assumeBoundsTests returns a copy of a region in which tests such as "id < n" are taken to pass in
-// all lanes, or nil if there are none. Only tests before the first side effect qualify, so that
-// work-items of which one fails a test can start again in the masked version.
+// all lanes, or nil if there are none. A test qualifies only if all lanes come to it with no side effect
+// on the way, so that work-items of which one fails it can start again in the masked version.
 func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
+	blocks := a.Func.Blocks
+	// reached marks the blocks that the copy keeps, and late those where it is too late to start again.
+	// leading marks those that every work-item passes until it first skips code or enters a loop.
+	reached, late, leading := make([]bool, len(blocks)), make([]bool, len(blocks)), make([]bool, len(blocks))
+	reached[0], leading[0] = true, true
 	var path []int // pairs of block and successor
-	for b := a.Func.Blocks[0]; b.Loop == nil && len(b.Succs) > 0 && !slices.ContainsFunc(b.Values, (*ir.Value).HasEffect); {
-		side := 0
-		if b.Cond != nil {
-			weights := [2]int{weightUnder(a.Func, b.Succs[0]), weightUnder(a.Func, b.Succs[1])}
-			if weights[1] > weights[0] {
-				side = 1
-			}
-			if weights[side] <= 2*weights[1-side] {
-				break
-			}
-			if c := a.Class(b.Cond); c.ByItem && a.IsBoundsTest(b.Cond, side == 0) {
-				path = append(path, b.ID, side)
-			} else if c.ByItem {
-				break
+	for _, b := range blocks {
+		if !reached[b.ID] {
+			continue
+		}
+		isLate := late[b.ID] || slices.ContainsFunc(b.Values, (*ir.Value).HasEffect) || b.Loop != nil && b.Loop.Header == b && !mayRestart(a, b.Loop)
+		next, side := b.Succs, heavySide(a.Func, b)
+		if b.Cond != nil && a.Class(b.Cond).ByItem {
+			isLate = isLate || side < 0 || !a.IsBoundsTest(b.Cond, side == 0) || !leading[b.ID] && !isHaloTest(b)
+			if !isLate {
+				path, next = append(path, b.ID, side), b.Succs[side:side+1]
 			}
 		}
-		b = b.Succs[side]
-		if len(b.Preds) > 1 {
-			break
+		for _, succ := range next {
+			reached[succ.ID], late[succ.ID] = true, late[succ.ID] || isLate
+		}
+		if side >= 0 && len(b.Succs[side].Preds) == 1 && b.Succs[side].Loop == nil {
+			leading[b.Succs[side].ID] = leading[b.ID]
 		}
 	}
 	if path == nil {
@@ -44,6 +48,46 @@ func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
 	}
 	f.Simplify()
 	return f
+}
+
+// heavySide returns the successor behind which most of the code lies, or -1.
+func heavySide(f *ir.Func, b *ir.Block) int {
+	if b.Cond == nil {
+		return len(b.Succs) - 1
+	}
+	weights := [2]int{weightUnder(f, b.Succs[0]), weightUnder(f, b.Succs[1])}
+	for side := range weights {
+		if weights[side] > 2*weights[1-side] {
+			return side
+		}
+	}
+	return -1
+}
+
+// mayRestart reports whether a loop has no side effect, and all lanes leave it together.
+func mayRestart(a *uniformity.Analysis, l *ir.Loop) bool {
+	return !l.Holds((*ir.Value).HasEffect) && !slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool {
+		return b.Cond != nil && l.IsExiting(b) && a.Class(b.Cond).ByItem
+	})
+}
+
+// isHaloTest reports whether a branch's test is likely to fail only at the edges of the range, as a
+// stencil's do. One that changes in a loop, or looks at the place in the group, may fail in every vector.
+func isHaloTest(b *ir.Block) bool {
+	const maxDepth = 12
+	seen := map[*ir.Value]bool{}
+	var holds func(v *ir.Value, depth int) bool
+	holds = func(v *ir.Value, depth int) bool {
+		if seen[v] || v.IsLeaf() || v.IsGlobalID() {
+			return v.Op != ir.LocalID
+		}
+		seen[v] = true
+		if depth == maxDepth || v.Op == llvm.Phi || v.Op == ir.Reload {
+			return false
+		}
+		return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !holds(arg, depth+1) })
+	}
+	return holds(b.Cond, 0)
 }
 
 // weightUnder measures the code that only one edge leads to.

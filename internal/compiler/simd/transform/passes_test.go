@@ -166,6 +166,30 @@ var passCases = []passCase{
 		` + copyWord + `
 		br label %exit
 	exit:`, "Rows:1 Full:true}\nassume\nstore\n{Lanes:8 Across:1 Rows:1 Full:false}\nif "},
+	{"so are a stencil's tests, until a store", "ids regions masked interleave", nil, `
+		%at = getelementptr inbounds i32, ptr addrspace(1) %in, i64 %gid
+		%left = icmp sgt i32 %i, 0
+		br i1 %left, label %first, label %between
+	first:
+		%a = load i32, ptr addrspace(1) %at
+		br label %between
+	between:
+		%one = phi i32 [%a, %first], [0, %entry]
+		%right = icmp slt i32 %i, %n
+		br i1 %right, label %second, label %sum
+	second:
+		%b = load i32, ptr addrspace(1) %in
+		br label %sum
+	sum:
+		%both = phi i32 [%b, %second], [%one, %between]
+		%to = getelementptr inbounds i32, ptr addrspace(1) %out, i64 %gid
+		store i32 %both, ptr addrspace(1) %to
+		%inner = icmp sgt i32 %i, 1
+		br i1 %inner, label %again, label %exit
+	again:
+		store i32 %one, ptr addrspace(1) %to
+		br label %exit
+	exit:`, "Full:true}\nassume\nassume\nstore\nif \nstore\nFull:false}"},
 	{"whole groups need no masked version", "ids regions masked interleave", localSize(64, 1), copyWord, "Full:true}\nNOT Across:1 "},
 }
 
