@@ -47,6 +47,9 @@ func TestFormsThatProducersWrite(t *testing.T) {
 			%end = OpLabel
 			%x = OpPhi %int %three %entry %three %entry` + store("x"), []int32{3},
 		},
+		"a constant among the global variables": {
+			"", "OpDecorate %v Constant", "%v = OpVariable %pointer CrossWorkgroup %three", "%x = OpLoad %int %v Volatile" + store("x"), []int32{3},
+		},
 		"signed types and same-width conversions": {
 			"", "", "%signed = OpTypeInt 32 1", "%s = OpSConvert %signed %minus7\n%x = OpUConvert %int %s" + store("x"), []int32{-7},
 		},

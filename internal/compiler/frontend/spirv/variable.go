@@ -23,9 +23,13 @@ func (t *translator) globalVariable(in instruction) value {
 	if initial.isLate() {
 		panic(fail("an initialiser can only add to an address or subtract from it"))
 	}
-	kind, contents := "global", initial.storedText()
+	kind, contents, named := "global", initial.storedText(), t.hostAccess(in.id)
 	switch in.result.storage {
 	case spv.StorageClassCrossWorkgroup, spv.StorageClassDeviceOnlyALTERA, spv.StorageClassHostOnlyALTERA:
+		// SYCL's tables and strings are here. One that the host may write is constant only for kernels.
+		if t.decorations[in.id].has(spv.DecorationConstant) && len(in.args) > 1 && named == "" {
+			kind = "constant"
+		}
 	case spv.StorageClassUniformConstant:
 		kind = "constant"
 	case spv.StorageClassWorkgroup:
@@ -41,7 +45,7 @@ func (t *translator) globalVariable(in instruction) value {
 		t.declarations[link.symbol] = head + " " + pointee.stored().llvm
 	} else {
 		t.define(link.symbol)
-		t.write("%s %s%s%s\n", head, contents, alignClause(t.alignmentOf(in.id, pointee)), t.hostAccess(in.id))
+		t.write("%s %s%s%s\n", head, contents, alignClause(t.alignmentOf(in.id, pointee)), named)
 	}
 	return pointer
 }
