@@ -48,6 +48,9 @@ type Assumptions struct {
 	// both for a kernel that may reach other memory (compiler/specialise), so a back end may
 	// take them to hold for every pointer to global memory.
 	SmallBuffers, Disjoint bool
+	// Separate is for launches that are not Disjoint, and is dropped like it. Its bit i says that the
+	// object of argument i shares no byte with another.
+	Separate uint64
 	// Aligned says that every buffer argument is aligned to the target's VectorBytes.
 	Aligned bool
 	// Images holds the formats of images and the modes of samplers.
@@ -55,6 +58,9 @@ type Assumptions struct {
 	// Known holds the arguments whose value is known.
 	Known KnownArgs
 }
+
+// IsSeparate reports whether an argument's memory object overlaps no other.
+func (a *Assumptions) IsSeparate(arg int) bool { return a.Disjoint || a.Separate>>arg&1 != 0 }
 
 // SmallLimit leaves a margin below 2^31 for idle lanes and constant offsets.
 const SmallLimit = 1<<31 - 1<<24

@@ -56,6 +56,7 @@ func (b *launchBuilder) bindArgs(checked bool) error {
 // elsewhere, whether or not the application has declared that.
 func (b *launchBuilder) summariseMemory() {
 	launch := &b.work.Launch
+	launch.Disjoint, launch.Separate = false, 0
 	if b.unbounded {
 		launch.LargestMemory = math.MaxUint64
 		return
@@ -67,8 +68,9 @@ func (b *launchBuilder) summariseMemory() {
 		coherent = coherent || m.root().coherent
 	}
 	// The host may be watching the kernel's atomics, which Disjoint would let it collect in private.
-	watched := coherent && b.kernelObject.description.Uses.Has(abi.UsesAtomics)
-	launch.Disjoint = !watched && disjoint(b.uses)
+	if !coherent || !b.kernelObject.description.Uses.Has(abi.UsesAtomics) {
+		launch.Disjoint, launch.Separate = findOverlaps(b.uses)
+	}
 }
 
 // bindPointer adds the object that a pointer argument is in, if there is one.
@@ -101,22 +103,31 @@ func (b *launchBuilder) bindMem(m *Mem, index int, slot *abi.Arg) (uint64, error
 	return address, err
 }
 
-// disjoint reports whether no two of the objects share a byte. It gives up on
-// lists so long that comparing every pair would slow the launch.
-func disjoint(uses []use) bool {
+// findOverlaps reports whether no two of the objects share a byte, and otherwise which arguments
+// are separate. It gives up on lists so long that comparing every pair would slow the launch.
+func findOverlaps(uses []use) (disjoint bool, separate uint64) {
 	const longest = 48
 	if len(uses) > longest {
-		return false
+		return false, 0
 	}
+	var overlapping uint64 // by index in uses
 	for i := 1; i < len(uses); i++ {
 		a := &uses[i]
 		start := a.mem.addressIn(a.domain)
 		for j := range i {
 			b := uses[j].mem
 			if other := b.addressIn(a.domain); start < other+b.size && other < start+a.size {
-				return false
+				overlapping |= 1<<i | 1<<j
 			}
 		}
 	}
-	return true
+	if overlapping == 0 {
+		return true, 0
+	}
+	for i := range uses {
+		if uses[i].argument >= 0 && overlapping>>i&1 == 0 {
+			separate |= 1 << uses[i].argument
+		}
+	}
+	return false, separate
 }

@@ -148,6 +148,8 @@ type Launch struct {
 	Memory ArgumentMemory
 	// Disjoint says that no two arguments reach the same memory.
 	Disjoint bool
+	// Separate, if they do, has a bit for each of the first 64 whose memory no other reaches.
+	Separate uint64
 	// Concurrent says that all work-groups must run at once.
 	Concurrent bool
 	// EnqueueTree is the address of an abi.EnqueueTree, for a kernel with UsesEnqueue.

@@ -53,6 +53,7 @@ func follows(assumed, facts *abi.Assumptions) bool {
 		unsetOrEqual(assumed.SmallIDs, facts.SmallIDs) &&
 		unsetOrEqual(assumed.SmallBuffers, facts.SmallBuffers) &&
 		unsetOrEqual(assumed.Disjoint, facts.Disjoint) &&
+		(facts.Disjoint || assumed.Separate&^facts.Separate == 0) &&
 		unsetOrEqual(assumed.Aligned, facts.Aligned) &&
 		unsetOrEqual(assumed.Images, facts.Images) &&
 		unsetOrEqual(assumed.Known, facts.Known)
@@ -67,7 +68,7 @@ func unsetOrEqual[T comparable](assumed, fact T) bool {
 func merit(has, wanted *Key) (score int) {
 	byImportance := [...]bool{
 		has.Images != abi.ImageTraits{}, has.LocalSize != [3]uint32{}, has.Schedule == wanted.Schedule,
-		has.SmallIDs, has.SmallBuffers, has.Disjoint, has.Aligned,
+		has.SmallIDs, has.SmallBuffers, has.Disjoint, has.Separate == wanted.Separate, has.Aligned,
 	}
 	for _, met := range byImportance {
 		score *= 2

@@ -56,6 +56,7 @@ func overlappingBuffers(e *cltest.Env) {
 		a, b        cltest.Handle
 		shift, want int32
 	}{
+		{"another pair overlaps", whole, out, step, 1},
 		{"two buffers", whole, cltest.Zeros[int32](e, items), step, 1},
 		{"a buffer and its part", whole, high, step, 2},
 		{"parts that overlap", low, high, step, 2},

@@ -34,12 +34,12 @@ func Aliasing(request *abi.Generate, function llvm.Value) {
 		if kind != abi.ArgGlobal && kind != abi.ArgConstant && kind != abi.ArgLocal {
 			continue
 		}
-		if request.Assumptions.Disjoint || kind == abi.ArgLocal {
+		if request.Assumptions.IsSeparate(i) || kind == abi.ArgLocal {
 			objects[param] = len(objects)
 		}
 		if !MayBeNoAlias(function, i, summary) {
 			function.RemoveAttribute(llvm.OnParam(i), "noalias") // from restrict
-		} else if request.Assumptions.Disjoint {
+		} else if request.Assumptions.IsSeparate(i) {
 			function.AddAttribute(llvm.OnParam(i), "noalias", 0)
 		}
 	}

@@ -21,7 +21,7 @@ import (
 // the built-ins follow pointers only from a handle to its own object.
 func DropUnsoundAssumptions(m llvm.Module, r *abi.Generate) error {
 	assumed := &r.Assumptions
-	if !assumed.Disjoint && !assumed.SmallBuffers {
+	if !assumed.Disjoint && assumed.Separate == 0 && !assumed.SmallBuffers {
 		return nil
 	}
 	if hasLargeVariable(m) {
@@ -29,7 +29,7 @@ func DropUnsoundAssumptions(m llvm.Module, r *abi.Generate) error {
 	}
 	foreign, err := hasForeignPointers(m)
 	if foreign {
-		assumed.Disjoint, assumed.SmallBuffers, r.Schedule.Privatise = false, false, abi.AtomicBuffers{}
+		assumed.Disjoint, assumed.Separate, assumed.SmallBuffers, r.Schedule.Privatise = false, 0, false, abi.AtomicBuffers{}
 	}
 	return err
 }

@@ -28,11 +28,11 @@ const (
 
 // request is all that a plan depends on, besides the values of arguments.
 type request struct {
-	global, local          [3]uint64
-	argLocalBytes          uint64
-	smallIDs, smallBuffers bool
-	disjoint, concurrent   bool
-	images                 abi.ImageTraits
+	global, local           [3]uint64
+	argLocalBytes, separate uint64
+	smallIDs, smallBuffers  bool
+	disjoint, concurrent    bool
+	images                  abi.ImageTraits
 }
 
 // hash has its best bits at the top.
@@ -66,7 +66,7 @@ func (k *kernel) requestOf(launch *device.Launch) request {
 	return request{
 		global: launch.Global, local: launch.Local, argLocalBytes: launch.ArgLocalBytes,
 		smallIDs: smallIDs, smallBuffers: smallIDs && launch.LargestMemory < abi.SmallLimit,
-		disjoint: launch.Disjoint, concurrent: launch.Concurrent,
+		disjoint: launch.Disjoint, separate: launch.Separate, concurrent: launch.Concurrent,
 		images: k.description.ImageTraits(launch.Args),
 	}
 }
@@ -111,7 +111,7 @@ func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 
 // bestKey returns all that code may assume of the launches of a request.
 func (k *kernel) bestKey(r *request, local [3]uint64) (key variant.Key) {
-	key.Assumptions = abi.Assumptions{SmallIDs: r.smallIDs, SmallBuffers: r.smallBuffers, Disjoint: r.disjoint, Images: r.images}
+	key.Assumptions = abi.Assumptions{SmallIDs: r.smallIDs, SmallBuffers: r.smallBuffers, Disjoint: r.disjoint, Separate: r.separate, Images: r.images}
 	switch uses := k.description.Uses; {
 	case uses.Has(abi.UsesGroups):
 		key.TypicalSize = typicalSize(local)
