@@ -36,6 +36,18 @@ func TestImport(t *testing.T) {
 			i64 phi 0
 			i8 load
 			store`},
+		"a select on the condition of the edge is resolved": {`
+			br label %head
+		head:
+			%j = phi i32 [%i, %entry], [%chosen, %head]
+			store i32 %j, ptr addrspace(1) %dst
+			%next = add i32 %j, 7
+			%done = icmp uge i32 %next, %n
+			%chosen = select i1 %done, i32 %i, i32 %next
+			br i1 %done, label %exit, label %head
+		exit:`, `
+			i32 phi
+			NOT select`},
 		"a loop gets one preheader and one latch": {`
 			br label %head
 		head:

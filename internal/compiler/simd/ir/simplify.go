@@ -10,6 +10,7 @@ import (
 // computations and unused values. LLVM does the peepholes, before and after.
 func (f *Func) Simplify() {
 	f.order()
+	f.resolveSelectsOnEdges()
 	f.dropTrivialPhis()
 	f.mergeBlocks()
 	f.Analyse()
@@ -161,4 +162,21 @@ func (f *Func) Users() [][]*Value {
 		}
 	})
 	return users
+}
+
+// resolveSelectsOnEdges gives a phi one side of a select, if it comes by a branch on the same condition.
+// SYCL steps through a rounded range in that way, which would hide that its loop counts.
+func (f *Func) resolveSelectsOnEdges() {
+	for _, b := range f.Blocks {
+		for edge, pred := range b.Preds {
+			if pred.Cond == nil || pred.Succs[0] == pred.Succs[1] {
+				continue
+			}
+			for _, phi := range b.Phis {
+				if choice := phi.Args[edge]; choice.Op == llvm.Select && choice.Args[0] == pred.Cond {
+					phi.Args[edge] = choice.Args[1+slices.Index(pred.Succs, b)]
+				}
+			}
+		}
+	}
 }
