@@ -56,6 +56,7 @@ func (g *generator) assignment(at place) {
 			"for (int j = a & 7, end = b & 15; j < end; j++) { c += in[in[j + id] & 1023]; if (c % 5 == 0) break; out$O = j; }",
 			"for (int j = id; j < n + 900; j += get_global_size(0) + 99) d += in[j];",
 			"for (int j = x; j < p % 300; j += 40 + $K) { if ($C) b += $E; else out$O = j; d ^= in[j + y]; }",
+			"{ int j = x, more = j < n; while (more) { d += in[j]; int next = j + 60 + $K; more = next < n; j = more ? next : y; } $(c += j; @) }",
 			"for (size_t j = "+g.position()+"; j <= n; j += 200) c = c * 5 + j;",
 			"if ((in[id] & 63) < $K) { uint at = x * 2, row = y; for (int j = 0; j < p % 9; j++, at += in[j] & 3, row += in[j + y]) "+
 				"b += in[in[j + id] & 1023] / (j + c | 1); d += in[at] + row; }",
