@@ -79,7 +79,7 @@ func findICD(spec, width, folder string) (icd, error) {
 	if err := os.WriteFile(filepath.Join(vendors, "runtime.icd"), []byte(library+"\n"), 0o600); err != nil {
 		return icd{}, err
 	}
-	env := append(cacheSettings(filepath.Join(folder, "cache")), "OCL_ICD_VENDORS="+vendors+"/")
+	env := append(cacheSettings(filepath.Join(folder, "cache")), "OCL_ICD_VENDORS="+vendors+"/", "OCL_ICD_FILENAMES=")
 	found := icd{name: name, env: slices.Concat(env, forced, checking)}
 	if folder := filepath.Join(filepath.Dir(library), ".."); kind == "intel" && !strings.Contains(spec, "=") {
 		// It does not load beside the system's older C++ library.

@@ -6,11 +6,11 @@ import (
 	"github.com/heddle-cl/heddle/internal/build"
 )
 
-// NewLanguage returns what programs can use on every device, with one device's additions.
-func NewLanguage(extensions, features []string, subGroupSizes ...uint32) *build.Language {
-	join := func(shared, own []string) []string { return slices.Sorted(slices.Values(slices.Concat(shared, own))) }
+// NewLanguage returns what programs can use on every device, with one device's further features.
+func NewLanguage(features []string, subGroupSizes ...uint32) *build.Language {
+	features = slices.Sorted(slices.Values(slices.Concat(sharedFeatures, features)))
 	return &build.Language{
-		Version: 310, Extensions: join(sharedExtensions, extensions), Features: join(sharedFeatures, features), SubGroupSizes: subGroupSizes,
+		Version: 310, Extensions: slices.Clone(sharedExtensions), Features: features, SubGroupSizes: subGroupSizes,
 	}
 }
 
@@ -56,6 +56,7 @@ var sharedExtensions = []string{
 	"cl_khr_subgroup_shuffle",
 	"cl_khr_subgroup_shuffle_relative",
 	"cl_khr_subgroups",
+	"cl_khr_work_group_uniform_arithmetic",
 }
 
 var sharedFeatures = []string{

@@ -44,6 +44,7 @@ var setEnvironment = sync.OnceFunc(func() {
 	userCache, _ := os.UserCacheDir()
 	for name, value := range map[string]string{
 		"OCL_ICD_VENDORS":      filepath.Join(build, "vendors") + "/",
+		"OCL_ICD_FILENAMES":    "", // Khronos' loader puts these drivers first.
 		"XDG_CACHE_HOME":       filepath.Join(build, "test-cache"),
 		"HEDDLE_VERIFY_PASSES": "on",
 		"GOCACHE":              cmp.Or(os.Getenv("GOCACHE"), filepath.Join(userCache, "go-build")),

@@ -245,6 +245,8 @@ func TestWorkGroupFunctions(t *testing.T) {
 	}
 }
 
+func TestWorkGroupFunctionsOnTheGPU(t *testing.T) { cltest.AgainOnGPU(t, TestWorkGroupFunctions) }
+
 func TestQueriesVotesAndBallots(t *testing.T) { run(t, intType, 0, queryChecks) }
 
 func TestEveryWidth(t *testing.T) {

@@ -9,8 +9,6 @@ import (
 // language lists what programs for the CPU can use. A name goes in once it passes its tests.
 func language(t *target.Target) *build.Language {
 	return device.NewLanguage([]string{
-		"cl_khr_work_group_uniform_arithmetic",
-	}, []string{
 		"__opencl_c_device_enqueue",
 		"__opencl_c_ext_fp16_global_atomic_add",
 		"__opencl_c_ext_fp16_local_atomic_add",

@@ -9,4 +9,4 @@ import (
 )
 
 // Language lists what programs for a GPU can use.
-var Language = sync.OnceValue(func() *build.Language { return device.NewLanguage(nil, nil, abi.WarpSize) })
+var Language = sync.OnceValue(func() *build.Language { return device.NewLanguage(nil, abi.WarpSize) })
