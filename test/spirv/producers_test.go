@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/spv/spvtest"
@@ -147,6 +148,28 @@ func TestFormsThatProducersWrite(t *testing.T) {
 			expect(e, extended(e, c.head, c.decorations, c.declarations, c.body), c.want...)
 		})
 	}
+}
+
+// This would take minutes if each line cost its file's name once for every call around it.
+func TestManyLinesInDeeplyInlinedCode(t *testing.T) {
+	e := cltest.New(t)
+	records := "%source = OpExtInst %void %debug 35 %file\n%f = OpExtInst %void %debug 20 %file %void %source %one %one\n" +
+		"%call0 = OpExtInst %void %debug 25 %one %one %f\n"
+	for i := range 120 {
+		records += fmt.Sprintf("%%call%d = OpExtInst %%void %%debug 25 %%one %%one %%f %%call%d\n", i+1, i)
+	}
+	var body strings.Builder
+	body.WriteString("%scope = OpExtInst %void %debug 23 %f %call120\n")
+	for i := range 4000 {
+		fmt.Fprintf(&body, "OpLine %%file %d 1\n%%x%[1]d = OpIAdd %%int %%one %%three\n", i+1)
+	}
+	start := time.Now()
+	program := extended(e, `OpExtension "SPV_KHR_non_semantic_info"`+"\n%debug = OpExtInstImport \"NonSemantic.Shader.DebugInfo.200\"",
+		`%file = OpString "`+strings.Repeat("a", 60000)+`"`, records, body.String()+store("x4000"))
+	if took := time.Since(start); took > 30*time.Second {
+		t.Errorf("the build took %v", took)
+	}
+	expect(e, program, 4)
 }
 
 // overItems runs the kernel k in one work-group, on a buffer that starts by counting from 0.

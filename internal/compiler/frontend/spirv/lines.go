@@ -38,7 +38,9 @@ type debugInfo struct {
 	nodes map[string]string
 	// inlined holds the subprogram of each function record that is inlined somewhere.
 	inlined map[uint32]string
-	unit    string
+	// files holds the node for each file, by the id of its name.
+	files map[uint32]string
+	unit  string
 }
 
 // A debugRecord is a debug instruction. One that is absent has the kind 0 and zeros for operands.
@@ -56,8 +58,8 @@ func (r debugRecord) operand(i int) uint32 {
 }
 
 type position struct {
-	file         string
-	line, column uint32
+	// file is the id of a string.
+	file, line, column uint32
 }
 
 // sourcePlace is where in the source a function's next instruction comes from.
@@ -68,6 +70,14 @@ type sourcePlace struct {
 	subprogram       string
 	// attachments holds the text for each place that the function has had.
 	attachments map[placeKey]string
+	// calls holds the location of each inlined call that those lie in, by its record.
+	calls map[uint32]location
+}
+
+// A location is a node, and the number of inlined calls around it.
+type location struct {
+	node  string
+	calls int
 }
 
 type placeKey struct {
@@ -88,7 +98,7 @@ func (t *translator) moveTo(in instruction) {
 	switch {
 	case t.body == nil:
 	case in.op == spv.OpLine:
-		t.body.at = position{t.literals[in.word(0)], in.word(1), in.word(2)}
+		t.body.at = position{in.word(0), in.word(1), in.word(2)}
 	default:
 		t.body.at = position{}
 	}
@@ -118,16 +128,16 @@ func (t *translator) debugNumber(r debugRecord, i int) uint32 {
 	return r.operand(i)
 }
 
-// sourceFile returns the name behind a source record or, in the oldest set, behind a string.
-func (t *translator) sourceFile(id uint32) string {
+// sourceFile returns the id of the name in a source record. The oldest set gives the name itself.
+func (t *translator) sourceFile(id uint32) uint32 {
 	if r := t.debug.records[id]; r.kind == debugSource {
-		id = r.operand(0)
+		return r.operand(0)
 	}
-	return t.literals[id]
+	return id
 }
 
 // scopeFile returns the file in which a scope's record lies.
-func (t *translator) scopeFile(id uint32) string {
+func (t *translator) scopeFile(id uint32) uint32 {
 	r := t.debug.records[id]
 	if r.kind == debugFunction {
 		return t.sourceFile(r.operand(2))
@@ -161,29 +171,39 @@ func (t *translator) location() string {
 	key := placeKey{b.at, b.scope, b.inlinedAt}
 	if _, ok := b.attachments[key]; !ok {
 		if b.attachments == nil {
-			b.attachments = map[placeKey]string{}
+			b.attachments, b.calls = map[placeKey]string{}, map[uint32]location{}
 		}
-		b.attachments[key] = locationMark + t.locationNode(key, maxScopeDepth)
+		b.attachments[key] = locationMark + t.locate(key, maxScopeDepth).node
 	}
 	return b.attachments[key]
 }
 
-// locationNode describes a place, and the calls through which it was inlined, up to a depth.
-func (t *translator) locationNode(place placeKey, depth int) string {
+// locate describes a place, and the calls through which it was inlined. It reads up to depth new records.
+func (t *translator) locate(place placeKey, depth int) (l location) {
 	var subprogram, inlinedAt string
-	if call := t.debug.records[place.inlinedAt]; call.kind == debugInlinedAt && depth > 0 {
-		caller := placeKey{at: position{line: t.debugNumber(call, 0)}, scope: call.operand(1), inlinedAt: call.operand(2)}
-		if strings.HasSuffix(call.set, ".200") {
-			caller.at.column, caller.scope, caller.inlinedAt = t.debugNumber(call, 1), call.operand(2), call.operand(3)
-		}
-		caller.at.file = t.scopeFile(caller.scope)
-		subprogram, inlinedAt = t.inlinedSubprogram(place), ", inlinedAt: "+t.locationNode(caller, depth-1)
+	if call := t.locateCall(place.inlinedAt, depth); call.node != "" && call.calls < maxScopeDepth {
+		subprogram, inlinedAt, l.calls = t.inlinedSubprogram(place), ", inlinedAt: "+call.node, call.calls+1
 	} else {
 		subprogram = t.ownSubprogram(place)
 	}
 	const maxColumn = 1<<16 - 1
 	scope := t.sharedNode("!DILexicalBlockFile(scope: %s, file: %s, discriminator: 0)", subprogram, t.fileNode(place.at.file))
-	return t.sharedNode("!DILocation(line: %d, column: %d, scope: %s%s)", place.at.line, min(place.at.column, maxColumn), scope, inlinedAt)
+	l.node = t.sharedNode("!DILocation(line: %d, column: %d, scope: %s%s)", place.at.line, min(place.at.column, maxColumn), scope, inlinedAt)
+	return l
+}
+
+// locateCall describes the record of an inlined call. Any other id gives no node.
+func (t *translator) locateCall(id uint32, depth int) location {
+	call := t.debug.records[id]
+	if _, known := t.body.calls[id]; !known && call.kind == debugInlinedAt && depth > 0 {
+		caller := placeKey{at: position{line: t.debugNumber(call, 0)}, scope: call.operand(1), inlinedAt: call.operand(2)}
+		if strings.HasSuffix(call.set, ".200") {
+			caller.at.column, caller.scope, caller.inlinedAt = t.debugNumber(call, 1), call.operand(2), call.operand(3)
+		}
+		caller.at.file = t.scopeFile(caller.scope)
+		t.body.calls[id] = t.locate(caller, depth-1)
+	}
+	return t.body.calls[id]
 }
 
 func (t *translator) inlinedSubprogram(place placeKey) string {
@@ -218,7 +238,7 @@ func (t *translator) subprogramNode(place placeKey, name string) string {
 		t.sharedNode("!DISubroutineType(types: !{})"), t.unitNode(start.file)))
 }
 
-func (t *translator) unitNode(file string) string {
+func (t *translator) unitNode(file uint32) string {
 	if t.debug.unit == "" {
 		kind := "LineTablesOnly"
 		if t.options.Debug {
@@ -230,8 +250,11 @@ func (t *translator) unitNode(file string) string {
 	return t.debug.unit
 }
 
-func (t *translator) fileNode(name string) string {
-	return t.sharedNode(`!DIFile(filename: %s, directory: "")`, quote(cmp.Or(name, "<unknown>")))
+func (t *translator) fileNode(name uint32) string {
+	if _, ok := t.debug.files[name]; !ok {
+		t.debug.files[name] = t.sharedNode(`!DIFile(filename: %s, directory: "")`, quote(cmp.Or(t.literals[name], "<unknown>")))
+	}
+	return t.debug.files[name]
 }
 
 // sharedNode is node for metadata that is written once however often it is used.

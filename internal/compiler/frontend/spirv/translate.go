@@ -100,7 +100,7 @@ func translate(module *spv.Module, options Options) (text string, err error) {
 		functions:    map[uint32]*function{},
 		defined:      map[string]bool{},
 		declarations: map[string]string{},
-		debug:        debugInfo{records: map[uint32]debugRecord{}, nodes: map[string]string{}, inlined: map[uint32]string{}},
+		debug:        debugInfo{records: map[uint32]debugRecord{}, nodes: map[string]string{}, inlined: map[uint32]string{}, files: map[uint32]string{}},
 	}
 	var where string
 	var current spv.Instruction
