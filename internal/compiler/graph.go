@@ -101,6 +101,7 @@ func (g *graph) reach(roots ...llvm.Value) []llvm.Value {
 
 // isProgramVariable reports whether a global is state that all kernels of a program share.
 func isProgramVariable(global llvm.Value) bool {
-	return global.Type().AddressSpace() == llvm.GlobalSpace && !global.IsReadOnly() && !global.IsDeclaration() &&
+	space := global.Type().AddressSpace()
+	return (space == llvm.GlobalSpace || space == llvm.ConstantSpace) && !global.IsReadOnly() && !global.IsDeclaration() &&
 		global.Name() != constructorList
 }

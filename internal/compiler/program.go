@@ -122,6 +122,7 @@ func (j *job) complete(m llvm.Module) (*graph, error) {
 			return nil, err
 		}
 	}
+	shareEscapingConstants(g)
 	recursive, err := j.removeRecursion(g)
 	if err != nil {
 		return nil, err

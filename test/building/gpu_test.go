@@ -13,5 +13,6 @@ func TestBuildingForTheGPU(t *testing.T) {
 		TestCompilerFailureCostsOneBuild, TestDamagedBinary, TestBinariesOfEveryFormatStillRun,
 		TestChangedInputIsNeverServedFromTheCache, TestDamagedCacheHeals, TestManyProcessesCompileOnce, TestNoUsableHome,
 		TestSourceBeyondTheSpecification, TestRecursionAroundBarriers, TestRecursionBeyondItsStackFailsTheLaunch,
+		TestAConstantHasOneAddress,
 	)
 }

@@ -107,6 +107,28 @@ func TestNamesOfBuiltInsAreFree(t *testing.T) {
 	}
 }
 
+// The kernel keep leaves a pointer to the table's third element, and k measures it.
+func TestAConstantHasOneAddress(t *testing.T) {
+	for name, c := range map[string]struct{ declarations, keep, kept string }{
+		"initialiser":        {"P global p = table + 2;", "", "p"},
+		"through a constant": {"P constant all[] = {table, table + 2}; P constant *global p = all;", "", "p[1]"},
+		"store":              {"P global p;", "P own = table; p = own + 2;", "p"},
+		"calls":              {"P global p; P third(P t) { return t + 2; } void set(P to) { p = to; }", "set(third(table));", "p"},
+		"struct":             {"typedef struct { int n; P p; } S; global S s;", "S own = {1, table + 2}; s = own;", "s.p"},
+		"integer":            {"global ulong n;", "n = (ulong)&table[2];", "(P)n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := cltest.New(t)
+			for _, space := range []string{"constant", "global const"} {
+				program := buildCleanly(e, e.Source(space+" int table[] = {1, 2, 40}; typedef "+space+" int *P;"+c.declarations+
+					"kernel void keep() {"+c.keep+"}"+storing("("+c.kept+" - table) + *"+c.kept)), "-cl-std=CL2.0")
+				e.Run(e.KernelOf(program, "keep"), []uint64{1}, nil)
+				expect(e, program, 42)
+			}
+		})
+	}
+}
+
 func TestExtensionPragmas(t *testing.T) {
 	e := cltest.New(t)
 	var offered string

@@ -51,6 +51,14 @@ func TestFormsThatProducersWrite(t *testing.T) {
 		"a constant among the global variables": {
 			"", "OpDecorate %v Constant", "%v = OpVariable %pointer CrossWorkgroup %three", "%x = OpLoad %int %v Volatile" + store("x"), []int32{3},
 		},
+		"the address of a constant in a variable": {
+			"", "OpDecorate %v Constant", `%v = OpVariable %pointer CrossWorkgroup %three
+			%toSlot = OpTypePointer CrossWorkgroup %pointer
+			%slot = OpVariable %toSlot CrossWorkgroup %v`, `%kept = OpLoad %pointer %slot
+			%a = OpConvertPtrToU %int %kept
+			%b = OpConvertPtrToU %int %v
+			%x = OpISub %int %a %b` + store("x"), []int32{0},
+		},
 		"signed types and same-width conversions": {
 			"", "", "%signed = OpTypeInt 32 1", "%s = OpSConvert %signed %minus7\n%x = OpUConvert %int %s" + store("x"), []int32{-7},
 		},

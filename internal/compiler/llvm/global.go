@@ -113,5 +113,8 @@ func (v Value) Export() {
 // EntryBlock is a defined function's first block.
 func (v Value) EntryBlock() Block { return Block{C.LLVMGetFirstBasicBlock(v.ref)} }
 
+// SetWritable undoes SetReadOnly.
+func (v Value) SetWritable() { C.LLVMSetGlobalConstant(v.ref, 0) }
+
 // SetReadOnly makes a variable constant.
 func (v Value) SetReadOnly() { C.LLVMSetGlobalConstant(v.ref, 1) }
