@@ -140,3 +140,20 @@ kernel void halves(global int *ok) {
     }
 RARE_MATH(float, 2e-6f)
 RARE_MATH(double, 4e-15)
+
+// Each store keeps the low bits of a floating-point result.
+kernel void parts_of_floats(global int *ok) {
+    struct __attribute__((packed)) odd { char first; float number; };
+    local volatile struct odd packed[1024];
+    volatile global int *word = ok + ID;
+    float f = ID * 0.37f + 1000;
+    double d = ID * 0.37 + 1000;
+    half h = (half)(ID % 100) * 0.37h;
+    *(volatile global ushort *)word = as_uint(f);
+    ((volatile global uchar *)word)[2] = as_ulong(d);
+    ((volatile global uchar *)word)[3] = as_ushort(h);
+    bool right = *word == ((as_uint(f) & 0xffff) | (uint)(as_ulong(d) & 0xff) << 16 | (uint)as_ushort(h) << 24);
+    *word = as_ulong(d);
+    packed[LID].number = f;
+    *word = right && *word == as_int2(d).x && packed[LID].number == f;
+}

@@ -122,7 +122,8 @@ func Compile(m llvm.Module, request *abi.Generate, driver pass.Driver) (abi.GPUC
 	if err != nil {
 		return abi.GPUCode{}, err
 	}
-	best.Code.Text, err = best.Machine.Assembly(best.Module)
+	text, err := best.Machine.Assembly(best.Module)
+	best.Code.Text = truncateBeforeStores(text)
 	return best.Code, err
 }
 
