@@ -14,9 +14,9 @@ import (
 // findExposedLoads marks the loads whose memory may be written between the barriers around them.
 func (a *Analysis) findExposedLoads() []bool {
 	// An interval is the code that a group can run between two barriers: a set of pieces of blocks.
-	merged := make([]int, len(a.Func.Blocks))
-	for i := range merged {
-		merged[i] = i
+	var merged []int
+	for i := range a.Func.Blocks {
+		merged = append(merged, i)
 	}
 	find := func(piece int) int {
 		for merged[piece] != piece {
