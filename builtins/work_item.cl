@@ -34,10 +34,14 @@ size_t OVERLOAD get_local_linear_id(void) {
 void OVERLOAD CONVERGENT barrier(cl_mem_fence_flags) { __heddle_barrier(); }
 void OVERLOAD CONVERGENT work_group_barrier(cl_mem_fence_flags) { __heddle_barrier(); }
 
+// The work-group's scope is the one that the forms above have, and SPIR-V always names it.
 void OVERLOAD CONVERGENT work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
-    atomic_work_item_fence(flags, memory_order_release, scope);
+    bool beyond = scope != memory_scope_work_group;
+    if (beyond)
+        atomic_work_item_fence(flags, memory_order_release, scope);
     __heddle_barrier();
-    atomic_work_item_fence(flags, memory_order_acquire, scope);
+    if (beyond)
+        atomic_work_item_fence(flags, memory_order_acquire, scope);
 }
 
 // Programs count on these to order memory between work-groups, as they do on GPUs.
