@@ -56,6 +56,8 @@ var requirements = []struct {
 	{"", "SPV_EXT_relaxed_printf_string_address_space", nil},
 	{"", "SPV_INTEL_arbitrary_precision_integers", capabilities{CapabilityArbitraryPrecisionIntegersALTERA}},
 	{"", "SPV_ALTERA_arbitrary_precision_integers", nil},
+	{"", "SPV_INTEL_int4", capabilities{CapabilityInt4TypeINTEL}},
+	{"", "SPV_INTEL_fp_max_error", capabilities{CapabilityFPMaxErrorINTEL}},
 	{"", "SPV_INTEL_usm_storage_classes", capabilities{CapabilityUSMStorageClassesALTERA}},
 	{"", "SPV_EXT_arithmetic_fence", capabilities{CapabilityArithmeticFenceEXT}},
 	{"", "SPV_INTEL_arithmetic_fence", nil},

@@ -77,6 +77,16 @@ func TestFormsThatProducersWrite(t *testing.T) {
 			%g = OpIMul %i128 %f %f
 			%z = OpUConvert %int %g` + store("x", "y", "z"), []int32{1, -7, 49},
 		},
+		"four bits, and OpenCL's own error bound": {
+			"OpCapability !5112\nOpCapability !6169\n" + `OpExtension "SPV_INTEL_int4"` + "\n" + `OpExtension "SPV_INTEL_fp_max_error"`,
+			"OpDecorate %ratio !6170 !0x40200000", "%i4 = OpTypeInt 4 0", `%a = OpUConvert %i4 %three
+			%b = OpIMul %i4 %a %a
+			%x = OpSConvert %int %b
+			%c = OpConvertSToF %float %minus7
+			%d = OpConvertSToF %float %three
+			%ratio = OpFDiv %float %c %d
+			%y = OpConvertFToS %int %ratio` + store("x", "y"), []int32{-7, -2},
+		},
 		"arithmetic on addresses in constants": {
 			"", "", `%v = OpVariable %pointer CrossWorkgroup %three
 			%address = OpSpecConstantOp %long ConvertPtrToU %v

@@ -159,13 +159,14 @@ func TestInvalidModuleGetsACodeAndAReason(t *testing.T) {
 	output := cltest.InProcess(t, []string{"HEDDLE_LOG=1"}, func(t *testing.T) {
 		e := cltest.New(t)
 		il := spvtest.Assemble(t, "1.0", spvtest.Kernel("", "", "%sum = OpFAdd %int %one %one"))
-		for _, bad := range [][]byte{il, il[:len(il)-4], []byte("kernel void k() {} \n")} {
+		tooExact := spvtest.Assemble(t, "1.0", spvtest.Kernel("OpDecorate %q !6170 !0x3f800000", "", "%f = OpConvertSToF %float %one\n%q = OpFDiv %float %f %f"))
+		for _, bad := range [][]byte{il, tooExact, il[:len(il)-4], []byte("kernel void k() {} \n")} {
 			if _, code := cltest.Create("clCreateProgramWithIL", e.Context, bad, len(bad)); code != cl.InvalidValue {
 				t.Errorf("got %v", code)
 			}
 		}
 	})
-	for _, reason := range []string{"the operands must be floating-point, not i32 (OpFAdd", "ends inside a function", "magic number"} {
+	for _, reason := range []string{"the operands must be floating-point, not i32 (OpFAdd", "error of 1 ULPs", "ends inside a function", "magic number"} {
 		if !strings.Contains(output, reason) {
 			t.Errorf("the log lacks %q:\n%s", reason, output)
 		}

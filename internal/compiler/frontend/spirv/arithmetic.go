@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"math"
 	"math/bits"
 	"strings"
 
@@ -170,6 +171,27 @@ func (t *translator) reduce(operation string, v value) value {
 		total = t.binary(operation, total, t.lane(v, i))
 	}
 	return total
+}
+
+// checkMaxError refuses a bound that a device might miss. Producers write OpenCL's own bounds for
+// division and square root, which every device keeps.
+func (t *translator) checkMaxError(in instruction) {
+	word, decorated := t.decorations[in.id].word(spv.DecorationFPMaxErrorDecorationINTEL)
+	if !decorated {
+		return
+	}
+	var keptULPs float32
+	switch {
+	case in.op == spv.OpFDiv:
+		keptULPs = 2.5
+	case in.op == spv.OpExtInst && spv.Standard(in.word(1)) == spv.StandardSqrt:
+		keptULPs = 3
+	default:
+		panic(fail("only a division or a square root can have a maximum error"))
+	}
+	if asked := math.Float32frombits(word); asked < keptULPs {
+		panic(fail("a maximum error of %v ULPs is below OpenCL's %v", asked, keptULPs))
+	}
 }
 
 // fastMathFlags pairs the assumptions that SPIR-V and LLVM both have. Fast stands for all of them.

@@ -149,6 +149,7 @@ func (t *translator) functionInstruction(in instruction) {
 	}
 	in = t.withResult(in)
 	t.checkRounding(in)
+	t.checkMaxError(in)
 	v, derived := t.deriveBuiltIn(in)
 	if !derived {
 		v = translate(t, in)
