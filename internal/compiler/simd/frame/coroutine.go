@@ -85,9 +85,10 @@ func (j *Job) EntryWithCoroutines(grid Grid, body func(*Coroutine), amend func(*
 	recordBytes := j.Module.AddGlobal(recordName, word, 0)
 	j.Entry(func(f *Frame) { f.schedule(grid, start, header, f.Load(word, recordBytes)) }).Close()
 	// LLVM gives an array that is dead at every pause a new address after each. The optimiser may have
-	// moved arithmetic on its old address, such as the difference of two pointers, past one.
+	// moved arithmetic on its old address, such as the difference of two pointers, past one. A
+	// debugger's kernel is not optimised, and its lifetimes are what keeps dead variables in sight.
 	for _, variable := range start.Instructions() {
-		if variable.Opcode() == llvm.Alloca {
+		if variable.Opcode() == llvm.Alloca && !j.Kernel.Debug {
 			variable.DropLifetimes()
 		}
 	}
