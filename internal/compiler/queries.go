@@ -43,10 +43,6 @@ func isIgnored(v llvm.Value) bool {
 // isWriteOnly reports whether a private variable is never loaded, and its address goes nowhere.
 func isWriteOnly(variable llvm.Value) bool {
 	return variable.Opcode() == llvm.Alloca && !slices.ContainsFunc(variable.Users(), func(user llvm.Value) bool {
-		if user.Opcode() == llvm.Call {
-			name := user.Callee().IntrinsicName()
-			return name != "llvm.lifetime.start" && name != "llvm.lifetime.end"
-		}
-		return user.Opcode() != llvm.Store || user.Operand(0) == variable
+		return !user.IsLifetimeMarker() && (user.Opcode() != llvm.Store || user.Operand(0) == variable)
 	})
 }

@@ -103,7 +103,7 @@ func TestFullDiskKeepsWhatIsThere(t *testing.T) {
 			t.Errorf("entry %d: found %t, with %d bytes", i, found, len(got))
 		}
 	}
-	if entries, _ := c.Usage(); entries != 2 {
+	if entries, _ := c.usage(); entries != 2 {
 		t.Errorf("%d files, want 2", entries)
 	}
 }

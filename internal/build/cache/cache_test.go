@@ -96,7 +96,7 @@ func TestBoundEvictsTheLeastRecentlyUsed(t *testing.T) {
 		c.Put(Key{i}, make([]byte, 1000))
 		then := time.Unix(2+int64(i), 0)
 		must(t, os.Chtimes(filepath.Join(folder, entryName(Key{i})), then, then))
-		if _, size := c.Usage(); size > 8<<10 || !has(c, Key{0}) {
+		if _, size := c.usage(); size > 8<<10 || !has(c, Key{0}) {
 			t.Fatalf("after entry %d: %d bytes, or the entry in use is gone", i, size)
 		}
 	}
@@ -123,7 +123,7 @@ func TestWriteThatCannotFitLeavesNothing(t *testing.T) {
 	must(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 100, Max: limit.Max}))
 	c.Put(Key{1}, make([]byte, 1000))
 	must(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &limit))
-	if entries, _ := c.Usage(); entries != 0 {
+	if entries, _ := c.usage(); entries != 0 {
 		t.Errorf("%d files", entries)
 	}
 }
@@ -144,4 +144,13 @@ func TestFolder(t *testing.T) {
 			t.Errorf("%+v: %q, %v", c, got, err)
 		}
 	}
+}
+
+// usage returns the number of entries and their size.
+func (c *Cache) usage() (entries int, bytes int64) {
+	all := c.list()
+	for _, e := range all {
+		bytes += e.size
+	}
+	return len(all), bytes
 }

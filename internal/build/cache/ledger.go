@@ -71,15 +71,6 @@ func (c *Cache) account(added int64) {
 // Clear removes every entry, and nothing else that the folder may hold.
 func (c *Cache) Clear() { c.evict(-1) }
 
-// Usage returns the number of entries and their size.
-func (c *Cache) Usage() (entries int, bytes int64) {
-	all := c.list()
-	for _, e := range all {
-		bytes += e.size
-	}
-	return len(all), bytes
-}
-
 // Trim removes the entries used longest ago, until at most that many bytes are left.
 func (c *Cache) Trim(bytes int64) { c.evict(bytes) }
 

@@ -49,10 +49,15 @@ func (m Module) HasAssembly() bool {
 // DropSubprogram removes a function's own debug information.
 func (v Value) DropSubprogram() { C.LLVMSetSubprogram(v.ref, nil) }
 
+// IsLifetimeMarker reports whether an instruction starts or ends a private variable's life.
+func (v Value) IsLifetimeMarker() bool {
+	return v.Opcode() == Call && strings.HasPrefix(v.Callee().IntrinsicName(), "llvm.lifetime")
+}
+
 // DropLifetimes makes a private variable live throughout its function.
 func (v Value) DropLifetimes() {
 	for _, user := range v.Users() {
-		if user.Opcode() == Call && strings.HasPrefix(user.Callee().IntrinsicName(), "llvm.lifetime") {
+		if user.IsLifetimeMarker() {
 			user.Erase()
 		}
 	}

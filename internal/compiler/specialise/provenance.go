@@ -124,11 +124,8 @@ func onlyStoresPointers(address llvm.Value) bool {
 			return !mayPointToGlobal(user.Operand(0).Type())
 		case llvm.GEP:
 			return !onlyStoresPointers(user)
-		case llvm.Call:
-			name := user.Callee().Name()
-			return name != "llvm.lifetime.start.p0" && name != "llvm.lifetime.end.p0"
 		}
-		return true
+		return !user.IsLifetimeMarker()
 	})
 }
 
