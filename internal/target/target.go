@@ -78,6 +78,8 @@ type Capabilities struct {
 	// DependentLaunch says that a launch can start before the one ahead of it ends, and wait for
 	// that one in its own code (programmatic dependent launch).
 	DependentLaunch bool
+	// WarpReduce says that one instruction reduces 32-bit integers over a warp.
+	WarpReduce bool
 }
 
 // HasMaskedAccess reports whether elements of a size can be loaded and stored under a mask.

@@ -99,7 +99,7 @@ func (l *Library) Link(m llvm.Module, t *target.Target) ([]string, error) {
 
 // describeTarget defines the functions that ask what the target has, and those that it lacks.
 func describeTarget(m llvm.Module, builder llvm.Builder, t *target.Target) {
-	has := map[string]bool{"__heddle_has_fma": t.FMA, "__heddle_has_math_primitives": t.MathPrimitives}
+	has := map[string]bool{"__heddle_has_fma": t.FMA, "__heddle_has_math_primitives": t.MathPrimitives, "__heddle_has_warp_reduce": t.WarpReduce}
 	for _, f := range m.Functions() {
 		yes, asks := has[f.Name()]
 		lacking := !t.MathPrimitives && strings.HasPrefix(f.Name(), "__heddle_math_")

@@ -26,6 +26,8 @@ type Kernel struct {
 	Query llvm.Value
 	// Barriers are the functions that every lane of the sub-group must call, unless it has ended.
 	Barriers []llvm.Value
+	// Partial, if set, reports whether a call of a barrier may wait for only some of the lanes.
+	Partial func(call llvm.Value) bool
 	// Full says that no sub-group lacks a lane at the start.
 	Full bool
 	// Ballot waits for the lanes of a mask, and returns those for which a condition holds. Lanes
@@ -68,7 +70,9 @@ func Run(machine llvm.Machine, m llvm.Module, b llvm.Builder, k Kernel) error {
 	}
 	for _, barrier := range k.Barriers {
 		for _, call := range barrier.Users() {
-			s.barriers[call.Block()] = true
+			if k.Partial == nil || !k.Partial(call) {
+				s.barriers[call.Block()] = true
+			}
 		}
 	}
 	s.findDivergence()

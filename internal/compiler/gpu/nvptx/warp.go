@@ -25,7 +25,10 @@ func (u *Unit) computeActiveLanes() error {
 		Function: u.Item(),
 		Query:    u.Module.Function(activeMask),
 		Barriers: slices.DeleteFunc([]llvm.Value{u.Module.Function(warpBarrier), u.Module.Function(alignedBarrier)}, llvm.Value.IsNil),
-		Full:     u.Assumptions.OneGrid && u.GroupSize()%u.SubGroupSize() == 0,
+		Partial: func(call llvm.Value) bool {
+			return call.Callee().Name() == warpBarrier && call.Operand(0) != llvm.AllOnes(u.I32)
+		},
+		Full: u.Assumptions.OneGrid && u.GroupSize()%u.SubGroupSize() == 0,
 		Ballot: func(mask, condition llvm.Value) llvm.Value {
 			return u.CallIntrinsic("llvm.nvvm.vote.ballot.sync", mask, condition)
 		},

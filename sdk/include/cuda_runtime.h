@@ -1,0 +1,17 @@
+// CUDA's runtime calls, and under nvcc its device functions.
+#pragma once
+
+// Libraries look for this.
+#define __CUDA_RUNTIME_H__
+
+#include <heddle/standard_headers.h>
+#include <heddle/vector_types.h>
+#ifdef __HEDDLE__
+#include <heddle/device.h>
+#endif
+#ifndef __HEDDLE_RTC__
+#include <cuda_runtime_api.h>
+#endif
+#if __has_include(<heddle/texture.h>)
+#include <heddle/texture.h>
+#endif

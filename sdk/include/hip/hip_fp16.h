@@ -1,0 +1,4 @@
+#pragma once
+
+#include <hip/hip_common.h>
+#include <heddle/half.h>

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <heddle/vector_types.h>
