@@ -3,6 +3,8 @@
 // code is asked for and called. It imports neither side.
 package abi
 
+import "cmp"
+
 // Program describes a linked executable. It is known at build time, before any
 // machine code exists.
 type Program struct {
@@ -38,12 +40,20 @@ func (p *Program) FirstBlock() int {
 // Kernel describes one entry point.
 type Kernel struct {
 	Name string
-	Args []Arg
+	// SourceName is the demangled Name of a HIP or CUDA kernel.
+	SourceName string
+	Args       []Arg
 	// ArgBytes is the size of the argument block, which starts on an
 	// ArgBlockAlign boundary.
 	ArgBytes uint32
 	// RequiredLocalSize is zero without a reqd_work_group_size attribute.
 	RequiredLocalSize [3]uint64
+	// MaxGroupSize is the launch bound of a HIP or CUDA kernel, or zero.
+	MaxGroupSize uint32
+	// Parameters lists those that the source of a HIP or CUDA kernel declares. Its Args are cut from them.
+	Parameters []Parameter
+	// LockStep says that the work-items of a sub-group may count on running in lock step.
+	LockStep bool
 	// SubGroupSize is the size that the kernel requires, or zero for the target's default.
 	SubGroupSize uint32
 	// SubGroupCount is the number of sub-groups that a work-group must have, or zero for any.
@@ -66,6 +76,9 @@ type Kernel struct {
 	Block bool
 }
 
+// Title is what messages call the kernel.
+func (k *Kernel) Title() string { return cmp.Or(k.SourceName, k.Name) }
+
 // ArgBlockAlign is the alignment of the widest OpenCL C type. Buffers and local
 // memory have it too.
 const ArgBlockAlign = 128
@@ -79,7 +92,13 @@ type Arg struct {
 	Qualifiers Qualifiers
 	Offset     uint32
 	Size       uint32
+	// In a HIP or CUDA kernel, the argument is the bytes from ParameterOffset of that Parameter.
+	// One of kind ArgLocal is the dynamic shared memory instead.
+	Parameter, ParameterOffset uint32
 }
+
+// Parameter is a value that the caller of a HIP or CUDA kernel passes.
+type Parameter struct{ Size, Align uint32 }
 
 // ArgKind says what an argument's slot in the argument block holds.
 type ArgKind uint8

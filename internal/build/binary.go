@@ -3,7 +3,6 @@ package build
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 
@@ -11,14 +10,14 @@ import (
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 )
 
-// Kind says how far a binary has been linked. The values are part of the stored format.
-type Kind uint32
+// Kind says how far a binary has been linked.
+type Kind = protocol.Kind
 
 // The kinds of binary.
 const (
-	Object Kind = 1 + iota
-	Library
-	Executable
+	Object     = protocol.Object
+	Library    = protocol.Library
+	Executable = protocol.Executable
 )
 
 // Binary is a compiled program. It suits every device, and never changes.
@@ -31,19 +30,8 @@ type Binary struct {
 	digest  protocol.Digest // of bitcode
 }
 
-// The stored format, which docs/building.md describes. Every later release must read it.
-const (
-	binaryMagic   = "HEDDLE\x00\x1a"
-	binaryVersion = 1
-
-	versionAt     = 8
-	kindAt        = 12
-	bitcodeSizeAt = 16
-	bitcodeAt     = 24
-)
-
 // IsBinary reports whether data starts as a program binary does.
-func IsBinary(data []byte) bool { return bytes.HasPrefix(data, []byte(binaryMagic)) }
+func IsBinary(data []byte) bool { return bytes.HasPrefix(data, []byte(protocol.BinaryMagic)) }
 
 // IsIL reports whether data starts as a SPIR-V module does, in either byte order.
 func IsIL(data []byte) bool {
@@ -52,15 +40,7 @@ func IsIL(data []byte) bool {
 
 // Encode returns the program binary that applications store.
 func (b *Binary) Encode() []byte {
-	out := append(make([]byte, 0, len(b.bitcode)+1024), binaryMagic...)
-	out = binary.LittleEndian.AppendUint32(out, binaryVersion)
-	out = binary.LittleEndian.AppendUint32(out, uint32(b.Kind))
-	out = binary.LittleEndian.AppendUint64(out, uint64(len(b.bitcode)))
-	out = append(out, b.bitcode...)
-	producer := installed().identity
-	out = protocol.Append(append(out, producer[:]...), &b.Program)
-	sum := sha256.Sum256(out)
-	return append(out, sum[:]...)
+	return protocol.EncodeBinary(b.Kind, b.bitcode, installed().identity, &b.Program)
 }
 
 // Decode reads a program binary, and keeps no reference to data. An executable that another
@@ -85,21 +65,6 @@ func Decode(data []byte) (*Binary, error) {
 }
 
 func unpack(data []byte) (b *Binary, shortcut []byte, err error) {
-	if !IsBinary(data) {
-		return nil, nil, errors.New("it was not written by Heddle")
-	}
-	end := len(data) - sha256.Size
-	if end < bitcodeAt || len(data) > protocol.MaxMessageBytes || sha256.Sum256(data[:end]) != protocol.Digest(data[end:]) {
-		return nil, nil, errors.New("it is damaged or cut short")
-	}
-	if version := binary.LittleEndian.Uint32(data[versionAt:]); version != binaryVersion {
-		return nil, nil, fmt.Errorf("its format is version %d, and this release reads version %d", version, binaryVersion)
-	}
-	kind := Kind(binary.LittleEndian.Uint32(data[kindAt:]))
-	size := binary.LittleEndian.Uint64(data[bitcodeSizeAt:])
-	if kind < Object || kind > Executable || size == 0 || size > uint64(end-bitcodeAt) {
-		return nil, nil, errors.New("its header is malformed")
-	}
-	body := bytes.Clone(data[bitcodeAt:end])
-	return &Binary{Kind: kind, bitcode: body[:size], digest: sha256.Sum256(body[:size])}, body[size:], nil
+	kind, bitcode, shortcut, err := protocol.DecodeBinary(data)
+	return &Binary{Kind: kind, bitcode: bitcode, digest: sha256.Sum256(bitcode)}, shortcut, err
 }

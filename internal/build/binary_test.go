@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/heddle-cl/heddle/internal/build/protocol"
 )
 
 const smallSource = "kernel void k(global int *a) { *a = 1; }"
@@ -69,7 +71,7 @@ func TestWrongContentUnderARightChecksumIsRefused(t *testing.T) {
 func FuzzBinary(f *testing.F) {
 	f.Add(unsealed(mustBuild(f, smallSource, "")))
 	f.Add(unsealed(mustCompile(f, "")))
-	f.Add([]byte(binaryMagic))
+	f.Add([]byte(protocol.BinaryMagic))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		b, err := Decode(seal(content))
 		if err != nil {
@@ -83,3 +85,6 @@ func FuzzBinary(f *testing.F) {
 		}
 	})
 }
+
+// The offsets that docs/building.md gives.
+const versionAt, kindAt, bitcodeSizeAt, bitcodeAt = 8, 12, 16, 24

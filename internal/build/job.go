@@ -26,7 +26,7 @@ type job struct {
 // request makes a job. Its key covers the compiler, the modules and all that r holds; the files
 // that the compiler reads are known only afterwards, and are checked on every hit.
 func request(r protocol.Request, modules ...*Binary) job {
-	if r.Compile == nil && r.Link == nil && r.InspectIL == nil {
+	if r.Compile == nil && r.Offload == nil && r.Link == nil && r.InspectIL == nil {
 		r.Passes = passOptions()
 	}
 	identity := installed().identity
@@ -35,7 +35,7 @@ func request(r protocol.Request, modules ...*Binary) job {
 		keyed = append(keyed, module.digest[:]...)
 		r.Modules = append(r.Modules, module.bitcode)
 	}
-	if r.Compile != nil {
+	if r.Compile != nil || r.Offload != nil {
 		r.Directory, _ = syscall.Getwd() // Without one, relative paths lead nowhere.
 		if r.Directory == "" {
 			r.Directory = "/dev/null"

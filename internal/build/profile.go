@@ -9,7 +9,7 @@ func (j job) beginSpan() profile.Span {
 	}
 	span := profile.Begin(profile.Build, "machine code")
 	switch r := &j.request; {
-	case r.Compile != nil:
+	case r.Compile != nil, r.Offload != nil:
 		span.Name = "front end"
 	case r.Link != nil:
 		span.Name = "link"

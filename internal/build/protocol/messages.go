@@ -22,6 +22,7 @@ type Request struct {
 	Passes    PassOptions
 
 	Compile   *Compile
+	Offload   *Offload
 	Link      *LinkOptions
 	InspectIL *InspectIL
 	Generate  *abi.Generate
@@ -178,4 +179,7 @@ type Response struct {
 	SpecConstants []SpecConstant
 	Code          abi.Code
 	Listing       []byte
+	// Output is the product of an Offload, and LoweredNames has the symbol of each of its NameExpressions.
+	Output       []byte
+	LoweredNames []string
 }
