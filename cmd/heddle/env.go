@@ -9,10 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/heddle-cl/heddle/cmd/heddle/doctor"
+	"github.com/heddle-cl/heddle/cmd/heddle/hipcc"
 )
 
 func envCommand() *cobra.Command {
-	return &cobra.Command{
+	var compilers bool
+	cmd := &cobra.Command{
 		Use:   "env",
 		Short: "Print the shell commands that make OpenCL programs use this installation",
 		Long: `Print the shell commands that make OpenCL and SYCL programs see this installation of Heddle, and no
@@ -21,6 +23,9 @@ other driver. They need no root, and last until the shell ends.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			variables, err := loaderVariables()
+			if compilers {
+				variables = append(variables, hipcc.Environment()...)
+			}
 			for _, variable := range variables {
 				name, value, _ := strings.Cut(variable, "=")
 				fmt.Fprintf(cmd.OutOrStdout(), "export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
@@ -28,6 +33,8 @@ other driver. They need no root, and last until the shell ends.`,
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&compilers, "compilers", false, "also put the compilers for HIP and CUDA on PATH, and point CMake to them")
+	return cmd
 }
 
 // driverPath returns where this installation has its driver.

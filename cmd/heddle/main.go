@@ -19,7 +19,9 @@ type exitStatus int //nolint:errname // The name says what it holds.
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
-	err := rootCommand().Execute()
+	root := rootCommand()
+	root.SetArgs(verbAndArguments(os.Args))
+	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	}
@@ -32,8 +34,8 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:               "heddle",
-		Short:             "Run, build and inspect OpenCL kernels",
-		Long:              "Heddle is an OpenCL runtime. This tool runs, builds and inspects kernels, and looks after the installation.",
+		Short:             "Run, build and inspect kernels",
+		Long:              "Heddle is a runtime for OpenCL, HIP and CUDA. This tool runs, builds and inspects kernels, and looks after the installation.",
 		Version:           release.Version,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -45,6 +47,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		infoCommand(), runCommand(), buildCommand(), explainCommand(), cacheCommand(), doctorCommand(), envCommand(),
 		traceCommand(), profileCommand(), checkCommand(), debugCommand(), versionCommand(), manualsCommand(),
+		compilerCommand("hipcc", "HIP", ".hip"), compilerCommand("nvcc", "CUDA", ".cu"),
 		&cobra.Command{Use: "settings", Short: "The HEDDLE_* environment variables", Long: settings.Help()},
 	)
 	return root

@@ -8,6 +8,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/calls"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/hip"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -56,7 +57,9 @@ func outlineAssembly(m llvm.Module) error {
 			b.Fence(llvm.AcquireRelease)
 		default:
 			b.After(call)
-			call.ReplaceWith(b.Call(m.AddFunction(assemblyPrefix, call.CallType()), call.Args()...))
+			outlined := m.AddFunction(assemblyPrefix, call.CallType())
+			outlined.SetOption(assemblyPrefix, assembly.AssemblyText())
+			call.ReplaceWith(b.Call(outlined, call.Args()...))
 		}
 		call.Erase()
 	}
@@ -122,6 +125,9 @@ func (j *job) removeRecursion(g *graph) (bool, error) {
 	}
 	if len(cycles) > 0 {
 		text += fmt.Sprintf("; a launch fails if a work-item's calls outgrow a stack of %d KiB", recursionStackBytes>>10)
+	}
+	if slices.ContainsFunc(g.kernels, hip.IsKernel) { // HIP allows it.
+		return true, nil
 	}
 	return true, j.warn(text)
 }

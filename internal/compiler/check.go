@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/hip"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/spirv"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -49,6 +50,7 @@ func referenceProblem(g *graph, e edge) string {
 		if isFunction && e.isCall && e.at.CallType() != e.to.ValueType() {
 			return fmt.Sprintf("the call of '%s' does not match its definition", sourceName(e.to))
 		}
+	case hip.IsDynamicShared(e.to):
 	case !isFunction:
 		return fmt.Sprintf("undefined variable '%s'", sourceName(e.to))
 	case !g.isBuiltIn(e.to.Name()):
@@ -59,9 +61,13 @@ func referenceProblem(g *graph, e edge) string {
 
 func undefinedText(f llvm.Value) string {
 	if strings.HasPrefix(f.Name(), assemblyPrefix) {
-		return "inline assembly is not supported"
+		return unsupportedAssembly(f.Option(assemblyPrefix))
 	}
 	return fmt.Sprintf("undefined function '%s'", sourceName(f))
+}
+
+func unsupportedAssembly(text string) string {
+	return fmt.Sprintf("inline assembly is not supported: %.200s", strings.Join(strings.Fields(text), " "))
 }
 
 // locate makes a line of the log, with the position of at or else the name of its owner.

@@ -79,6 +79,8 @@ func (j *job) run() error {
 	switch {
 	case j.Compile != nil:
 		return j.compile()
+	case j.Offload != nil:
+		return j.offload()
 	case j.Link != nil:
 		return j.link()
 	case j.InspectIL != nil:

@@ -8,6 +8,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/debugger"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/hip"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/round"
 )
@@ -22,6 +23,11 @@ func describe(g *graph) (abi.Program, error) {
 			return abi.Program{}, fmt.Errorf("kernel '%s': %w", kernel.Name, err)
 		}
 		describeAttributes(&kernel, f)
+		if hip.IsKernel(f) {
+			if err := hip.Describe(&kernel, f); err != nil {
+				return abi.Program{}, err
+			}
+		}
 		kernel.Dimensions = dimensionsUsed(g, f)
 		describeUses(&kernel, g, f)
 		// A build for `heddle check` has debug information too, but it alone embeds the source.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/compiler/analysis"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/hip"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -48,7 +49,7 @@ func isEntryPoint(f llvm.Value) bool {
 		return false
 	}
 	_, described := f.Attachment("kernel_arg_addr_space")
-	return described
+	return described || hip.IsKernel(f)
 }
 
 func (g *graph) addUsers(symbol, used llvm.Value, visited map[llvm.Value]bool) {

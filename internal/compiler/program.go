@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/hip"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -130,7 +131,14 @@ func (j *job) complete(m llvm.Module) (*graph, error) {
 	if recursive {
 		g = newGraph(m, j.library)
 	}
-	return g, checkLimits(g)
+	if err := checkLimits(g); err != nil {
+		return nil, err
+	}
+	redefined, err := hip.DefineArguments(m)
+	if redefined {
+		g = newGraph(m, j.library)
+	}
+	return g, err
 }
 
 // warn adds a line to the log, as far as the options for warnings let it.

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-var libraryFolders = []string{"/include/sycl/", "/include/c++/", "/include/AdaptiveCpp/"}
+var libraryFolders = []string{"/include/sycl/", "/include/c++/", "/include/AdaptiveCpp/", "/heddle-sdk/"}
 
 // IsLibrary reports whether a file is a header of SYCL or C++. Its lines tell a kernel's author
 // little, so reports name the call that led there.

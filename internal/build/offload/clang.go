@@ -31,7 +31,8 @@ var (
 	}
 )
 
-func hasAnyPrefix(word string, prefixes []string) bool {
+// HasAnyPrefix reports whether a word starts with one of the prefixes.
+func HasAnyPrefix(word string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
 }
 
@@ -60,7 +61,7 @@ func (c *Command) readClangOption(word string, words *words) error {
 		}
 	}
 	switch {
-	case hasAnyPrefix(word, hints):
+	case HasAnyPrefix(word, hints):
 	case strings.HasPrefix(word, "-MF"):
 		c.DependencyFile = word[len("-MF"):]
 	case strings.HasPrefix(word, "-M"):
@@ -69,7 +70,7 @@ func (c *Command) readClangOption(word string, words *words) error {
 		c.Output = strings.TrimPrefix(word[len("-o"):], "=")
 	case strings.HasPrefix(word, "-x"):
 		return c.setLanguage(word[len("-x"):])
-	case c.Offload.CUDA && hasAnyPrefix(word, []string{"-I", "-l", "-L"}): // nvcc takes lists.
+	case c.Offload.CUDA && HasAnyPrefix(word, []string{"-I", "-l", "-L"}): // nvcc takes lists.
 		for item := range strings.SplitSeq(strings.TrimPrefix(word[2:], "="), ",") {
 			c.addSimpleOption(word[:2] + item)
 		}
@@ -92,9 +93,9 @@ func (c *Command) addSimpleOption(word string) {
 		c.Offload.ApproximateFunctions = true
 	case word == "-fno-hip-fp32-correctly-rounded-divide-sqrt":
 		c.Offload.ApproximateDivision = true
-	case word == "-s" || hasAnyPrefix(word, linkerPrefixes):
+	case word == "-s" || HasAnyPrefix(word, linkerPrefixes):
 		c.addLinkerFlags(word)
-	case hasAnyPrefix(word, hostPrefixes):
+	case HasAnyPrefix(word, hostPrefixes):
 		c.addHostFlags(word)
 		if level, isLevel := strings.CutPrefix(word, "-O"); isLevel {
 			c.optimising = level

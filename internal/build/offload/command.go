@@ -19,6 +19,8 @@ type Command struct {
 	// Inputs holds the files and the linker's options, in order.
 	Inputs []Input
 	Output string
+	// ImageExtension ends the default name of a DeviceImage.
+	ImageExtension string
 	// HostCompiler compiles plain C and C++, and links.
 	HostCompiler string
 	// Dependencies holds the flags, such as -MD, that ask for make's rules. DependencyFile is that of -MF.
@@ -42,7 +44,7 @@ type Goal uint8
 const (
 	Link Goal = iota
 	Archive
-	// DeviceLink has nothing to do but check, since relocatable code is linked as it is loaded.
+	// DeviceLink gives an empty object, since relocatable code is linked as it is loaded.
 	DeviceLink
 	Object
 	Assembly

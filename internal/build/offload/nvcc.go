@@ -30,6 +30,11 @@ func valued(names string, apply func(c *Command, value string) error) nvccOption
 
 func goal(names string, g Goal) nvccOption { return switches(names, func(c *Command) { c.aim(g) }) }
 
+// image asks for device code. It is Heddle's own format under every name.
+func image(names, extension string) nvccOption {
+	return switches(names, func(c *Command) { c.aim(DeviceImage); c.ImageExtension = extension })
+}
+
 func boolean(names string, apply func(c *Command, on bool)) nvccOption {
 	return valued(names, func(c *Command, value string) error {
 		on, err := strconv.ParseBool(value)
@@ -58,7 +63,7 @@ func refused(names, reason string) nvccOption {
 
 var nvccOptions = []nvccOption{
 	goal("--compile", Object), goal("-dlink --device-link", DeviceLink), goal("-lib --lib", Archive),
-	goal("-ptx --ptx -cubin --cubin -fatbin --fatbin --genco", DeviceImage),
+	image("-ptx --ptx", ".ptx"), image("-cubin --cubin", ".cubin"), image("-fatbin --fatbin", ".fatbin"), image("--genco", ".co"),
 	goal("--preprocess", Preprocess), goal("-V --version", Version), goal("-h --help", Help),
 	switches("-dc --device-c", func(c *Command) { c.aim(Object); c.Offload.Relocatable = true }),
 	switches("-dw --device-w", func(c *Command) { c.aim(Object); c.Offload.Relocatable = false }),

@@ -26,7 +26,8 @@ type Machine struct{ ref C.LLVMTargetMachineRef }
 // registers it. The file of each adds its own.
 var codeGenerators []func()
 
-var initializeTargets = sync.OnceFunc(func() {
+// InitializeTargets registers them.
+var InitializeTargets = sync.OnceFunc(func() {
 	for _, register := range codeGenerators {
 		register()
 	}
@@ -34,7 +35,7 @@ var initializeTargets = sync.OnceFunc(func() {
 
 // NewMachine returns a machine for a triple of one of the codeGenerators.
 func NewMachine(triple, cpu, features string) (Machine, error) {
-	initializeTargets()
+	InitializeTargets()
 	var target C.LLVMTargetRef
 	var message *C.char
 	if C.LLVMGetTargetFromTriple(cString(triple), &target, &message) != 0 {

@@ -9,5 +9,6 @@ func init() {
 		C.LLVMInitializeX86Target()
 		C.LLVMInitializeX86TargetMC()
 		C.LLVMInitializeX86AsmPrinter()
+		C.LLVMInitializeX86AsmParser() // for the inline assembly of HIP's host code
 	})
 }
