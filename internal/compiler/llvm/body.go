@@ -62,3 +62,15 @@ func (v Value) DropLifetimes() {
 		}
 	}
 }
+
+// AssemblyConstraints lists the operands of an inline assembly value, as in "=r,r,~{memory}".
+func (v Value) AssemblyConstraints() string {
+	var length C.size_t
+	text := C.LLVMGetInlineAsmConstraintString(v.ref, &length)
+	return C.GoStringN(text, C.int(length))
+}
+
+// UseConventionOf gives a call the calling convention of a function.
+func (v Value) UseConventionOf(function Value) {
+	C.LLVMSetInstructionCallConv(v.ref, C.LLVMGetFunctionCallConv(function.ref))
+}
