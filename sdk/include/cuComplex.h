@@ -1,0 +1,5 @@
+#pragma once
+
+#include <heddle/complex.h>
+
+__HEDDLE_COMPLEX(cu)
