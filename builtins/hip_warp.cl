@@ -16,7 +16,7 @@ int CONVERGENT __hip_any(uint mask, int predicate) { return __hip_ballot(mask, p
 int CONVERGENT __hip_all(uint mask, int predicate) { return __hip_ballot(mask, !predicate) == 0; }
 
 // The bounds are those of PTX's shfl. The range test follows the shuffle, whose source then has a
-// form that the vectoriser knows.
+// form that the vectoriser knows. An absent lane gives 0: nothing promises that, but GPUs do it and programs rely on it.
 HELPER uint segment(uint bounds) { return bounds >> 8 & 31; }
 HELPER int limit(uint bounds) { return (lane() & segment(bounds)) | (bounds & 31 & ~segment(bounds)); }
 
@@ -24,6 +24,7 @@ HELPER int limit(uint bounds) { return (lane() & segment(bounds)) | (bounds & 31
     uint CONVERGENT __hip_shuffle_##kind(uint, uint value, uint by, uint bounds) {   \
         by &= 31;                                                                    \
         uint moved = __heddle_sub_group_shuffle(value, source);                      \
+        moved = ~__hip_active_lanes() >> (source) & 1 ? 0 : moved;                   \
         return (int)(source) within limit(bounds) ? moved : value;                   \
     }
 SHUFFLE(idx, (lane() & segment(bounds)) | (by & ~segment(bounds)), <=)

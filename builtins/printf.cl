@@ -36,12 +36,13 @@ ulong __heddle_printf_copy(const generic char *text, ulong limit) {
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 static bool is_modifier(char c) {
-    return is_digit(c) || c == '-' || c == '+' || c == ' ' || c == '#' || c == 'v' || c == 'h' || c == 'l' || c == 'z' || c == 't';
+    return is_digit(c) || c == '-' || c == '+' || c == ' ' || c == '#' || c == 'v' || c == 'h' || c == 'l' || c == 'z' || c == 't' ||
+           c == 'j' || c == 'L';
 }
 
 // Copies the argument at an index if the format prints it with %s. Any other pointer need not point to anything,
-// and with a precision the string need not end.
-ulong __heddle_printf_argument(const generic char *format, ulong index, const generic char *argument) {
+// and with a precision the string need not end. The argument before it may be that precision.
+ulong __heddle_printf_argument(const generic char *format, ulong index, const generic char *argument, int before) {
     ulong limit = 0;
     bool in_conversion = false, in_precision = false;
     for (char c; format && (c = *format); format++) {
@@ -52,6 +53,9 @@ ulong __heddle_printf_argument(const generic char *format, ulong index, const ge
         } else if (c == '.') {
             in_precision = true;
             limit = 0;
+        } else if (c == '*') {
+            index--;
+            limit = in_precision ? (ulong)before : limit;
         } else if (in_precision && is_digit(c)) {
             limit = 10 * limit + (c - '0');
         } else if (!is_modifier(c)) {

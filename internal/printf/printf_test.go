@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -36,6 +37,10 @@ func TestConversions(t *testing.T) {
 		{"%#x", integer(0), "0"},
 		{"%hhu", integer(-1), "255"},
 		{"%ld", integer(-1), "-1"},
+		{"[%*d]", slices.Concat(integer(-3), integer(7)), "[7  ]"},
+		{"%*.*Lf", slices.Concat(integer(5), integer(1), float(2)), "  2.0"},
+		{"%.*lf", slices.Concat(integer(-1), float(2)), "2.000000"},
+		{"%*d", nil, "%*d"},
 		{"%#.0f", float(3), "3."},
 		{"%g", float(999999.5), "1e+06"},
 		{"%#g", float(0.0001), "0.000100000"},

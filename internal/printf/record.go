@@ -28,7 +28,7 @@ type argument struct {
 type conversion struct {
 	flags     string
 	width     int
-	precision int // -1 if absent
+	precision int // negative if absent
 	bits      int // from the length modifier; 0 if absent
 	verb      byte
 }
@@ -68,7 +68,7 @@ func (r *record) format(out []byte, format string) []byte {
 		if !found {
 			return out
 		}
-		c, rest, valid := parse(spec)
+		c, rest, valid := r.parse(spec)
 		format = rest
 		if c.verb == '%' {
 			out = append(out, '%')
@@ -89,15 +89,17 @@ func (r *record) format(out []byte, format string) []byte {
 var lengthModifiers = [...]struct {
 	text string
 	bits int
-}{{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"z", 64}, {"t", 64}}
+}{{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"z", 64}, {"t", 64}, {"j", 64}, {"L", 64}}
 
-// parse reads the conversion specification that follows a percent sign.
-func parse(s string) (c conversion, rest string, valid bool) {
+// parse reads the conversion specification that follows a percent sign, and the arguments of its asterisks.
+func (r *record) parse(s string) (c conversion, rest string, valid bool) {
 	rest = strings.TrimLeft(s, "-+ #0")
 	c = conversion{flags: s[:len(s)-len(rest)], precision: -1}
-	c.width, rest = number(rest)
+	if c.width, rest = r.field(rest); c.width < 0 {
+		c.flags, c.width = c.flags+"-", -c.width
+	}
 	if after, ok := strings.CutPrefix(rest, "."); ok {
-		c.precision, rest = number(after)
+		c.precision, rest = r.field(after)
 	}
 	if after, ok := strings.CutPrefix(rest, "v"); ok {
 		_, rest = number(after) // the record knows the true width
@@ -113,6 +115,18 @@ func parse(s string) (c conversion, rest string, valid bool) {
 	}
 	c.verb = rest[0]
 	return c, rest[1:], strings.IndexByte("diouxXfFeEgGaAcsp", c.verb) >= 0 && max(c.width, c.precision) <= MaxField
+}
+
+// field reads a width or a precision.
+func (r *record) field(s string) (value int, rest string) {
+	rest, isArgument := strings.CutPrefix(s, "*")
+	if !isArgument {
+		return number(s)
+	}
+	if arg, ok := r.next(); ok && arg.kind == Integer {
+		return int(int32(word(arg.values, 0))), rest
+	}
+	return MaxField + 1, rest
 }
 
 func number(s string) (value int, rest string) {

@@ -31,7 +31,7 @@ func lowerPrintf(m llvm.Module, builder llvm.Builder) []string {
 		args := call.Args()
 		words := []llvm.Value{p.stringReference(args[0], "__heddle_printf_copy", args[0], llvm.AllOnes(p.word))}
 		for i, arg := range args[1:] {
-			words = append(words, p.argument(args[0], i, arg)...)
+			words = append(words, p.argument(args[0], i, arg, args[i])...)
 		}
 		writer := p.writer(len(words))
 		p.Before(call)
@@ -47,7 +47,7 @@ func lowerPrintf(m llvm.Module, builder llvm.Builder) []string {
 func (p *printfLowering) constant(value uint64) llvm.Value { return llvm.ConstInt(p.word, value) }
 
 // argument returns an argument's descriptor and values.
-func (p *printfLowering) argument(format llvm.Value, index int, arg llvm.Value) []llvm.Value {
+func (p *printfLowering) argument(format llvm.Value, index int, arg, before llvm.Value) []llvm.Value {
 	element, lanes := arg.Type(), []llvm.Value{arg}
 	if element.Kind() == llvm.VectorKind {
 		element, lanes = element.Element(), make([]llvm.Value, element.Len())
@@ -69,7 +69,10 @@ func (p *printfLowering) argument(format llvm.Value, index int, arg llvm.Value) 
 		}
 	case llvm.PointerKind:
 		kind = printf.Pointer
-		reference := p.stringReference(lanes[0], "__heddle_printf_argument", format, p.constant(uint64(index)), lanes[0])
+		if before.Type() != p.module.Context().Int(32) {
+			before = llvm.Zero(p.module.Context().Int(32))
+		}
+		reference := p.stringReference(lanes[0], "__heddle_printf_argument", format, p.constant(uint64(index)), lanes[0], before)
 		lanes = []llvm.Value{p.Cast(llvm.PtrToInt, lanes[0], p.word), reference}
 	default:
 		lanes = []llvm.Value{p.constant(0)}
