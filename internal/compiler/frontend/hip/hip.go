@@ -9,6 +9,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/calls"
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/ptx"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/spirv"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
@@ -39,6 +40,9 @@ func Lower(m llvm.Module, options Options) error {
 	b := m.Context().NewBuilder()
 	defer b.Dispose()
 	markKernels(m)
+	if err := ptx.Translate(m); err != nil {
+		return err
+	}
 	constants := exposeVariables(m)
 	defineIDs(m, b)
 	if pure := m.Function("__cxa_pure_virtual"); !pure.IsNil() && pure.IsDeclaration() {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/heddle-cl/heddle/internal/compiler/frontend/spirv"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -376,7 +377,7 @@ func (t *translator) builtin(symbol string, result llvm.Type, args ...llvm.Value
 	for _, arg := range args {
 		params = append(params, arg.Type())
 	}
-	name := builtinPrefix + symbol
+	name := spirv.BuiltInPrefix + symbol
 	isNew := t.m.Function(name).IsNil()
 	f := t.m.Declare(name, llvm.FunctionType(result, params...))
 	if isNew {
@@ -386,9 +387,6 @@ func (t *translator) builtin(symbol string, result llvm.Type, args ...llvm.Value
 	call.UseConventionOf(f)
 	return call
 }
-
-// builtinPrefix starts the names by which the headers declare the library's functions.
-const builtinPrefix = "spirv.builtin."
 
 // intrinsic calls one that is overloaded on the type of its first argument.
 func (t *translator) intrinsic(name string, args ...llvm.Value) llvm.Value {
