@@ -68,7 +68,8 @@ func newCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringSliceVarP(&o.runtimes, "runtimes", "r", nil,
 		"the subject, then its peers: heddle, pocl, intel, nvidia, oclgrind or NAME=LIBRARY, each with an\n"+
-			"optional @WIDTH, @bounds or @check (default heddle,pocl,intel; with --gpu heddle,nvidia)")
+			"optional @WIDTH, @bounds or @check; heddle@hip, heddle@cuda or NAME@hip=COMPILER for twins in HIP\n"+
+			"(default heddle,pocl,intel; with --gpu heddle,nvidia)")
 	flags.BoolVar(&o.gpu, "gpu", false, "run on each runtime's first GPU")
 	flags.StringVar(&o.width, "width", "", "force avx512, avx2 or sse4 on every runtime; Heddle also has scalar")
 	flags.StringVar(&o.producer, "producer", "clang-22 --target=spirv64 -O2 -w -c -xcl -o - -", "the `command` that makes the modules for NAME@spirv")

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/heddle-cl/heddle/bench/client"
+	"github.com/heddle-cl/heddle/bench/hiptwin"
 	"github.com/heddle-cl/heddle/bench/job"
 	"github.com/heddle-cl/heddle/bench/report"
 	"github.com/heddle-cl/heddle/bench/workload"
@@ -26,6 +27,8 @@ type runner struct {
 	folder  string
 	arena   *job.Arena
 	workers []*worker
+	// twins says that a runtime runs HIP or CUDA, so that only workloads with a twin apply.
+	twins bool
 }
 
 func newRunner(o *options) (*runner, error) {
@@ -48,10 +51,15 @@ func newRunner(o *options) (*runner, error) {
 }
 
 func (r *runner) addWorker(spec string) error {
-	found, err := findICD(spec, r.width, filepath.Join(r.folder, strconv.Itoa(len(r.workers))))
+	folder := filepath.Join(r.folder, strconv.Itoa(len(r.workers)))
+	found, isTwin, err := findHIPCompiler(spec, folder, r.gpu)
+	if !isTwin {
+		found, err = findICD(spec, r.width, folder)
+	}
 	if err != nil {
 		return err
 	}
+	r.twins = r.twins || isTwin
 	if _, kind, _ := strings.Cut(found.name, "@"); kind == viaSPIRV {
 		found.env = append(found.env, client.ProducerVariable+"="+r.producer)
 	}
@@ -92,6 +100,13 @@ func (r *runner) newReport() *report.Report {
 
 // applies leaves out the rows that mean nothing in this run.
 func (r *runner) applies(w workload.Workload) bool {
+	if r.twins {
+		if w.Probe != nil {
+			return false
+		}
+		c, err := w.Setup(r.arena, checkScale)
+		return err != nil || hiptwin.Exists(&c.Job)
+	}
 	if r.cpuTime && (w.Probe != nil || w.Group == "build") {
 		return false // their work is done in other processes
 	}

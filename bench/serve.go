@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/heddle-cl/heddle/bench/client"
+	"github.com/heddle-cl/heddle/bench/hiptwin"
 	"github.com/heddle-cl/heddle/bench/job"
 )
 
@@ -50,10 +51,18 @@ type reply struct {
 	Samples []float64
 }
 
+// task is a job made ready, in OpenCL or as its twin in HIP.
+type task interface {
+	Restore(arena []byte) error
+	RunChecked(arena []byte) error
+	Run(passes int) error
+	Release()
+}
+
 type server struct {
 	arena  *job.Arena
 	device *client.Device
-	task   *client.Task
+	task   task
 	timer  timer
 }
 
@@ -85,14 +94,23 @@ func serve() {
 }
 
 func (s *server) answer(q request) (r reply, err error) {
+	runsTwins := os.Getenv(hiptwin.CompilerVariable) != ""
 	switch q.Action {
 	case openDevice:
+		if runsTwins {
+			r.Device, err = hiptwin.DeviceName()
+			break
+		}
 		s.device, err = client.Open(q.GPU)
 		if err == nil {
 			r.Device, r.Version, r.Index = s.device.Name(), s.device.Version(), s.device.Index()
 		}
 	case prepare:
-		s.task, err = s.device.Prepare(q.Job)
+		if runsTwins {
+			s.task, err = hiptwin.Prepare(q.Job)
+		} else {
+			s.task, err = s.device.Prepare(q.Job)
+		}
 		s.timer = timer{cpuTime: q.CPUTime}
 		if q.Job.Restore {
 			s.timer.restore = func() error { return s.task.Restore(s.arena.Bytes) }

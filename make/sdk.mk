@@ -21,7 +21,7 @@ $(BUILD)/obj/sdk.stamp: make/sdk.mk | build-packages
 		$(wildcard $(CLANG_HEADERS)/*.h)) $(SDK)/clang/include
 	@install -m 644 $(LLVM)/lib/libomp.so.5 $(SDK)/lib
 	@for name in hipcc nvcc heddle-clang++; do ln -sf ../../../bin/heddle $(SDK)/bin/$$name; done
-	@for name in amdhip64 hiprtc cudart cudart_static cudadevrt cuda nvrtc; do ln -sf ../../libheddle-hip.so $(SDK)/lib/lib$$name.so; done
+	@for name in heddle-hip amdhip64 hiprtc cudart cudart_static cudadevrt cuda nvrtc; do ln -sf ../../libheddle-hip.so $(SDK)/lib/lib$$name.so; done
 	@touch $@
 
 # A header for each thing that Heddle lacks, which stops the compiler with its name. They are searched last.

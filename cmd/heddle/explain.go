@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/build"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 )
 
@@ -25,7 +26,10 @@ func explainCommand() *cobra.Command {
 		Short: "Say how kernels run on the CPU's vector units",
 		Long: `Say, by source line, what the CPU's compiler makes of each kernel: the width of its
 vectors, the branches where work-items diverge, the gathers and scatters, and what each
-barrier keeps. A line without a remark runs at full speed.`,
+barrier keeps. A line without a remark runs at full speed.
+
+FILE is OpenCL C, SPIR-V, a program binary, a .hip or .cu source, or a program that
+'heddle hipcc' or 'heddle nvcc' has built.`,
 		Example: `  heddle explain reduce.cl --local 256
   heddle explain sparse.cl --kernel multiply`,
 		Args: cobra.ExactArgs(1),
@@ -38,21 +42,30 @@ barrier keeps. A line without a remark runs at full speed.`,
 
 func (f *explainFlags) run(cmd *cobra.Command, args []string) (report, error) {
 	f.options += " -gline-tables-only"
-	binary, err := f.compile(args[0], cmd.ErrOrStderr())
+	binaries, err := f.compileAll(args[0], cmd.ErrOrStderr())
 	if err != nil {
 		return nil, err
 	}
-	if f.kernel != "" || binary.Program.FirstBlock() == 0 {
-		if _, err := f.selected(binary); err != nil {
+	var all explanations
+	for _, binary := range binaries {
+		some, err := f.explain(binary)
+		if err != nil {
 			return nil, err
 		}
+		all = append(all, some...)
 	}
-	var all explanations
+	if all == nil {
+		_, err = f.selected(binaries[0]) // It says what is wrong.
+	}
+	return all, err
+}
+
+func (f *explainFlags) explain(binary *build.Binary) (all explanations, err error) {
 	for _, kernel := range binary.Program.Kernels {
-		if f.kernel != "" && kernel.Name != f.kernel {
+		if f.kernel != "" && !isNamed(&kernel, f.kernel) {
 			continue
 		}
-		done := showProgress("compiling " + escaped(kernel.Name))
+		done := showProgress("compiling " + escaped(kernel.Title()))
 		text, err := f.cpuListing(binary, &kernel, protocol.Explanation)
 		done()
 		if err != nil {

@@ -78,6 +78,28 @@ func (f *programFlags) language() (*build.Language, error) {
 
 // compile builds a file of OpenCL C or SPIR-V, or a program binary, and prints the compiler's log.
 func (f *programFlags) compile(path string, log io.Writer) (*build.Binary, error) {
+	binaries, err := f.compileAll(path, log)
+	if err != nil {
+		return nil, err
+	}
+	for _, binary := range binaries {
+		if _, err := f.selected(binary); err == nil {
+			return binary, nil
+		}
+	}
+	return binaries[0], nil
+}
+
+// compileAll also takes HIP and CUDA, of which a program may hold several executables.
+func (f *programFlags) compileAll(path string, log io.Writer) ([]*build.Binary, error) {
+	if binaries, isHIP, err := f.deviceCode(path, log); isHIP {
+		return binaries, err
+	}
+	binary, err := f.compileOpenCL(path, log)
+	return []*build.Binary{binary}, err
+}
+
+func (f *programFlags) compileOpenCL(path string, log io.Writer) (*build.Binary, error) {
 	language, err := f.language()
 	if err != nil {
 		return nil, err
@@ -155,15 +177,20 @@ func quoteC(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(text) + `"`
 }
 
+// isNamed takes a kernel's symbol, or its name in the source with or without template arguments.
+func isNamed(kernel *abi.Kernel, name string) bool {
+	return kernel.Name == name || kernel.Title() == name || strings.HasPrefix(kernel.Title(), name+"<")
+}
+
 // selected returns the kernel that --kernel names, or the only one.
 func (f *programFlags) selected(binary *build.Binary) (*abi.Kernel, error) {
 	kernels := binary.Program.Kernels[:binary.Program.FirstBlock()]
 	var names []string
 	for i := range kernels {
-		if kernels[i].Name == f.kernel || f.kernel == "" && len(kernels) == 1 {
+		if isNamed(&kernels[i], f.kernel) || f.kernel == "" && len(kernels) == 1 {
 			return &kernels[i], nil
 		}
-		names = append(names, kernels[i].Name)
+		names = append(names, kernels[i].Title())
 	}
 	switch {
 	case len(kernels) == 0:

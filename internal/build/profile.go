@@ -16,7 +16,7 @@ func (j job) beginSpan() profile.Span {
 	case r.InspectIL != nil:
 		span.Name = "validation"
 	case r.Generate != nil:
-		span.Details.Kernel = r.Generate.Kernel.Name
+		span.Details.Kernel = r.Generate.Kernel.Title()
 	}
 	return span
 }

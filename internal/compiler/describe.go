@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -105,6 +106,10 @@ func describeUses(kernel *abi.Kernel, g *graph, f llvm.Value) {
 			body := g.bodyOf(symbol)
 			kernel.PrivateBytes += body.privateBytes
 			kernel.Uses |= body.uses
+			// A warp that talks through volatile memory must stay together.
+			if kernel.LockStep && body.uses.Has(abi.UsesAtomics) && slices.ContainsFunc(symbol.Instructions(), analysis.IsSharedVolatile) {
+				kernel.Uses |= abi.UsesGroups
+			}
 		}
 	}
 }

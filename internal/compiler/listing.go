@@ -21,7 +21,7 @@ func (j *job) listing() error {
 	if k.Stage == protocol.Passes {
 		driver.Dump, driver.Output, driver.Time = "simd.*", &text, false
 	}
-	explanation := abi.Explanation{Kernel: k.Kernel.Name, Notes: []abi.Note{}}
+	explanation := abi.Explanation{Kernel: k.Kernel.Title(), Notes: []abi.Note{}}
 	if err == nil && k.Stage != protocol.ScalarIR {
 		var code abi.CPUCode
 		code, err = simd.Lower(m, j.Generate, driver, &explanation)

@@ -42,7 +42,7 @@ func (b *launchBuilder) describeArgs() {
 			}
 		}
 	}
-	c.checks = &checker.Launch{Kernel: k.description, Title: "kernel " + k.description.Name, Objects: objects}
+	c.checks = &checker.Launch{Kernel: k.description, Title: "kernel " + k.description.Title(), Objects: objects}
 }
 
 func argumentName(index int, slot *abi.Arg) string {

@@ -13,7 +13,7 @@ func explainFault(c *Command, err error) error {
 	if c.kernel == nil {
 		return err
 	}
-	return fmt.Errorf("kernel %s: %w%s", c.kernel.Name, err, describeFault(c, err))
+	return fmt.Errorf("kernel %s: %w%s", c.kernel.Title(), err, describeFault(c, err))
 }
 
 // describeFault says where in the range and near which buffer a launch faulted.

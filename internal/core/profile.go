@@ -37,7 +37,7 @@ func recordGroups(n *node, spans []device.Span) {
 	}
 	for _, s := range spans {
 		profile.Span{
-			Category: profile.Groups, Name: n.kernel.Name, Track: worker{n.queue.device, s.Thread}.track(),
+			Category: profile.Groups, Name: n.kernel.Title(), Track: worker{n.queue.device, s.Thread}.track(),
 			Start: s.Start, End: s.End, Details: profile.Details{Groups: []uint64{s.First, s.First + s.Count - 1}},
 		}.Record(nil)
 	}
@@ -94,7 +94,7 @@ func timelineSpan(c *Command) profile.Span {
 	case c.snapshot != nil:
 		return profile.Span{Category: profile.Kernel, Name: "(command buffer)"}
 	case c.kernel != nil:
-		span := profile.Span{Category: profile.Kernel, Name: c.kernel.Name}
+		span := profile.Span{Category: profile.Kernel, Name: c.kernel.Title()}
 		span.Details.Global = slices.Clone(work.Launch.Global[:work.Launch.Dims])
 		span.Details.Local = slices.Clone(work.Launch.Local[:work.Launch.Dims])
 		if code, ok := work.Launch.Code.(interface{ Lanes() uint32 }); ok {

@@ -28,6 +28,9 @@ func namesATarget(text string) bool {
 // userFacing lists the files that spell the values of settings.
 var userFacing = []string{"internal/settings/table.go"}
 
+// speaksCUDA matches the files for which CUDA and PTX are languages that users write, and not targets.
+var speaksCUDA = regexp.MustCompile(`hip|offload|^sdk/|^cmd/heddle/(main|explain|env)\.go$`)
+
 // A new target should be new files, so nothing else may depend on which targets there are. A file
 // or a folder belongs to a target if its name says so. Comments may give examples.
 func TestOnlyATargetsOwnFilesNameIt(t *testing.T) {
@@ -46,7 +49,7 @@ func TestOnlyATargetsOwnFilesNameIt(t *testing.T) {
 			return nil
 		}
 		isSource := slices.Contains([]string{".go", ".c", ".cpp", ".h", ".cl", ".s"}, path.Ext(name)) && !strings.HasSuffix(name, "_test.go")
-		if !isSource || namesATarget(name) || slices.Contains(userFacing, name) {
+		if !isSource || namesATarget(name) || speaksCUDA.MatchString(name) || slices.Contains(userFacing, name) {
 			return nil
 		}
 		text, err := fs.ReadFile(root, name)

@@ -70,7 +70,7 @@ func DecodeBinary(data []byte) (kind Kind, bitcode, shortcut []byte, err error) 
 
 // The layout of a device image.
 const (
-	imageMagic   = "HEDDLE\x00\x1b"
+	ImageMagic   = "HEDDLE\x00\x1b"
 	imageVersion = 1
 
 	architectureAt = 12
@@ -89,7 +89,7 @@ type Image struct {
 
 // Encode returns the image as an executable holds it.
 func (i *Image) Encode() []byte {
-	header := binary.LittleEndian.AppendUint32([]byte(imageMagic), imageVersion)
+	header := binary.LittleEndian.AppendUint32([]byte(ImageMagic), imageVersion)
 	header = binary.LittleEndian.AppendUint32(header, i.Architecture)
 	header = binary.LittleEndian.AppendUint64(header, uint64(len(i.Binary)))
 	header = binary.LittleEndian.AppendUint64(header, uint64(len(i.Debug)))
@@ -98,7 +98,7 @@ func (i *Image) Encode() []byte {
 
 // ImageSize returns the size of the image that starts with these bytes, if one does.
 func ImageSize(header []byte) (size uint64, ok bool) {
-	if len(header) < ImageHeaderBytes || !bytes.HasPrefix(header, []byte(imageMagic)) {
+	if len(header) < ImageHeaderBytes || !bytes.HasPrefix(header, []byte(ImageMagic)) {
 		return 0, false
 	}
 	first, second := binary.LittleEndian.Uint64(header[binarySizesAt:]), binary.LittleEndian.Uint64(header[binarySizesAt+8:])

@@ -25,6 +25,12 @@ func Synchronises(instruction llvm.Value) bool {
 	return false
 }
 
+// IsSharedVolatile reports whether an instruction is a volatile access that another work-item may see.
+func IsSharedVolatile(instruction llvm.Value) bool {
+	op := instruction.Opcode()
+	return (op == llvm.Load || op == llvm.Store) && instruction.Volatile() && Synchronises(instruction)
+}
+
 func callSynchronises(call llvm.Value) bool {
 	const volatileFlag = 3
 	callee := call.Callee()

@@ -58,7 +58,7 @@ func lower(job *frame.Job, driver pass.Driver, explanation *abi.Explanation) (ab
 	l := &lowering{Job: job}
 	mayBeScalar := !needsLanes(job.Module)
 	var err error = transform.RefusalError("the scalar lowering is asked for")
-	if !mayBeScalar || !job.Schedule.Scalar && !job.Kernel.Debug {
+	if !mayBeScalar || job.InLockStep || !job.Schedule.Scalar && !job.Kernel.Debug {
 		err = l.vectorise(driver, explanation)
 	}
 	if refusal, refused := errors.AsType[transform.RefusalError](err); refused && mayBeScalar {

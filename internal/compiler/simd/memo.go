@@ -24,7 +24,7 @@ type fingerprint [sha256.Size]byte
 
 // fingerprintOf covers all that lowering reads. Bitcode would also list what the module once used.
 func fingerprintOf(job *frame.Job) fingerprint {
-	settled := []any{job.Generate, job.LocalBytes, job.Structs, job.PrivateCopies}
+	settled := []any{job.Generate, job.LocalBytes, job.Structs, job.PrivateCopies, job.InLockStep}
 	return sha256.Sum256(fmt.Appendf(nil, "%#v\n%s", settled, job.Module))
 }
 

@@ -57,7 +57,7 @@ func (k *kernel) SubGroupSize([3]uint64) uint64 {
 func (k *kernel) SpillBytes() (uint64, error) {
 	text, err := k.program.binary.Listing(k.program.device.Request(k.description), protocol.SpillBytes)
 	if err != nil {
-		return 0, fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Name, err.Error())
+		return 0, fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Title(), err.Error())
 	}
 	return strconv.ParseUint(string(text), 10, 64)
 }
@@ -70,7 +70,7 @@ func (k *kernel) Prepare(launch *device.Launch) error {
 		var err error
 		p, err = k.newPlan(asked, launch)
 		if err != nil {
-			return fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Name, err.Error())
+			return fmt.Errorf("%w: kernel %s: %s", device.ErrResources, k.description.Title(), err.Error())
 		}
 		if p.final {
 			slot.Store(p)

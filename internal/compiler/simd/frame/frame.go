@@ -44,6 +44,8 @@ type Job struct {
 	// Structs says which parameters are the address of their argument's bytes.
 	Structs       []bool
 	PrivateCopies []PrivateCopy
+	// InLockStep says that the work-items of a sub-group may pass values through memory with no barrier.
+	InLockStep bool
 	// Lines takes the source lines of vector code while that is emitted.
 	Lines *llvm.LineTable
 }

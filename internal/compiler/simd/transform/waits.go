@@ -33,6 +33,7 @@ func yieldInWaits(k *Kernel) error {
 			k.Yields = true
 		}
 	}
+	k.SubGroups = k.SubGroups || k.Job.InLockStep // A thread that spins needs progress more than lock step.
 	return nil
 }
 
