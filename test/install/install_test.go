@@ -81,8 +81,10 @@ func check(t *testing.T, prefix, selection, argument string) {
 		export LD_DEBUG=files LD_DEBUG_OUTPUT=loaded
 		clinfo --list
 		PATH= /usr/bin/python3 "$3/examples/python/softmax.py"
-		cat loaded.*`, argument, prefix, cltest.Root())
-	for _, want := range []string{"Platform #0: Heddle\n", "Heddle agrees with NumPy", prefix + "/lib/heddle/heddle-compiler"} {
+		"$2/bin/heddle" hipcc "$3/examples/hip/histogram.hip" -MD -o histogram
+		./histogram
+		cat loaded.* histogram.d`, argument, prefix, cltest.Root())
+	for _, want := range []string{"Platform #0: Heddle\n", "Heddle agrees with NumPy", "40000 times", prefix + "/lib/heddle/heddle-compiler"} {
 		if !strings.Contains(output, want) {
 			t.Errorf("no %q in the output", want)
 		}
