@@ -22,7 +22,7 @@ func ResolveIndirect(m llvm.Module, mayNumber func(function llvm.Value) bool) {
 	var numbered []llvm.Value
 	for _, f := range m.Functions() {
 		if slices.ContainsFunc(f.Users(), func(user llvm.Value) bool { return takesAddress(user, f) }) && mayNumber(f) {
-			replaceAddress(f, b.Cast(llvm.IntToPtr, numberAt(m, len(numbered)), f.Type()))
+			replaceAddress(b, f, numberAt(m, len(numbered)))
 			numbered = append(numbered, f)
 		}
 	}
@@ -49,9 +49,15 @@ func takesAddress(user, f llvm.Value) bool {
 
 // replaceAddress replaces a function but where it is called. The function and its calls get the
 // dispatchers' calling convention.
-func replaceAddress(f, number llvm.Value) {
+func replaceAddress(b llvm.Builder, f, number llvm.Value) {
+	// A table of virtual functions holds them in another address space, and PTX cannot convert a number to that.
+	for _, user := range f.Users() {
+		if user.Kind() == llvm.ConstantExprValue && user.ConstOpcode() == llvm.AddrSpaceCast {
+			user.ReplaceWith(b.Cast(llvm.IntToPtr, number, user.Type()))
+		}
+	}
 	direct := slices.DeleteFunc(f.Users(), func(user llvm.Value) bool { return user.Opcode() != llvm.Call || user.Callee() != f })
-	f.ReplaceWith(number)
+	f.ReplaceWith(b.Cast(llvm.IntToPtr, number, f.Type()))
 	f.UseCConvention()
 	for _, call := range direct {
 		call.SetCallee(f)
