@@ -41,8 +41,20 @@ func (v Value) RemoveMetadata(kind string) {
 }
 
 // MarkInvariant promises that the memory which a load reads never changes.
-func (v Value) MarkInvariant() {
+func (v Value) MarkInvariant() { v.mark("invariant.load") }
+
+const mayFlush = "heddle.may.flush"
+
+// AllowFlushing lets an atomic addition take subnormal numbers for zero.
+func (v Value) AllowFlushing() { v.mark(mayFlush) }
+
+// MayFlush reports whether AllowFlushing was called.
+func (v Value) MayFlush() bool {
+	return C.LLVMGetMetadata(v.ref, C.unsigned(Context{v.context()}.MetadataKind(mayFlush))) != nil
+}
+
+func (v Value) mark(kind string) {
 	context := v.context()
 	empty := C.LLVMMetadataAsValue(context, C.LLVMMDNodeInContext2(context, nil, 0))
-	C.LLVMSetMetadata(v.ref, C.unsigned(Context{context}.MetadataKind("invariant.load")), empty)
+	C.LLVMSetMetadata(v.ref, C.unsigned(Context{context}.MetadataKind(kind)), empty)
 }

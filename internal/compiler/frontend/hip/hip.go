@@ -51,6 +51,7 @@ func Lower(m llvm.Module, options Options) error {
 	}
 	for _, f := range m.Functions() {
 		prepareFunction(f, b)
+		allowFlushing(f)
 	}
 	if options.ApproximateDivision {
 		approximateDivisions(m)
@@ -142,6 +143,15 @@ func prepareFunction(f llvm.Value, b llvm.Builder) {
 	// Inlining would turn these into promises that other threads leave the memory alone.
 	for i := range f.Params() {
 		f.RemoveAttribute(llvm.OnParam(i), "noalias")
+	}
+}
+
+// allowFlushing lets atomic additions be what CUDA says they are, one instruction that flushes subnormal floats.
+func allowFlushing(f llvm.Value) {
+	for _, v := range f.Instructions() {
+		if v.Opcode() == llvm.AtomicRMW && v.AtomicOp() == llvm.AtomicFAdd {
+			v.AllowFlushing()
+		}
 	}
 }
 

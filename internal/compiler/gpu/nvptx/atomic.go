@@ -46,7 +46,8 @@ func (u *Unit) lowerAtomics() {
 			u.Before(instruction.Next())
 			u.Fence(llvm.AcquireRelease).SetScope(scope)
 		}
-		if op == llvm.AtomicRMW && instruction.AtomicOp() == llvm.AtomicFAdd && instruction.Type().IsSingle() && !u.accessesShared(instruction) {
+		if op == llvm.AtomicRMW && instruction.AtomicOp() == llvm.AtomicFAdd && instruction.Type().IsSingle() &&
+			!u.accessesShared(instruction) && !instruction.MayFlush() {
 			u.keepSubnormals(instruction, scope == block)
 		}
 	}
