@@ -11,7 +11,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/clang"
 	"github.com/heddle-cl/heddle/internal/compiler/frontend/hip"
-	"github.com/heddle-cl/heddle/internal/compiler/frontend/ptx"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
@@ -109,9 +108,6 @@ func (j *job) deviceBinary(debug bool) (binary []byte, linkage hip.Linkage, err 
 	}
 	m, kind := llvm.ModuleOf(handle), protocol.Executable
 	if j.response.LoweredNames, err = takeNames(m, o.NameExpressions); err != nil {
-		return nil, linkage, err
-	}
-	if err := ptx.Translate(m); err != nil {
 		return nil, linkage, err
 	}
 	if err := hip.Lower(m, hip.Options{Debug: debug, ApproximateDivision: o.ApproximateDivision}); err != nil {
