@@ -11,7 +11,7 @@ all: driver
 driver: $(STUB) $(CORE) $(BUILD)/vendors/heddle.icd
 
 # Neither library can be unloaded: the core's threads and the stub's fork handler live on.
-$(STUB): $(wildcard stub/*) | build-packages
+$(STUB): $(wildcard stub/*.[ch]) | build-packages
 	@mkdir -p $(@D)
 	$(CC) -O2 -g -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread \
 		-Wl,-z,nodelete -Wl,-Bsymbolic -DENTER_HEADER=\"enter_$$($(GO) env GOARCH).h\" \

@@ -50,3 +50,8 @@ EXPORT word clGetPlatformInfo(word platform, word name, word size, word value, w
 }
 
 EXPORT word clGetExtensionFunctionAddress(word name) { return entry_clGetExtensionFunctionAddress(name); }
+
+// For libheddle-hip.so, so that a process has one core whichever APIs it uses.
+EXPORT word heddle_enter_hip(word symbol, word *args, word without_core) {
+	return thread_core || attach() ? core_enter(hip_core, symbol, args) : without_core;
+}

@@ -22,6 +22,7 @@
 #define CORE_NAME "libheddle-core.so"
 
 _Thread_local core_call thread_core;
+core_call hip_core;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -152,6 +153,7 @@ static void load(struct host *host) {
 		return;
 	}
 	core.prepare_thread = (void (*)(void))dlsym(library, "heddle_core_prepare_thread");
+	hip_core = (core_call)dlsym(library, "heddle_core_hip_call");
 	core.call = (core_call)dlsym(library, "heddle_core_call");
 }
 

@@ -28,6 +28,9 @@ typedef word (*core_call)(word entry, word *args);
 // The way into the core for the calling thread; NULL until core_attach.
 extern _Thread_local core_call thread_core __attribute__((tls_model("initial-exec")));
 
+// The way in for HIP and CUDA, once thread_core is set.
+extern core_call hip_core;
+
 // Loads the core if this process has none yet, and prepares the calling thread
 // for it. Returns NULL, having said why, if the core cannot be loaded.
 core_call core_attach(struct host *host);

@@ -8,6 +8,7 @@ import "C"
 import (
 	"unsafe"
 
+	"github.com/heddle-cl/heddle/internal/api/hip"
 	"github.com/heddle-cl/heddle/internal/api/opencl"
 )
 
@@ -25,6 +26,11 @@ func heddle_core_prepare_thread() { opencl.PrepareThread() }
 //export heddle_core_call
 func heddle_core_call(entry C.uintptr_t, args unsafe.Pointer) C.uintptr_t {
 	return C.uintptr_t(opencl.Call(uintptr(entry), (*opencl.Frame)(args)))
+}
+
+//export heddle_core_hip_call
+func heddle_core_hip_call(symbol C.uintptr_t, request unsafe.Pointer) C.uintptr_t {
+	return C.uintptr_t(hip.Call(uintptr(symbol), (*hip.Request)(request)))
 }
 
 func main() {}

@@ -46,7 +46,7 @@ func (b *launchBuilder) bindArgs(checked bool) error {
 	}
 	b.summariseMemory()
 	if checked {
-		b.describeArgs()
+		b.describeArgs(k.args, k.indirect)
 	}
 	return nil
 }
@@ -84,8 +84,9 @@ func (b *launchBuilder) bindPointer(address uint64, index int, slot *abi.Arg) er
 		b.unknownPointers, b.unbounded = true, true
 		return nil
 	}
-	if offset == 0 && directory.holds(address-1) {
-		b.unbounded = true // The pointer may stand for the end of the object before.
+	// A pointer may stand for the end of the object before, unless that is padded.
+	if m.adopted || offset == 0 && !m.storage.fixed && directory.holds(address-1) {
+		b.unbounded = true
 	}
 	_, err := b.bindMem(m, index, slot)
 	return err

@@ -10,12 +10,12 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
-// describeArgs tells a checked launch what its arguments reach as it is enqueued. It needs Kernel.mu.
-func (b *launchBuilder) describeArgs() {
+// describeArgs tells a checked launch what its arguments reach as it is enqueued.
+func (b *launchBuilder) describeArgs(args []argument, indirect bool) {
 	c, k := b.Command, b.kernelObject
-	objects := make([]checker.Object, 0, len(k.args))
-	reachesShared := k.indirect
-	for i, arg := range k.args {
+	objects := make([]checker.Object, 0, len(args))
+	reachesShared := indirect
+	for i, arg := range args {
 		reachesShared = reachesShared || arg.isPointer || arg.mem != nil && arg.mem.root().shared
 		var object checker.Object
 		slot := &k.description.Args[i]

@@ -29,7 +29,8 @@ type Command struct {
 	snapshot  *snapshot
 	onRelease func()
 
-	after []*Event // besides the wait list
+	after   []*Event // besides the wait list
+	follows []*Event // likewise, but their failure is not the command's
 	// waitsForAll says that without a wait list it follows all earlier commands of its queue.
 	waitsForAll bool
 	// barrier says that all later commands of its queue follow it.
@@ -50,6 +51,10 @@ type Submission struct {
 	Event bool
 	// Blocking has Enqueue wait for the command and return its error.
 	Blocking bool
+	// Awaited, with Event, says that the caller will wait for the command at once.
+	Awaited bool
+	// Timed, with Event, gives the event its Times on any queue.
+	Timed bool
 }
 
 var spareCommands = sync.Pool{New: func() any { return new(Command) }}
@@ -78,6 +83,13 @@ func (q *Queue) Barrier() *Command {
 // After has the command wait for an event of its context, whatever its wait list.
 func (c *Command) After(e *Event) { c.after = append(c.after, e) }
 
+// Follow orders the command after an event of its context, which may be nil or have failed.
+func (c *Command) Follow(e *Event) {
+	if e != nil && !e.ended() {
+		c.follows = append(c.follows, e)
+	}
+}
+
 // OnRelease sets a function to run once the command has ended, failed or been discarded.
 func (c *Command) OnRelease(f func()) { c.onRelease = f }
 
@@ -100,7 +112,7 @@ func (c *Command) Enqueue(s Submission) (*Event, error) {
 	if s.Event || s.Blocking {
 		event = newCommandEvent(c)
 	}
-	farAhead := q.scheduler.enqueue(c, event, s.After, s.Blocking)
+	farAhead := q.scheduler.enqueue(c, event, &s)
 	if farAhead {
 		pauseForBacklog()
 	}

@@ -67,7 +67,11 @@ func (q *Queue) concurrentGroups(t *kernelTarget) uint64 {
 	return t.Limits().ConcurrentGroups * uint64(units) / uint64(t.device.Info().ComputeUnits)
 }
 
-func (q *Queue) checkConcurrent(t *kernelTarget, r *Range) error {
+func (b *launchBuilder) checkConcurrent() error {
+	if b.direct {
+		return b.checkOccupancy()
+	}
+	q, t, r := b.queue, b.target, &b.work.Launch.Range
 	if r.Local[0] == 0 {
 		r.Local = t.SuggestLocalSize(r)
 	}
@@ -94,16 +98,22 @@ type launchBuilder struct {
 	kernelObject *Kernel
 	target       *kernelTarget
 	localBytes   uint64 // of the arguments, without padding
+	direct       bool   // it is a DirectLaunch
 	unbounded    bool   // a pointer argument may lead outside the objects that the command uses
 }
 
 func (b *launchBuilder) build() error {
+	if err := b.bindArgs(b.target.device.Info().Checked); err != nil {
+		return err
+	}
+	return b.finish()
+}
+
+// finish checks and prepares a launch whose arguments are bound.
+func (b *launchBuilder) finish() error {
 	c, t := b.Command, b.target
 	launch := &c.work.Launch
 	info := t.device.Info()
-	if err := b.bindArgs(info.Checked); err != nil {
-		return err
-	}
 	if err := t.completeRange(&launch.Range); err != nil {
 		return err
 	}
@@ -115,7 +125,7 @@ func (b *launchBuilder) build() error {
 		return nil
 	}
 	if launch.Concurrent {
-		if err := c.queue.checkConcurrent(t, &launch.Range); err != nil {
+		if err := b.checkConcurrent(); err != nil {
 			return err
 		}
 	}

@@ -30,6 +30,7 @@ type Mem struct {
 	readOnly     bool
 	shared       bool          // it is shared virtual memory, and holds no reference to the context
 	coherent     bool          // it is shared, and the host may use it while a kernel runs
+	adopted      bool          // it is fixed memory that belongs to somebody else
 	layout       *image.Layout // of an image
 	addressed    atomic.Bool   // DeviceAddress has given out its address
 	refs         atomic.Int64
@@ -189,7 +190,7 @@ func (m *Mem) release() {
 			m.context.directory.remove(m.addressIn(domain), m)
 		}
 	}
-	if m.shared && checker.On() {
+	if m.shared && !m.adopted && checker.On() {
 		checker.Quarantine(m.addressIn(hostDomain), m.size, m.storage.free)
 	} else if m.parent == nil {
 		m.storage.free()

@@ -23,6 +23,8 @@ type QueueOptions struct {
 // has seen a failure: a read cannot succeed with the data of a faulted kernel.
 type Queue struct {
 	Owner any
+	// OnFault, which may be set before the first command, hears of each fault. It must not call the core.
+	OnFault func(error)
 
 	context   *Context
 	scheduler *scheduler // the context's
@@ -133,9 +135,12 @@ func (q *Queue) Finish() error {
 	q.scheduler.lock()
 	var few [2]goal
 	goals, blocked := q.appendGoals(few[:0]), q.isBlocked()
-	fault := q.fault
+	fault, gate, inOrder := q.fault, q.gate, !q.options.OutOfOrder
 	q.scheduler.unlock()
 	switch {
+	case inOrder && gate != nil: // It is the latest command.
+		gate.awaitEnd()
+		fault = q.takeFault()
 	case blocked:
 		marker, err := q.Marker().Enqueue(Submission{Event: true})
 		if err != nil {

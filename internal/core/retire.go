@@ -95,6 +95,9 @@ func (s *scheduler) reportFault(n *node) {
 	if !q.internal {
 		q.fault = n.err
 	}
+	if q.OnFault != nil {
+		q.OnFault(n.err)
+	}
 	if notify := q.context.notify; notify != nil {
 		message := n.err.Error()
 		s.callbacks.post(func() { notify(message) })

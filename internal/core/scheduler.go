@@ -59,30 +59,33 @@ func (s *scheduler) unlock() {
 }
 
 // enqueue takes a command into the graph, and reports whether the application is far ahead
-// of the device. The event may be nil. If awaited, the caller will wait for it at once.
-func (s *scheduler) enqueue(c *Command, event *Event, waitList []*Event, awaited bool) (farAhead bool) {
+// of the device. The event may be nil.
+func (s *scheduler) enqueue(c *Command, event *Event, how *Submission) (farAhead bool) {
 	q := c.queue
 	s.lock()
 	defer s.unlock()
 	n := s.newNode(c)
 	n.event, c.work.Observed = event, event != nil // an event that is added later only keeps order
-	if q.options.Profiling && event != nil {
+	if (q.options.Profiling || how.Timed) && event != nil {
 		c.work.Profile, c.work.Count = true, q.options.Counters
 		event.profiled().Queued = device.Now()
 	}
 	for _, e := range c.after {
 		n.dependOn(e)
 	}
-	for _, e := range waitList {
+	for _, e := range how.After {
 		n.dependOn(e)
 	}
 	q.addImpliedDependencies(n)
+	for _, e := range c.follows {
+		n.follow(e)
+	}
 	if c.onHost != nil {
 		n.ensureEvent()
 	}
 
 	// Awaited lets the executor wake no thread, so it must not outlast this call.
-	c.work.Awaited = awaited
+	c.work.Awaited = how.Blocking || how.Awaited
 	s.advance(n)
 	if n.stream == nil {
 		c.work.Awaited = false

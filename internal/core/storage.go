@@ -26,6 +26,8 @@ type storage struct {
 	// unless that is the host's. reachesHome is the set of domains that can address that copy.
 	home        int
 	reachesHome uint64
+	// Fixed memory has one copy, which with onDevice is not in host memory.
+	fixed, onDevice bool
 }
 
 // domainFor returns the domain whose copy serves the commands of another.

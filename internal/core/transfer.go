@@ -71,7 +71,8 @@ func useBox(c *Command, p *Place, extent Extent, how access) (device.Place, erro
 	}
 	domain := c.queue.domain
 	address, err := c.use(use{mem: p.Mem, offset: p.Offset, size: length, domain: domain, argument: -1, access: how})
-	located.Address, located.Host = address+p.Offset, p.Mem.storage.domainFor(domain) == hostDomain || !p.Mem.storage.tracked
+	s := p.Mem.storage
+	located.Address, located.Host = address+p.Offset, !s.onDevice && (s.domainFor(domain) == hostDomain || !s.tracked)
 	return located, err
 }
 
@@ -94,7 +95,7 @@ func buildCopy(c *Command, to, from Place, extent Extent) (err error) {
 	}
 	if isEmpty(extent) {
 		c.work.Op = device.OpMarker
-	} else if to.Mem != nil && from.Mem != nil && to.Mem.storage == from.Mem.storage && overlap(work.To, work.From, extent) {
+	} else if to.Mem != nil && from.Mem != nil && to.Mem.storage == from.Mem.storage && !to.Mem.storage.fixed && overlap(work.To, work.From, extent) {
 		return ErrOverlap
 	}
 	return nil

@@ -27,7 +27,10 @@ type Board struct {
 	SchedulersPerUnit  uint32
 	LocalBytesPerUnit  uint32
 	LocalBanks         uint32
+	ThreadsPerUnit     uint32
+	GroupsPerUnit      uint32
 	MemoryBusBits      uint32
+	MemoryClockKHz     uint32
 	CopyEngines        uint32
 	HardwareQueues     uint32
 	PreferredGroupSize uint64

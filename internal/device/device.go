@@ -55,6 +55,19 @@ type Sparse interface {
 	Use(size uint64)
 }
 
+// Registering is a device whose kernels reach the application's memory only once it is pinned.
+type Registering interface {
+	// Register pins a range for every device of this kind.
+	Register(address, size uint64) error
+	// Unregister is called when no command uses the range.
+	Unregister(address uint64) error
+}
+
+// Stacked is a device whose work-items have a stack of a size that must be chosen.
+type Stacked interface {
+	SetStackBytes(size uint64) error
+}
+
 // Divisible is a device whose compute units, numbered from 0, can form sub-devices.
 type Divisible interface {
 	// Part returns a new sub-device.
@@ -109,6 +122,19 @@ type Kernel interface {
 	// thread with no lock held. A prepared launch may be submitted many times or
 	// never.
 	Prepare(launch *Launch) error
+}
+
+// Resident is a Kernel of which a compute unit can hold several work-groups at once.
+type Resident interface {
+	// Occupancy may generate code. A concurrent launch can have Groups on each compute unit.
+	Occupancy(items, argLocalBytes uint64) (Occupant, error)
+}
+
+// Occupant is how a kernel fits a compute unit.
+type Occupant struct {
+	Groups uint64
+	// Each work-item takes these.
+	Registers, PrivateBytes uint64
 }
 
 // KernelLimits is what one kernel can do on one device.

@@ -180,6 +180,8 @@ type Fill struct {
 type FaultError struct {
 	// Cause is a few words, such as "invalid memory access".
 	Cause string
+	// BadAccess says that the cause is an access to memory.
+	BadAccess bool
 	// Address is the address that was accessed, if HasAddress.
 	Address    uint64
 	HasAddress bool

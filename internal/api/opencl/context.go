@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/api/foreign"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
 	"github.com/heddle-cl/heddle/internal/device"
@@ -87,7 +88,7 @@ func newContext(props properties, notify callback, choose func() ([]*computeDevi
 	c.devices = distinct(devices)
 	var tell func(string)
 	if notify.function != 0 {
-		tell = func(message string) { withCString(message, func(text uintptr) { notify.call(text, 0, 0) }) }
+		tell = func(message string) { foreign.WithString(message, func(text uintptr) { notify.call(text, 0, 0) }) }
 	}
 	c.core, err = core.NewContext(coreDevices(c.devices), tell)
 	if err != nil {

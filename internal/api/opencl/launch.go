@@ -35,7 +35,7 @@ func (q *queue) launch(id kernelID, dims uint32, offset, global, local *uint64) 
 	if err != nil {
 		return nil, err
 	}
-	if tracing.wants("clEnqueueNDRangeKernel") {
+	if tracing.Wants("clEnqueueNDRangeKernel") {
 		traceLaunch(k.core, r)
 	}
 	return q.core.Launch(k.core, r)

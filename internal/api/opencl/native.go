@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/heddle-cl/heddle/internal/api/foreign"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/core"
 )
@@ -59,7 +60,7 @@ func clEnqueueNativeKernel(commandQueue queueID, userFunc, args address, cbArgs 
 		block := when(cbArgs != 0, make([]byte, (cbArgs+15)&^15))
 		copy(block, bytesAt(args, cbArgs))
 		command, pointers, err := q.core.CallWith(buffers, func() error {
-			callFunction(userFunc, uintptr(addressOfFirst(block)))
+			foreign.Call(uintptr(userFunc), uintptr(addressOfFirst(block)))
 			runtime.KeepAlive(block)
 			return nil
 		})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/api/trace"
 	"github.com/heddle-cl/heddle/internal/core"
 )
 
@@ -22,7 +23,7 @@ func traceLaunch(k *core.Kernel, r core.Range) {
 	if r.Offset != [3]uint64{} {
 		sizes += " offset=" + traceItems(r.Offset[:r.Dims])
 	}
-	tracing.line("%s(%s)%s", tracing.paint(cyan, "launch "+k.Description().Name), strings.Join(parts, ", "), sizes)
+	tracing.Line("%s(%s)%s", tracing.Paint(trace.Cyan, "launch "+k.Description().Name), strings.Join(parts, ", "), sizes)
 }
 
 func traceKernelArg(arg abi.Arg, value core.ArgValue) string {
@@ -40,38 +41,15 @@ func traceKernelArg(arg abi.Arg, value core.ArgValue) string {
 	case arg.Kind != abi.ArgValue:
 		return showAddress(uintptr(binary.LittleEndian.Uint64(value.Bytes)))
 	}
-	if show := numberForm(&arg); show != nil {
-		return show(value.Bytes)
-	}
-	return fmt.Sprintf("{% x}", value.Bytes[:min(len(value.Bytes), tracedBytes)])
+	return trace.KernelValue(arg.TypeName, value.Bytes)
 }
 
 // traceArgValue shows the bytes for a kernel's argument as its type, if there is such an argument.
 func traceArgValue(id kernelID, index uint32, data []byte) string {
 	if k, err := id.get(); err == nil {
-		if arg, err := k.core.Arg(int(index)); err == nil && len(data) == int(arg.Size) && numberForm(arg) != nil {
-			return numberForm(arg)(data)
+		if arg, err := k.core.Arg(int(index)); err == nil && len(data) == int(arg.Size) && trace.IsNumeric(arg.TypeName) {
+			return trace.KernelValue(arg.TypeName, data)
 		}
 	}
 	return traceBytes(data)
-}
-
-// numberForm returns nil for a type that is no number or vector.
-func numberForm(arg *abi.Arg) func([]byte) string {
-	return numberForms[strings.TrimRight(arg.TypeName, "0123456789")]
-}
-
-var numberForms = map[string]func([]byte) string{
-	"char": traceNumbers[int8], "short": traceNumbers[int16], "int": traceNumbers[int32], "long": traceNumbers[int64],
-	"uchar": traceNumbers[uint8], "ushort": traceNumbers[uint16], "uint": traceNumbers[uint32], "ulong": traceNumbers[uint64],
-	"float": traceNumbers[float32], "double": traceNumbers[float64],
-}
-
-func traceNumbers[T any](data []byte) string {
-	components := make([]T, len(data)/binary.Size(*new(T)))
-	copy(bytesOf(components), data)
-	if len(components) == 1 {
-		return fmt.Sprint(components[0])
-	}
-	return traceItems(components)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heddle-cl/heddle/internal/api/trace"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/image"
 )
@@ -70,10 +71,10 @@ func (p properties) traceInput() string {
 		return "NULL"
 	}
 	var parts []string
-	for i := 0; p.at(i) != 0 && i < tracedBytes; i++ {
+	for i := 0; p.at(i) != 0 && i < trace.MostBytes; i++ {
 		name := cl.Enum(p.at(i))
 		var values []string
-		for i++; slices.Contains(listProperties, name) && p.at(i) != 0 && i < tracedBytes; i++ {
+		for i++; slices.Contains(listProperties, name) && p.at(i) != 0 && i < trace.MostBytes; i++ {
 			values = append(values, traceProperty(name, p.at(i)))
 		}
 		if values == nil {

@@ -11,14 +11,9 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/heddle-cl/heddle/internal/api/trace"
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/image"
-)
-
-// The trace shows this much of a list, and of a string.
-const (
-	tracedItems = 16
-	tracedBytes = 120
 )
 
 const largestVector = 128
@@ -32,7 +27,7 @@ type output interface{ traceOutput() string }
 func traceInputs(arguments []argument) string {
 	parts := make([]string, len(arguments))
 	for i, a := range arguments {
-		parts[i] = a.name + "=" + readable(func() string { return traceArgument(a, arguments) })
+		parts[i] = a.name + "=" + trace.Readable(func() string { return traceArgument(a, arguments) })
 	}
 	return strings.Join(parts, ", ")
 }
@@ -40,7 +35,7 @@ func traceInputs(arguments []argument) string {
 func traceOutputs(arguments []argument) string {
 	var text string
 	for _, a := range arguments {
-		if shown := readable(func() string { return traceResult(a, arguments) }); shown != "" {
+		if shown := trace.Readable(func() string { return traceResult(a, arguments) }); shown != "" {
 			text += " -> " + shown
 		}
 	}
@@ -68,16 +63,6 @@ func traceResult(a argument, all []argument) string {
 		return a.name + "=" + traceValue(v.Elem().Interface())
 	}
 	return ""
-}
-
-// readable recovers from the fault of a bad pointer, which the call itself will refuse.
-func readable(show func() string) (text string) {
-	defer func() {
-		if recover() != nil {
-			text = "(unreadable)"
-		}
-	}()
-	return show()
 }
 
 // traceArgument follows the pointers whose extent another argument gives.
@@ -129,20 +114,13 @@ func traceValue(value any) string {
 }
 
 func traceItems[T any](items []T) string {
-	var parts []string
-	for _, item := range items[:min(len(items), tracedItems)] {
-		parts = append(parts, traceValue(item))
-	}
-	if more := len(items) - tracedItems; more > 0 {
-		parts = append(parts, fmt.Sprintf("%d more", more))
-	}
-	return "[" + strings.Join(parts, ", ") + "]"
+	return trace.List(len(items), func(i int) string { return traceValue(items[i]) })
 }
 
 // traceBytes shows memory of no known type: as a handle or an integer if it has the size of one.
 func traceBytes(data []byte) string {
 	if len(data) > wordSize {
-		return fmt.Sprintf("{% x}", data[:min(len(data), tracedBytes)])
+		return fmt.Sprintf("{% x}", data[:min(len(data), trace.MostBytes)])
 	}
 	return traceWord(wordOf(data))
 }
@@ -165,13 +143,6 @@ type anyWord uint64
 
 func (w anyWord) traceInput() string { return traceWord(uint64(w)) }
 
-func traceText(text string) string {
-	if len(text) > tracedBytes {
-		return strconv.Quote(text[:tracedBytes]) + "..."
-	}
-	return strconv.Quote(text)
-}
-
 func (b boolean) traceInput() string {
 	if b == 0 {
 		return "CL_FALSE"
@@ -183,7 +154,7 @@ func (s cString) traceInput() string {
 	if s.isNull() {
 		return "NULL"
 	}
-	return traceText(s.text())
+	return trace.Text(s.text())
 }
 
 func (l list[T]) traceInput() string {
@@ -253,7 +224,7 @@ func (r reply) traceAnswer(name cl.Enum) string {
 	text, _, terminated := bytes.Cut(data, []byte{0})
 	isText := !bytes.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsPrint(c) && !unicode.IsSpace(c) })
 	if terminated && isText && (len(text) == len(data)-1 || len(text) > 1 && len(data) > wordSize) {
-		return traceText(string(text))
+		return trace.Text(string(text))
 	}
 	if len(data) > wordSize && len(data)%wordSize == 0 {
 		return traceItems(view(pointerTo[anyWord](addressOf(r.value)), len(data)/wordSize))

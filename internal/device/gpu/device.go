@@ -101,6 +101,14 @@ func (d *Device) openOnce() (err error) {
 	return nil
 }
 
+// SetStackBytes sets the stack of each thread, for recursion and calls through pointers.
+func (d *Device) SetStackBytes(size uint64) error {
+	if err := d.open(); err != nil {
+		return err
+	}
+	return d.explain(d.context.SetStackBytes(size))
+}
+
 // lost returns an error once the GPU is known to be beyond use.
 func (d *Device) lost() error {
 	if fault := d.loss.Load(); fault != nil {
@@ -115,7 +123,7 @@ func (d *Device) explain(err error) error {
 	case err == nil || errors.Is(err, device.ErrResources):
 		return err
 	case errors.Is(err, ErrLost):
-		d.loss.CompareAndSwap(nil, &device.FaultError{Cause: err.Error()})
+		d.loss.CompareAndSwap(nil, &device.FaultError{Cause: err.Error(), BadAccess: errors.Is(err, ErrAccess)})
 		return d.lost()
 	case errors.Is(err, device.ErrOutOfMemory) || errors.Is(err, device.ErrFence):
 		return err

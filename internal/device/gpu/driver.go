@@ -15,6 +15,9 @@ import (
 // allocation matches device.ErrOutOfMemory. Any other error concerns only the call that returned it.
 var ErrLost = errors.New("the GPU is lost to this process")
 
+// ErrAccess matches an ErrLost that a kernel's access to memory has caused.
+var ErrAccess = errors.New("invalid memory access")
+
 // Adapter is one GPU, as its driver lists it.
 type Adapter interface {
 	Properties() *Properties
@@ -51,6 +54,7 @@ type Context interface {
 	Check() error
 	NewStream(priority device.Level) (Stream, error)
 	NewGraph() (Graph, error)
+	SetStackBytes(size uint64) error
 	// NewEvent returns an event. One that is not timed is cheaper to record.
 	NewEvent(timed bool) (Event, error)
 	DestroyEvent(Event) error
@@ -79,6 +83,9 @@ type Allocator interface {
 	FreePinned(address, size uint64) error
 	// Pin locks pages of the caller's, so that every GPU can copy to and from them.
 	Pin(address, size uint64) error
+	// PinShared is Pin for a range whose pages the application uses for other things too, and which
+	// kernels are to reach at the same address.
+	PinShared(address, size uint64) error
 	Unpin(address uint64) error
 
 	// AllocRange returns memory that the peers can address too. The same addresses are reserved on

@@ -96,8 +96,15 @@ func (k *kernel) Prepare(l *device.Launch) error {
 			return err
 		}
 	}
-	l.Code = c.plan
-	return k.allowShared(c.plan.code, uint64(c.plan.sharedBytes)+l.ArgLocalBytes)
+	p := c.plan
+	if l.Concurrent {
+		var err error
+		if p, err = k.fitConcurrent(p, l); err != nil {
+			return err
+		}
+	}
+	l.Code = p
+	return k.allowShared(p.code, uint64(p.sharedBytes)+l.ArgLocalBytes)
 }
 
 func (k *kernel) buffersAligned(args []byte) bool {

@@ -58,6 +58,24 @@ func (d *Device) freePinned(address, size uint64) error {
 	return d.context.FreePinned(address, size)
 }
 
+// Register pins the application's memory.
+func (d *Device) Register(address, size uint64) error {
+	if err := d.open(); err != nil {
+		return err
+	}
+	err := d.context.PinShared(address, size)
+	if err == nil {
+		pinnedMemory.add(address, size)
+	}
+	return d.explain(err)
+}
+
+// Unregister undoes Register.
+func (d *Device) Unregister(address uint64) error {
+	pinnedMemory.remove(address)
+	return d.explain(d.context.Unpin(address))
+}
+
 // AllocHostCopy returns the host's copy of a buffer. It is pinned only if at least half of it is
 // needed, or if it is small enough to share a slab. Pinning only makes transfers quicker, so
 // ordinary memory serves when there is none to be had.

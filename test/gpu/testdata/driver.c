@@ -187,6 +187,7 @@ int cuMemFree_v2(word address) { return STATUS ?: release(address, true); }
 int cuMemAddressReserve(word *address, word size) { return STATUS ?: allocate(address, size, false); }
 int cuMemAddressFree(word address) { return STATUS ?: release(address, true); }
 int cuMemHostRegister_v2(word address, word size) { return STATUS ?: pin(address, size); }
+int cuCtxSetLimit(void) { return STATUS; }
 int cuMemHostUnregister(word address) { return STATUS ?: release(address, false); }
 int cuMemHostAlloc(word *address, word size) { return STATUS ?: pin(*address = (word)map(size, PROT_READ | PROT_WRITE), size); }
 int cuMemFreeHost(word address) { return STATUS ?: release(address, true); }
@@ -379,7 +380,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
         [1] = 1024, [2] = 1024, [3] = 1024, [4] = 64, [11] = INT32_MAX, [12] = 65536, [13] = 1000000, [14] = 512,
         [16] = 4, [33] = 0x40 + device, [37] = 512, [38] = 1 << 20, [39] = 2048, [40] = 2, [50] = 1, [51] = 32,
         [71] = 65000, [72] = 1 << 20, [75] = 9, [81] = 100 << 10, [91] = !getenv("STAND_IN_NO_HOST_POINTERS"),
-        [97] = 99 << 10,
+        [97] = 99 << 10, [106] = 32,
     };
     return *value = values[attribute], 0;
 }

@@ -198,6 +198,7 @@ func observed(observer *C.struct_heddle_observer, outcome *device.Outcome) {
 
 func describe(failure *C.struct_heddle_failure, task *C.struct_heddle_task) error {
 	fault := &device.FaultError{Cause: "invalid memory access", Instruction: uintptr(failure.instruction)}
+	fault.BadAccess = failure.cause == C.HEDDLE_BAD_ADDRESS || failure.cause == C.HEDDLE_UNKNOWN_ADDRESS
 	switch failure.cause {
 	case C.HEDDLE_FENCE_FAILED:
 		return device.ErrFence

@@ -71,6 +71,7 @@ const (
 	eccEnabled              attribute = 32
 	pciBus                  attribute = 33
 	pciDevice               attribute = 34
+	memoryClockKHz          attribute = 36
 	memoryBusBits           attribute = 37
 	l2Bytes                 attribute = 38
 	threadsPerProcessor     attribute = 39
@@ -84,6 +85,7 @@ const (
 	sharedBytesPerProcessor attribute = 81
 	canUseHostPointer       attribute = 91
 	maxSharedBytesOptIn     attribute = 97
+	blocksPerProcessor      attribute = 106
 )
 
 func newAdapter(ordinal int32, driverVersion int) (*adapter, error) {
@@ -157,6 +159,9 @@ func readBoard(readAttribute func(attribute) uint64) device.Board {
 		LocalBytesPerUnit:  read(sharedBytesPerProcessor),
 		LocalBanks:         banks,
 		MemoryBusBits:      read(memoryBusBits),
+		MemoryClockKHz:     read(memoryClockKHz),
+		ThreadsPerUnit:     read(threadsPerProcessor),
+		GroupsPerUnit:      read(blocksPerProcessor),
 		CopyEngines:        read(copyEngines),
 		HardwareQueues:     usualQueues,
 		PreferredGroupSize: preferredGroupSize,

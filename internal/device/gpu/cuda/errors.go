@@ -14,7 +14,9 @@ type code int
 const (
 	outOfMemory        code = 2
 	notReady           code = 600
+	illegalAddress     code = 700
 	peerAlreadyEnabled code = 704
+	misalignedAddress  code = 716
 )
 
 // sticky holds the codes after which CUDA's documentation says that the context is beyond use.
@@ -49,7 +51,8 @@ func (e *callError) Error() string {
 }
 
 func (e *callError) Is(target error) bool {
-	return target == device.ErrOutOfMemory && e.code == outOfMemory || target == gpu.ErrLost && sticky[e.code]
+	return target == device.ErrOutOfMemory && e.code == outOfMemory || target == gpu.ErrLost && sticky[e.code] ||
+		target == gpu.ErrAccess && (e.code == illegalAddress || e.code == misalignedAddress)
 }
 
 // codeOf returns the driver's code in err, or 0.

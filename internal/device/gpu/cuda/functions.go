@@ -55,6 +55,7 @@ var (
 	cuCtxPushCurrent                  = bind("cuCtxPushCurrent_v2")
 	cuCtxPopCurrent                   = bind("cuCtxPopCurrent_v2")
 	cuCtxGetStreamPriorityRange       = bind("cuCtxGetStreamPriorityRange")
+	cuCtxSetLimit                     = bind("cuCtxSetLimit").with(largeStack)
 	cuCtxEnablePeerAccess             = bind("cuCtxEnablePeerAccess")
 	cuThreadExchangeStreamCaptureMode = bind("cuThreadExchangeStreamCaptureMode")
 

@@ -77,6 +77,18 @@ func (c *context) Pin(address, size uint64) error {
 	return err
 }
 
+func (c *context) PinShared(address, size uint64) error {
+	if !c.adapter.pinsInPlace {
+		return errors.New("the GPU cannot reach the application's memory at its own address")
+	}
+	return c.call(cuMemHostRegister, uintptr(address), uintptr(size), forEveryGPU)
+}
+
+func (c *context) SetStackBytes(size uint64) error {
+	const stackSizeLimit = 0
+	return c.call(cuCtxSetLimit, stackSizeLimit, uintptr(size))
+}
+
 func (c *context) Unpin(address uint64) error { return c.call(cuMemHostUnregister, uintptr(address)) }
 
 // pointerTo is for addresses outside Go's heap.
