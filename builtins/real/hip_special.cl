@@ -66,7 +66,10 @@ T HIP(normcdf)(T x) {
     return x < 0 ? tail : 1 - tail;
 }
 
-T HIP(rcbrt)(T x) { return 1 / cbrt(x); }
+T HIP(rcbrt)(T x) {
+    T r = 1 / cbrt(x), excess = fma(-x * r, r * r, (T)1);
+    return IS_NAN(excess) ? r : fma(r, excess / 3, r);
+}
 
 // C's result for a NaN is not OpenCL's.
 int HIP(ilogb)(T x) { return IS_NAN(x) ? INT_MIN : ilogb(x); }

@@ -15,3 +15,8 @@
 #if __has_include(<heddle/texture.h>)
 #include <heddle/texture.h>
 #endif
+
+#if defined(__HEDDLE__) && !defined(__HEDDLE_RTC__)
+// CUB names this in a branch that only kernels which launch kernels take. It has no definition.
+extern "C" __host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance();
+#endif

@@ -1,6 +1,9 @@
 // Where functions run and variables live. For a host compiler the qualifiers mean nothing.
 #pragma once
 
+// Without this, Thrust removes the qualifiers to make room for the definitions it expects.
+#define __HOST_DEFINES_H__
+
 #ifdef __HEDDLE__
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
