@@ -12,9 +12,7 @@
 #ifndef __HEDDLE_RTC__
 #include <cuda_runtime_api.h>
 #endif
-#if __has_include(<heddle/texture.h>)
 #include <heddle/texture.h>
-#endif
 
 #if defined(__HEDDLE__) && !defined(__HEDDLE_RTC__)
 // CUB names this in a branch that only kernels which launch kernels take. It has no definition.

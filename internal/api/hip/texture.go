@@ -15,7 +15,7 @@ type texture struct {
 	view     hipResourceViewDesc
 }
 
-// descriptor mirrors struct texture in builtins/texture.h. No program sees its layout.
+// descriptor mirrors struct texture in builtins/hip_texture.cl. No program sees its layout.
 type descriptor struct {
 	kind                                          hipChannelFormatKind
 	channels, channelBytes                        uint32

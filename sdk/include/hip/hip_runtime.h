@@ -10,9 +10,7 @@
 #ifndef __HEDDLE_RTC__
 #include <hip/hip_runtime_api.h>
 #endif
-#if __has_include(<heddle/texture.h>)
 #include <heddle/texture.h>
-#endif
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #ifndef HIP_SYMBOL
