@@ -15,6 +15,8 @@
 #include <heddle/texture.h>
 
 #if defined(__HEDDLE__) && !defined(__HEDDLE_RTC__)
-// CUB names this in a branch that only kernels which launch kernels take. It has no definition.
+// Thrust and CUB name these in code that only kernels which launch kernels reach. They have no definitions.
+extern "C" __device__ void *cudaGetParameterBuffer(size_t alignment, size_t size);
+extern "C" __device__ cudaError_t cudaLaunchDevice(void *kernel, void *parameters, dim3 grid, dim3 block, unsigned shared_bytes, cudaStream_t stream);
 extern "C" __host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance();
 #endif

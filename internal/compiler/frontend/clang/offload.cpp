@@ -8,6 +8,7 @@
 #include <clang/Driver/Driver.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Module.h>
@@ -52,8 +53,33 @@ class DeviceTarget : public clang::TargetInfo {
     clang::CallingConv getDefaultCallingConv() const override { return base_->getDefaultCallingConv(); }
     CallingConvCheckResult checkCallingConvention(clang::CallingConv c) const override { return base_->checkCallingConvention(c); }
 
+    void setVendor(llvm::Triple::VendorType vendor) { const_cast<llvm::Triple &>(getTriple()).setVendor(vendor); }
+
   private:
     IntrusiveRefCntPtr<TargetInfo> base_;
+};
+
+// For spirv64, clang puts a calling convention in a kernel's type, which then fits no function pointer.
+// It does not if the vendor is AMD. So that is the vendor, except while code is generated.
+class PlainKernelTypes : public clang::MultiplexConsumer {
+  public:
+    PlainKernelTypes(std::unique_ptr<clang::ASTConsumer> generator, DeviceTarget &target)
+        : MultiplexConsumer(std::move(generator)), target_(target) {}
+
+    bool HandleTopLevelDecl(clang::DeclGroupRef d) override { return Generating{target_}, MultiplexConsumer::HandleTopLevelDecl(d); }
+    void HandleVTable(clang::CXXRecordDecl *d) override { Generating{target_}, MultiplexConsumer::HandleVTable(d); }
+    void HandleTranslationUnit(clang::ASTContext &c) override { Generating{target_}, MultiplexConsumer::HandleTranslationUnit(c); }
+    void HandleCXXStaticMemberVarInstantiation(clang::VarDecl *d) override {
+        Generating{target_}, MultiplexConsumer::HandleCXXStaticMemberVarInstantiation(d);
+    }
+
+  private:
+    struct Generating {
+        explicit Generating(DeviceTarget &t) : target(t) { target.setVendor(Triple::UnknownVendor); }
+        ~Generating() { target.setVendor(Triple::AMD); }
+        DeviceTarget &target;
+    };
+    DeviceTarget &target_;
 };
 
 // Stops before the optimiser, so that Go can change the module.
@@ -73,6 +99,8 @@ class GenerateModule : public clang::ASTFrontendAction {
             clang::CreateLLVMCodeGen(ci.getDiagnostics(), name, ci.getVirtualFileSystemPtr(), ci.getHeaderSearchOpts(),
                                      ci.getPreprocessorOpts(), ci.getCodeGenOpts(), context_));
         generator_ = generator.get();
+        if (ci.getLangOpts().CUDAIsDevice)
+            return std::make_unique<PlainKernelTypes>(std::move(generator), static_cast<DeviceTarget &>(ci.getTarget()));
         return generator;
     }
 
