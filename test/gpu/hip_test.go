@@ -1,0 +1,21 @@
+package gpu
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+// The stand-in has two GPUs, and faults if the host touches their memory.
+func TestHIPMovesMemoryAmongDevices(t *testing.T) {
+	t.Parallel()
+	program := filepath.Join(t.TempDir(), "program")
+	if output, err := exec.Command(filepath.Join(cltest.Root(), "build/bin/heddle"), "hipcc", "testdata/devices.hip", "-o", program).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if output, err := cltest.Command(t, withStandIn(t, "HEDDLE_DEVICES"), program).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
