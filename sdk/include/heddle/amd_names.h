@@ -47,6 +47,7 @@
 __device__ long long __clock() __HEDDLE_BUILTIN("__hip_clock");
 __device__ long long __clock64() __HEDDLE_BUILTIN("__hip_clock");
 __device__ long long wall_clock64() __HEDDLE_BUILTIN("_Z17clock_read_devicev");
+#define __builtin_amdgcn_s_sleep(units) __nanosleep(32 * (units))
 
 __HEDDLE_DEVICE unsigned __lane_id() { return __heddle::lane(); }
 __HEDDLE_DEVICE unsigned long long __ballot64(int predicate) { return __ballot(predicate); }

@@ -412,7 +412,9 @@ int cuLinkAddData_v2(void) {
 // These give a handle through their first argument.
 #define CREATES(name) int name(word *handle) { return *handle = 1, STATUS; }
 CREATES(cuMemCreate) CREATES(cuStreamCreateWithPriority) CREATES(cuEventCreate) CREATES(cuModuleLoadData)
-CREATES(cuModuleGetFunction) CREATES(cuModuleGetGlobal_v2) CREATES(cuTexObjectCreate)
+CREATES(cuModuleGetFunction) CREATES(cuTexObjectCreate)
+
+int cuModuleGetGlobal_v2(word *address) { return cuMemAlloc_v2(address, 256); }
 
 // These have nothing to do.
 #define ACCEPTS(name) int name(void) { return STATUS; }
