@@ -15,7 +15,7 @@ import (
 var header string
 
 var (
-	onlyOpenCL    = regexp.MustCompile(`\b(float|double|u?int|u?char|u?short)(2|3|4|8|16)\b|\bimage\dd_t\b`)
+	onlyOpenCL    = regexp.MustCompile(`\b(float|double|u?int|u?char|u?short|u?long)(2|3|4|8|16)\b|\bimage\dd_t\b`)
 	localArgument = regexp.MustCompile(`,\s*__local (\w+) \*(\w+)([^{]*\{)`)
 	query         = regexp.MustCompile(`get_(global_id|global_size|local_id|local_size|group_id|num_groups)\((\d)\)`)
 	// rewrites turn a kernel into what its author would have written in HIP.
@@ -23,7 +23,7 @@ var (
 		{`__attribute__\(\(reqd_work_group_size.*`, ``},
 		{`(?m)^(?:static |inline )*(void|float|double|int|uint|bool) (\w+\()`, `__device__ inline $1 $2`},
 		{`__kernel\s+(__device__ inline )?`, `__global__ `},
-		{`__global (const )?`, `$1`},
+		{`(volatile )?__global (volatile )?`, ``},
 		{`(?m)^__constant `, `__constant__ const `},
 		{`__constant `, `const `},
 		{`__local `, `__shared__ `},

@@ -63,7 +63,7 @@ type hostPass struct {
 
 func parseHost(o *protocol.Offload) hostPass {
 	h := hostPass{Pass: newPass(o), context: llvm.NewContext()}
-	handle, ok := h.Parse(h.context.Handle(), slices.Concat(offloadArguments(o), []string{"--offload-host-only"}, o.HostFlags, []string{o.Path}))
+	handle, ok := h.Parse(h.context.Handle(), slices.Concat(offloadArguments(o), hostArguments(o), []string{o.Path}))
 	h.module, h.ok = llvm.ModuleOf(handle), ok
 	return h
 }
@@ -193,6 +193,19 @@ func workingDirectory() string {
 	return directory
 }
 
+func isOpenMP(flag string) bool { return flag == "-fopenmp" || strings.HasPrefix(flag, "-fopenmp=") }
+
+func hostArguments(o *protocol.Offload) []string {
+	arguments := []string{"--offload-host-only"}
+	for _, flag := range o.HostFlags {
+		if isOpenMP(flag) { // The driver would take it for a second way to offload.
+			arguments, flag = append(arguments, "-Xclang"), "-fopenmp"
+		}
+		arguments = append(arguments, flag)
+	}
+	return arguments
+}
+
 func deviceArguments(o *protocol.Offload, debug bool) []string {
 	// With -O2 clang adds what an optimiser needs. None runs here.
 	arguments := []string{"--offload-device-only", "-emit-llvm", "-O2", "-fno-discard-value-names", "-D__HEDDLE_DEVICE_PASS__=1"}
@@ -202,8 +215,8 @@ func deviceArguments(o *protocol.Offload, debug bool) []string {
 	if !o.RunTime {
 		arguments = append(arguments, "-w") // The host's pass warns of the same.
 	}
-	if slices.Contains(o.HostFlags, "-fopenmp") {
-		arguments = append(arguments, "-D_OPENMP=202011")
+	if slices.ContainsFunc(o.HostFlags, isOpenMP) {
+		arguments = append(arguments, "-D_OPENMP=201511") // Later versions have pragmas in omp.h.
 	}
 	// As for OpenCL C: kernels pun types and read unset variables, and GPU compilers let them.
 	frontEnd := []string{"-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-strict-return", "-fno-finite-loops", "-dwarf-version=5"}

@@ -86,7 +86,7 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 	for _, c := range []struct{ source, flags, message string }{
 		{"int main() { cudaIpcGetMemHandle(0, 0); }", "", `cudaIpcGetMemHandle`},
 		{"#include <mma.h>", "", `(?i)tensor cores`},
-		{"#include <cublas_v2.h>", "", `cuBLAS`},
+		{"#include <cublas_v2.h>", "", `<cublas_v2\.h>: Heddle does not have`},
 		{"__global__ void k() {\n asm volatile(\"wgmma.fence.sync.aligned;\"); }", "", `a\.cu:2:\d+: error: inline assembly .*wgmma\.fence`},
 		{"__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }", "-rdc=true", `wgmma\.fence`},
 		{"__device__ int f();\n__global__ void k(int *p) { *p = f(); }", "", `a\.cu:2:\d+: error: undefined function 'f\(\)'`},

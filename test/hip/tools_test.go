@@ -15,7 +15,7 @@ func TestTools(t *testing.T) {
 		},
 		"trace": {
 			[]string{"trace", "--", plain, "0"},
-			[]string{`hipMemset\(.*256.*\) = hipSuccess`, `launch gather<float>\(to=.*places=`},
+			[]string{`hipMemset\(.*256.*\) = hipSuccess`, `launch gather<float><<<.*\(to=.*places=`},
 		},
 		"profile": {[]string{"profile", "-o", t.TempDir() + "/profile.json", "--", plain, "0"}, []string{`gather<float> +1 `, `hipMalloc +3 `}},
 		"check":   {[]string{"check", "--", plain, "64"}, []string{`tools\.hip:7`, `argument 'from'`, `1 mistake found`}},
@@ -23,7 +23,7 @@ func TestTools(t *testing.T) {
 		"explain": {[]string{"explain", plain}, []string{`gather<float>: vectors of`, `tools\.hip:7 +gather`}},
 		"source":  {[]string{"explain", "testdata/tools.hip", "-k", "gather"}, []string{`tools\.hip:7 +gather`}},
 		"debug": {
-			[]string{"debug", "--batch", "-x", "break tools.hip:8 if i == 37", "-x", "run", "-x", "print value", "-x", "print places[63]", "--", described, "9"},
+			[]string{"debug", "--batch", "-x", "break tools.hip:8 -force-condition if i == 37", "-x", "run", "-x", "print value", "-x", "print places[63]", "--", described, "9"},
 			[]string{`Breakpoint 1.* gather<float> .*tools\.hip:8`, `\$1 = 0\n\$2 = 9`},
 		},
 	} {

@@ -21,8 +21,10 @@ const debugInlinePasses = "always-inline,globaldce"
 func exposeVariables(job *frame.Job) {
 	m, c := job.Module, job.Module.Context()
 	debugger.DescribeForHost(m.Handle())
-	// Clang's kernel only calls a function of the same name, which has the body.
-	debugger.Hide(job.Item.Handle())
+	// In OpenCL C, clang's kernel only calls a function of the same name, which has the body.
+	if job.Kernel.SourceName == "" {
+		debugger.Hide(job.Item.Handle())
+	}
 	b := c.NewBuilder()
 	defer b.Dispose()
 	word := c.Int(64)

@@ -26,13 +26,13 @@ func keepLockStep(p *preparation) error {
 	if err := p.Item.RunPasses("early-cse"); err != nil {
 		return err
 	}
-	racing, readers := findExchanges(p.Item)
-	p.InLockStep = p.InLockStep || racing
-	// The optimiser sees one thread, and would drop or delay a store that only another thread reads.
-	for _, load := range readers {
+	fenced := findExchanges(p.Item)
+	p.InLockStep = p.InLockStep || fenced != nil
+	// The optimiser sees one thread, and would drop, move or merge accesses that only other threads can tell apart.
+	for _, access := range fenced {
 		fence := p.Module.Declare(frame.Prefix+"sub_group_barrier", llvm.FunctionType(p.Module.Context().Void()))
 		fence.AddAttribute(llvm.OnFunction, "convergent", 0)
-		p.builder.Before(load)
+		p.builder.Before(access)
 		p.builder.Call(fence)
 	}
 	return nil
@@ -84,12 +84,17 @@ func accessesOf(v llvm.Value) (accesses []sharedAccess) {
 // mostPending bounds the search. Beyond it an access stands for any.
 const mostPending = 32
 
-// findExchanges reports whether one thread's access can depend on another's that no barrier
-// precedes, and lists the reads that may follow such a write.
-func findExchanges(f llvm.Value) (racing bool, readers []llvm.Value) {
+// findExchanges looks for accesses that can depend on another thread's with no barrier between.
+// It returns the instructions before which the threads must have caught up.
+func findExchanges(f llvm.Value) (fenced []llvm.Value) {
 	graph := analysis.NewCFG(f)
 	// pending holds the accesses since the last barrier, at the end of each block.
-	pending, isReader := map[llvm.Block][]sharedAccess{}, map[llvm.Value]bool{}
+	pending, isFenced := map[llvm.Block][]sharedAccess{}, map[llvm.Value]bool{}
+	addFence := func(before llvm.Value) {
+		if !isFenced[before] {
+			isFenced[before], fenced = true, append(fenced, before)
+		}
+	}
 	for changed := true; changed; {
 		changed = false
 		for _, block := range graph.Order {
@@ -102,10 +107,14 @@ func findExchanges(f llvm.Value) (racing bool, readers []llvm.Value) {
 					open = nil
 				}
 				for _, later := range accessesOf(v) {
-					conflicts := slices.ContainsFunc(open, func(earlier sharedAccess) bool { return exchanges(graph, earlier, later) })
-					racing = racing || conflicts
-					if conflicts && !later.writes && !v.Volatile() && !isReader[v] {
-						isReader[v], readers = true, append(readers, v)
+					for _, earlier := range open {
+						if !exchanges(graph, earlier, later) {
+							continue
+						}
+						addFence(v)
+						if earlier.IsNil() || earlier.Block() != block { // Two branches must not become one.
+							addFence(graph.Idom(block).Terminator())
+						}
 					}
 					open = addAccesses(open, later)
 				}
@@ -115,7 +124,7 @@ func findExchanges(f llvm.Value) (racing bool, readers []llvm.Value) {
 			changed = changed || len(pending[block]) > before
 		}
 	}
-	return racing, readers
+	return fenced
 }
 
 func addAccesses(set []sharedAccess, added ...sharedAccess) []sharedAccess {
@@ -130,10 +139,10 @@ func addAccesses(set []sharedAccess, added ...sharedAccess) []sharedAccess {
 	return set
 }
 
-// exchanges reports whether a read and a write could carry a value between two threads.
+// exchanges reports whether it could matter which of two accesses, by different threads, comes first.
 func exchanges(graph *analysis.CFG, earlier, later sharedAccess) bool {
 	switch {
-	case earlier.writes == later.writes:
+	case !earlier.writes && !later.writes:
 		return false
 	case !earlier.object.IsNil() && !later.object.IsNil() && earlier.object != later.object:
 		return false

@@ -1,6 +1,9 @@
 package ir
 
-import "github.com/heddle-cl/heddle/internal/compiler/llvm"
+import (
+	"github.com/heddle-cl/heddle/internal/compiler/analysis"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+)
 
 const (
 	// maxStraightCopy is the most pieces that a copy moves without a loop.
@@ -33,7 +36,7 @@ func (im *importer) memory(v llvm.Value) []*Value {
 		im.Add(Value{Op: llvm.Fence, Ordering: v.Ordering()})
 		return nil
 	}
-	if v.Operand(0).Type().AddressSpace() == llvm.LocalSpace {
+	if isLocal(v.Operand(0)) {
 		model.Flags |= InLocal
 	}
 	for _, operand := range operands(v) {
@@ -82,7 +85,7 @@ func (im *importer) access(v, address llvm.Value, t llvm.Type, stored []*Value) 
 	if v.Volatile() || model.Ordering != llvm.NotAtomic {
 		model.Flags = Ordered
 	}
-	if address.Type().AddressSpace() == llvm.LocalSpace {
+	if isLocal(address) {
 		model.Flags |= InLocal
 	}
 	for i, f := range im.fields(t, 0) {
@@ -163,4 +166,12 @@ func (im *importer) repeat(count *Value, body func(i *Value)) {
 	loop.Link(loop)
 	loop.Link(after)
 	im.Block = after
+}
+
+// isLocal reports whether a pointer is sure to lead to local memory. In C++ even those are generic.
+func isLocal(pointer llvm.Value) bool {
+	if pointer.Type().AddressSpace() == llvm.GenericSpace {
+		pointer = analysis.UnderlyingObject(pointer)
+	}
+	return !pointer.IsNil() && pointer.Type().AddressSpace() == llvm.LocalSpace
 }
