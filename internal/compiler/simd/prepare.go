@@ -39,6 +39,7 @@ var scalarPasses = []frame.Pass{
 	{Name: "sroa"},
 	{Name: "gvn<no-pre>"},
 	{Name: combine},
+	{Name: "sroa"}, // for arrays whose indices came from a table of constants
 	{Name: "dse"},
 	{Name: "loop-mssa(licm)"},
 	{Name: "adce"},
