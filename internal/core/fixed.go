@@ -75,11 +75,18 @@ func (c *Context) OverlapsShared(address, size uint64) (overlaps bool) {
 	return overlaps
 }
 
-// Write makes a command that copies bytes, which it takes now.
-func (q *Queue) Write(to Place, data []byte) (*Command, error) {
+// Write is Copy from host memory, which it reads now. It is for small boxes.
+func (q *Queue) Write(to, from Place, extent Extent) (*Command, error) {
 	c := q.newCommand(device.OpCopy)
-	c.bytes = append(c.bytes, data...)
-	return c.discardIf(buildCopy(c, to, Place{Host: startOf(c.bytes)}, Linear(uint64(len(data)))))
+	length, err := from.measure(extent)
+	if err != nil {
+		return c.discardIf(err)
+	}
+	source := bytesAt(from.Host, from.Offset+length)[from.Offset:]
+	for row := range extent[1] * extent[2] {
+		c.bytes = append(c.bytes, source[row/extent[1]*from.SlicePitch+row%extent[1]*from.RowPitch:][:extent[0]]...)
+	}
+	return c.discardIf(buildCopy(c, to, Place{Host: startOf(c.bytes)}, extent))
 }
 
 // Variable is a program-scope variable on one device.

@@ -20,6 +20,13 @@ func (q *Queue) Last() *Event {
 	return q.first.tail.ensureEvent()
 }
 
+// Blocked reports whether a command runs on the host, or waits for something other than the device.
+func (q *Queue) Blocked() bool {
+	q.scheduler.lock()
+	defer q.scheduler.unlock()
+	return q.isBlocked()
+}
+
 // Idle reports whether all commands have ended. If so it returns the fault that Finish would.
 func (q *Queue) Idle() (idle bool, fault error) {
 	q.Flush()

@@ -15,7 +15,9 @@ func TestHIPMovesMemoryAmongDevices(t *testing.T) {
 	if output, err := exec.Command(filepath.Join(cltest.Root(), "build/bin/heddle"), "hipcc", "testdata/devices.hip", "-o", program).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	if output, err := cltest.Command(t, withStandIn(t, "HEDDLE_DEVICES"), program).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
+	for _, peers := range []string{"STAND_IN_PEERS", "STAND_IN_PEERS=1"} {
+		if output, err := cltest.Command(t, withStandIn(t, "HEDDLE_DEVICES", peers), program).CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", peers, err, output)
+		}
 	}
 }

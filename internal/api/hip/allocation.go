@@ -12,7 +12,7 @@ type memoryKind uint8
 
 const (
 	deviceMemory memoryKind = iota
-	// The application cannot free these two: a module's variable, and an array, a descriptor or the heap.
+	// The application cannot free these two: a module's variable, and an array, a descriptor, a mapping or the heap.
 	variableMemory
 	internalMemory
 	// The rest is in host memory.

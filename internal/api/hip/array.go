@@ -229,6 +229,9 @@ func (c *call) createMipmap(created out[hipMipmappedArray_t], shape arrayShape, 
 		sizes = sizes[:2]
 	}
 	largest := slices.MaxFunc(sizes, func(a, b *uint64) int { return cmp.Compare(*a, *b) })
+	if int(levels) > bits.Len64(*largest) && c.dialect == dialectHIP { // CUDA makes as many as it can.
+		return invalid("the extent %v has no %d levels", shape.extent, levels)
+	}
 	m := new(mipmap)
 	for range max(min(int(levels), bits.Len64(*largest)), 1) {
 		a, err := newArray(c, shape)

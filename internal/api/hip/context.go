@@ -3,6 +3,7 @@ package hip
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -185,7 +186,10 @@ func (x *context) write(to address, data []byte) error {
 		copy(to.bytes(uint64(len(data))), data)
 		return nil
 	}
-	return x.runNow(func(q *core.Queue) (*core.Command, error) { return q.Write(placeOf(to), data) })
+	return x.runNow(func(q *core.Queue) (*core.Command, error) {
+		defer runtime.KeepAlive(data)
+		return q.Write(placeOf(to), core.Place{Host: addressOf(data).raw()}, core.Linear(uint64(len(data))))
+	})
 }
 
 // read is the reverse of write.

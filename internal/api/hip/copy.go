@@ -43,6 +43,8 @@ type transfer struct {
 	to, from       end
 	extent         core.Extent
 	target, source *allocation // nil for pageable memory
+	// staged says that the ends are on GPUs which cannot reach each other.
+	staged bool
 	// params is the copy as a graph's node describes it.
 	params hipMemcpy3DParms
 }
@@ -67,6 +69,9 @@ func newTransfer(to, from end, extent core.Extent, kind hipMemcpyKind) (t *trans
 	if t.target, err = to.locate(extent); err == nil {
 		t.source, err = from.locate(extent)
 	}
+	if first, second := t.source.gpu(), t.target.gpu(); first != nil && second != nil && first != second {
+		t.staged = second.connect(first) != nil
+	}
 	return t, err
 }
 
@@ -75,10 +80,26 @@ func linear(to, from address, size uint64, kind hipMemcpyKind) (*transfer, error
 }
 
 func (t *transfer) runsOn(s *stream) *context {
-	if t.source.gpu() == s.context {
-		return s.context
-	}
 	return cmp.Or(t.target.gpu(), t.source.gpu(), s.context)
+}
+
+func isStaged(w deviceWork) bool {
+	t, ok := w.(*transfer)
+	return ok && t.staged
+}
+
+// stage runs the copy as two, by way of pinned memory.
+func (t *transfer) stage(s *stream, how core.Submission) (*core.Event, error) {
+	between, err := s.context.allocate(pinnedMemory, product(t.extent[:]...), 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { after(s.queue.Last(), between.free) }()
+	middle := end{address: between.address}
+	if err := s.start(&transfer{to: middle, from: t.from, extent: t.extent, target: between, source: t.source}); err != nil {
+		return nil, err
+	}
+	return s.run(&transfer{to: t.to, from: middle, extent: t.extent, target: t.target, source: between}, how)
 }
 
 func (t *transfer) command(q *core.Queue) (*core.Command, error) {
@@ -99,13 +120,13 @@ func isDeviceMemory(a *allocation) bool { return a != nil && !a.onHost() }
 // needNotWait reports whether a call without a stream may return before its work on this memory is done.
 func needNotWait(a *allocation) bool { return isDeviceMemory(a) && a.syncMemops.Load() == 0 }
 
-// earlyWrite is a small copy to a GPU that takes its pageable source at once.
+// earlyWrite is a small copy to device memory that takes its pageable source at once.
 type earlyWrite struct{ *transfer }
 
 const mostEarlyBytes = 64 << 10
 
 func (w earlyWrite) command(q *core.Queue) (*core.Command, error) {
-	return q.Write(w.to.place(), w.from.address.bytes(w.extent[0]))
+	return q.Write(w.to.place(), w.from.place(), w.extent)
 }
 
 // copy is for the calls that take a stream. It is done with pageable memory when it returns.
@@ -117,7 +138,8 @@ func (s *stream) copy(t *transfer, err error) error {
 		return err
 	}
 	switch {
-	case t.source == nil && t.target.gpu() != nil && t.extent == core.Linear(t.extent[0]) && t.extent[0] <= mostEarlyBytes:
+	// A host function that is still to run may write the source.
+	case t.source == nil && isDeviceMemory(t.target) && product(t.extent[:]...) <= mostEarlyBytes && !s.queue.Blocked():
 		return s.start(earlyWrite{t})
 	case t.source == nil || t.target == nil:
 		return s.finish(t)

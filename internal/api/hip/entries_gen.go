@@ -317,6 +317,22 @@ func call_hipChooseDevice(c *call, frame unsafe.Pointer) (uintptr, error) {
 	return 0, hipChooseDevice(c, f.device, f.wanted)
 }
 
+type frame_hipConfigureCall struct {
+	grid        dim3
+	block       dim3
+	sharedBytes size_t
+	stream      hipStream_t
+}
+
+func call_hipConfigureCall(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipConfigureCall)(frame)
+	a3, err := f.stream.resolve(c)
+	if err != nil {
+		return 0, err
+	}
+	return 0, hipConfigureCall(c, f.grid, f.block, f.sharedBytes, a3)
+}
+
 type frame_hipCreateSurfaceObject struct {
 	object   out[hipSurfaceObject_t] `use:"out"`
 	resource in[hipResourceDesc]     `use:"in"`
@@ -3057,6 +3073,19 @@ func call_hipKernelNameRefByPtr(c *call, frame unsafe.Pointer) (uintptr, error) 
 	return uintptr(hipKernelNameRefByPtr(c, f.kernel, f.stream)), nil
 }
 
+type frame_hipLaunchByPtr struct {
+	kernel kernelAddress
+}
+
+func call_hipLaunchByPtr(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipLaunchByPtr)(frame)
+	a0, err := f.kernel.resolve(c)
+	if err != nil {
+		return 0, err
+	}
+	return 0, hipLaunchByPtr(c, a0)
+}
+
 type frame_hipLaunchCooperativeKernel struct {
 	kernel      kernelAddress
 	grid        dim3
@@ -3302,6 +3331,32 @@ func call_hipMallocPitch(c *call, frame unsafe.Pointer) (uintptr, error) {
 	return 0, hipMallocPitch(c, f.ptr, f.pitch, f.width, f.height)
 }
 
+type frame_hipMemAddressFree struct {
+	ptr  hipDeviceptr_t
+	size size_t
+}
+
+func call_hipMemAddressFree(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemAddressFree)(frame)
+	return 0, hipMemAddressFree(c, f.ptr, f.size)
+}
+
+type frame_hipMemAddressReserve struct {
+	ptr       out[hipDeviceptr_t] `use:"out"`
+	size      size_t
+	alignment size_t
+	hint      hipDeviceptr_t
+	flags     uint64
+}
+
+func call_hipMemAddressReserve(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemAddressReserve)(frame)
+	if f.ptr == 0 {
+		return 0, isNull("ptr")
+	}
+	return 0, hipMemAddressReserve(c, f.ptr, f.size, f.alignment, f.hint, f.flags)
+}
+
 type frame_hipMemAdvise struct {
 	ptr    constDevicePointer
 	size   size_t
@@ -3333,6 +3388,41 @@ func call_hipMemAllocPitch(c *call, frame unsafe.Pointer) (uintptr, error) {
 	return 0, hipMemAllocPitch(c, f.ptr, f.pitch, f.widthInBytes, f.height, f.elementBytes)
 }
 
+type frame_hipMemCreate struct {
+	handle     out[hipMemGenericAllocationHandle_t] `use:"out"`
+	size       size_t
+	properties in[hipMemAllocationProp] `use:"in"`
+	flags      uint64
+}
+
+func call_hipMemCreate(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemCreate)(frame)
+	if f.handle == 0 {
+		return 0, isNull("handle")
+	}
+	if f.properties == 0 {
+		return 0, isNull("properties")
+	}
+	return 0, hipMemCreate(c, f.handle, f.size, f.properties, f.flags)
+}
+
+type frame_hipMemGetAccess struct {
+	flags    out[uint64]        `use:"out"`
+	location in[hipMemLocation] `use:"in"`
+	ptr      hipDeviceptr_t
+}
+
+func call_hipMemGetAccess(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemGetAccess)(frame)
+	if f.flags == 0 {
+		return 0, isNull("flags")
+	}
+	if f.location == 0 {
+		return 0, isNull("location")
+	}
+	return 0, hipMemGetAccess(c, f.flags, f.location, f.ptr)
+}
+
 type frame_hipMemGetAddressRange struct {
 	base pointer[hipDeviceptr_t] `use:"pointer"`
 	size pointer[size_t]         `use:"pointer"`
@@ -3344,6 +3434,40 @@ func call_hipMemGetAddressRange(c *call, frame unsafe.Pointer) (uintptr, error) 
 	return 0, hipMemGetAddressRange(c, f.base, f.size, f.ptr)
 }
 
+type frame_hipMemGetAllocationGranularity struct {
+	granularity out[size_t]              `use:"out"`
+	properties  in[hipMemAllocationProp] `use:"in"`
+	option      hipMemAllocationGranularity_flags
+}
+
+func call_hipMemGetAllocationGranularity(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemGetAllocationGranularity)(frame)
+	if f.granularity == 0 {
+		return 0, isNull("granularity")
+	}
+	if f.properties == 0 {
+		return 0, isNull("properties")
+	}
+	return 0, hipMemGetAllocationGranularity(c, f.granularity, f.properties, f.option)
+}
+
+type frame_hipMemGetAllocationPropertiesFromHandle struct {
+	properties out[hipMemAllocationProp] `use:"out"`
+	handle     hipMemGenericAllocationHandle_t
+}
+
+func call_hipMemGetAllocationPropertiesFromHandle(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemGetAllocationPropertiesFromHandle)(frame)
+	if f.properties == 0 {
+		return 0, isNull("properties")
+	}
+	a1, err := f.handle.resolve(c)
+	if err != nil {
+		return 0, err
+	}
+	return 0, hipMemGetAllocationPropertiesFromHandle(c, f.properties, a1)
+}
+
 type frame_hipMemGetInfo struct {
 	free  pointer[size_t] `use:"pointer"`
 	total pointer[size_t] `use:"pointer"`
@@ -3352,6 +3476,23 @@ type frame_hipMemGetInfo struct {
 func call_hipMemGetInfo(c *call, frame unsafe.Pointer) (uintptr, error) {
 	f := (*frame_hipMemGetInfo)(frame)
 	return 0, hipMemGetInfo(c, f.free, f.total)
+}
+
+type frame_hipMemMap struct {
+	ptr    hipDeviceptr_t
+	size   size_t
+	offset size_t
+	handle hipMemGenericAllocationHandle_t
+	flags  uint64
+}
+
+func call_hipMemMap(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemMap)(frame)
+	a3, err := f.handle.resolve(c)
+	if err != nil {
+		return 0, err
+	}
+	return 0, hipMemMap(c, f.ptr, f.size, f.offset, a3, f.flags)
 }
 
 type frame_hipMemPoolCreate struct {
@@ -3517,6 +3658,54 @@ type frame_hipMemRangeGetAttributes struct {
 func call_hipMemRangeGetAttributes(c *call, frame unsafe.Pointer) (uintptr, error) {
 	f := (*frame_hipMemRangeGetAttributes)(frame)
 	return 0, hipMemRangeGetAttributes(c, f.data, f.dataSizes, f.attributes, f.numAttributes, f.ptr, f.size)
+}
+
+type frame_hipMemRelease struct {
+	handle hipMemGenericAllocationHandle_t
+}
+
+func call_hipMemRelease(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemRelease)(frame)
+	a0, err := f.handle.resolve(c)
+	if err != nil {
+		return 0, err
+	}
+	return 0, hipMemRelease(c, a0)
+}
+
+type frame_hipMemRetainAllocationHandle struct {
+	handle out[hipMemGenericAllocationHandle_t] `use:"out"`
+	ptr    address
+}
+
+func call_hipMemRetainAllocationHandle(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemRetainAllocationHandle)(frame)
+	if f.handle == 0 {
+		return 0, isNull("handle")
+	}
+	return 0, hipMemRetainAllocationHandle(c, f.handle, f.ptr)
+}
+
+type frame_hipMemSetAccess struct {
+	ptr      hipDeviceptr_t
+	size     size_t
+	accesses constPointer[hipMemAccessDesc] `use:"constPointer"`
+	count    size_t
+}
+
+func call_hipMemSetAccess(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemSetAccess)(frame)
+	return 0, hipMemSetAccess(c, f.ptr, f.size, f.accesses, f.count)
+}
+
+type frame_hipMemUnmap struct {
+	ptr  hipDeviceptr_t
+	size size_t
+}
+
+func call_hipMemUnmap(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipMemUnmap)(frame)
+	return 0, hipMemUnmap(c, f.ptr, f.size)
 }
 
 type frame_hipMemcpy struct {
@@ -4699,6 +4888,17 @@ func call_hipSetDeviceFlags(c *call, frame unsafe.Pointer) (uintptr, error) {
 	return 0, hipSetDeviceFlags(c, f.flags)
 }
 
+type frame_hipSetupArgument struct {
+	value  constAddress
+	size   size_t
+	offset size_t
+}
+
+func call_hipSetupArgument(c *call, frame unsafe.Pointer) (uintptr, error) {
+	f := (*frame_hipSetupArgument)(frame)
+	return 0, hipSetupArgument(c, f.value, f.size, f.offset)
+}
+
 type frame_hipStreamAddCallback struct {
 	stream   hipStream_t
 	callback hipStreamCallback_t
@@ -5535,6 +5735,8 @@ var symbols = [...]symbol{
 	{"cudaArrayGetInfo", dialectCUDA, false, givesCode, call_hipArrayGetInfo, (*frame_hipArrayGetInfo)(nil)},
 	{"hipChooseDevice", dialectHIP, false, givesCode, call_hipChooseDevice, (*frame_hipChooseDevice)(nil)},
 	{"cudaChooseDevice", dialectCUDA, false, givesCode, call_hipChooseDevice, (*frame_hipChooseDevice)(nil)},
+	{"hipConfigureCall", dialectHIP, false, givesCode, call_hipConfigureCall, (*frame_hipConfigureCall)(nil)},
+	{"hipConfigureCall", dialectHIP, true, givesCode, call_hipConfigureCall, (*frame_hipConfigureCall)(nil)},
 	{"hipCreateSurfaceObject", dialectHIP, false, givesCode, call_hipCreateSurfaceObject, (*frame_hipCreateSurfaceObject)(nil)},
 	{"cudaCreateSurfaceObject", dialectCUDA, false, givesCode, call_hipCreateSurfaceObject, (*frame_hipCreateSurfaceObject)(nil)},
 	{"hipCreateTextureObject", dialectHIP, false, givesCode, call_hipCreateTextureObject, (*frame_hipCreateTextureObject)(nil)},
@@ -5933,6 +6135,8 @@ var symbols = [...]symbol{
 	{"hipKernelNameRef", dialectHIP, false, givesValue, call_hipKernelNameRef, (*frame_hipKernelNameRef)(nil)},
 	{"hipKernelNameRefByPtr", dialectHIP, false, givesValue, call_hipKernelNameRefByPtr, (*frame_hipKernelNameRefByPtr)(nil)},
 	{"hipKernelNameRefByPtr", dialectHIP, true, givesValue, call_hipKernelNameRefByPtr, (*frame_hipKernelNameRefByPtr)(nil)},
+	{"hipLaunchByPtr", dialectHIP, false, givesCode, call_hipLaunchByPtr, (*frame_hipLaunchByPtr)(nil)},
+	{"hipLaunchByPtr", dialectHIP, true, givesCode, call_hipLaunchByPtr, (*frame_hipLaunchByPtr)(nil)},
 	{"hipLaunchCooperativeKernel", dialectHIP, false, givesCode, call_hipLaunchCooperativeKernel, (*frame_hipLaunchCooperativeKernel)(nil)},
 	{"hipLaunchCooperativeKernel", dialectHIP, true, givesCode, call_hipLaunchCooperativeKernel, (*frame_hipLaunchCooperativeKernel)(nil)},
 	{"cudaLaunchCooperativeKernel", dialectCUDA, false, givesCode, call_hipLaunchCooperativeKernel, (*frame_hipLaunchCooperativeKernel)(nil)},
@@ -5981,16 +6185,30 @@ var symbols = [...]symbol{
 	{"cudaMallocMipmappedArray", dialectCUDA, false, givesCode, call_hipMallocMipmappedArray, (*frame_hipMallocMipmappedArray)(nil)},
 	{"hipMallocPitch", dialectHIP, false, givesCode, call_hipMallocPitch, (*frame_hipMallocPitch)(nil)},
 	{"cudaMallocPitch", dialectCUDA, false, givesCode, call_hipMallocPitch, (*frame_hipMallocPitch)(nil)},
+	{"hipMemAddressFree", dialectHIP, false, givesCode, call_hipMemAddressFree, (*frame_hipMemAddressFree)(nil)},
+	{"cuMemAddressFree", dialectDriver, false, givesCode, call_hipMemAddressFree, (*frame_hipMemAddressFree)(nil)},
+	{"hipMemAddressReserve", dialectHIP, false, givesCode, call_hipMemAddressReserve, (*frame_hipMemAddressReserve)(nil)},
+	{"cuMemAddressReserve", dialectDriver, false, givesCode, call_hipMemAddressReserve, (*frame_hipMemAddressReserve)(nil)},
 	{"hipMemAdvise", dialectHIP, false, givesCode, call_hipMemAdvise, (*frame_hipMemAdvise)(nil)},
 	{"cuMemAdvise", dialectDriver, false, givesCode, call_hipMemAdvise, (*frame_hipMemAdvise)(nil)},
 	{"cudaMemAdvise", dialectCUDA, false, givesCode, call_hipMemAdvise, (*frame_hipMemAdvise)(nil)},
 	{"hipMemAllocPitch", dialectHIP, false, givesCode, call_hipMemAllocPitch, (*frame_hipMemAllocPitch)(nil)},
 	{"cuMemAllocPitch", dialectDriver, false, givesCode, call_hipMemAllocPitch, (*frame_hipMemAllocPitch)(nil)},
+	{"hipMemCreate", dialectHIP, false, givesCode, call_hipMemCreate, (*frame_hipMemCreate)(nil)},
+	{"cuMemCreate", dialectDriver, false, givesCode, call_hipMemCreate, (*frame_hipMemCreate)(nil)},
+	{"hipMemGetAccess", dialectHIP, false, givesCode, call_hipMemGetAccess, (*frame_hipMemGetAccess)(nil)},
+	{"cuMemGetAccess", dialectDriver, false, givesCode, call_hipMemGetAccess, (*frame_hipMemGetAccess)(nil)},
 	{"hipMemGetAddressRange", dialectHIP, false, givesCode, call_hipMemGetAddressRange, (*frame_hipMemGetAddressRange)(nil)},
 	{"cuMemGetAddressRange", dialectDriver, false, givesCode, call_hipMemGetAddressRange, (*frame_hipMemGetAddressRange)(nil)},
+	{"hipMemGetAllocationGranularity", dialectHIP, false, givesCode, call_hipMemGetAllocationGranularity, (*frame_hipMemGetAllocationGranularity)(nil)},
+	{"cuMemGetAllocationGranularity", dialectDriver, false, givesCode, call_hipMemGetAllocationGranularity, (*frame_hipMemGetAllocationGranularity)(nil)},
+	{"hipMemGetAllocationPropertiesFromHandle", dialectHIP, false, givesCode, call_hipMemGetAllocationPropertiesFromHandle, (*frame_hipMemGetAllocationPropertiesFromHandle)(nil)},
+	{"cuMemGetAllocationPropertiesFromHandle", dialectDriver, false, givesCode, call_hipMemGetAllocationPropertiesFromHandle, (*frame_hipMemGetAllocationPropertiesFromHandle)(nil)},
 	{"hipMemGetInfo", dialectHIP, false, givesCode, call_hipMemGetInfo, (*frame_hipMemGetInfo)(nil)},
 	{"cuMemGetInfo", dialectDriver, false, givesCode, call_hipMemGetInfo, (*frame_hipMemGetInfo)(nil)},
 	{"cudaMemGetInfo", dialectCUDA, false, givesCode, call_hipMemGetInfo, (*frame_hipMemGetInfo)(nil)},
+	{"hipMemMap", dialectHIP, false, givesCode, call_hipMemMap, (*frame_hipMemMap)(nil)},
+	{"cuMemMap", dialectDriver, false, givesCode, call_hipMemMap, (*frame_hipMemMap)(nil)},
 	{"hipMemPoolCreate", dialectHIP, false, givesCode, call_hipMemPoolCreate, (*frame_hipMemPoolCreate)(nil)},
 	{"cudaMemPoolCreate", dialectCUDA, false, givesCode, call_hipMemPoolCreate, (*frame_hipMemPoolCreate)(nil)},
 	{"hipMemPoolDestroy", dialectHIP, false, givesCode, call_hipMemPoolDestroy, (*frame_hipMemPoolDestroy)(nil)},
@@ -6016,6 +6234,14 @@ var symbols = [...]symbol{
 	{"cudaMemRangeGetAttribute", dialectCUDA, false, givesCode, call_hipMemRangeGetAttribute, (*frame_hipMemRangeGetAttribute)(nil)},
 	{"hipMemRangeGetAttributes", dialectHIP, false, givesCode, call_hipMemRangeGetAttributes, (*frame_hipMemRangeGetAttributes)(nil)},
 	{"cudaMemRangeGetAttributes", dialectCUDA, false, givesCode, call_hipMemRangeGetAttributes, (*frame_hipMemRangeGetAttributes)(nil)},
+	{"hipMemRelease", dialectHIP, false, givesCode, call_hipMemRelease, (*frame_hipMemRelease)(nil)},
+	{"cuMemRelease", dialectDriver, false, givesCode, call_hipMemRelease, (*frame_hipMemRelease)(nil)},
+	{"hipMemRetainAllocationHandle", dialectHIP, false, givesCode, call_hipMemRetainAllocationHandle, (*frame_hipMemRetainAllocationHandle)(nil)},
+	{"cuMemRetainAllocationHandle", dialectDriver, false, givesCode, call_hipMemRetainAllocationHandle, (*frame_hipMemRetainAllocationHandle)(nil)},
+	{"hipMemSetAccess", dialectHIP, false, givesCode, call_hipMemSetAccess, (*frame_hipMemSetAccess)(nil)},
+	{"cuMemSetAccess", dialectDriver, false, givesCode, call_hipMemSetAccess, (*frame_hipMemSetAccess)(nil)},
+	{"hipMemUnmap", dialectHIP, false, givesCode, call_hipMemUnmap, (*frame_hipMemUnmap)(nil)},
+	{"cuMemUnmap", dialectDriver, false, givesCode, call_hipMemUnmap, (*frame_hipMemUnmap)(nil)},
 	{"hipMemcpy", dialectHIP, false, givesCode, call_hipMemcpy, (*frame_hipMemcpy)(nil)},
 	{"hipMemcpy", dialectHIP, true, givesCode, call_hipMemcpy, (*frame_hipMemcpy)(nil)},
 	{"cudaMemcpy", dialectCUDA, false, givesCode, call_hipMemcpy, (*frame_hipMemcpy)(nil)},
@@ -6276,6 +6502,7 @@ var symbols = [...]symbol{
 	{"cudaSetDevice", dialectCUDA, false, givesCode, call_hipSetDevice, (*frame_hipSetDevice)(nil)},
 	{"hipSetDeviceFlags", dialectHIP, false, givesCode, call_hipSetDeviceFlags, (*frame_hipSetDeviceFlags)(nil)},
 	{"cudaSetDeviceFlags", dialectCUDA, false, givesCode, call_hipSetDeviceFlags, (*frame_hipSetDeviceFlags)(nil)},
+	{"hipSetupArgument", dialectHIP, false, givesCode, call_hipSetupArgument, (*frame_hipSetupArgument)(nil)},
 	{"hipStreamAddCallback", dialectHIP, false, givesCode, call_hipStreamAddCallback, (*frame_hipStreamAddCallback)(nil)},
 	{"hipStreamAddCallback", dialectHIP, true, givesCode, call_hipStreamAddCallback, (*frame_hipStreamAddCallback)(nil)},
 	{"cuStreamAddCallback", dialectDriver, false, givesCode, call_hipStreamAddCallback, (*frame_hipStreamAddCallback)(nil)},

@@ -83,7 +83,7 @@ func (e *executable) record(s *stream) error {
 	var open *core.CommandBuffer
 	for _, op := range e.ops {
 		work, ok := op.(deviceWork)
-		if !ok || work.runsOn(s) != s.context {
+		if !ok || work.runsOn(s) != s.context || isStaged(work) {
 			e.steps, open = append(e.steps, op), nil
 			continue
 		}

@@ -5,7 +5,7 @@
 // Arguments come in C's order, after the calling thread's state. Before an entry point runs, pointers of
 // the types in and out have been checked for null, and handles have gone through their resolve methods.
 //
-// Lock order, outermost first: executable.mu, registry.mu, module.mu, pool.mu, context.heap, context.mu,
+// Lock order, outermost first: executable.mu, virtual.mu, registry.mu, module.mu, pool.mu, context.heap, context.mu,
 // captures.mu, event.mu, context.order, and then the core's.
 package hip
 

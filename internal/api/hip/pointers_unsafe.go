@@ -41,8 +41,19 @@ func (a address) plus(offset uint64) address { return a + address(offset) }
 
 func (a address) bytes(size uint64) []byte { return pointer[byte](a).list(size) }
 
-// addressOf is for memory on Go's heap, which does not move, and which the caller keeps alive.
-func addressOf[T any](items []T) address { return address(unsafe.Pointer(unsafe.SliceData(items))) }
+// addressOf is for items that the caller keeps alive. It makes the compiler put them on the heap, since a stack may move.
+func addressOf[T any](items []T) address {
+	start := unsafe.Pointer(unsafe.SliceData(items))
+	if escape.never {
+		escape.sink = start
+	}
+	return address(start)
+}
+
+var escape struct {
+	never bool
+	sink  unsafe.Pointer
+}
 
 func bytesOf[T any](value *T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))

@@ -331,13 +331,17 @@ func hipMemPoolSetAttribute(_ *call, pool *pool, attribute hipMemPoolAttr, value
 	return nil
 }
 
+func (f hipMemAccessFlags) isValid() bool {
+	return f == hipMemAccessFlagsProtNone || f == hipMemAccessFlagsProtRead || f == hipMemAccessFlagsProtReadWrite
+}
+
 // grant checks an access to a device's memory, and makes it possible.
 func (d hipMemAccessDesc) grant(c *call, owner *context) (*context, error) {
 	x, err := d.location.context(c)
 	switch {
 	case err != nil:
 		return nil, err
-	case d.flags != hipMemAccessFlagsProtNone && d.flags != hipMemAccessFlagsProtRead && d.flags != hipMemAccessFlagsProtReadWrite:
+	case !d.flags.isValid():
 		return nil, invalid("there is no access %d", d.flags)
 	case x == owner && d.flags != hipMemAccessFlagsProtReadWrite:
 		return nil, fail(hipErrorInvalidDevice, "a device always reaches its own memory")

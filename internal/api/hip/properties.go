@@ -188,7 +188,7 @@ func attributesOf(p *hipDeviceProp_t) map[hipDeviceAttribute_t]int32 {
 		hipDeviceAttributeUnifiedAddressing:                        p.unifiedAddressing,
 		hipDeviceAttributeWarpSize:                                 p.warpSize,
 		hipDeviceAttributeMemoryPoolsSupported:                     p.memoryPoolsSupported,
-		hipDeviceAttributeVirtualMemoryManagementSupported:         0,
+		hipDeviceAttributeVirtualMemoryManagementSupported:         1,
 		hipDeviceAttributeHostRegisterSupported:                    p.hostRegisterSupported,
 		hipDeviceAttributeMemoryPoolSupportedHandleTypes:           0,
 		hipDeviceAttributeClockInstructionRate:                     p.clockInstructionRate,

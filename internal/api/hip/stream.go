@@ -185,6 +185,9 @@ var withEvent = core.Submission{Event: true}
 
 // run enqueues work, which is never captured.
 func (s *stream) run(w deviceWork, how core.Submission) (*core.Event, error) {
+	if isStaged(w) {
+		return w.(*transfer).stage(s, how)
+	}
 	x, q := w.runsOn(s), s.queue
 	if x != s.context {
 		var err error

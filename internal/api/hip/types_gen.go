@@ -865,6 +865,26 @@ const (
 	hipMemPoolAttrUsedMemHigh                hipMemPoolAttr = 8
 )
 
+type hipMemGenericAllocationHandle_t uintptr
+type hipMemAllocationFlags struct {
+	compressionType      uint8
+	gpuDirectRDMACapable uint8
+	reserved             [6]uint8
+}
+type hipMemAllocationProp struct {
+	type_               hipMemAllocationType
+	requestedHandleType hipMemAllocationHandleType
+	location            hipMemLocation
+	win32HandleMetaData address
+	allocFlags          hipMemAllocationFlags
+}
+type hipMemAllocationGranularity_flags int32
+
+const (
+	hipMemAllocationGranularityMinimum     hipMemAllocationGranularity_flags = 0
+	hipMemAllocationGranularityRecommended hipMemAllocationGranularity_flags = 1
+)
+
 type hipTextureObject_t uintptr
 type hipSurfaceObject_t uintptr
 
@@ -1721,7 +1741,7 @@ var enumerators = [...]enumerator{
 	{hipMemLocationTypeDevice, [...]string{"hipMemLocationTypeDevice", "cudaMemLocationTypeDevice", "CU_MEM_LOCATION_TYPE_DEVICE"}},
 	{hipMemAccessFlagsProtNone, [...]string{"hipMemAccessFlagsProtNone", "cudaMemAccessFlagsProtNone", "CU_MEM_ACCESS_FLAGS_PROT_NONE"}},
 	{hipMemAccessFlagsProtRead, [...]string{"hipMemAccessFlagsProtRead", "cudaMemAccessFlagsProtRead", "CU_MEM_ACCESS_FLAGS_PROT_READ"}},
-	{hipMemAccessFlagsProtReadWrite, [...]string{"hipMemAccessFlagsProtReadWrite", "cudaMemAccessFlagsProtReadWrite", "CU_MEM_ACCESS_FLAGS_PROT_READ_WRITE"}},
+	{hipMemAccessFlagsProtReadWrite, [...]string{"hipMemAccessFlagsProtReadWrite", "cudaMemAccessFlagsProtReadWrite", "CU_MEM_ACCESS_FLAGS_PROT_READWRITE"}},
 	{hipMemAllocationTypeInvalid, [...]string{"hipMemAllocationTypeInvalid", "cudaMemAllocationTypeInvalid", "CU_MEM_ALLOCATION_TYPE_INVALID"}},
 	{hipMemAllocationTypePinned, [...]string{"hipMemAllocationTypePinned", "cudaMemAllocationTypePinned", "CU_MEM_ALLOCATION_TYPE_PINNED"}},
 	{hipMemAllocationTypeMax, [...]string{"hipMemAllocationTypeMax", "cudaMemAllocationTypeMax", "CU_MEM_ALLOCATION_TYPE_MAX"}},
@@ -1737,6 +1757,8 @@ var enumerators = [...]enumerator{
 	{hipMemPoolAttrReservedMemHigh, [...]string{"hipMemPoolAttrReservedMemHigh", "cudaMemPoolAttrReservedMemHigh", "CU_MEM_POOL_ATTR_RESERVED_MEM_HIGH"}},
 	{hipMemPoolAttrUsedMemCurrent, [...]string{"hipMemPoolAttrUsedMemCurrent", "cudaMemPoolAttrUsedMemCurrent", "CU_MEM_POOL_ATTR_USED_MEM_CURRENT"}},
 	{hipMemPoolAttrUsedMemHigh, [...]string{"hipMemPoolAttrUsedMemHigh", "cudaMemPoolAttrUsedMemHigh", "CU_MEM_POOL_ATTR_USED_MEM_HIGH"}},
+	{hipMemAllocationGranularityMinimum, [...]string{"hipMemAllocationGranularityMinimum", "cudaMemAllocationGranularityMinimum", "CU_MEM_ALLOC_GRANULARITY_MINIMUM"}},
+	{hipMemAllocationGranularityRecommended, [...]string{"hipMemAllocationGranularityRecommended", "cudaMemAllocationGranularityRecommended", "CU_MEM_ALLOC_GRANULARITY_RECOMMENDED"}},
 	{hipAddressModeWrap, [...]string{"hipAddressModeWrap", "cudaAddressModeWrap", "CU_ADDRESS_MODE_WRAP"}},
 	{hipAddressModeClamp, [...]string{"hipAddressModeClamp", "cudaAddressModeClamp", "CU_ADDRESS_MODE_CLAMP"}},
 	{hipAddressModeMirror, [...]string{"hipAddressModeMirror", "cudaAddressModeMirror", "CU_ADDRESS_MODE_MIRROR"}},
@@ -1928,6 +1950,8 @@ var structTypes = [...]any{
 	(*hipMemLocation)(nil),
 	(*hipMemAccessDesc)(nil),
 	(*hipMemPoolProps)(nil),
+	(*hipMemAllocationFlags)(nil),
+	(*hipMemAllocationProp)(nil),
 	(*hipTextureDesc)(nil),
 	(*hipArrayResource)(nil),
 	(*hipMipmapResource)(nil),

@@ -93,6 +93,11 @@ type Allocator interface {
 	AllocRange(size uint64, peers []Adapter) (uint64, error)
 	FreeRange(address, size uint64) error
 	RangeGranularity() (uint64, error)
+	// These are the steps of AllocRange, as device.Virtual describes them.
+	Reserve(size, alignment, hint uint64) (uint64, error)
+	Unreserve(address, size uint64) error
+	NewPhysical(size uint64) (device.Physical, error)
+	Protect(address, size uint64, access device.Access) error
 
 	// NewTexture returns a texture that filters linearly. Its coordinates count pixels, and zeros
 	// lie all around it.

@@ -106,7 +106,9 @@ struct HIP_MEMCPY3D /* CUDA_MEMCPY3D */ {
 
 enum hipMemLocationType { hipMemLocationTypeInvalid, hipMemLocationTypeDevice };
 struct hipMemLocation { hipMemLocationType type; int id; };
-enum hipMemAccessFlags { hipMemAccessFlagsProtNone, hipMemAccessFlagsProtRead, hipMemAccessFlagsProtReadWrite = 3 };
+enum hipMemAccessFlags /* CUmemAccess_flags */ {
+    hipMemAccessFlagsProtNone, hipMemAccessFlagsProtRead, hipMemAccessFlagsProtReadWrite = 3 /* CU_MEM_ACCESS_FLAGS_PROT_READWRITE */,
+};
 struct hipMemAccessDesc { hipMemLocation location; hipMemAccessFlags flags; };
 enum hipMemAllocationType { hipMemAllocationTypeInvalid, hipMemAllocationTypePinned, hipMemAllocationTypeMax = 0x7fffffff };
 enum hipMemAllocationHandleType { hipMemHandleTypeNone, hipMemHandleTypePosixFileDescriptor, hipMemHandleTypeWin32, hipMemHandleTypeWin32Kmt = 4 };
@@ -122,4 +124,18 @@ enum hipMemPoolAttr {
     hipMemPoolReuseFollowEventDependencies = 1, hipMemPoolReuseAllowOpportunistic, hipMemPoolReuseAllowInternalDependencies,
     hipMemPoolAttrReleaseThreshold, hipMemPoolAttrReservedMemCurrent, hipMemPoolAttrReservedMemHigh, hipMemPoolAttrUsedMemCurrent,
     hipMemPoolAttrUsedMemHigh,
+};
+
+typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t /* -cuda */;
+struct hipMemAllocationFlags /* -cuda */ { unsigned char compressionType, gpuDirectRDMACapable, reserved[6]; };
+struct hipMemAllocationProp /* -cuda */ {
+    hipMemAllocationType type;
+    hipMemAllocationHandleType requestedHandleType;
+    hipMemLocation location;
+    void *win32HandleMetaData;
+    hipMemAllocationFlags allocFlags;
+};
+enum hipMemAllocationGranularity_flags /* -cuda */ {
+    hipMemAllocationGranularityMinimum /* CU_MEM_ALLOC_GRANULARITY_MINIMUM */,
+    hipMemAllocationGranularityRecommended /* CU_MEM_ALLOC_GRANULARITY_RECOMMENDED */,
 };

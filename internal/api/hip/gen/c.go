@@ -56,7 +56,7 @@ func (all *declarations) of(d dialect, entries []entry) []*declaration {
 }
 
 // integersInCUDA are pointers in HIP.
-var integersInCUDA = []string{"hipDeviceptr_t", "hipTextureObject_t", "hipSurfaceObject_t"}
+var integersInCUDA = []string{"hipDeviceptr_t", "hipTextureObject_t", "hipSurfaceObject_t", "hipMemGenericAllocationHandle_t"}
 
 func (all *declarations) declareIn(t *text, declaration *declaration, d dialect) {
 	names := declaration.in(d, declaration.kind != macro)

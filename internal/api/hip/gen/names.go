@@ -82,6 +82,8 @@ func (all *declarations) rename(source string, d dialect) string {
 		switch {
 		case word == "hipDeviceptr_t" && d == cuda:
 			return "void *"
+		case word == "requestedHandleType" && d == cu:
+			return word + "s"
 		case word == constDevicePointer && d == cu:
 			return "CUdeviceptr"
 		case word == constDevicePointer:

@@ -120,9 +120,53 @@ func (c *context) RangeGranularity() (uint64, error) {
 	return size, err
 }
 
-func (c *context) AllocRange(size uint64, peers []gpu.Adapter) (uint64, error) {
+func (c *context) Reserve(size, alignment, hint uint64) (uint64, error) {
 	var address uint64
-	if err := c.call(cuMemAddressReserve, uintptr(unsafe.Pointer(&address)), uintptr(size), 0, 0, 0); err != nil {
+	err := c.call(cuMemAddressReserve, uintptr(unsafe.Pointer(&address)), uintptr(size), uintptr(alignment), uintptr(hint), 0)
+	return address, err
+}
+
+func (c *context) Unreserve(address, size uint64) error {
+	return c.call(cuMemAddressFree, uintptr(address), uintptr(size))
+}
+
+// physical is a CUmemGenericAllocationHandle.
+type physical struct {
+	context *context
+	handle  uintptr
+}
+
+func (c *context) NewPhysical(size uint64) (device.Physical, error) {
+	var handle uintptr
+	err := c.call(cuMemCreate, uintptr(unsafe.Pointer(&handle)), uintptr(size), uintptr(unsafe.Pointer(c.adapter.allocationProperties())), 0)
+	return physical{c, handle}, err
+}
+
+func (p physical) Map(address, size uint64) error {
+	return p.context.call(cuMemMap, uintptr(address), uintptr(size), 0, p.handle, 0)
+}
+
+func (p physical) Unmap(address, size uint64) error {
+	return p.context.call(cuMemUnmap, uintptr(address), uintptr(size))
+}
+
+func (p physical) Free() { _ = p.context.call(cuMemRelease, p.handle) } // fails only on a lost GPU
+
+func (c *context) Protect(address, size uint64, access device.Access) error {
+	return c.protectFor(c.adapter, address, size, access)
+}
+
+func (c *context) protectFor(user *adapter, address, size uint64, access device.Access) error {
+	description := &struct { // a CUmemAccessDesc
+		location location
+		flags    int32
+	}{user.location(), int32(access)}
+	return c.call(cuMemSetAccess, uintptr(address), uintptr(size), uintptr(unsafe.Pointer(description)), 1)
+}
+
+func (c *context) AllocRange(size uint64, peers []gpu.Adapter) (uint64, error) {
+	address, err := c.Reserve(size, 0, 0)
+	if err != nil {
 		return 0, err
 	}
 	if err := c.mapRange(address, size, peers); err != nil {
@@ -133,29 +177,21 @@ func (c *context) AllocRange(size uint64, peers []gpu.Adapter) (uint64, error) {
 }
 
 func (c *context) mapRange(address, size uint64, peers []gpu.Adapter) error {
-	var handle uintptr
-	err := c.call(cuMemCreate, uintptr(unsafe.Pointer(&handle)), uintptr(size), uintptr(unsafe.Pointer(c.adapter.allocationProperties())), 0)
+	memory, err := c.NewPhysical(size)
 	if err != nil {
 		return err
 	}
-	err = c.call(cuMemMap, uintptr(address), uintptr(size), 0, handle, 0)
-	_ = c.call(cuMemRelease, handle) // the mapping, if any, keeps the memory
-	if err != nil {
-		return err
+	err = memory.Map(address, size)
+	memory.Free() // the mapping, if any, keeps the memory
+	for _, user := range append([]gpu.Adapter{c.adapter}, peers...) {
+		if err == nil {
+			err = c.protectFor(user.(*adapter), address, size, device.ReadWrite)
+		}
 	}
-	const readWrite = 3
-	type access struct { // a CUmemAccessDesc
-		location location
-		flags    int32
-	}
-	users := []access{{c.adapter.location(), readWrite}}
-	for _, peer := range peers {
-		users = append(users, access{peer.(*adapter).location(), readWrite})
-	}
-	return c.call(cuMemSetAccess, uintptr(address), uintptr(size), uintptr(unsafe.Pointer(&users[0])), uintptr(len(users)))
+	return err
 }
 
 func (c *context) FreeRange(address, size uint64) error {
 	_ = c.call(cuMemUnmap, uintptr(address), uintptr(size)) // fails only if it was never mapped
-	return c.call(cuMemAddressFree, uintptr(address), uintptr(size))
+	return c.Unreserve(address, size)
 }

@@ -117,6 +117,28 @@ void pools() {
     CHECK(reserved == 0);
 }
 
+// One piece of memory, twice in a row.
+void virtual_memory() {
+    hipMemAllocationProp properties = {hipMemAllocationTypePinned, hipMemHandleTypeNone, {hipMemLocationTypeDevice}};
+    hipMemGenericAllocationHandle_t piece;
+    size_t size;
+    char *range;
+    CALL(hipGetDevice(&properties.location.id));
+    CALL(hipMemGetAllocationGranularity(&size, &properties, hipMemAllocationGranularityMinimum));
+    CALL(hipMemCreate(&piece, size, &properties, 0));
+    CALL(hipMemAddressReserve((void **)&range, 2 * size, 0, nullptr, 0));
+    for (char *at : {range, range + size}) CALL(hipMemMap(at, size, 0, piece, 0));
+    CHECK(hipMemMap(range, size, 0, piece, 0) == hipErrorInvalidValue);
+    CALL(hipMemRelease(piece));
+    hipMemAccessDesc access = {properties.location, hipMemAccessFlagsProtReadWrite};
+    CALL(hipMemSetAccess(range, 2 * size, &access, 1));
+    CALL(hipMemset(range, 1, size));
+    alias<<<1, 1>>>((int *)range);
+    CHECK(fetch((int *)(range + size), 2) == std::vector<int>{20, 0x01010101});
+    CALL(hipMemUnmap(range, 2 * size));
+    CALL(hipMemAddressFree(range, 2 * size));
+}
+
 // A ring of copies, each in a stream of a device that has neither end if there are enough.
 void peers() {
     int count, value = 0;
@@ -140,5 +162,6 @@ int main() {
     symbols();
     boxes();
     pools();
+    virtual_memory();
     peers();
 }
