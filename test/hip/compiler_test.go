@@ -71,6 +71,14 @@ func TestSharedLibrary(t *testing.T) {
 		./main`), projectResult)
 }
 
+func TestAFileOfDeviceFunctionsAlone(t *testing.T) {
+	t.Parallel()
+	folder := copyProject(t)
+	write(t, folder, "functions.cu", "__device__ int scaled(int x) { return x * 6 + 1; }")
+	write(t, folder, "variables.cu", "__device__ int factor = 6;")
+	expect(t, withCompilers(t, folder, "nvcc -rdc=true -DUSE_CUDA main.cpp scale.cu functions.cu variables.cu; ./a.out"), projectResult)
+}
+
 func TestHostCode(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()

@@ -7,3 +7,8 @@
 
 #include "libc.h"
 #include "libm.h"
+
+// Clang registers a file's device code only if it has a kernel or a variable. Other files may need its functions.
+#if defined __CLANG_RDC__ && !defined __HEDDLE_DEVICE_PASS__
+static __device__ __attribute__((used)) char __heddle_anchor;
+#endif
