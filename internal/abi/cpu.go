@@ -35,6 +35,9 @@ type CPULaunch struct {
 	ScratchBytes uint64
 	// Arrivals is the address of a zeroed counter if all groups run at once, or 0.
 	Arrivals uint64
+	// Origin is where the first group starts, counted from the GlobalOffset. It is zero unless the
+	// kernel does not depend on its work-groups, and quick code has run the start of the range.
+	Origin [3]uint64
 }
 
 // CPUCode is one compiled variant of a kernel.
@@ -54,6 +57,9 @@ type CPUCode struct {
 	ScratchItemBytes uint64
 	// Yields says that work-items may wait for others, which must then be in the same work-group.
 	Yields bool
+	// Instructions is set for quick code. It is the kernel's size with every call inlined, on which
+	// the time to compile the best code depends.
+	Instructions uint32
 }
 
 // CPUStackBytes is the stack that generated code may count on. Private memory

@@ -67,6 +67,8 @@ const SmallLimit = 1<<31 - 1<<24
 
 // Schedule holds the choices that change a kernel's speed and never its result.
 type Schedule struct {
+	// Quick asks a SIMD target for the code that takes least time to compile.
+	Quick bool
 	// Scalar asks a SIMD target for the reference lowering, which runs one work-item at a time.
 	Scalar bool
 	// TypicalSize is a typical size of a work-group. It guides the choice of the dimension that is

@@ -47,6 +47,8 @@ var (
 		"How long CPU threads poll before they sleep: 0.4 ms, 2.5 ms or not at all. A queue's low or high throttle hint overrides it.")
 	CPUSpecialise = choice("HEDDLE_CPU_SPECIALISE", []string{"auto", "eager", "off"},
 		"When CPU kernels are compiled for their integer arguments. auto does it in the background once launches repeat; eager does it before the first.")
+	CPUTiers = choice("HEDDLE_CPU_TIERS", []string{"on", "off", "quick", "switch"},
+		"Whether a new CPU kernel starts in quick code while its best code is compiled. To find a fault, quick uses no other code, and switch changes code in the middle of a launch.")
 	CPUMemory = size("HEDDLE_CPU_MEMORY", "0",
 		"Lower the memory that the CPU device reports, for programs that size their work by it. 0 leaves it; the least is 256M.")
 	CPULocalMemory = size("HEDDLE_CPU_LOCAL_MEMORY", "256K",

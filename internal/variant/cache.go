@@ -78,17 +78,22 @@ type Wanted struct {
 	Special Key
 	// MaySpecialise says that Special is set.
 	MaySpecialise bool
+	// MayStartQuickly lets quick code be compiled if no variant fits.
+	MayStartQuickly bool
 }
 
 // Choose returns the best variant that is ready for a launch, and compiles one if none fits.
 //
 // Final says that no better one will come. The device may then give the variant, without asking
 // again, to every launch that has the same Wanted and whose arguments the variant Accepts.
+// A variant with an Upgrade is never final. Any launch may get one that another has asked for.
 func (c *Cache[C]) Choose(wanted *Wanted, launch *device.Launch) (v *Variant[C], final bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	items := launch.Global[0] * launch.Global[1] * launch.Global[2]
-	v, final, err = c.chooseGeneral(&wanted.General, items)
+	c.takeUpgrades()
+	v, final, err = c.chooseGeneral(&wanted.General, items, wanted.MayStartQuickly)
+	final = final && v.Upgrade == nil
 	if !final || !wanted.MaySpecialise {
 		return v, final, err
 	}
@@ -98,7 +103,7 @@ func (c *Cache[C]) Choose(wanted *Wanted, launch *device.Launch) (v *Variant[C],
 
 // The methods below need mu.
 
-func (c *Cache[C]) chooseGeneral(wanted *Key, items uint64) (v *Variant[C], final bool, err error) {
+func (c *Cache[C]) chooseGeneral(wanted *Key, items uint64, mayStartQuickly bool) (v *Variant[C], final bool, err error) {
 	v = c.closest(wanted)
 	isFull := len(c.general) >= maxGeneral
 	if v != nil && (v.Key == *wanted || isFull) {
@@ -112,7 +117,11 @@ func (c *Cache[C]) chooseGeneral(wanted *Key, items uint64) (v *Variant[C], fina
 	if v == nil && (isFull || len(c.general) >= exactVariants && c.mode != Eager) {
 		key = generalise(key)
 	}
-	v, err = c.compiler.Compile(key, false)
+	if v == nil && mayStartQuickly {
+		v, err = c.compileFirst(key)
+	} else {
+		v, err = c.compiler.Compile(key, false)
+	}
 	if err != nil {
 		return nil, false, err
 	}

@@ -24,6 +24,8 @@ type Variant[C any] struct {
 	OneAtATime bool
 	// Large says that the kernel takes too long to compile for a specialised variant to pay.
 	Large bool
+	// Upgrade is set if the code is quick code, which stands in for the best code of the Key.
+	Upgrade *Upgrade[C]
 }
 
 // Compiler makes the variants of one kernel on one device.

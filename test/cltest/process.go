@@ -28,6 +28,7 @@ var Root = sync.OnceValue(func() string {
 
 // setEnvironment shows the loader the build and nothing else, keeps the tests
 // out of the user's cache, and has the compiler verify its IR after each pass.
+// Tiers are off unless asked for, since short launches would test only quick code.
 // A child has what its parent gave it.
 var setEnvironment = sync.OnceFunc(func() {
 	build := filepath.Join(Root(), "build")
@@ -47,6 +48,7 @@ var setEnvironment = sync.OnceFunc(func() {
 		"OCL_ICD_FILENAMES":    "", // Khronos' loader puts these drivers first.
 		"XDG_CACHE_HOME":       filepath.Join(build, "test-cache"),
 		"HEDDLE_VERIFY_PASSES": "on",
+		"HEDDLE_CPU_TIERS":     cmp.Or(os.Getenv("HEDDLE_CPU_TIERS"), "off"),
 		"GOCACHE":              cmp.Or(os.Getenv("GOCACHE"), filepath.Join(userCache, "go-build")),
 	} {
 		if err := os.Setenv(name, value); err != nil {

@@ -74,3 +74,6 @@ func (v Value) AssemblyConstraints() string {
 func (v Value) UseConventionOf(function Value) {
 	C.LLVMSetInstructionCallConv(v.ref, C.LLVMGetFunctionCallConv(function.ref))
 }
+
+// MoveBefore changes a block's place in its function, whose first block is its entry.
+func (b Block) MoveBefore(other Block) { C.LLVMMoveBasicBlockBefore(b.ref, other.ref) }

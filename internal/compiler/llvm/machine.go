@@ -45,6 +45,17 @@ func NewMachine(triple, cpu, features string) (Machine, error) {
 		C.LLVMCodeGenLevelDefault, C.LLVMRelocPIC, C.LLVMCodeModelSmall)}, nil
 }
 
+// Quick returns a new machine for the same processor. It selects instructions and registers in
+// linear time, and optimises nothing.
+func (t Machine) Quick() Machine {
+	triple, cpu, features := C.LLVMGetTargetMachineTriple(t.ref), C.LLVMGetTargetMachineCPU(t.ref), C.LLVMGetTargetMachineFeatureString(t.ref)
+	defer C.LLVMDisposeMessage(triple)
+	defer C.LLVMDisposeMessage(cpu)
+	defer C.LLVMDisposeMessage(features)
+	return Machine{C.LLVMCreateTargetMachine(C.LLVMGetTargetMachineTarget(t.ref), triple, cpu, features,
+		C.LLVMCodeGenLevelNone, C.LLVMRelocPIC, C.LLVMCodeModelSmall)}
+}
+
 // Dispose frees the machine.
 func (t Machine) Dispose() { C.LLVMDisposeTargetMachine(t.ref) }
 

@@ -17,6 +17,8 @@ type Driver struct {
 	protocol.PassOptions
 	// Kernel names the kernel in messages.
 	Kernel string
+	// Quick leaves out the optional passes, but for those that are marked.
+	Quick bool
 	// Output gets the dumps and the times.
 	Output io.Writer
 }
@@ -61,7 +63,7 @@ func checkPatterns(list string, names []string) error {
 func (p *Pipeline[U]) Run(d Driver, unit U) error {
 	for _, pass := range p.Passes {
 		name := p.fullName(pass)
-		if pass.Optional && selects(d.Skip, name) {
+		if pass.Optional && (d.Quick && !pass.Quick || selects(d.Skip, name)) {
 			continue
 		}
 		if err := p.runPass(d, pass, unit); err != nil {

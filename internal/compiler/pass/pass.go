@@ -16,6 +16,8 @@ type Pass[U any] struct {
 	After []string
 	// Optional says that the code is still right without the pass, so that users may skip it.
 	Optional bool
+	// Quick says that quick code gets the pass although it is optional.
+	Quick bool
 }
 
 // Infallible makes a Run of a function that cannot fail.

@@ -18,8 +18,8 @@ func relaxAlignment(job *frame.Job) {
 			job.Item.RemoveAttribute(llvm.OnParam(i), "align")
 		}
 	}
-	for _, block := range job.Item.Blocks() {
-		for _, instruction := range block.Instructions() {
+	for _, function := range job.Module.Functions() {
+		for _, instruction := range function.Instructions() {
 			switch instruction.Opcode() {
 			case llvm.Load:
 				relaxAccess(instruction, instruction.Operand(0))

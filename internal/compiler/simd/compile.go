@@ -19,6 +19,9 @@ import (
 // Compile generates one variant of a kernel from a normalised module whose built-in functions are
 // linked in. It changes the module.
 func Compile(m llvm.Module, request *abi.Generate, memo *Memo, driver pass.Driver) (abi.CPUCode, error) {
+	if request.Schedule.Quick {
+		return compileQuickly(m, request, driver)
+	}
 	job, err := prepare(m, request, driver)
 	if err != nil {
 		return abi.CPUCode{}, err
@@ -27,21 +30,41 @@ func Compile(m llvm.Module, request *abi.Generate, memo *Memo, driver pass.Drive
 	if code, ok := memo.code[key]; ok {
 		return code, nil
 	}
-	code, err := lower(job, driver, nil)
-	if err != nil {
-		return abi.CPUCode{}, err
-	}
-	nameCode(m, request.Kernel.Name)
-	if frame.MostBlocks(m) > 4*frame.ManyBlocks {
-		// Hoisted constants would each be live in every block, which takes quadratic time.
-		llvm.SetOption("-disable-machine-licm=true")
-		defer llvm.SetOption("-disable-machine-licm=false")
-	}
-	code.Object, err = job.Machine.Object(m)
+	code, err := finish(job, driver)
 	if err == nil {
 		memo.add(key, code)
 	}
 	return code, err
+}
+
+// finish takes a prepared job to machine code.
+func finish(job *frame.Job, driver pass.Driver) (abi.CPUCode, error) {
+	code, err := lower(job, driver, nil)
+	if err != nil {
+		return abi.CPUCode{}, err
+	}
+	l := &lowering{Job: job, code: code}
+	err = machinePasses.Run(driver, l)
+	return l.code, err
+}
+
+// machinePasses are LLVM's code generator. They are a pipeline so that the driver times them.
+var machinePasses = pass.Register(pass.Pipeline[*lowering]{
+	Name:   "machine",
+	Passes: []pass.Pass[*lowering]{{Name: "object", Run: generateObject}},
+	Verify: func(*lowering) error { return nil },
+	Text:   (*lowering).text,
+})
+
+func generateObject(l *lowering) (err error) {
+	nameCode(l.Module, l.Kernel.Name)
+	if frame.MostBlocks(l.Module) > 4*frame.ManyBlocks {
+		// Hoisted constants would each be live in every block, which takes quadratic time.
+		llvm.SetOption("-disable-machine-licm=true")
+		defer llvm.SetOption("-disable-machine-licm=false")
+	}
+	l.code.Object, err = l.Machine.Object(l.Module)
+	return err
 }
 
 // Lower is Compile without the last step: it leaves the variant's IR in the module, and explains it.
@@ -58,7 +81,7 @@ func lower(job *frame.Job, driver pass.Driver, explanation *abi.Explanation) (ab
 	l := &lowering{Job: job}
 	mayBeScalar := !needsLanes(job.Module)
 	var err error = transform.RefusalError("the scalar lowering is asked for")
-	if !mayBeScalar || job.InLockStep || !job.Schedule.Scalar && !job.Kernel.Debug {
+	if !mayBeScalar || job.InLockStep || !job.Schedule.Scalar && !job.Kernel.Debug && !job.OneAtATime {
 		err = l.vectorise(driver, explanation)
 	}
 	if refusal, refused := errors.AsType[transform.RefusalError](err); refused && mayBeScalar {

@@ -72,15 +72,18 @@ func exposeFrame(f *frame.Frame) {
 	f.Function.AddAttribute(llvm.OnFunction, "optnone", 0)
 }
 
-// keepOnlyLines replaces a module's debug information by one function's lines, for reports of faults.
-func keepOnlyLines(function llvm.Value) {
-	instructions := function.Instructions()
+// keepOnlyLines replaces a module's debug information by its lines, for reports of faults.
+func keepOnlyLines(m llvm.Module) {
+	var instructions []llvm.Value
+	for _, function := range m.Functions() {
+		instructions = append(instructions, function.Instructions()...)
+	}
 	positions := make([]ir.Position, len(instructions))
 	for i, instruction := range instructions {
 		positions[i].File, positions[i].Line, _ = instruction.Position()
 	}
-	function.Module().StripDebugInfo()
-	table := function.Module().NewLineTable()
+	m.StripDebugInfo()
+	table := m.NewLineTable()
 	defer table.Finish()
 	for i, at := range positions {
 		if at.Line != 0 {

@@ -26,6 +26,18 @@ func machineFor(t *target.Target) (llvm.Machine, error) {
 	return machine, err
 }
 
+// quickMachines has the quick twin of each of the machines.
+var quickMachines sync.Map
+
+func quickTwin(machine llvm.Machine) llvm.Machine {
+	twin, ok := quickMachines.Load(machine)
+	if !ok {
+		twin = machine.Quick()
+		quickMachines.Store(machine, twin)
+	}
+	return twin.(llvm.Machine)
+}
+
 // instructionsByArch is filled by each processor family's own file. Its key starts a target's triple.
 var instructionsByArch = map[string]frame.Instructions{}
 
@@ -34,6 +46,9 @@ func newJob(m llvm.Module, item llvm.Value, request *abi.Generate) (*frame.Job, 
 	machine, err := machineFor(&request.Target)
 	if err != nil {
 		return nil, err
+	}
+	if request.Schedule.Quick {
+		machine = quickTwin(machine)
 	}
 	machine.Adopt(m)
 	arch, _, _ := strings.Cut(request.Target.Triple, "-")

@@ -73,12 +73,12 @@ var preparePasses = pass.Register(pass.Pipeline[*preparation]{
 		{Name: "structs", Run: withBuilder(copyStructArgs), After: []string{"inline"}},
 		{Name: "arguments", Run: pass.Infallible(specialiseArguments), Optional: true},
 		{Name: "queries", Run: withBuilder(specialiseQueries), After: []string{"inline"}},
-		{Name: "volatile", Run: withJob(dropPrivateVolatile), After: []string{"inline"}, Optional: true},
+		{Name: "volatile", Run: withJob(dropPrivateVolatile), After: []string{"inline"}, Optional: true, Quick: true},
 		{Name: "lock-step", Run: keepLockStep, After: []string{"structs"}},
 		{Name: "scopes", Run: withJob(widenScopes), After: []string{"inline"}},
 		{Name: "aliasing", Run: pass.Infallible(func(p *preparation) { specialise.Aliasing(&p.Generate, p.Item) }), After: []string{"structs", "volatile", "lock-step"}},
 		{Name: "alignment", Run: withJob(relaxAlignment), After: []string{"inline"}},
-		{Name: "optimise", Run: optimise, After: []string{"contraction", "aliasing", "alignment"}, Optional: true},
+		{Name: "optimise", Run: optimise, After: []string{"contraction", "aliasing", "alignment"}, Optional: true, Quick: true},
 		{Name: "fills", Run: pass.Infallible(func(p *preparation) { unspecified.DropFills(p.Module) }), After: []string{"optimise"}},
 		{Name: "halves", Run: withBuilder(narrowThroughFloat), After: []string{"optimise"}, Optional: true},
 		{Name: "privatise", Run: privatiseAtomics, After: []string{"optimise"}, Optional: true},
@@ -110,6 +110,9 @@ func inline(p *preparation) error {
 	}
 	defineSpaceTests(p.Module)
 	p.locals = isolate(p.Job)
+	if p.Schedule.Quick {
+		return inlineQuickly(p.Job)
+	}
 	return p.Machine.RunPasses(p.Module, passes)
 }
 
@@ -120,6 +123,9 @@ func specialiseArguments(p *preparation) {
 func optimise(p *preparation) error {
 	if p.Kernel.Debug {
 		return nil
+	}
+	if p.Schedule.Quick {
+		return optimiseQuickly(p.Job)
 	}
 	return p.Optimise(scalarPasses)
 }

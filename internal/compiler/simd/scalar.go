@@ -46,13 +46,19 @@ func lowerScalar(l *lowering) error {
 	var err error
 	alone := job.Assumptions.LocalSize == abi.SingleItem
 	code.Yields = !alone && yieldAfterPolls(job)
-	if alone || !code.Yields && job.Module.Function(frame.Prefix+"barrier").IsNil() {
+	switch {
+	case alone || !code.Yields && job.Module.Function(frame.Prefix+"barrier").IsNil():
 		code.ScratchBytes, err = privateBytes, loopOverItems(job)
-	} else {
+	case job.Schedule.Quick:
+		code.ScratchItemBytes, err = resumeItems(job, privateBytes)
+	default:
 		code.ScratchItemBytes, err = suspendItems(job, privateBytes)
 	}
 	if err != nil {
 		return err
+	}
+	if job.Schedule.Quick {
+		return job.Machine.RunPasses(job.Module, "globaldce")
 	}
 	return job.Machine.RunPasses(job.Module, scalarCleanup)
 }
@@ -119,8 +125,20 @@ func bindItem(f *frame.Frame, answers map[string]llvm.Value, coroutine *frame.Co
 		return err
 	}
 	if onlyLines {
-		keepOnlyLines(f.Function)
+		keepOnlyLines(f.Module)
 	}
+	for _, helper := range f.Job.Helpers {
+		b := frame.Within(f.Module, helper)
+		err := bindPrimitives(&frame.Frame{Builder: b, Job: f.Job}, nil, nil)
+		b.Close()
+		if err != nil {
+			return err
+		}
+	}
+	return bindPrimitives(f, answers, coroutine)
+}
+
+func bindPrimitives(f *frame.Frame, answers map[string]llvm.Value, coroutine *frame.Coroutine) error {
 	for _, block := range f.Function.Blocks() {
 		for _, instruction := range block.Instructions() {
 			if op := instruction.Opcode(); frame.Divides(op) {

@@ -46,7 +46,7 @@ var emitPasses = pass.Register(pass.Pipeline[*lowering]{
 	Name: "emit",
 	Passes: []pass.Pass[*lowering]{
 		{Name: "vectors", Run: emitVectors},
-		{Name: "cleanup", Run: func(l *lowering) error { return l.Optimise(cleanupPasses) }, After: []string{"vectors"}, Optional: true},
+		{Name: "cleanup", Run: cleanUp, After: []string{"vectors"}, Optional: true, Quick: true},
 		{Name: "masks", Run: pass.Infallible(func(l *lowering) { vector.WidenMasks(l.Module, &l.Target) }), After: []string{"cleanup"}, Optional: true},
 	},
 	Verify: (*lowering).verify,
@@ -85,6 +85,13 @@ func translate(l *lowering) error {
 	}
 	l.kernel = transform.NewKernel(l.Job, f)
 	return nil
+}
+
+func cleanUp(l *lowering) error {
+	if l.Schedule.Quick {
+		return l.Optimise(quickCleanupPasses)
+	}
+	return l.Optimise(cleanupPasses)
 }
 
 func emitVectors(l *lowering) (err error) {

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -78,7 +79,7 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	if command.Profile {
 		e.Observe(e.maxSpans(command), command.Count)
 	}
-	e.describe(command, e.outputs[first:])
+	e.describe(command, e.outputs[first:], command.Profile)
 	command.Ran = e.Stream.Submit(command.Awaited)
 	return e.Last(), nil
 }
@@ -119,7 +120,7 @@ func (e *executor) acquire(command *device.Command) error {
 }
 
 // describe puts a command on the stream, and returns the outputs that it did not take.
-func (e *executor) describe(command *device.Command, outputs []output) []output {
+func (e *executor) describe(command *device.Command, outputs []output, profiled bool) []output {
 	switch command.Op {
 	case device.OpMarker:
 		e.Marker()
@@ -132,11 +133,14 @@ func (e *executor) describe(command *device.Command, outputs []output) []output 
 			if i > 0 {
 				e.Then()
 			}
-			outputs = e.describe(&command.Batch.Commands[i], outputs)
+			outputs = e.describe(&command.Batch.Commands[i], outputs, profiled)
 		}
 	case device.OpLaunch:
 		launch := &command.Launch
 		p := launch.Code.(*plan)
+		if p.quick != nil && !p.quick.Forced {
+			p = cmp.Or(p.quick.successor(), p) // A command buffer keeps its plan.
+		}
 		record := abi.CPULaunch{
 			GlobalSize: launch.Global, GlobalOffset: launch.Offset, LocalSize: p.local, Groups: p.groups,
 			WorkDim: uint64(launch.Dims), ArgLocalBytes: launch.ArgLocalBytes, EnqueueTree: launch.EnqueueTree,
@@ -146,6 +150,9 @@ func (e *executor) describe(command *device.Command, outputs []output) []output 
 			record.Printf, outputs = outputs[0].buffer.address(), outputs[1:]
 		}
 		e.Launch(p.kernel, &record, launch.Args)
+		if p.quick != nil {
+			e.StartQuickly(p.quick.switchFor(profiled))
+		}
 	}
 	return outputs
 }

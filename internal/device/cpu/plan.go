@@ -51,6 +51,7 @@ type plan struct {
 	kernel        pool.Kernel
 	variant       *variant.Variant[code]
 	uses          abi.Uses
+	quick         *quickStart // nil unless the code is quick code that will be replaced
 }
 
 func (p *plan) groupCount() uint64 { return p.groups[0] * p.groups[1] * p.groups[2] }
@@ -72,41 +73,60 @@ func (k *kernel) requestOf(launch *device.Launch) request {
 }
 
 func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
-	uses, threads := k.description.Uses, uint64(k.program.device.info.ComputeUnits)
+	uses := k.description.Uses
 	p := &plan{request: r, local: r.local, uses: uses}
 	if uses.Has(abi.UsesGroups) && p.local[0] == 0 {
 		p.local = k.SuggestLocalSize(&device.Range{Global: r.global})
 	}
 	key := k.bestKey(&r, p.local)
+	wanted := variant.Wanted{General: key, Special: key, MaySpecialise: true, MayStartQuickly: k.mayStartQuickly(&r, p.local)}
+	if tiers() == tiersQuick && wanted.MayStartQuickly {
+		key.Quick = true
+		wanted = variant.Wanted{General: key}
+	}
 	var err error
-	p.variant, p.final, err = k.variants.Choose(&variant.Wanted{General: key, Special: key, MaySpecialise: true}, launch)
+	p.variant, p.final, err = k.variants.Choose(&wanted, launch)
 	if err != nil {
 		return nil, err
 	}
-	code := &p.variant.Code
+	if upgrade := p.variant.Upgrade; upgrade != nil {
+		if wanted.MayStartQuickly {
+			if quick := k.quickPlan(*p); quick != nil {
+				return quick, nil
+			}
+		}
+		p.variant = upgrade.Await()
+	}
 	// Another cut of the range is sound, since such a kernel's variants assume no local size, and
 	// the CPU treats every scope of an atomic operation or fence as the whole system.
 	// Work-items that wait for each other must stay in the groups that the application chose.
-	mayWait := code.Yields && r.local[0] != 0
+	mayWait := p.variant.Code.Yields && r.local[0] != 0
 	if !uses.Has(abi.UsesGroups) && !r.concurrent && !mayWait {
-		p.local = tile(r.global, &code.CPUCode, uses.Has(abi.UsesLoops), threads)
+		p.local = k.tile(p)
 	}
+	return p, k.complete(p)
+}
+
+func (k *kernel) tile(p *plan) [3]uint64 {
+	return tile(p.request.global, &p.variant.Code.CPUCode, p.uses.Has(abi.UsesLoops), uint64(k.program.device.info.ComputeUnits))
+}
+
+// complete works out what follows from a plan's variant and work-group size.
+func (k *kernel) complete(p *plan) error {
+	r := &p.request
 	for i, size := range p.local {
 		p.groups[i] = round.DivideUp(r.global[i], size)
 	}
 	scratchBytes, err := k.scratchBytes(p)
-	if err != nil {
-		return nil, err
-	}
 	items := r.global[0] * r.global[1] * r.global[2]
 	p.kernel = pool.Kernel{
-		Entry:        code.entry,
+		Entry:        p.variant.Code.entry,
 		ScratchBytes: r.argLocalBytes + scratchBytes,
-		Ordered:      uses.Has(abi.UsesAtomics),
+		Ordered:      p.uses.Has(abi.UsesAtomics),
 		Concurrent:   r.concurrent,
-		Bounded:      !uses.Has(abi.UsesLoops|abi.UsesPrintf|abi.UsesEnqueue) && !r.concurrent && items <= mostBoundedItems,
+		Bounded:      !p.uses.Has(abi.UsesLoops|abi.UsesPrintf|abi.UsesEnqueue) && !r.concurrent && items <= mostBoundedItems,
 	}
-	return p, nil
+	return err
 }
 
 // bestKey returns all that code may assume of the launches of a request.

@@ -21,12 +21,14 @@ type program struct {
 	mu        sync.Mutex
 	variables *loader.Object // nil until a kernel is loaded
 	objects   []*loader.Object
+	handovers map[*variant.Variant[code]]*handover
 	closed    bool
 }
 
 // Load makes an instance of a program.
 func (d *Device) Load(executable *build.Binary) (device.Program, error) {
 	p := &program{device: d, binary: executable, kernels: make([]kernel, len(executable.Program.Kernels))}
+	p.handovers = map[*variant.Variant[code]]*handover{}
 	for i := range p.kernels {
 		k := &p.kernels[i]
 		k.program, k.description = p, &executable.Program.Kernels[i]
@@ -57,11 +59,17 @@ func (p *program) VariableAddress(symbol string) (uint64, error) {
 }
 
 func (p *program) Close() {
+	for i := range p.kernels {
+		p.kernels[i].variants.Abandon()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.closed = true
 	for _, object := range p.objects {
 		object.Close()
+	}
+	for _, h := range p.handovers {
+		h.upgrade.Close()
 	}
 }
 

@@ -21,16 +21,21 @@ type Builder struct {
 
 // NewBuilder starts the body of a function. Close it when the body is complete.
 func NewBuilder(m llvm.Module, function llvm.Value) *Builder {
-	c := m.Context()
-	b := &Builder{
-		Builder: c.NewBuilder(), Module: m, Context: c, Function: function, variables: c.NewBuilder(),
-		I1: c.Int(1), I8: c.Int(8), I32: c.Int(32), I64: c.Int(64), Ptr: c.Pointer(0),
-	}
+	b := Within(m, function)
 	entry, body := function.AddBlock(), function.AddBlock()
 	b.AtEnd(entry)
 	b.variables.Before(b.Br(body))
 	b.AtEnd(body)
 	return b
+}
+
+// Within returns a builder that adds instructions, but no variables, to a body that is complete.
+func Within(m llvm.Module, function llvm.Value) *Builder {
+	c := m.Context()
+	return &Builder{
+		Builder: c.NewBuilder(), Module: m, Context: c, Function: function, variables: c.NewBuilder(),
+		I1: c.Int(1), I8: c.Int(8), I32: c.Int(32), I64: c.Int(64), Ptr: c.Pointer(0),
+	}
 }
 
 // Close frees the builder.

@@ -13,16 +13,16 @@ import (
 // for any control flow. Each coroutine has a record in the scratch: its state,
 // memory of its own, and LLVM's frame.
 
-// state says why a coroutine is not running.
-type state int64
+// State says why a coroutine is not running.
+type State int64
 
 // The states are bits, so that a group's can be ORed.
 const (
-	finished state = 0
-	// atBarrier waits until no coroutine of the group can go on.
-	atBarrier state = 1
-	// yielded goes on once the others have had a turn.
-	yielded state = 2
+	finished State = 0
+	// AtBarrier waits until no coroutine of the group can go on.
+	AtBarrier State = 1
+	// Yielded goes on once the others have had a turn.
+	Yielded State = 2
 )
 
 // yieldsPerTurn is how often a coroutine may yield before it is suspended, which takes far longer
@@ -50,12 +50,12 @@ type Coroutine struct {
 }
 
 // Barrier generates a pause until all coroutines of the group are at a barrier or have finished.
-func (c *Coroutine) Barrier() { c.suspend(c.record, atBarrier) }
+func (c *Coroutine) Barrier() { c.suspend(c.record, AtBarrier) }
 
 // Yield generates a chance for the other coroutines to run.
 func (c *Coroutine) Yield() { c.Call(c.Module.Function(yieldName), c.record) }
 
-func (b *Builder) suspend(record llvm.Value, why state) {
+func (b *Builder) suspend(record llvm.Value, why State) {
 	b.Store(b.Word(int64(why)), record)
 	b.Call(b.Module.Function(suspendName))
 }
@@ -141,7 +141,7 @@ func (j *Job) defineYield() {
 	counter := b.Offset(record, b.Word(8))
 	count := b.Add(b.Freeze(b.Load(b.I64, counter)), b.Word(1))
 	b.Store(count, counter)
-	b.If(b.ICmp(llvm.EQ, b.Binary(llvm.URem, count, b.Word(yieldsPerTurn)), b.Word(0)), func() { b.suspend(record, yielded) })
+	b.If(b.ICmp(llvm.EQ, b.Binary(llvm.URem, count, b.Word(yieldsPerTurn)), b.Word(0)), func() { b.suspend(record, Yielded) })
 	b.RetVoid()
 }
 
@@ -205,9 +205,7 @@ func (f *Frame) schedule(grid Grid, start llvm.Value, header uint64, recordBytes
 		})
 	})
 	f.Repeat(func() llvm.Value {
-		anyYielded := f.ICmp(llvm.UGE, f.Get(states), f.Word(int64(yielded)))
-		wake := f.Select(anyYielded, f.Word(int64(yielded)), f.Word(int64(atBarrier)))
-		f.Store(f.Word(0), states)
+		wake := f.nextToWake(states)
 		f.For(f.Word(0), f.Get(count), 1, func(i llvm.Value) {
 			record := f.Offset(f.Spare, f.Mul(i, recordBytes))
 			f.If(f.ICmp(llvm.EQ, f.Load(f.I64, record), wake), func() {
@@ -218,4 +216,11 @@ func (f *Frame) schedule(grid Grid, start llvm.Value, header uint64, recordBytes
 		})
 		return f.ICmp(llvm.NE, f.Get(states), f.Word(0))
 	})
+}
+
+// nextToWake takes the variable that has the OR of a group's states, and clears it.
+func (f *Frame) nextToWake(states llvm.Value) llvm.Value {
+	anyYielded := f.ICmp(llvm.UGE, f.Get(states), f.Word(int64(Yielded)))
+	f.Store(f.Word(0), states)
+	return f.Select(anyYielded, f.Word(int64(Yielded)), f.Word(int64(AtBarrier)))
 }

@@ -23,7 +23,7 @@ func Primitive(instruction llvm.Value) string {
 	if instruction.Opcode() != llvm.Call {
 		return ""
 	}
-	if name, ok := strings.CutPrefix(instruction.Callee().Name(), Prefix); ok {
+	if name, ok := strings.CutPrefix(instruction.Callee().Name(), Prefix); ok && instruction.Callee().IsDeclaration() {
 		return name
 	}
 	return ""
@@ -35,9 +35,11 @@ type Job struct {
 	Machine      llvm.Machine
 	Instructions Instructions
 	Module       llvm.Module
-	// Item runs one work-item. It calls only intrinsics and primitives.
+	// Item runs one work-item. It calls only intrinsics and primitives, and in quick code functions that only compute.
 	Item   llvm.Value
 	Params []llvm.Type
+	// Helpers are those functions.
+	Helpers []llvm.Value
 	// LocalBytes is the size of the local variables, which start at the query
 	// local_base. It is a multiple of abi.ArgBlockAlign.
 	LocalBytes uint64
@@ -46,6 +48,10 @@ type Job struct {
 	PrivateCopies []PrivateCopy
 	// InLockStep says that the work-items of a sub-group may pass values through memory with no barrier.
 	InLockStep bool
+	// OneAtATime says that nothing but speed asks for vectors, which quick code then does without.
+	OneAtATime bool
+	// InlinedSize becomes abi.CPUCode.Instructions.
+	InlinedSize int
 	// Lines takes the source lines of vector code while that is emitted.
 	Lines *llvm.LineTable
 }
@@ -62,7 +68,7 @@ type Frame struct {
 	Spare llvm.Value
 
 	launch, scratch llvm.Value
-	group           [3]llvm.Value
+	group, origin   [3]llvm.Value
 	queries         map[string]llvm.Value
 }
 
@@ -111,14 +117,19 @@ func (j *Job) Entry(group func(*Frame)) *Frame {
 	return f
 }
 
-// open starts a function whose first parameters are the launch and the scratch.
-func (j *Job) open(name string, params ...llvm.Type) *Frame {
-	function := j.Module.AddFunction(name, llvm.FunctionType(j.Module.Context().Void(), params...))
+// Configure prepares a function for becoming machine code.
+func (j *Job) Configure(function llvm.Value) {
 	function.AddAttribute(llvm.OnFunction, "nounwind", 0)
-	function.AddAttribute(llvm.OnParam(1), "align", abi.ArgBlockAlign)
 	j.Instructions.Configure(function)
 	// A large frame must not step over the stack's guard page.
 	function.SetOption("probe-stack", "inline-asm")
+}
+
+// open starts a function whose first parameters are the launch and the scratch.
+func (j *Job) open(name string, params ...llvm.Type) *Frame {
+	function := j.Module.AddFunction(name, llvm.FunctionType(j.Module.Context().Void(), params...))
+	function.AddAttribute(llvm.OnParam(1), "align", abi.ArgBlockAlign)
+	j.Configure(function)
 	f := &Frame{Builder: NewBuilder(j.Module, function), Job: j, queries: map[string]llvm.Value{}}
 	f.launch, f.scratch = function.Params()[0], function.Params()[1]
 	f.readLaunch()
@@ -142,6 +153,9 @@ func (f *Frame) readLaunch() {
 			size = f.field(f.I64, unsafe.Offsetof(launch.LocalSize)+at)
 		}
 		f.queries["enqueued_local_size"+suffix] = size
+		if !f.Job.Kernel.Uses.Has(abi.UsesGroups) {
+			f.origin[d] = f.field(f.I64, unsafe.Offsetof(launch.Origin)+at)
+		}
 	}
 	f.queries["work_dim"] = f.field(f.I32, unsafe.Offsetof(launch.WorkDim))
 	f.queries["printf_buffer"] = f.field(f.Context.Pointer(1), unsafe.Offsetof(launch.Printf))
@@ -184,6 +198,9 @@ func (f *Frame) enter(group [3]llvm.Value) {
 	for d, suffix := range Dimensions {
 		size := f.queries["enqueued_local_size"+suffix]
 		first := f.Mul(group[d], size)
+		if !f.origin[d].IsNil() {
+			first = f.Add(first, f.origin[d])
+		}
 		if !f.Job.FixedSize() {
 			size = f.Min(size, f.Binary(llvm.Sub, f.queries["global_size"+suffix], first))
 		}

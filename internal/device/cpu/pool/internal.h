@@ -18,6 +18,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <time.h>
 #include <ucontext.h>
 
 #include "pool.h"
@@ -35,6 +36,12 @@
 
 static inline uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+static inline int64_t nanoseconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
 
 // A HELPER is an application's thread that runs tasks while it waits. The STANDBY is the first
 // worker, which runs only while the first helper does not, so that no core has two threads.
@@ -165,6 +172,16 @@ bool stream_has_work(struct heddle_stream *stream);
 bool stream_blocked(struct heddle_stream *stream);
 void stream_request_notification(struct heddle_stream *stream, uint64_t ticket);
 bool stream_drive(struct heddle_stream *stream, struct runner *runner, uint64_t limit);
+void stream_notify_waiters(struct heddle_stream *stream);
+void stream_run(struct heddle_stream *stream, struct runner *runner, uint64_t first, uint64_t count);
+
+// tiers.c, for tasks that have a switch
+// Returns what the task must wait for before it starts, or null.
+const struct heddle_upgrade *tiers_awaited(const struct heddle_task *task);
+// Runs quick code and returns false, or has the task describe a part of the launch in the best code.
+bool tiers_start(struct heddle_stream *stream, struct runner *runner);
+// Says, as the task ends, whether part of the launch is left.
+bool tiers_repeat(const struct heddle_task *task);
 
 // pool.c
 extern struct heddle_pool *pools;

@@ -41,6 +41,8 @@ struct heddle_task {
     uint64_t scratch_bytes;
     uint64_t fences;
     uint64_t observer; // a heddle_observer, or 0
+    uint64_t tiers;    // a heddle_switch, or 0
+    uint64_t first_unit;
     uint32_t fence_count;
     uint32_t timing_key; // a hash that tasks share if they should take the same time
     uint8_t op;
@@ -49,6 +51,35 @@ struct heddle_task {
     bool continues;  // the next task belongs to the same ticket
     bool brief;      // known to take less time than waking a worker
     bool bounded;    // no input can make it much longer than it has been
+};
+
+// The start of a launch record.
+struct heddle_cut {
+    uint64_t global[3], offset[3], local[3], groups[3];
+};
+
+// A kernel's best code has come when the gate has ended the ticket. Until then quick code may take
+// so many nanoseconds in one launch, and in all.
+struct heddle_upgrade {
+    struct heddle_stream *gate;
+    uint64_t ticket;
+    int64_t launch_time, time_left;
+};
+
+// The best code for one range. All but the upgrade is read only once that code has come.
+struct heddle_successor {
+    uint64_t upgrade, entry, scratch_bytes, tile[3];
+    uint32_t timing_key;
+};
+
+// A launch's way from quick code to the best. The thread that has the stream to itself changes it.
+struct heddle_switch {
+    uint64_t successor;
+    uint64_t scratch_bytes, origin; // the addresses of those fields of the launch record
+    uint64_t done, most;            // in the quick code's units
+    int64_t spent;
+    bool tiled, forced;
+    bool has_more; // the task starts again when it has ended
 };
 
 // One run of units by one thread.
@@ -121,6 +152,11 @@ void heddle_stream_wait(struct heddle_stream *stream, uint64_t ticket, bool eage
 
 // Runs tasks up to the ticket, and returns early where it would have to wait for another thread.
 void heddle_stream_help(struct heddle_stream *stream, uint64_t ticket);
+
+// A gate is a stream of no pool, for which tasks can wait. Closing it gives the ticket that opening it ends.
+struct heddle_stream *heddle_gate_new(void);
+uint64_t heddle_gate_close(struct heddle_stream *gate);
+void heddle_gate_open(struct heddle_stream *gate);
 
 // Puts our fault handlers in front of any that the host has installed since the last call.
 void heddle_catch_faults(void);

@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "internal.h"
@@ -19,12 +18,6 @@ enum {
     // How many sleepers each thread that joins a task wakes.
     FAN_OUT = 4,
 };
-
-static int64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
 
 bool stream_blocked(struct heddle_stream *stream) {
     struct heddle_stream *blocker = LOAD(stream->blocker);
@@ -47,7 +40,7 @@ void stream_request_notification(struct heddle_stream *stream, uint64_t ticket) 
 }
 
 // Wakes the threads that sleep on the stream, and workers for the streams that it no longer blocks.
-static void notify_waiters(struct heddle_stream *stream) {
+void stream_notify_waiters(struct heddle_stream *stream) {
     STORE(stream->notify_at, UINT64_MAX);
     ADD(stream->notifications, 1);
     if (LOAD(stream->sleepers) > 0) syscall(SYS_futex, &stream->notifications, FUTEX_WAKE_PRIVATE, INT_MAX);
@@ -96,6 +89,8 @@ static bool must_wait(struct heddle_stream *stream, const struct heddle_task *ta
     for (uint32_t i = 0; i < task->fence_count; i++) {
         if (block_on(stream, fences[i].stream, fences[i].ticket)) return true;
     }
+    const struct heddle_upgrade *upgrade = task->tiers ? tiers_awaited(task) : NULL;
+    if (upgrade && block_on(stream, upgrade->gate, upgrade->ticket)) return true;
     if (task->concurrent && await_turn(stream)) return true;
     if (stream->blocker) PUBLISH(stream->blocker, NULL);
     return false;
@@ -116,16 +111,17 @@ static bool is_traced(const struct heddle_task *task) {
     return task->observer && task->op == HEDDLE_LAUNCH && ((struct heddle_observer *)task->observer)->spans;
 }
 
-static void run(struct heddle_stream *stream, struct runner *runner, uint64_t first, uint64_t count) {
+void stream_run(struct heddle_stream *stream, struct runner *runner, uint64_t first, uint64_t count) {
     struct heddle_observer *observer = (void *)stream->task->observer;
+    first += stream->task->first_unit;
     bool traced = is_traced(stream->task);
-    int64_t start = traced ? now() : 0;
+    int64_t start = traced ? nanoseconds() : 0;
     if (!runner_run(runner, stream->task, first, count)) fail(stream, runner->failure);
     if (!traced) return;
     uint64_t index = ADD(observer->span_count, 1);
     if (index < observer->span_capacity) {
         uint64_t thread = runner->index + (runner->role == HELPER ? stream->pool->threads : 0);
-        ((struct heddle_span *)observer->spans)[index] = (struct heddle_span){first, count, thread, start, now()};
+        ((struct heddle_span *)observer->spans)[index] = (struct heddle_span){first, count, thread, start, nanoseconds()};
     }
 }
 
@@ -209,7 +205,7 @@ static bool run_chunks(struct heddle_stream *stream, struct runner *runner, uint
             index = (index + 1) % count;
             continue;
         }
-        run(stream, runner, first, smaller(chunk, slice->end - first));
+        stream_run(stream, runner, first, smaller(chunk, slice->end - first));
         uint64_t after = ticks(), took = after - before;
         before = after;
         *worked += took;
@@ -238,17 +234,18 @@ static bool share(struct heddle_stream *stream, struct runner *runner) {
 static void end_task(struct heddle_stream *stream) {
     const struct heddle_task *task = stream->task;
     uint64_t ticket = stream->progress.ended + 1;
+    if (task->tiers && tiers_repeat(task) && !stream->failing) return;
     if (task->concurrent) STORE(stream->pool->concurrent, NULL);
     stream->task = (struct heddle_task *)task->next;
     if (task->continues) return;
-    if (task->observer) ((struct heddle_observer *)task->observer)->end = now();
+    if (task->observer) ((struct heddle_observer *)task->observer)->end = nanoseconds();
     if (stream->failing) {
         stream->failing = 0;
         STORE(stream->progress.failed_at, ticket);
         STORE(stream->progress.skip_through, UINT64_MAX);
     }
     STORE(stream->progress.ended, ticket);
-    if (ticket >= LOAD(stream->notify_at)) notify_waiters(stream);
+    if (ticket >= LOAD(stream->notify_at)) stream_notify_waiters(stream);
 }
 
 // Returns whether the task is done and the caller still holds the stream.
@@ -257,15 +254,16 @@ static bool start_task(struct heddle_stream *stream, struct runner *runner) {
     __builtin_prefetch((void *)task->work);
     __builtin_prefetch((char *)task->work + 64);
     struct heddle_observer *observer = (void *)task->observer;
-    if (observer && observer->start == 0) observer->start = now();
+    if (observer && observer->start == 0) observer->start = nanoseconds();
     if (must_skip(stream, task) || task->units == 0) return true;
-    bool is_long = task->concurrent || stream_expected_duration(stream, task) == LONG;
+    if (task->tiers && !tiers_start(stream, runner)) return true;
+    bool is_long = task->concurrent || task->tiers || stream_expected_duration(stream, task) == LONG;
     // One thread may run all units in order, since only those of a concurrent task wait for later ones.
     // Such a task is neither brief nor bounded.
     if (task->units == 1 || task->brief || (task->bounded && !is_long)) {
         accumulate_counters(stream, -1);
         uint64_t start = task->bounded ? ticks() : 0;
-        run(stream, runner, 0, task->units);
+        stream_run(stream, runner, 0, task->units);
         if (task->bounded) record_duration(stream, ticks() - start);
         accumulate_counters(stream, 1);
         return true;

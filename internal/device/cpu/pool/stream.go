@@ -232,7 +232,7 @@ func locate(fault *device.FaultError, launch *abi.CPULaunch, first, count uint64
 			low, high = 0, groups-1
 		}
 		fault.Group[i] = low
-		fault.FirstItem[i] = launch.GlobalOffset[i] + low*launch.LocalSize[i]
-		fault.LastItem[i] = launch.GlobalOffset[i] + min((high+1)*launch.LocalSize[i], launch.GlobalSize[i]) - 1
+		fault.FirstItem[i] = launch.GlobalOffset[i] + launch.Origin[i] + low*launch.LocalSize[i]
+		fault.LastItem[i] = launch.GlobalOffset[i] + min(launch.Origin[i]+(high+1)*launch.LocalSize[i], launch.GlobalSize[i]) - 1
 	}
 }
