@@ -178,9 +178,16 @@ func hipGraphInstantiateWithFlags(_ *call, exec out[hipGraphExec_t], graph *grap
 	if err := cmp.Or(err, checkFlags(flags, uint64(hipGraphInstantiateFlagAutoFreeOnLaunch|hipGraphInstantiateFlagUseNodePriority))); err != nil {
 		return err
 	}
+	if _, err := graph.executable.resolve(nil); err == nil && graph.hasMemoryNodes() {
+		return fail(hipErrorNotSupported, "a graph that allocates or frees can have only one executable at a time")
+	}
 	e := &executable{flags: flags, graph: graph.clone(), twins: map[*node]*node{}}
 	e.findTwins(e.graph)
-	return exec.give(executables.add(e))
+	exec.set(executables.add(e))
+	if graph.hasMemoryNodes() {
+		graph.executable = exec.get()
+	}
+	return nil
 }
 
 func hipGraphInstantiate(c *call, exec out[hipGraphExec_t], graph *graph, errorNode pointer[hipGraphNode_t], log pointer[char], logBytes size_t) error {
@@ -309,7 +316,7 @@ func (e *executable) update(n *node, op operation) {
 	}
 }
 
-func (e *executable) changing(n *node) destination {
+func (e *executable) changing(c *call, n *node) destination {
 	return func(op operation, opErr error) error {
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -320,6 +327,9 @@ func (e *executable) changing(n *node) destination {
 		if result := compare(twin.op, op); result != hipGraphExecUpdateSuccess {
 			name, _ := nameOf(result, dialectHIP)
 			return invalid("the node cannot be changed in this way: %s", name)
+		}
+		if t, ok := op.(*transfer); ok && c.dialect == dialectHIP && t.params.kind != twin.op.(*transfer).params.kind {
+			return invalid("a copy cannot change its kind")
 		}
 		e.update(twin, op)
 		e.changed()

@@ -13,6 +13,8 @@ type graph struct {
 	objects map[*userObject]uint64
 	// embedded says that it is a node's, and ends with that.
 	embedded bool
+	// executable is the latest one, if the graph has nodes that allocate or free.
+	executable hipGraphExec_t
 }
 
 type node struct {

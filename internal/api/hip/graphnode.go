@@ -107,7 +107,7 @@ func hipGraphKernelNodeSetParams(c *call, node *node, params in[hipKernelNodePar
 }
 
 func hipGraphExecKernelNodeSetParams(c *call, exec *executable, node *node, params in[hipKernelNodeParams]) error {
-	return exec.changing(node)(params.get().launch(c))
+	return exec.changing(c, node)(params.get().launch(c))
 }
 
 func hipGraphAddMemcpyNode(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -120,8 +120,8 @@ func hipGraphMemcpyNodeSetParams(_ *call, node *node, params in[hipMemcpy3DParms
 	return node.replace(params.get().transfer())
 }
 
-func hipGraphExecMemcpyNodeSetParams(_ *call, exec *executable, node *node, params in[hipMemcpy3DParms]) error {
-	return exec.changing(node)(params.get().transfer())
+func hipGraphExecMemcpyNodeSetParams(c *call, exec *executable, node *node, params in[hipMemcpy3DParms]) error {
+	return exec.changing(c, node)(params.get().transfer())
 }
 
 func hipGraphAddMemcpyNode1D(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -134,8 +134,8 @@ func hipGraphMemcpyNodeSetParams1D(_ *call, node *node, dst address, src constAd
 	return node.replace(copying(linear(dst, src, size, kind)))
 }
 
-func hipGraphExecMemcpyNodeSetParams1D(_ *call, exec *executable, node *node, dst address, src constAddress, size size_t, kind hipMemcpyKind) error {
-	return exec.changing(node)(copying(linear(dst, src, size, kind)))
+func hipGraphExecMemcpyNodeSetParams1D(c *call, exec *executable, node *node, dst address, src constAddress, size size_t, kind hipMemcpyKind) error {
+	return exec.changing(c, node)(copying(linear(dst, src, size, kind)))
 }
 
 func hipGraphAddMemcpyNodeToSymbol(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -148,8 +148,8 @@ func hipGraphMemcpyNodeSetParamsToSymbol(_ *call, node *node, symbol variable, s
 	return node.replace(copying(toSymbol(symbol, src, size, offset, kind)))
 }
 
-func hipGraphExecMemcpyNodeSetParamsToSymbol(_ *call, exec *executable, node *node, symbol variable, src constAddress, size, offset size_t, kind hipMemcpyKind) error {
-	return exec.changing(node)(copying(toSymbol(symbol, src, size, offset, kind)))
+func hipGraphExecMemcpyNodeSetParamsToSymbol(c *call, exec *executable, node *node, symbol variable, src constAddress, size, offset size_t, kind hipMemcpyKind) error {
+	return exec.changing(c, node)(copying(toSymbol(symbol, src, size, offset, kind)))
 }
 
 func hipGraphAddMemcpyNodeFromSymbol(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -162,8 +162,8 @@ func hipGraphMemcpyNodeSetParamsFromSymbol(_ *call, node *node, dst address, sym
 	return node.replace(copying(fromSymbol(dst, symbol, size, offset, kind)))
 }
 
-func hipGraphExecMemcpyNodeSetParamsFromSymbol(_ *call, exec *executable, node *node, dst address, symbol variable, size, offset size_t, kind hipMemcpyKind) error {
-	return exec.changing(node)(copying(fromSymbol(dst, symbol, size, offset, kind)))
+func hipGraphExecMemcpyNodeSetParamsFromSymbol(c *call, exec *executable, node *node, dst address, symbol variable, size, offset size_t, kind hipMemcpyKind) error {
+	return exec.changing(c, node)(copying(fromSymbol(dst, symbol, size, offset, kind)))
 }
 
 func hipGraphAddMemsetNode(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -176,8 +176,8 @@ func hipGraphMemsetNodeSetParams(_ *call, node *node, params in[hipMemsetParams]
 	return node.replace(params.get().fill())
 }
 
-func hipGraphExecMemsetNodeSetParams(_ *call, exec *executable, node *node, params in[hipMemsetParams]) error {
-	return exec.changing(node)(params.get().fill())
+func hipGraphExecMemsetNodeSetParams(c *call, exec *executable, node *node, params in[hipMemsetParams]) error {
+	return exec.changing(c, node)(params.get().fill())
 }
 
 func hipGraphAddHostNode(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -190,8 +190,8 @@ func hipGraphHostNodeSetParams(_ *call, node *node, params in[hipHostNodeParams]
 	return node.replace(newHostCall(params.get()))
 }
 
-func hipGraphExecHostNodeSetParams(_ *call, exec *executable, node *node, params in[hipHostNodeParams]) error {
-	return exec.changing(node)(newHostCall(params.get()))
+func hipGraphExecHostNodeSetParams(c *call, exec *executable, node *node, params in[hipHostNodeParams]) error {
+	return exec.changing(c, node)(newHostCall(params.get()))
 }
 
 func hipGraphAddEventRecordNode(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -204,8 +204,8 @@ func hipGraphEventRecordNodeSetEvent(_ *call, node *node, event hipEvent_t) erro
 	return node.replace(recordOf(event))
 }
 
-func hipGraphExecEventRecordNodeSetEvent(_ *call, exec *executable, node *node, event hipEvent_t) error {
-	return exec.changing(node)(recordOf(event))
+func hipGraphExecEventRecordNodeSetEvent(c *call, exec *executable, node *node, event hipEvent_t) error {
+	return exec.changing(c, node)(recordOf(event))
 }
 
 func hipGraphAddEventWaitNode(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -218,8 +218,8 @@ func hipGraphEventWaitNodeSetEvent(_ *call, node *node, event hipEvent_t) error 
 	return node.replace(waitFor(event))
 }
 
-func hipGraphExecEventWaitNodeSetEvent(_ *call, exec *executable, node *node, event hipEvent_t) error {
-	return exec.changing(node)(waitFor(event))
+func hipGraphExecEventWaitNodeSetEvent(c *call, exec *executable, node *node, event hipEvent_t) error {
+	return exec.changing(c, node)(waitFor(event))
 }
 
 func hipGraphAddChildGraphNode(_ *call, node out[hipGraphNode_t], graph *graph, dependencies constPointer[hipGraphNode_t], numDependencies size_t,
@@ -228,8 +228,8 @@ func hipGraphAddChildGraphNode(_ *call, node out[hipGraphNode_t], graph *graph, 
 	return graph.adding(node, dependencies, numDependencies)(childOf(child))
 }
 
-func hipGraphExecChildGraphNodeSetParams(_ *call, exec *executable, node *node, child hipGraph_t) error {
-	return exec.changing(node)(childOf(child))
+func hipGraphExecChildGraphNodeSetParams(c *call, exec *executable, node *node, child hipGraph_t) error {
+	return exec.changing(c, node)(childOf(child))
 }
 
 func hipGraphKernelNodeGetParams(_ *call, node *node, params out[hipKernelNodeParams]) error {
@@ -333,5 +333,5 @@ func hipGraphNodeSetParams(c *call, node *node, params in[hipGraphNodeParams]) e
 }
 
 func hipGraphExecNodeSetParams(c *call, exec *executable, node *node, params in[hipGraphNodeParams]) error {
-	return exec.changing(node)(params.target().operation(c))
+	return exec.changing(c, node)(params.target().operation(c))
 }

@@ -85,48 +85,8 @@ inline hipError_t hipMemcpyFromSymbolAsync(void *dst, const T &symbol, size_t co
                                            hipMemcpyKind kind = hipMemcpyDeviceToHost, hipStream_t stream = 0) {
     return hipMemcpyFromSymbolAsync(dst, __HEDDLE_SYMBOL, count, offset, kind, stream);
 }
-template <class T>
-inline hipError_t hipGraphAddMemcpyNodeToSymbol(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t afterCount,
-                                                const T &symbol, const void *src, size_t count, size_t offset, hipMemcpyKind kind) {
-    return hipGraphAddMemcpyNodeToSymbol(node, graph, after, afterCount, __HEDDLE_SYMBOL, src, count, offset, kind);
-}
-template <class T>
-inline hipError_t hipGraphAddMemcpyNodeFromSymbol(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t afterCount,
-                                                  void *dst, const T &symbol, size_t count, size_t offset, hipMemcpyKind kind) {
-    return hipGraphAddMemcpyNodeFromSymbol(node, graph, after, afterCount, dst, __HEDDLE_SYMBOL, count, offset, kind);
-}
-template <class T>
-inline hipError_t hipGraphMemcpyNodeSetParamsToSymbol(hipGraphNode_t node, const T &symbol, const void *src, size_t count, size_t offset,
-                                                      hipMemcpyKind kind) {
-    return hipGraphMemcpyNodeSetParamsToSymbol(node, __HEDDLE_SYMBOL, src, count, offset, kind);
-}
-template <class T>
-inline hipError_t hipGraphMemcpyNodeSetParamsFromSymbol(hipGraphNode_t node, void *dst, const T &symbol, size_t count, size_t offset,
-                                                        hipMemcpyKind kind) {
-    return hipGraphMemcpyNodeSetParamsFromSymbol(node, dst, __HEDDLE_SYMBOL, count, offset, kind);
-}
-template <class T>
-inline hipError_t hipGraphExecMemcpyNodeSetParamsToSymbol(hipGraphExec_t exec, hipGraphNode_t node, const T &symbol, const void *src, size_t count,
-                                                          size_t offset, hipMemcpyKind kind) {
-    return hipGraphExecMemcpyNodeSetParamsToSymbol(exec, node, __HEDDLE_SYMBOL, src, count, offset, kind);
-}
-template <class T>
-inline hipError_t hipGraphExecMemcpyNodeSetParamsFromSymbol(hipGraphExec_t exec, hipGraphNode_t node, void *dst, const T &symbol, size_t count,
-                                                            size_t offset, hipMemcpyKind kind) {
-    return hipGraphExecMemcpyNodeSetParamsFromSymbol(exec, node, dst, __HEDDLE_SYMBOL, count, offset, kind);
-}
 #undef __HEDDLE_SYMBOL
 
-inline hipError_t hipGraphInstantiate(hipGraphExec_t *exec, hipGraph_t graph, unsigned long long flags = 0) {
-    return hipGraphInstantiateWithFlags(exec, graph, flags);
-}
-inline hipError_t hipGraphExecUpdate(hipGraphExec_t exec, hipGraph_t graph, hipGraphExecUpdateResultInfo *info) {
-    return hipGraphExecUpdate(exec, graph, info ? &info->errorNode : 0, info ? &info->result : 0);
-}
-
-template <class K> inline hipError_t hipLaunchKernel(K *kernel, dim3 grid, dim3 block, void **args, size_t shared = 0, hipStream_t stream = 0) {
-    return hipLaunchKernel((const void *)kernel, grid, block, args, shared, stream);
-}
 template <class K>
 inline hipError_t hipLaunchCooperativeKernel(K kernel, dim3 grid, dim3 block, void **args, size_t shared = 0, hipStream_t stream = 0) {
     return hipLaunchCooperativeKernel((const void *)kernel, grid, block, args, shared, stream);

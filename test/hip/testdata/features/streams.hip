@@ -87,7 +87,8 @@ int main() {
     CALL(hipDeviceSynchronize());
     CHECK(counts[1] == blocks * units);
     CHECK(hipLaunchCooperativeKernel(count_blocks, blocks * units + 1, 128, args, 1024, 0) == hipErrorCooperativeLaunchTooLarge);
-    CHECK(hipLaunchKernel(count_blocks, 1, 256, args, 4) == hipErrorInvalidValue && hipLaunchKernel(count_blocks, 1, 1, args, 1 << 20) != hipSuccess);
+    CHECK(hipLaunchKernel((void *)count_blocks, 1, 256, args, 4) == hipErrorInvalidValue);
+    CHECK(hipLaunchKernel((void *)count_blocks, 1, 1, args, 1 << 20) == hipErrorInvalidValue);
     append<<<1, 1025>>>(log, 0);
     CHECK(hipGetLastError() == hipErrorInvalidConfiguration);
 }
