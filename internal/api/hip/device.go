@@ -161,6 +161,8 @@ func hipDeviceSetLimit(c *call, limit hipLimit_t, value size_t) error {
 	}
 	stacked, hasStack := x.device.(device.Stacked)
 	switch {
+	case limit < 0 || limit > cudaLimitPersistingL2CacheSize:
+		return invalid("there is no limit %d", limit)
 	case limit == hipLimitStackSize && value > mostStackBytes, limit == hipLimitMallocHeapSize && value > x.info.GlobalBytes/2:
 		return invalid("%d is more than the device can have", value)
 	case limit == hipLimitPrintfFifoSize:

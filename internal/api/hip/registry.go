@@ -2,6 +2,8 @@ package hip
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -33,6 +35,7 @@ type registeredImage struct {
 	managed []*allocation
 	names   []cString // of managed
 	module  *module   // nil until it is first used
+	err     error
 }
 
 // registry holds what the stub's log has announced. It reads nothing that a record points to until
@@ -94,19 +97,26 @@ func (image *registeredImage) remove() {
 	image.module.retire()
 }
 
-// load decodes the image. Relocatable code is linked with all the rest in its executable or library.
+// load says itself why it fails, since few programs check a launch.
 func (image *registeredImage) load() (*module, error) {
-	if image.module != nil {
-		return image.module, nil
+	if image.module == nil && image.err == nil {
+		if image.err = image.decode(); image.err != nil {
+			fmt.Fprintf(os.Stderr, "heddle: cannot load the program's device code: %v\n", image.err)
+		}
 	}
+	return image.module, image.err
+}
+
+// decode links relocatable code with all the rest in its executable or library.
+func (image *registeredImage) decode() error {
 	decoded, err := decodeAt(image.address)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	parts := []*registeredImage{image}
 	if decoded.Binary.Kind != build.Executable {
 		if parts, err = image.link(decoded); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	m := newModule(decoded)
@@ -116,7 +126,7 @@ func (image *registeredImage) load() (*module, error) {
 			m.managed[part.names[i].text()] = a
 		}
 	}
-	return m, nil
+	return nil
 }
 
 // link replaces the binary by the linked one, and returns the images that went into that.
