@@ -23,7 +23,7 @@ type descriptor struct {
 	linear, linearLevels                          uint32
 	addressing                                    [3]hipTextureAddressMode
 	levelCount                                    uint32
-	levelBias, leastLevel, mostLevel, unused      float32
+	levelBias, leastLevel, mostLevel, _           float32
 	border                                        [4]float32
 	levels                                        [mostLevels]level
 }

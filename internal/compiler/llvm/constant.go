@@ -55,3 +55,17 @@ func (c Context) ConstText(text string) Value {
 	start, length := counted(text)
 	return Value{C.LLVMConstStringInContext2(c.ref, start, length, 0)}
 }
+
+// WithElement returns a constant array or struct with one element replaced.
+func (v Value) WithElement(i int, element Value) Value {
+	elements := make([]Value, v.NumOperands())
+	for j := range elements {
+		elements[j] = v.Operand(j)
+	}
+	elements[i] = element
+	refs, count := valueRefs(elements)
+	if C.LLVMIsAConstantArray(v.ref) != nil {
+		return Value{C.LLVMConstArray2(element.Type().ref, refs, C.uint64_t(count))}
+	}
+	return Value{C.LLVMConstNamedStruct(v.Type().ref, refs, count)}
+}

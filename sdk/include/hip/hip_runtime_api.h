@@ -9,6 +9,7 @@
 
 typedef struct hipArray hipArray;
 typedef struct hipMipmappedArray hipMipmappedArray;
+typedef hipMipmappedArray_t hipmipmappedArray;
 
 #ifndef HIP_SYMBOL
 #define HIP_SYMBOL(symbol) symbol

@@ -57,6 +57,7 @@ func Embed(host llvm.Module, image []byte, linkage Linkage) {
 			variable.SetLinkage(llvm.Internal)
 		}
 	}
+	registerFirst(host)
 	mark := func(name string, value llvm.Value) {
 		marker := define(name, value)
 		marker.SetLinkage(llvm.Weak)
@@ -67,5 +68,17 @@ func Embed(host llvm.Module, image []byte, linkage Linkage) {
 	}
 	for _, name := range linkage.Undefined {
 		mark(name+markerSuffix+".use", host.AddGlobal(name+markerSuffix, c.Int(8), 0))
+	}
+}
+
+// registerFirst lets the constructors and destructors of the program's own objects launch kernels.
+func registerFirst(host llvm.Module) {
+	const firstPriority = 101 // Those below are the C library's.
+	list := host.Global("llvm.global_ctors")
+	for i := 0; !list.IsNil() && i < list.Initializer().NumOperands(); i++ {
+		if entry := list.Initializer().Operand(i); entry.Operand(1).Name() == "__hip_module_ctor" {
+			early := entry.WithElement(0, llvm.ConstInt(entry.Operand(0).Type(), firstPriority))
+			list.SetInitializer(list.Initializer().WithElement(i, early))
+		}
 	}
 }

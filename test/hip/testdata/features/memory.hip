@@ -6,7 +6,7 @@
 
 __device__ int table[4] = {1, 2, 3, 4};
 __constant__ int factor;
-__managed__ int counter = 5;
+__managed__ int counter = 4;
 
 __global__ void scale(int *data, int n) {
     for (int i = threadIdx.x; i < n; i += blockDim.x) data[i] = data[i] * factor + table[i % 4];
@@ -25,6 +25,17 @@ std::vector<int> fetch(const int *data, size_t n) {
     CALL(hipMemcpy(host.data(), data, n * sizeof(int), hipMemcpyDefault));
     return host;
 }
+
+// Kernels and variables are there before main and after it.
+struct Outermost {
+    static void use() {
+        scale<<<1, 1>>>(nullptr, 0);
+        CALL(hipDeviceSynchronize());
+        CHECK(hipGetLastError() != hipErrorInvalidDeviceFunction);
+    }
+    Outermost() { use(); }
+    ~Outermost() { use(); }
+} outermost;
 
 void kinds_of_memory() {
     int three = 3, *device, *pinned, *managed;
