@@ -71,6 +71,30 @@ func TestSharedLibrary(t *testing.T) {
 		./main`), projectResult)
 }
 
+func TestAnArchiveBeforeItsUser(t *testing.T) {
+	t.Parallel()
+	expect(t, withCompilers(t, copyProject(t), `
+		hipcc -fgpu-rdc --emit-static-lib scale.cu helper.cu -o libkernels.a
+		hipcc libkernels.a main.cpp; ./a.out`), projectResult)
+}
+
+// Each object was compiled from testdata/stored/sample.hip by the first release that wrote its format.
+// They are never made anew: executables hold the same device images, calls and structs.
+func TestObjectsOfEveryFormatStillRun(t *testing.T) {
+	t.Parallel()
+	objects, _ := filepath.Glob("testdata/stored/format-*.o")
+	if len(objects) == 0 {
+		t.Fatal("no samples")
+	}
+	for _, object := range objects {
+		program := filepath.Join(t.TempDir(), "program")
+		run(t, "", nil, heddle, "hipcc", object, "-o", program)
+		onEachDevice(t, func(t *testing.T, settings []string) {
+			expect(t, run(t, "", settings, program), `^kernel: 6304\nhost: 6304 2 32\n$`)
+		})
+	}
+}
+
 func TestAFileOfDeviceFunctionsAlone(t *testing.T) {
 	t.Parallel()
 	folder := copyProject(t)

@@ -17,6 +17,10 @@ func libraryFlags() string { return "-L" + filepath.Join(build.SDK(), "lib") }
 
 func (d *driver) link(inputs []string, output string) error {
 	folder := filepath.Dir(build.SDK())
+	// The vendors' compilers search archives in any order. Some linkers refuse a group within a group.
+	if !slices.ContainsFunc(inputs, func(input string) bool { return strings.Contains(input, "-start-group") }) {
+		inputs = slices.Concat([]string{"-Wl,--start-group"}, inputs, []string{"-Wl,--end-group"})
+	}
 	command := slices.Concat([]string{d.HostCompiler, "-o", output, libraryFlags()}, inputs)
 	flags := slices.Concat(d.Offload.Flags, d.Offload.HostFlags)
 	for _, flag := range flags {

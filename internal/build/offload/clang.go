@@ -14,7 +14,7 @@ var separateValue = []string{
 var (
 	goals = map[string]Goal{
 		"-c": Object, "-S": Assembly, "-fsyntax-only": Syntax, "-E": Preprocess, "-M": Rules, "-MM": Rules,
-		"--cuda-device-only": DeviceImage, "--offload-device-only": DeviceImage,
+		"--cuda-device-only": DeviceImage, "--offload-device-only": DeviceImage, "--emit-static-lib": Archive,
 	}
 	linkerPrefixes = []string{"-l", "-L", "-Wl,", "-shared", "-static", "-rdynamic", "-pie", "-no-pie", "-fuse-ld=", "-z", "-u", "-T"}
 	// hostPrefixes start the options that shape only the host's machine code, or its warnings.
