@@ -21,6 +21,8 @@ type Builder struct {
 	Lanes        int
 	// Sink is memory for idle lanes to read and write.
 	Sink llvm.Value
+
+	scatterLoops int
 }
 
 // NewBuilder continues the function of a frame.

@@ -2,8 +2,10 @@ package vector
 
 import (
 	"cmp"
+	"regexp"
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 )
 
 // Addresses holds an address for each lane: a scalar base plus a vector of 32-bit indices in units,
@@ -145,9 +147,11 @@ func (b *Builder) Scatter(s Sparse, all llvm.Value) {
 		return
 	}
 	if s.Compact {
-		b.EachLane(s.Mask, llvm.Type{}, []llvm.Value{all, b.pointers(s)}, func(args []llvm.Value) llvm.Value {
-			return b.Store(args[0], args[1]).SetAlignment(1)
-		})
+		if b.scatterLoops++; b.scatterLoops <= maxScatterLoops {
+			b.scatterInLoop(all, b.pointers(s), s.Mask)
+		} else {
+			b.Call(b.scatterFunction(all.Type()), all, b.pointers(s), b.IntCast(b.Pack(s.Mask), b.I32, false))
+		}
 		return
 	}
 	address, element := b.LanePointers(s), b.Elements(all, 1)
@@ -155,6 +159,33 @@ func (b *Builder) Scatter(s Sparse, all llvm.Value) {
 		b.Store(element(i), address(i)).SetAlignment(1)
 	}
 }
+
+// maxScatterLoops is the most scatters that get a loop of their own. LLVM's time grows with the square of their number.
+const maxScatterLoops = 96
+
+func (b *Builder) scatterInLoop(values, addresses, mask llvm.Value) {
+	b.EachLane(mask, llvm.Type{}, []llvm.Value{values, addresses}, func(args []llvm.Value) llvm.Value {
+		return b.Store(args[0], args[1]).SetAlignment(1)
+	})
+}
+
+// scatterFunction takes values, their addresses, and a word with a bit for each lane.
+func (b *Builder) scatterFunction(values llvm.Type) llvm.Value {
+	f := b.Module.Declare("heddle.scatter."+nonWord.ReplaceAllString(values.String(), ""), llvm.FunctionType(b.Context.Void(), values, b.Wide(b.Ptr), b.I32))
+	if f.IsDeclaration() {
+		f.SetLinkage(llvm.Internal)
+		f.AddAttribute(llvm.OnFunction, "noinline", 0)
+		f.AddAttribute(llvm.OnFunction, "nounwind", 0)
+		inner, args := *b, f.Params()
+		inner.Builder = frame.NewBuilder(b.Module, f)
+		defer inner.Close()
+		inner.scatterInLoop(args[0], args[1], inner.Cast(llvm.BitCast, inner.IntCast(args[2], b.Context.Int(b.Lanes), false), b.Wide(b.I1)))
+		inner.RetVoid()
+	}
+	return f
+}
+
+var nonWord = regexp.MustCompile(`\W`)
 
 // MaskedLoad loads consecutive elements, and reads no memory outside the mask.
 func (b *Builder) MaskedLoad(t llvm.Type, address, mask llvm.Value) llvm.Value {
