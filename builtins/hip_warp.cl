@@ -16,7 +16,7 @@ int CONVERGENT __hip_any(uint mask, int predicate) { return __hip_ballot(mask, p
 int CONVERGENT __hip_all(uint mask, int predicate) { return __hip_ballot(mask, !predicate) == 0; }
 
 // The bounds are those of PTX's shfl. The range test follows the shuffle, whose source then has a
-// form that the vectoriser knows. An absent lane gives 0: nothing promises that, but GPUs do it and programs rely on it.
+// form that the vectoriser knows. An absent lane gives 0, as on AMD's GPUs, where programs rely on it.
 HELPER uint segment(uint bounds) { return bounds >> 8 & 31; }
 HELPER int limit(uint bounds) { return (lane() & segment(bounds)) | (bounds & 31 & ~segment(bounds)); }
 

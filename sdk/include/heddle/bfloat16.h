@@ -14,6 +14,11 @@ typedef struct __align__(4) __nv_bfloat162_raw { unsigned short x, y; } __nv_bfl
 #define __H2 __nv_bfloat162
 #define __H_RAW __nv_bfloat16_raw
 #define __H2_RAW __nv_bfloat162_raw
+#ifdef __HEDDLE_HIP__
+#define __H2_CONVERSIONS __HEDDLE_BOTH operator float2() const { return make_float2(x, y); }
+#else
+#define __H2_CONVERSIONS
+#endif
 #define __F __heddle::bfloat16_format
 #define __NAME(before, after) before##bfloat16##after
 #define __SPLAT __bfloat162bfloat162

@@ -20,6 +20,13 @@ typedef struct __align__(4) __half2_raw { unsigned short x, y; } __half2_raw;
 #define __H2 __half2
 #define __H_RAW __half_raw
 #define __H2_RAW __half2_raw
+#if defined(__HEDDLE__) && defined(__HEDDLE_HIP__)
+#define __H2_CONVERSIONS                                                            \
+    __HEDDLE_BOTH __half2(_Float16_2 v) { *this = __heddle::bits_as<__half2>(v); } \
+    __HEDDLE_BOTH operator _Float16_2() const { return __heddle::bits_as<_Float16_2>(*this); }
+#else
+#define __H2_CONVERSIONS
+#endif
 #define __F __heddle::half_format
 #define __NAME(before, after) before##half##after
 #define __SPLAT __half2half2

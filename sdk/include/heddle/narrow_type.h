@@ -23,6 +23,7 @@ struct __align__(4) __H2 {
     __HEDDLE_BOTH constexpr __H2(const __H &low, const __H &high) : x(low), y(high) {}
     __HEDDLE_BOTH __H2(const __H2_RAW &raw) { *this = __heddle::bits_as<__H2>(raw); }
     __HEDDLE_BOTH operator __H2_RAW() const { return __heddle::bits_as<__H2_RAW>(*this); }
+    __H2_CONVERSIONS
 };
 
 #define __BITS(bits) __heddle::bits_as<__H>((unsigned short)(bits))
@@ -173,6 +174,7 @@ __HEDDLE_SHUFFLES(__H) __HEDDLE_SHUFFLES(__H2)
 #undef __H2
 #undef __H_RAW
 #undef __H2_RAW
+#undef __H2_CONVERSIONS
 #undef __F
 #undef __NAME
 #undef __SPLAT

@@ -71,7 +71,7 @@ func (t *translator) access() {
 	whole := choose(len(list) == 1, t.typeOf(k), llvm.VectorOf(t.typeOf(k), len(list)))
 	bits := k.bits * len(list)
 	// A back end may split a vector, but not an integer.
-	unit := choose(bits <= 64 && (volatile || order != llvm.NotAtomic), t.integer(bits), whole)
+	unit := choose(bits <= 128 && (volatile || order != llvm.NotAtomic), t.integer(bits), whole)
 	var access llvm.Value
 	if stores {
 		x := llvm.Poison(whole)
@@ -95,6 +95,9 @@ func (t *translator) access() {
 		}
 	}
 	access.SetAlignment(bits / 8).SetVolatile(volatile)
+	if volatile && bits == 128 {
+		access.SetOrdering(llvm.Monotonic) // A CPU would make two accesses of it.
+	}
 	if order != llvm.NotAtomic {
 		require(bits <= 64)
 		access.SetOrdering(order)

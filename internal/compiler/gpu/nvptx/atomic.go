@@ -27,6 +27,9 @@ func (u *Unit) lowerAtomics() {
 		if !instruction.IsAtomic() {
 			continue
 		}
+		if u.lowerWideAccess(instruction) {
+			continue
+		}
 		op, scope := instruction.Opcode(), device
 		if narrow[instruction.Scope()] || u.accessesShared(instruction) {
 			scope = block
@@ -51,6 +54,24 @@ func (u *Unit) lowerAtomics() {
 			u.keepSubnormals(instruction, scope == block)
 		}
 	}
+}
+
+// lowerWideAccess turns a relaxed load or store of 128 bits, which only the newest PTX has, into a volatile one of a vector.
+func (u *Unit) lowerWideAccess(access llvm.Value) bool {
+	wide, pair := u.Module.Context().Int(128), llvm.VectorOf(u.I64, 2)
+	u.Before(access)
+	switch op := access.Opcode(); {
+	case op == llvm.Load && access.Type() == wide && access.Ordering() == llvm.Monotonic:
+		load := u.Load(pair, access.Operand(0))
+		load.SetVolatile(true)
+		gpu.Replace(access, u.Cast(llvm.BitCast, load, wide))
+	case op == llvm.Store && access.Operand(0).Type() == wide && access.Ordering() == llvm.Monotonic:
+		u.Store(u.Cast(llvm.BitCast, access.Operand(0), pair), access.Operand(1)).SetVolatile(true)
+		access.Erase()
+	default:
+		return false
+	}
+	return true
 }
 
 // exactAdd makes up for the GPU's atomic addition of floats, which flushes subnormal numbers. That

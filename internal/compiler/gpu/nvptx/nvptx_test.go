@@ -55,6 +55,7 @@ func TestAtomics(t *testing.T) {
 		"sequential":     {"cmpxchg ptr addrspace(1) %g, i32 0, i32 1 seq_cst acquire", "fence ... seq_cst\ncmpxchg ... monotonic monotonic\nfence ... acq_rel"},
 		"failure counts": {"cmpxchg ptr addrspace(1) %g, i32 0, i32 1 release acquire", "fence ... acq_rel\ncmpxchg\nfence ... acq_rel"},
 		"a store":        {"store atomic i32 1, ptr addrspace(3) %l release, align 4", "store atomic ..." + block + " release"},
+		"a wide load":    {"load atomic i128, ptr addrspace(1) %g monotonic, align 16", "load volatile <2 x i64>, ... align 16\nNOT atomic i128"},
 		"a narrow fence": {`fence syncscope("workgroup") acquire`, "fence " + block + " acquire"},
 		"a sum of floats": {
 			"atomicrmw fadd ptr addrspace(1) %g, float 1.0 monotonic", "asm sideeffect ...atom.relaxed.gpu.global.add.f32...cas.b32\nNOT atomicrmw",

@@ -53,10 +53,20 @@ __global__ void assembly(uint4 *memory) {
     asm volatile("red.global.add.u32 [%0], 1;" ::"l"(&memory[64].x) : "memory");
 }
 
+// A flag and its value that go in one access must arrive together.
+__global__ void pairs(ulonglong2 *cell) {
+    for (unsigned long long i = 0, a, b; i < 20000; i++) {
+        asm volatile("st.cg.v2.u64 [%0], {%1, %1};" ::"l"(cell), "l"(2 * i + blockIdx.x));
+        asm volatile("ld.cg.v2.u64 {%0, %1}, [%2];" : "=l"(a), "=l"(b) : "l"(cell));
+        EXPECT(a == b);
+    }
+}
+
 int main() {
     uint4 *memory = managed<uint4>(65);
     intrinsics<<<1, 1>>>();
     assembly<<<1, 64>>>(memory);
+    pairs<<<8, 2>>>(managed<ulonglong2>(1));
     finish();
     CHECK(memory[64].x == 32);
 }

@@ -36,7 +36,7 @@ __global__ void counting(int staying) {
     EXPECT(!__syncthreads_or(i < 0));
 }
 
-// Programs count on a lane that is absent to give 0, as it does on GPUs.
+// Programs count on a lane that is absent to give 0, as it does on AMD's GPUs. NVIDIA's promise nothing.
 __global__ void partial() {
     int sum = 1;
     for (int by = 16; by > 0; by /= 2) sum += __shfl_down(sum, by);
@@ -48,6 +48,8 @@ int main() {
     whole<<<1, dim3(8, 12)>>>(7);
     counting<<<3, 128>>>(128);
     counting<<<3, 100>>>(45);
-    partial<<<1, 20>>>();
+    hipDeviceProp_t properties;
+    CALL(hipGetDeviceProperties(&properties, 0));
+    if (strcmp(properties.gcnArchName, "heddle-cpu") == 0) partial<<<1, 20>>>();
     finish();
 }
