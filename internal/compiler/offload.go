@@ -178,9 +178,9 @@ func offloadArguments(o *protocol.Offload) []string {
 		"-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=4", "-D__CUDACC_VER_BUILD__=0", "-D__CUDACC_EXTENDED_LAMBDA__=1",
 		"-D__CUDACC_RELAXED_CONSTEXPR__=1", fmt.Sprintf("-D__CUDA_ARCH_LIST__=%d0", o.Architecture))
 	add(o.CUDA && !o.RunTime, "-include", "cuda_runtime.h")
-	add(o.RunTime, "-D__HEDDLE_RTC__=1", "-include", "heddle/device.h")
+	add(o.RunTime, "-D__HEDDLE_RTC__=1", "-include", "heddle/device.h", "-include", "heddle/texture.h")
 	add(o.RunTime && o.CUDA, "-D__CUDACC_RTC__=1")
-	add(o.RunTime && !o.CUDA, "-D__HIPCC_RTC__=1")
+	add(o.RunTime && !o.CUDA, "-D__HIPCC_RTC__=1", "-include", "hip/hip_runtime.h", "-include", "hip/hip_fp16.h")
 	add(o.ApproximateFunctions, "-D__HEDDLE_FAST_MATH__=1")
 	add(o.Relocatable, "-fgpu-rdc")
 	// Ours come first, since a project may also name a vendor's toolkit.

@@ -44,6 +44,11 @@
 #define __HIP_ARCH_HAS_3DGRID__ __HEDDLE_ARCH_HAS
 #define __HIP_ARCH_HAS_DYNAMIC_PARALLEL__ 0
 
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
 __device__ long long __clock() __HEDDLE_BUILTIN("__hip_clock");
 __device__ long long __clock64() __HEDDLE_BUILTIN("__hip_clock");
 __device__ long long wall_clock64() __HEDDLE_BUILTIN("_Z17clock_read_devicev");
