@@ -50,11 +50,18 @@ HELPER T fused(T a, T b, T c, enum mode mode) {
     return directed(nearest, rounded != 0 ? rounded : top != 0 ? top : high != 0 ? high : low, mode);
 }
 
+// Below TINY a remainder could underflow, unless its terms are scaled.
+#define TINY BY_TYPE((0x1p-100f), (0x1p-900))
+#define SCALE BY_TYPE((0x1p76f), (0x1p600))
+
+HELPER T product(T a, T b, enum mode mode) {
+    T nearest = a * b, scale = ABS(nearest) < TINY ? SCALE : 1;
+    return directed(nearest, fma(a * scale, b * scale, -nearest * scale * scale), mode);
+}
+
 HELPER T quotient(T a, T b, enum mode mode) {
-    T nearest = a / b;
-    int a_exponent, b_exponent;
-    a = frexp(a, &a_exponent), b = frexp(b, &b_exponent);
-    return directed(nearest, fma(-ldexp(nearest, b_exponent - a_exponent), b, a) * b, mode);
+    T nearest = a / b, scale = ABS(a) < TINY ? SCALE : 1;
+    return directed(nearest, flip(fma(-nearest * scale, b, a * scale), bits_of(b)), mode);
 }
 
 HELPER T root(T x, enum mode mode) {
@@ -64,7 +71,7 @@ HELPER T root(T x, enum mode mode) {
 
 #define DIRECTED(mode)                                                                    \
     T HIP(add_##mode)(T a, T b) { return sum(a, b, mode); }                               \
-    T HIP(mul_##mode)(T a, T b) { return fused(a, b, mode == rd ? 0.0f : -0.0f, mode); }  \
+    T HIP(mul_##mode)(T a, T b) { return product(a, b, mode); }                           \
     T HIP(div_##mode)(T a, T b) { return quotient(a, b, mode); }                          \
     T HIP(sqrt_##mode)(T x) { return root(x, mode); }                                     \
     T HIP(fma_##mode)(T a, T b, T c) { return fused(a, b, c, mode); }

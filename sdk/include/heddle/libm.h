@@ -123,9 +123,6 @@ using ::llround; using ::log; using ::log10; using ::log1p; using ::log2; using 
 using ::modf; using ::nearbyint; using ::nextafter; using ::pow; using ::remainder; using ::remquo; using ::rint;
 using ::round; using ::scalbln; using ::scalbn; using ::sin; using ::sinh; using ::sqrt; using ::tan; using ::tanh;
 using ::tgamma; using ::trunc;
-using ::acosf; using ::asinf; using ::atan2f; using ::atanf; using ::ceilf; using ::cosf; using ::coshf; using ::expf;
-using ::fabsf; using ::floorf; using ::fmodf; using ::frexpf; using ::ldexpf; using ::log10f; using ::logf;
-using ::modff; using ::powf; using ::sinf; using ::sinhf; using ::sqrtf; using ::tanf; using ::tanhf;
 }
 #endif
 

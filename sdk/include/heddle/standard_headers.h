@@ -24,6 +24,13 @@ extern "C++" {
 #include <new>
 #include <type_traits>
 #include <utility>
+
+// Programs use these, which libstdc++ has only from version 14.
+namespace std {
+using ::acosf; using ::asinf; using ::atan2f; using ::atanf; using ::ceilf; using ::cosf; using ::coshf; using ::expf;
+using ::fabsf; using ::floorf; using ::fmodf; using ::frexpf; using ::ldexpf; using ::log10f; using ::logf;
+using ::modff; using ::powf; using ::sinf; using ::sinhf; using ::sqrtf; using ::tanf; using ::tanhf;
+}
 }
 #endif
 #endif

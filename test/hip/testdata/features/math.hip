@@ -70,7 +70,7 @@ template <class T> void measure() {
 __host__ __device__ double on_both_sides(float x, int i) {
     using namespace std;
     static_assert(is_same_v<decltype(sqrt(x)), float> && is_same_v<decltype(sqrt(i)), double> && is_same_v<decltype(pow(x, 2.0)), double>);
-    return sqrt(x) + pow(i, i) + abs(-i) + fabs(-x) + min(x, 1.f) + max(i, 3u) + fmax(x, i) + isnan(x) + std::floor(i);
+    return sqrt(x) + pow(i, i) + abs(-i) + fabs(-x) + min(x, 1.f) + max(i, 3u) + fmax(x, i) + isnan(x) + std::floorf(i);
 }
 
 __global__ void special() {
