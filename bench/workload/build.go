@@ -8,9 +8,13 @@ import (
 
 // build times the way from source that no cache has seen to the first result.
 var build = setups{
-	"build_small":       newSource(1, 4),
-	"build_large":       newSource(1, largeKernel),
-	"build_100_kernels": newSource(100, 20),
+	"build_small":         newSource(1, 4),
+	"build_large":         newSource(1, largeKernel),
+	"build_100_kernels":   newSource(100, 20),
+	"build_hash_calls":    hashCalls,
+	"build_many_loads":    manyLoads,
+	"build_counted_loop":  countedLoop,
+	"build_some_barriers": barrierRow(120, true),
 }
 
 const (
@@ -45,7 +49,11 @@ var statements = []struct {
 }
 
 // newSource sets up a program of generated kernels, of which the first runs.
-func newSource(kernels, length int) func(*Case) {
+// It takes the statements of the given forms in turn, or all.
+func newSource(kernels, length int, forms ...int) func(*Case) {
+	if forms == nil {
+		forms = []int{0, 1, 2, 3}
+	}
 	return func(c *Case) {
 		const items = 1024
 		table := noise[uint32](c, tableWords)
@@ -57,7 +65,7 @@ func newSource(kernels, length int) func(*Case) {
 				"  uint i = get_global_id(0), x = i, y = 1;\n  if (i == SALT) return;\n", kernel)
 			for i := kernel * length; i < (kernel+1)*length; i++ {
 				constants[i] = uint32(c.random.Uint64())
-				fmt.Fprintf(&source, "  "+statements[i%length%len(statements)].source+"\n", constants[i])
+				fmt.Fprintf(&source, "  "+statements[forms[i%length%len(forms)]].source+"\n", constants[i])
 			}
 			source.WriteString("  out[i] = x + y;\n}\n")
 		}
@@ -66,7 +74,7 @@ func newSource(kernels, length int) func(*Case) {
 		for item := range want {
 			x, y := uint32(item), uint32(1)
 			for i, k := range constants[:length] {
-				x, y = statements[i%len(statements)].apply(x, y, k, table)
+				x, y = statements[forms[i%len(forms)]].apply(x, y, k, table)
 			}
 			want[item] = x + y
 		}

@@ -51,11 +51,17 @@ var latency = setups{
 	"event_chain":   tinyLaunches(1000, job.Chain),
 }
 
-// scaling repeats other rows at ten times the size.
+// scaling has rows at ten times the size of others.
 var scaling = setups{
-	"launch_stream_x10": tinyLaunches(10_000, job.Stream),
-	"event_chain_x10":   tinyLaunches(10_000, job.Chain),
-	"build_large_x10":   newSource(1, 10*largeKernel),
+	"launch_stream_x10":  tinyLaunches(10_000, job.Stream),
+	"event_chain_x10":    tinyLaunches(10_000, job.Chain),
+	"build_large_x10":    newSource(1, 10*largeKernel),
+	"build_straight":     newSource(1, 200, 0, 2),
+	"build_straight_x10": newSource(1, 2000, 0, 2),
+	"build_branches":     newSource(1, 100, 1),
+	"build_branches_x10": newSource(1, 1000, 1),
+	"build_barriers":     barrierRow(20, false),
+	"build_barriers_x10": barrierRow(200, false),
 }
 
 func roundTrip(c *Case) {

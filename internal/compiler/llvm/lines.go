@@ -60,3 +60,6 @@ func (t *LineTable) Finish() {
 
 // HasLines reports whether a function has debug information.
 func (v Value) HasLines() bool { return C.LLVMGetSubprogram(v.ref) != nil }
+
+// DropLine leaves an instruction without a place in the source.
+func (v Value) DropLine() { C.LLVMInstructionSetDebugLoc(v.ref, nil) }

@@ -39,12 +39,11 @@ func Compile(m llvm.Module, request *abi.Generate, memo *Memo, driver pass.Drive
 
 // finish takes a prepared job to machine code.
 func finish(job *frame.Job, driver pass.Driver) (abi.CPUCode, error) {
-	code, err := lower(job, driver, nil)
-	if err != nil {
+	l := &lowering{Job: job}
+	if err := l.lower(driver, nil); err != nil {
 		return abi.CPUCode{}, err
 	}
-	l := &lowering{Job: job, code: code}
-	err = machinePasses.Run(driver, l)
+	err := machinePasses.Run(driver, l)
 	return l.code, err
 }
 
@@ -58,10 +57,14 @@ var machinePasses = pass.Register(pass.Pipeline[*lowering]{
 
 func generateObject(l *lowering) (err error) {
 	nameCode(l.Module, l.Kernel.Name)
-	if frame.MostBlocks(l.Module) > 4*frame.ManyBlocks {
+	const manyRegions = 32
+	if frame.MostBlocks(l.Module) > 4*frame.ManyBlocks || l.kernel != nil && len(l.kernel.Regions) > manyRegions {
 		// Hoisted constants would each be live in every block, which takes quadratic time.
 		llvm.SetOption("-disable-machine-licm=true")
 		defer llvm.SetOption("-disable-machine-licm=false")
+		// So does strength reduction in a long row of loops.
+		llvm.SetOption("-disable-lsr=true")
+		defer llvm.SetOption("-disable-lsr=false")
 	}
 	l.code.Object, err = l.Machine.Object(l.Module)
 	return err
@@ -73,12 +76,14 @@ func Lower(m llvm.Module, request *abi.Generate, driver pass.Driver, explanation
 	if err != nil {
 		return abi.CPUCode{}, err
 	}
-	return lower(job, driver, explanation)
+	l := &lowering{Job: job}
+	err = l.lower(driver, explanation)
+	return l.code, err
 }
 
 // lower replaces a job's work-item function by abi.CPUEntry. The explanation may be nil.
-func lower(job *frame.Job, driver pass.Driver, explanation *abi.Explanation) (abi.CPUCode, error) {
-	l := &lowering{Job: job}
+func (l *lowering) lower(driver pass.Driver, explanation *abi.Explanation) error {
+	job := l.Job
 	mayBeScalar := !needsLanes(job.Module)
 	var err error = transform.RefusalError("the scalar lowering is asked for")
 	if !mayBeScalar || job.InLockStep || !job.Schedule.Scalar && !job.Kernel.Debug && !job.OneAtATime {
@@ -91,10 +96,10 @@ func lower(job *frame.Job, driver pass.Driver, explanation *abi.Explanation) (ab
 		err = scalarLowering.Run(driver, l)
 	}
 	if err != nil {
-		return abi.CPUCode{}, err
+		return err
 	}
 	l.code.ScratchBytes += job.LocalBytes
-	return l.code, job.Module.Verify()
+	return job.Module.Verify()
 }
 
 // lowering is what the steps that generate the entry point work on.

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	inlinePasses = "globaldce,function(sroa),always-inline,globaldce,function(sroa)"
+	promotePasses = "globaldce,function(sroa)"
+	inlinePasses  = "always-inline,globaldce,function(sroa)"
 
 	combine = "instcombine<no-verify-fixpoint>"
 	unroll  = "loop-unroll<O3;no-partial;no-runtime;no-upperbound;no-peeling>"
@@ -69,7 +70,9 @@ var preparePasses = pass.Register(pass.Pipeline[*preparation]{
 	Name: "prepare",
 	Passes: []pass.Pass[*preparation]{
 		{Name: "contraction", Run: withBuilder(fixContraction)},
-		{Name: "inline", Run: inline, After: []string{"contraction"}},
+		{Name: "promote", Run: promote, After: []string{"contraction"}},
+		{Name: "helpers", Run: makeHelpers, After: []string{"promote"}, Optional: true},
+		{Name: "inline", Run: inline, After: []string{"helpers"}},
 		{Name: "structs", Run: withBuilder(copyStructArgs), After: []string{"inline"}},
 		{Name: "arguments", Run: pass.Infallible(specialiseArguments), Optional: true},
 		{Name: "queries", Run: withBuilder(specialiseQueries), After: []string{"inline"}},
@@ -102,18 +105,34 @@ func prepare(m llvm.Module, request *abi.Generate, driver pass.Driver) (*frame.J
 	return job, preparePasses.Run(driver, p)
 }
 
-func inline(p *preparation) error {
-	passes := inlinePasses
+// promote leaves only the kernel's callees, with their variables in registers.
+func promote(p *preparation) error {
 	if p.Kernel.Debug {
 		exposeVariables(p.Job)
-		passes = debugInlinePasses
 	}
 	defineSpaceTests(p.Module)
 	p.locals = isolate(p.Job)
-	if p.Schedule.Quick {
+	if p.Kernel.Debug {
+		return nil
+	}
+	return p.Machine.RunPasses(p.Module, promotePasses)
+}
+
+func makeHelpers(p *preparation) error {
+	if p.Kernel.Debug {
+		return nil
+	}
+	return shareArithmetic(p.Job)
+}
+
+func inline(p *preparation) error {
+	switch {
+	case p.Kernel.Debug:
+		return p.Machine.RunPasses(p.Module, debugInlinePasses)
+	case p.Schedule.Quick:
 		return inlineQuickly(p.Job)
 	}
-	return p.Machine.RunPasses(p.Module, passes)
+	return p.Machine.RunPasses(p.Module, inlinePasses)
 }
 
 func specialiseArguments(p *preparation) {
@@ -125,7 +144,7 @@ func optimise(p *preparation) error {
 		return nil
 	}
 	if p.Schedule.Quick {
-		return optimiseQuickly(p.Job)
+		return p.Optimise(quickPasses)
 	}
 	return p.Optimise(scalarPasses)
 }

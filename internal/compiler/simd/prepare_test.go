@@ -62,9 +62,9 @@ func TestPrepareEntry(t *testing.T) {
 			ret void
 		}`
 	for passes, want := range map[string]string{
-		"inline":        "void @heddle.item\nstore i32 %v\nNOT @helper",
-		"structs":       "@k(ptr noalias readonly dereferenceable(8) %pair)\nalloca { i32, i32 }\nllvm.memcpy\nNOT byval",
-		"inline locals": "@__heddle_local_base()\ngetelementptr ... i64 0\ngetelementptr ... i64 64\nNOT store i32 %v, ptr addrspace(3) @",
+		"promote inline":        "void @heddle.item\nstore i32 %v\nNOT @helper",
+		"structs":               "@k(ptr noalias readonly dereferenceable(8) %pair)\nalloca { i32, i32 }\nllvm.memcpy\nNOT byval",
+		"promote inline locals": "@__heddle_local_base()\ngetelementptr ... i64 0\ngetelementptr ... i64 64\nNOT store i32 %v, ptr addrspace(3) @",
 	} {
 		t.Run(passes, func(t *testing.T) {
 			m, request := passtest.Module(t, text), simdtest.Usual()

@@ -117,6 +117,7 @@ func itemQueries(f *frame.Frame, id [3]llvm.Value, private llvm.Value) map[strin
 // bindItem inlines the work-item function into the frame and implements its primitives.
 // Without a coroutine, the group has one work-item or the kernel no barrier.
 func bindItem(f *frame.Frame, answers map[string]llvm.Value, coroutine *frame.Coroutine) error {
+	helpers := f.Job.Helpers()
 	if f.Job.Kernel.Debug {
 		exposeFrame(f)
 	}
@@ -127,7 +128,7 @@ func bindItem(f *frame.Frame, answers map[string]llvm.Value, coroutine *frame.Co
 	if onlyLines {
 		keepOnlyLines(f.Module)
 	}
-	for _, helper := range f.Job.Helpers {
+	for _, helper := range helpers {
 		b := frame.Within(f.Module, helper)
 		err := bindPrimitives(&frame.Frame{Builder: b, Job: f.Job}, nil, nil)
 		b.Close()

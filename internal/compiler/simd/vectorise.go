@@ -84,6 +84,12 @@ func translate(l *lowering) error {
 		return transform.RefusalError(err.Error())
 	}
 	l.kernel = transform.NewKernel(l.Job, f)
+	l.kernel.Helpers = map[string]*ir.HelperBody{}
+	for _, helper := range l.Helpers() {
+		if l.kernel.Helpers[helper.Name()], err = ir.ImportHelper(l.Module, helper); err != nil {
+			return transform.RefusalError(err.Error())
+		}
+	}
 	return nil
 }
 

@@ -61,7 +61,7 @@ var recipes = []recipe{
 	{"structs", (*generator).structs}, {"images", (*generator).images}, {"repeats", (*generator).repeats},
 	{"stencils", (*generator).stencil}, {"histograms", (*generator).histogram}, {"streams", (*generator).stream},
 	{"statements", (*generator).statements}, {"barriers", (*generator).barriers}, {"subgroups", (*generator).subGroups},
-	{"recursion", (*generator).recursion}, {"mixed", (*generator).mixed},
+	{"recursion", (*generator).recursion}, {"mixed", (*generator).mixed}, {"helpers", (*generator).helpers}, {"phases", (*generator).phases},
 }
 
 // Names lists the generators.

@@ -14,6 +14,9 @@ import (
 // together: loads where the first stands, and stores where the last does. It is keyed by that member.
 type Groups map[*ir.Value][]*ir.Value
 
+// maxGroupBytes bounds what one lane moves in a group, since all of it is held in registers at once.
+const maxGroupBytes = 256
+
 // FindGroups groups the accesses of a block. No member moves across a write that may alias it, a
 // store across such a read, or either across an atomic, a fence or a barrier. Order between
 // different work-items does not matter, since without those it would be a data race.
@@ -55,7 +58,7 @@ func FindGroups(a *uniformity.Analysis, b *ir.Block) Groups {
 		case MustScalarise(a.Func, v) || a.Class(k.address).IsUniform():
 			groups[v] = []*ir.Value{v}
 			delete(open, k)
-		case head == nil || slices.ContainsFunc(groups[head], clashes):
+		case head == nil || int64(len(groups[head]))*k.size >= maxGroupBytes || slices.ContainsFunc(groups[head], clashes):
 			groups[v], open[k] = []*ir.Value{v}, v
 		case k.stores:
 			groups[v], groups[head], open[k] = slices.Concat(groups[head], []*ir.Value{v}), nil, v

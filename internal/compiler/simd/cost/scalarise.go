@@ -75,7 +75,7 @@ func retriesSwap(l *ir.Loop) bool {
 
 func needsVector(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Sleef, ir.Collective, ir.Barrier, ir.Private, ir.LoadPrivate, ir.StorePrivate, llvm.Fence:
+	case ir.Sleef, ir.Helper, ir.Collective, ir.Barrier, ir.Private, ir.LoadPrivate, ir.StorePrivate, llvm.Fence:
 		return true
 	}
 	return v.Op == ir.Intrinsic && v.Is(ir.Ordered)

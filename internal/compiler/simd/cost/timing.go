@@ -33,7 +33,7 @@ func (m *Model) timing(v *ir.Value) target.Timing {
 		return times(m.costs.Blend, copies, 1)
 	case llvm.BitCast, llvm.Freeze, ir.Next:
 		return target.Timing{}
-	case ir.Sleef:
+	case ir.Sleef, ir.Helper:
 		return times(m.costs.LibraryCall, copies, m.registers(v.Type))
 	}
 	t := m.costs.Simple

@@ -83,6 +83,8 @@ func (e *values) apply(v *ir.Value, t llvm.Type, args []llvm.Value) llvm.Value {
 		return e.callIntrinsic(v, t, args)
 	case v.Op == ir.Sleef:
 		return e.Sleef(e.Target, v.Name, args)
+	case v.Op == ir.Helper:
+		return e.callHelper(v, t, args)
 	case v.Op == ir.PtrAdd:
 		return e.ScaledOffset(args[0], args[1], v.Aux)
 	case v.Op == llvm.ICmp:

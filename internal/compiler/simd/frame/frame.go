@@ -4,6 +4,7 @@
 package frame
 
 import (
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -35,11 +36,9 @@ type Job struct {
 	Machine      llvm.Machine
 	Instructions Instructions
 	Module       llvm.Module
-	// Item runs one work-item. It calls only intrinsics and primitives, and in quick code functions that only compute.
+	// Item runs one work-item. It calls only intrinsics and primitives, and Helpers.
 	Item   llvm.Value
 	Params []llvm.Type
-	// Helpers are those functions.
-	Helpers []llvm.Value
 	// LocalBytes is the size of the local variables, which start at the query
 	// local_base. It is a multiple of abi.ArgBlockAlign.
 	LocalBytes uint64
@@ -123,6 +122,22 @@ func (j *Job) Configure(function llvm.Value) {
 	j.Instructions.Configure(function)
 	// A large frame must not step over the stack's guard page.
 	function.SetOption("probe-stack", "inline-asm")
+}
+
+// HelperPrefix starts the name of a helper that the vectoriser may meet: a function from values to values.
+const HelperPrefix = "heddle.helper."
+
+// ConfigureHelper is Configure for such a function.
+func (j *Job) ConfigureHelper(function llvm.Value) {
+	j.Configure(function)
+	function.SetLinkage(llvm.Internal)
+	function.AddAttribute(llvm.OnFunction, "noinline", 0)
+	Pure(function)
+}
+
+// Helpers lists the functions that are not inlined, until the Item is lowered.
+func (j *Job) Helpers() []llvm.Value {
+	return slices.DeleteFunc(j.Module.Functions(), func(f llvm.Value) bool { return !f.HasAttribute(llvm.OnFunction, "noinline") || f.IsDeclaration() })
 }
 
 // open starts a function whose first parameters are the launch and the scratch.

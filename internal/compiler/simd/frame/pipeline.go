@@ -25,14 +25,18 @@ func MostBlocks(m llvm.Module) (blocks int) {
 	return blocks
 }
 
-// Optimise runs the passes that suit the size of the module's functions.
-func (j *Job) Optimise(passes []Pass) error {
-	blocks := MostBlocks(j.Module)
+// Pipeline lists the passes that suit a function of so many blocks.
+func Pipeline(passes []Pass, blocks int) string {
 	var names []string
 	for _, p := range passes {
 		if p.MostBlocks == 0 || blocks <= p.MostBlocks {
 			names = append(names, p.Name)
 		}
 	}
-	return j.Machine.RunPasses(j.Module, "globaldce,function("+strings.Join(names, ",")+")")
+	return strings.Join(names, ",")
+}
+
+// Optimise runs the passes that suit the size of the module's functions.
+func (j *Job) Optimise(passes []Pass) error {
+	return j.Machine.RunPasses(j.Module, "globaldce,function("+Pipeline(passes, MostBlocks(j.Module))+")")
 }

@@ -21,23 +21,15 @@ type importer struct {
 	err         error
 }
 
-// Import translates a function that has no switches or irreducible loops, and calls only intrinsics
-// and primitives. Vectors and aggregates become their scalar components.
+// Import translates a function that has no switches or irreducible loops, and calls only intrinsics,
+// primitives and helpers. Vectors and aggregates become their scalar components.
 func Import(m llvm.Module, function llvm.Value) (*Func, error) {
-	im := &importer{
-		Builder: Builder{Func: NewFunc(m)}, pointer: m.Context().Pointer(0),
-		components: map[llvm.Value][]*Value{}, first: map[llvm.Block]*Block{}, last: map[llvm.Block]*Block{},
-	}
-	for i, param := range function.Params() {
-		whole := im.New(Value{Op: Param, Type: im.scalar(param.Type()), Aux: int64(i)})
-		im.components[param] = []*Value{whole}
-	}
+	im := newImporter(m, function)
 	blocks := reachable(function.EntryBlock())
 	for _, block := range blocks {
 		im.first[block] = im.NewBlock()
 	}
 	im.Block = im.Blocks[0]
-	im.splitParams(function)
 	var phis []llvm.Value
 	for _, block := range blocks {
 		im.Block = im.first[block]
@@ -66,6 +58,19 @@ func Import(m llvm.Module, function llvm.Value) (*Func, error) {
 	}
 	im.Simplify()
 	return im.Func, nil
+}
+
+func newImporter(m llvm.Module, function llvm.Value) *importer {
+	im := &importer{
+		Builder: Builder{Func: NewFunc(m)}, pointer: m.Context().Pointer(0),
+		components: map[llvm.Value][]*Value{}, first: map[llvm.Block]*Block{}, last: map[llvm.Block]*Block{},
+	}
+	for i, param := range function.Params() {
+		whole := im.New(Value{Op: Param, Type: im.scalar(param.Type()), Aux: int64(i)})
+		im.components[param] = []*Value{whole}
+	}
+	im.splitParams(function)
+	return im
 }
 
 // reachable lists blocks so that definitions come before their uses.

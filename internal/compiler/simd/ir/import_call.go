@@ -46,6 +46,9 @@ func (im *importer) call(v llvm.Value) []*Value {
 	if name := frame.Primitive(v); name != "" {
 		return im.primitive(v, name)
 	}
+	if strings.HasPrefix(v.Callee().Name(), frame.HelperPrefix) {
+		return im.helper(v)
+	}
 	switch name := v.Callee().IntrinsicName(); name {
 	case "llvm.lifetime.start", "llvm.lifetime.end", "llvm.assume", "llvm.experimental.noalias.scope.decl",
 		"llvm.prefetch", "llvm.donothing", "llvm.sideeffect":

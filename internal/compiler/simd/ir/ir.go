@@ -31,6 +31,8 @@ const (
 	Intrinsic
 	// Sleef calls SLEEF's function Name.
 	Sleef
+	// Helper is result number Aux of the helper Name.
+	Helper
 	// Collective is the sub-group primitive Name.
 	Collective
 	// Barrier waits for the group.
@@ -283,7 +285,7 @@ func (v *Value) IsBarrier() bool { return v.Op == Barrier }
 
 // IsSlow reports whether the operation takes many cycles on any processor.
 func (v *Value) IsSlow() bool {
-	return frame.Divides(v.Op) || v.Op == llvm.FDiv || v.Op == llvm.FRem || v.Op == Sleef || v.Name == "llvm.sqrt"
+	return frame.Divides(v.Op) || v.Op == llvm.FDiv || v.Op == llvm.FRem || v.Op == Sleef || v.Op == Helper || v.Name == "llvm.sqrt"
 }
 
 // IsGlobalID reports whether the value is a work-item's global id, as Import writes it.

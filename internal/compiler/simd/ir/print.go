@@ -19,7 +19,7 @@ var opNames = map[Op]string{
 	llvm.CmpXchg: "cmpxchg", llvm.AtomicRMW: "atomicrmw",
 	PtrAdd: "ptradd", Intrinsic: "intrinsic", Sleef: "sleef", Collective: "collective", Barrier: "barrier", Expect: "expect",
 	Yield: "yield", Private: "private", LoadPrivate: "load.private", StorePrivate: "store.private", Spill: "spill",
-	Reload: "reload", Next: "next", Assume: "assume", LiveOut: "liveout",
+	Reload: "reload", Next: "next", Assume: "assume", LiveOut: "liveout", Helper: "helper",
 }
 
 // flagNames is in the order of the flags' bits.

@@ -55,6 +55,8 @@ func (e RefusalError) Error() string { return string(e) }
 type Kernel struct {
 	uniformity.Context
 	Func *ir.Func
+	// Helpers has the functions that it calls, by name.
+	Helpers map[string]*ir.HelperBody
 
 	// SubGroups says that the kernel asks about its sub-groups, and Yields that it has a Yield.
 	// Either ties the lanes to the sub-groups.

@@ -8,8 +8,14 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
 )
 
-// maxRecomputed bounds the vector operations that a region repeats to save a spill.
-const maxRecomputed = 3
+const (
+	// maxRecomputed bounds the vector operations that a region repeats to save a spill.
+	maxRecomputed = 3
+	// maxCopies bounds the regions that get a copy of one block.
+	maxCopies = 4
+	// freeBarriers is how many barriers a kernel may have before that bound applies.
+	freeBarriers = 16
+)
 
 // cutter copies regions out of a kernel.
 type cutter struct {
@@ -67,15 +73,10 @@ func cutAtBarriers(k *Kernel) {
 	if k.Coroutines || !k.Func.Has(ir.Barrier) {
 		return
 	}
-	for i := 0; i < len(k.Func.Blocks); i++ { //nolint:intrange // The list grows.
-		b := k.Func.Blocks[i]
-		if at := slices.IndexFunc(b.Values, (*ir.Value).IsBarrier); at >= 0 {
-			k.Func.SplitAfter(b, at)
-		}
+	c := &cutter{Kernel: k, starts: map[*ir.Block]*regionCopy{}, recomputeCosts: map[*ir.Value]int{}}
+	if barriers := c.endBlocksAtBarriers(); !k.Coroutines && barriers > freeBarriers && c.limitCopies() {
+		c.endBlocksAtBarriers()
 	}
-	k.Func.Analyse()
-	c := &cutter{Kernel: k, whole: k.AnalyseGroup(k.Func, k.Lanes), starts: map[*ir.Block]*regionCopy{}, recomputeCosts: map[*ir.Value]int{}}
-	k.Func.Each(func(v *ir.Value) { k.Coroutines = k.Coroutines || v.IsBarrier() && c.whole.Partial[v.Block.ID] })
 	if k.Coroutines {
 		return
 	}
@@ -87,6 +88,49 @@ func cutAtBarriers(k *Kernel) {
 	for c.spillNeeds() {
 	}
 	c.assignSlots()
+}
+
+// endBlocksAtBarriers also analyses the kernel, and counts the barriers.
+func (c *cutter) endBlocksAtBarriers() (barriers int) {
+	f := c.Func
+	for i := 0; i < len(f.Blocks); i++ { //nolint:intrange // The list grows.
+		b := f.Blocks[i]
+		if at := slices.IndexFunc(b.Values, (*ir.Value).IsBarrier); at >= 0 {
+			f.SplitAfter(b, at)
+			barriers++
+		}
+	}
+	f.Analyse()
+	c.whole = c.AnalyseGroup(f, c.Lanes)
+	f.Each(func(v *ir.Value) { c.Coroutines = c.Coroutines || v.IsBarrier() && c.whole.Partial[v.Block.ID] })
+	return barriers
+}
+
+// limitCopies puts a barrier where too many regions meet, and reports whether it has. A row of
+// conditional barriers would otherwise be copied into each of their regions. Where the whole group
+// comes or none of it, one more barrier changes nothing.
+func (c *cutter) limitCopies() (changed bool) {
+	// leaving holds, by block, the barriers' blocks whose regions go on to its successors.
+	leaving := make([][]*ir.Block, len(c.Func.Blocks))
+	for _, b := range c.Func.Blocks {
+		var regions []*ir.Block
+		for _, pred := range b.Preds {
+			for _, region := range leaving[pred.ID] {
+				if len(regions) <= maxCopies && !slices.Contains(regions, region) {
+					regions = append(regions, region)
+				}
+			}
+		}
+		if len(regions) > maxCopies && len(b.Succs) > 0 && !c.whole.Partial[b.ID] {
+			barrier := c.Func.New(ir.Value{Op: ir.Barrier})
+			b.Values, barrier.Block, changed = slices.Insert(b.Values, 0, barrier), b, true
+		}
+		if len(b.Preds) == 0 || slices.ContainsFunc(b.Values, (*ir.Value).IsBarrier) {
+			regions = []*ir.Block{b}
+		}
+		leaving[b.ID] = regions
+	}
+	return changed
 }
 
 func (c *cutter) regionAt(start *ir.Block) *regionCopy {

@@ -12,6 +12,8 @@ const (
 	maxParts = 16
 	// maxUnmaskedSize bounds the operations of an unmasked version, for the sake of compile time.
 	maxUnmaskedSize = 3000
+	// maxUnmaskedTotal does the same for all regions that have loops, and for all that have none.
+	maxUnmaskedTotal = 12000
 	// assumedWidth is the work-items in a row of the range.
 	assumedWidth = 512
 	// widerGain is how much less twice the vectors must cost to be chosen.
@@ -47,9 +49,14 @@ func planUnmaskedVersions(k *Kernel) {
 	if k.Coroutines {
 		return
 	}
-	for _, r := range k.Regions {
-		size := codeSize(r.Masked)
-		if r.Once || size > maxUnmaskedSize {
+	sizes, totals := make([]int, len(k.Regions)), map[bool]int{}
+	for i, r := range k.Regions {
+		sizes[i] = codeSize(r.Masked)
+		totals[len(r.Func.Loops) > 0] += sizes[i]
+	}
+	for i, r := range k.Regions {
+		mostParts := min(maxParts, maxUnmaskedSize/max(sizes[i], 1), maxUnmaskedTotal/max(totals[len(r.Func.Loops) > 0], 1))
+		if r.Once || mostParts == 0 {
 			continue
 		}
 		f := r.Masked.Func
@@ -57,7 +64,7 @@ func planUnmaskedVersions(k *Kernel) {
 		if guarded != nil {
 			f = guarded.WithLiveOuts()
 		}
-		r.Unmasked = k.bestInterleaving(f, size, r.Masked, guarded != nil)
+		r.Unmasked = k.bestInterleaving(f, mostParts, r.Masked, guarded != nil)
 		chosen := r.Unmasked.Interleaving
 		coversGroup := k.Extent[k.Order[0]]%chosen.Span() == 0 && k.Extent[k.Order[1]]%chosen.Rows == 0
 		switch {
@@ -82,7 +89,7 @@ func codeSize(m *cost.Model) (size int) {
 	return size
 }
 
-func (k *Kernel) bestInterleaving(f *ir.Func, size int, masked *cost.Model, guarded bool) *cost.Model {
+func (k *Kernel) bestInterleaving(f *ir.Func, mostParts int, masked *cost.Model, guarded bool) *cost.Model {
 	// Bounds tests in several dimensions usually fail at both ends of each row, and then for all the vectors.
 	edgeCycles := 0.0
 	if guarded && k.Extent[k.Order[1]] > 1 {
@@ -94,7 +101,7 @@ func (k *Kernel) bestInterleaving(f *ir.Func, size int, masked *cost.Model, guar
 		return best
 	}
 	least := cyclesOf(best)
-	for parts := 2; parts <= maxParts && parts*size <= maxUnmaskedSize; parts *= 2 {
+	for parts := 2; parts <= mostParts; parts *= 2 {
 		var winner *cost.Model
 		cheapest := least * widerGain
 		for rows := 1; rows <= parts; rows *= 2 {

@@ -36,7 +36,7 @@ func useOf(v *ir.Value, operand int) use {
 		if operand == 0 {
 			return propagates
 		}
-	case llvm.Freeze, ir.Sleef:
+	case llvm.Freeze, ir.Sleef, ir.Helper:
 	case ir.Intrinsic:
 		if _, isLLVMs := ir.Intrinsics[v.Name]; isLLVMs {
 			return propagates
