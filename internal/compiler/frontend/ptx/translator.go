@@ -40,7 +40,7 @@ func kindOf(name string) (kind, bool) {
 	}
 	bits, _ := strconv.Atoi(name[1:])
 	k := kind{name[0], bits}
-	return k, strings.Contains("busf", name[:1]) && slices.Contains([]int{8, 16, 32, 64}, bits) && k != kind{'f', 8}
+	return k, strings.ContainsAny(name[:1], "busf") && slices.Contains([]int{8, 16, 32, 64}, bits) && k != kind{'f', 8}
 }
 
 // register holds bits, whatever their type.

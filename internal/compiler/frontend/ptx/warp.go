@@ -91,7 +91,7 @@ var geometry = map[string]string{
 func (t *translator) specialRegister(name string) llvm.Value {
 	long := t.integer(64)
 	if vector, axis, found := strings.Cut(name, "."); found {
-		require(geometry[vector] != "" && len(axis) == 1 && strings.Contains("xyz", axis))
+		require(geometry[vector] != "" && len(axis) == 1 && strings.ContainsAny(axis, "xyz"))
 		return t.builtin(geometry[vector], long, t.word(uint64(axis[0]-'x')))
 	}
 	fromLane := func(bits int64) llvm.Value { return t.Binary(llvm.Shl, t.word(uint64(bits)), t.onWords("lane")) }
