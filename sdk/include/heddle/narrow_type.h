@@ -9,6 +9,8 @@ struct __align__(2) __H {
     template <class T, __heddle::if_arithmetic<int, T> = 0> __HEDDLE_BOTH __H(T value) : __x(__F::nearest(+value)) {}
     __HEDDLE_BOTH __H(float value) : __x(__F::nearest(value)) {}
     template <class = void> __HEDDLE_BOTH __H(const volatile __H &other) : __x(other.__x) {}
+    template <class = void> __HEDDLE_BOTH __H(const volatile __H_RAW &raw) : __x(raw.x) {}
+    template <class = void> __HEDDLE_BOTH __H(const volatile __H_RAW &&raw) : __x(raw.x) {}
     template <class = void> __HEDDLE_BOTH void operator=(__H other) volatile { __x = other.__x; }
 
     __HEDDLE_BOTH operator float() const { return __F::value(__x); }
