@@ -43,11 +43,12 @@ func (s *symbol) observed(c *call, frame unsafe.Pointer) (uintptr, error) {
 // A typedPointer is any pointer[T].
 type typedPointer interface{ item(i int) reflect.Value }
 
+// countName matches the argument that gives the length of a call's lists.
 var countName = regexp.MustCompile(`^(num|count)`)
 
 func (s *symbol) showArguments(frame unsafe.Pointer) string {
 	arguments := s.frameValue(frame)
-	parts := make([]string, arguments.NumField())
+	parts, count := make([]string, arguments.NumField()), arguments.FieldByNameFunc(countName.MatchString)
 	for i := range parts {
 		field, v := arguments.Type().Field(i), readable(arguments.Field(i))
 		parts[i] = field.Name + "=" + trace.Readable(func() string {
@@ -55,8 +56,8 @@ func (s *symbol) showArguments(frame unsafe.Pointer) string {
 			switch use := field.Tag.Get("use"); {
 			case use != "in" && use != "constPointer" || v.IsZero():
 				return s.show(v)
-			case i+1 < len(parts) && arguments.Field(i+1).CanUint() && countName.MatchString(arguments.Type().Field(i+1).Name):
-				return trace.List(int(arguments.Field(i+1).Uint()), func(j int) string { return s.show(p.item(j)) })
+			case use == "constPointer" && count.IsValid():
+				return trace.List(int(readable(count).Convert(reflect.TypeFor[int]()).Int()), func(j int) string { return s.show(p.item(j)) })
 			}
 			return "&" + s.show(p.item(0))
 		})
