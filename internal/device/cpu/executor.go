@@ -18,6 +18,7 @@ import (
 type executor struct {
 	*pool.Stream
 	pool      *pool.Pool
+	shared    *pool.Pool // the device's, which a real-time queue does not use
 	threads   uint64
 	unreserve func() // nil unless it has compute units of its own
 	// outputs has an entry for each unretired launch that prints, in order.
@@ -32,7 +33,7 @@ type output struct {
 
 // NewExecutor makes an executor.
 func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, error) {
-	e, workers := &executor{threads: uint64(d.info.ComputeUnits)}, d.pool
+	e, workers := &executor{shared: d.pool, threads: uint64(d.info.ComputeUnits)}, d.pool
 	var err error
 	if host, ok := options.Within.(*executor); ok {
 		workers, e.threads = host.pool, host.threads
@@ -79,7 +80,7 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	if command.Profile {
 		e.Observe(e.maxSpans(command), command.Count)
 	}
-	e.describe(command, e.outputs[first:], command.Profile)
+	e.describe(command, e.outputs[first:], command.Profile || e.pool != e.shared)
 	command.Ran = e.Stream.Submit(command.Awaited)
 	return e.Last(), nil
 }
@@ -120,7 +121,7 @@ func (e *executor) acquire(command *device.Command) error {
 }
 
 // describe puts a command on the stream, and returns the outputs that it did not take.
-func (e *executor) describe(command *device.Command, outputs []output, profiled bool) []output {
+func (e *executor) describe(command *device.Command, outputs []output, timed bool) []output {
 	switch command.Op {
 	case device.OpMarker:
 		e.Marker()
@@ -133,7 +134,7 @@ func (e *executor) describe(command *device.Command, outputs []output, profiled 
 			if i > 0 {
 				e.Then()
 			}
-			outputs = e.describe(&command.Batch.Commands[i], outputs, profiled)
+			outputs = e.describe(&command.Batch.Commands[i], outputs, timed)
 		}
 	case device.OpLaunch:
 		launch := &command.Launch
@@ -151,7 +152,7 @@ func (e *executor) describe(command *device.Command, outputs []output, profiled 
 		}
 		e.Launch(p.kernel, &record, launch.Args)
 		if p.quick != nil {
-			e.StartQuickly(p.quick.switchFor(profiled))
+			e.StartQuickly(p.quick.switchFor(timed))
 		}
 	}
 	return outputs

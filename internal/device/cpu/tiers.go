@@ -89,11 +89,11 @@ func (q *quickStart) successor() *plan {
 	return q.next
 }
 
-// switchFor says how a command's launch gets to the best code. A command whose time is measured
-// waits for that before it starts, since a tuner would choose by the time.
-func (q *quickStart) switchFor(profiled bool) pool.Switch {
+// switchFor says how a command's launch gets to the best code. A command that is profiled, or on a
+// real-time queue, waits for that before it starts: the application will rely on its time.
+func (q *quickStart) switchFor(timed bool) pool.Switch {
 	how := q.Switch
-	if profiled && !how.Forced {
+	if timed && !how.Forced {
 		how.Most = 0
 	}
 	return how
