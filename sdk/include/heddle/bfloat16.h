@@ -15,9 +15,9 @@ typedef struct __align__(4) __nv_bfloat162_raw { unsigned short x, y; } __nv_bfl
 #define __H_RAW __nv_bfloat16_raw
 #define __H2_RAW __nv_bfloat162_raw
 #ifdef __HEDDLE_HIP__
-#define __H2_CONVERSIONS __HEDDLE_BOTH operator float2() const { return make_float2(x, y); }
+#define __H2_MEMBERS __H x, y; __HEDDLE_BOTH operator float2() const { return make_float2(x, y); }
 #else
-#define __H2_CONVERSIONS
+#define __H2_MEMBERS __H x, y;
 #endif
 #define __F __heddle::bfloat16_format
 #define __NAME(before, after) before##bfloat16##after

@@ -21,11 +21,12 @@ typedef struct __align__(4) __half2_raw { unsigned short x, y; } __half2_raw;
 #define __H_RAW __half_raw
 #define __H2_RAW __half2_raw
 #if defined(__HEDDLE__) && defined(__HEDDLE_HIP__)
-#define __H2_CONVERSIONS                                                            \
+#define __H2_MEMBERS                                                               \
+    union { struct { __H x, y; }; _Float16_2 data; };                              \
     __HEDDLE_BOTH __half2(_Float16_2 v) { *this = __heddle::bits_as<__half2>(v); } \
     __HEDDLE_BOTH operator _Float16_2() const { return __heddle::bits_as<_Float16_2>(*this); }
 #else
-#define __H2_CONVERSIONS
+#define __H2_MEMBERS __H x, y;
 #endif
 #define __F __heddle::half_format
 #define __NAME(before, after) before##half##after

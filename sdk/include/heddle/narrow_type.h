@@ -1,5 +1,6 @@
 // A 16-bit floating-point type and its pair, with their functions. This file is included once for each:
 // __H and __H2 are the types, __F is the format, and __NAME puts the type's name between two words.
+// __H2_MEMBERS has the pair's x and y, and what only one language gives it.
 
 struct __align__(2) __H {
     unsigned short __x;
@@ -19,13 +20,12 @@ struct __align__(2) __H {
 };
 
 struct __align__(4) __H2 {
-    __H x, y;
+    __H2_MEMBERS
 
     __H2() = default;
     __HEDDLE_BOTH constexpr __H2(const __H &low, const __H &high) : x(low), y(high) {}
     __HEDDLE_BOTH __H2(const __H2_RAW &raw) { *this = __heddle::bits_as<__H2>(raw); }
     __HEDDLE_BOTH operator __H2_RAW() const { return __heddle::bits_as<__H2_RAW>(*this); }
-    __H2_CONVERSIONS
 };
 
 #define __BITS(bits) __heddle::bits_as<__H>((unsigned short)(bits))
@@ -76,7 +76,12 @@ __HEDDLE_BOTH __H2 __lowhigh2highlow(__H2 v) { return {v.y, v.x}; }
 #define __EACH3(pair, one) __HEDDLE_BOTH __H2 pair(__H2 a, __H2 b, __H2 c) { return {one(a.x, b.x, c.x), one(a.y, b.y, c.y)}; }
 
 __HEDDLE_BOTH bool __hisnan(__H h) { return (h.__x & 0x7fff) > (0x7fff >> __F::fraction << __F::fraction); }
+#ifdef __HEDDLE_HIP__
+__HEDDLE_BOTH bool __hisinf(__H h) { return (h.__x & 0x7fff) == (0x7fff >> __F::fraction << __F::fraction); }
+__EACH1(__hisinf2, __hisinf)
+#else
 __HEDDLE_BOTH int __hisinf(__H h) { return (h.__x & 0x7fff) != (0x7fff >> __F::fraction << __F::fraction) ? 0 : h.__x >> 15 ? -1 : 1; }
+#endif
 __HEDDLE_BOTH __H __hneg(__H h) { return __BITS(h.__x ^ 0x8000); }
 __HEDDLE_BOTH __H __habs(__H h) { return __BITS(h.__x & 0x7fff); }
 __HEDDLE_BOTH __H __heddle_saturate(__H h) { return float(h) > 1 ? __H(1.0f) : float(h) > 0 ? h : __BITS(0); }
@@ -176,7 +181,7 @@ __HEDDLE_SHUFFLES(__H) __HEDDLE_SHUFFLES(__H2)
 #undef __H2
 #undef __H_RAW
 #undef __H2_RAW
-#undef __H2_CONVERSIONS
+#undef __H2_MEMBERS
 #undef __F
 #undef __NAME
 #undef __SPLAT
