@@ -97,11 +97,12 @@ type profileReport profile.Summary
 func (r profileReport) print(w io.Writer) {
 	const mostCalls = 8
 	if len(r) == 0 {
-		fmt.Fprintln(w, "The program made no OpenCL call.")
+		fmt.Fprintln(w, "The program made no call of OpenCL, HIP or CUDA.")
 	}
 	printTotals(w, "kernel", "lanes", r[profile.Kernel], func(t *profile.Total) any { return t.Lanes })
 	printCounters(w, r[profile.Kernel], device.Cycles, device.Instructions, device.CacheMisses, device.BranchMisses, device.PageFaults)
 	printCounters(w, r[profile.Kernel], device.Registers, device.Occupancy)
+	printTrials(w, r[profile.Trial])
 	printTotals(w, "transfer", "size", r[profile.Transfer], func(t *profile.Total) any { return byteSize(t.Bytes) })
 	printTotals(w, "build", "cached", r[profile.Build], func(t *profile.Total) any { return t.Cached })
 	calls := r[profile.Call]
@@ -116,6 +117,18 @@ func printTotals(w io.Writer, heading, lastHeading string, totals []*profile.Tot
 	for _, t := range totals {
 		mean := t.Time / time.Duration(t.Count)
 		fmt.Fprintf(w, "%s\t%d\t%v\t%.1f%%\t%v\t%v\n", escaped(t.Name), t.Count, rounded(t.Time), 100*t.Share, rounded(mean), last(t))
+	}
+}
+
+func printTrials(w io.Writer, kernels []*profile.Total) {
+	if len(kernels) > 0 {
+		fmt.Fprint(w, "\ntried in\tschedule\ttime\t\n")
+	}
+	for _, kernel := range kernels {
+		for _, trial := range kernel.Trials {
+			outcome := map[bool]string{false: "dropped", true: "chosen"}[trial.Chosen]
+			fmt.Fprintf(w, "%s\t%s\t%.2fx\t%s\n", escaped(kernel.Name), escaped(trial.Schedule), trial.Ratio, outcome)
+		}
 	}
 }
 

@@ -85,6 +85,7 @@ type Schedule struct {
 	// DependentLaunch says that the launch may start before the one ahead of it ends, for which the
 	// code then waits by itself. It needs the capability of that name.
 	DependentLaunch bool
+	Deviations      Deviations
 }
 
 // SingleItem is the size of a work-group of one work-item. As a TypicalSize, it asks for code that

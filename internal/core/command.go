@@ -17,10 +17,11 @@ type Command struct {
 	queue *Queue
 	work  device.Command
 	// onHost, if not nil, runs on a goroutine once the work, then a marker, has ended.
-	onHost func() error
-	bytes  []byte          // the argument block or the fill pattern
-	kernel *abi.Kernel     // of a launch
-	checks *checker.Launch // of a launch on a device that checks
+	onHost   func() error
+	bytes    []byte          // the argument block or the fill pattern
+	prepared device.Kernel   // of a launch that has its code
+	kernel   *abi.Kernel     // of a launch
+	checks   *checker.Launch // of a launch on a device that checks
 
 	// The command holds a reference to each of these.
 	uses      useList

@@ -77,6 +77,10 @@ func (b *CommandBuffer) newStep(c *Command) (*step, error) {
 	if err == nil && (c.onHost != nil && c.kernel == nil || c.snapshot != nil) {
 		err = fmt.Errorf("%w: a command-buffer cannot hold a replay or a host call", ErrUnsupported)
 	}
+	if launch := &c.work.Launch; err == nil && launch.Timer != nil { // Its code may be on trial.
+		launch.Timer, launch.Repeats = nil, true
+		err = c.prepared.Prepare(launch)
+	}
 	if err != nil {
 		c.Discard()
 		return nil, err

@@ -137,7 +137,7 @@ func (t *enqueueTree) launch(r *treeCommand, target *kernelTarget, launch device
 	first := uint64(copy(t.shared.Records[:], r.captures))
 	t.shared.Used, t.shared.Limit = first, min(first+abi.EnqueueTreeRecordBytes-t.heldBytes, abi.EnqueueTreeRecordBytes)
 	command := device.Command{Op: device.OpLaunch, Launch: launch, Profile: r.Event != 0}
-	command.Launch.EnqueueTree = t.address()
+	command.Launch.EnqueueTree, command.Launch.Repeats = t.address(), true // Nothing here times a trial.
 	run := func() error {
 		if err := target.Prepare(&command.Launch); err != nil {
 			return err

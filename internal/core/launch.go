@@ -136,6 +136,7 @@ func (b *launchBuilder) finish() error {
 		runAsEnqueueTree(c, t)
 		return nil
 	}
+	c.prepared = t.Kernel
 	return t.Prepare(launch)
 }
 

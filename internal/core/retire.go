@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"time"
 
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/profile"
@@ -58,6 +59,9 @@ func (s *scheduler) retire(n *node) {
 		n.event.setStatus(Running)
 		go s.runOnHost(n)
 		return
+	}
+	if timer := n.work.Launch.Timer; timer != nil && n.err == nil && outcome.End != 0 {
+		timer.Record(time.Duration(outcome.End - outcome.Start))
 	}
 	if profile.On {
 		recordGroups(n, outcome.Spans)

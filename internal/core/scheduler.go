@@ -167,6 +167,7 @@ func (s *scheduler) submit(n *node) {
 	if profile.On {
 		n.work.Profile, n.work.Count = true, true
 	}
+	n.work.Profile = n.work.Profile || n.work.Launch.Timer != nil
 	ticket, err := stream.executor.Submit(&n.work)
 	if err != nil {
 		n.err = err

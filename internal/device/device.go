@@ -7,6 +7,7 @@ package device
 
 import (
 	"errors"
+	"time"
 
 	"github.com/heddle-cl/heddle/internal/build"
 )
@@ -180,6 +181,13 @@ type Launch struct {
 	Concurrent bool
 	// EnqueueTree is the address of an abi.EnqueueTree, for a kernel with UsesEnqueue.
 	EnqueueTree uint64
+	// Repeats says that the launch will be submitted many times, so that it must not try out code.
+	Repeats bool
 	// Code is the device's own; Kernel.Prepare sets it.
 	Code any
+	// Timer, if Kernel.Prepare sets it, wants to know how long the launch ran.
+	Timer Timer
 }
+
+// Timer takes the time of a launch that has succeeded. It must not wait or call the core.
+type Timer interface{ Record(took time.Duration) }

@@ -33,6 +33,7 @@ const (
 	Kernel   Category = "kernel"
 	Transfer Category = "transfer"
 	Marker   Category = "marker"
+	Trial    Category = "trial"  // the end of a schedule's trial
 	Groups   Category = "groups" // one worker's part of a kernel
 )
 
@@ -64,6 +65,15 @@ type Details struct {
 	Groups []uint64 `json:"groups,omitempty"`
 	// Counters holds the performance counters that the machine offers.
 	Counters map[string]uint64 `json:"counters,omitempty"`
+	Trial    *TrialResult      `json:"trial,omitempty"`
+}
+
+// TrialResult says how a schedule did against the best one before it.
+type TrialResult struct {
+	Schedule string `json:"schedule"`
+	// Ratio is its time over the other's.
+	Ratio  float64 `json:"ratio"`
+	Chosen bool    `json:"chosen"`
 }
 
 // event is a record of the trace format. Its times are microseconds.

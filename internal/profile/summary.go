@@ -28,6 +28,7 @@ type Total struct {
 	// Counters holds the sum of each performance counter that the machine offers, and the
 	// largest of a GPU's registers and occupancy.
 	Counters map[string]uint64 `json:"counters,omitempty"`
+	Trials   []TrialResult     `json:"trials,omitempty"`
 }
 
 // Summary holds each category's totals, the longest first.
@@ -72,6 +73,9 @@ func (t *Total) add(e *event) {
 		} else {
 			t.Counters[name] += count
 		}
+	}
+	if e.Args.Trial != nil {
+		t.Trials = append(t.Trials, *e.Args.Trial)
 	}
 	if e.Args.Cached {
 		t.Cached++

@@ -4,6 +4,8 @@
 // To add one, add a row below and run `go test ./internal/settings -update`.
 package settings
 
+import "github.com/heddle-cl/heddle/internal/abi"
+
 // The settings, in the order of their documentation.
 var (
 	Cache = boolean("HEDDLE_CACHE", true,
@@ -49,6 +51,13 @@ var (
 		"When CPU kernels are compiled for their integer arguments. auto does it in the background once launches repeat; eager does it before the first.")
 	CPUTiers = choice("HEDDLE_CPU_TIERS", []string{"on", "off", "quick", "switch"},
 		"Whether a new CPU kernel starts in quick code while its best code is compiled. To find a fault, quick uses no other code, and switch changes code in the middle of a launch.")
+	Schedule = define(Info{
+		Name: "HEDDLE_SCHEDULE", Values: "measured, model, or deviations with commas", Default: "measured",
+		Help: "How a hot kernel's code is arranged. measured times a few schedules on its launches; model keeps the compiler's choice. docs/variants.md lists the deviations, which every kernel then gets.",
+	}, "measured", func(raw string) (string, bool) {
+		_, err := abi.ParseDeviations(raw)
+		return raw, err == nil || raw == "measured"
+	})
 	CPUMemory = size("HEDDLE_CPU_MEMORY", "0",
 		"Lower the memory that the CPU device reports, for programs that size their work by it. 0 leaves it; the least is 256M.")
 	CPULocalMemory = size("HEDDLE_CPU_LOCAL_MEMORY", "256K",

@@ -42,6 +42,7 @@ type Cache[C any] struct {
 	compiler   Compiler[C]
 	mode       Mode
 	background *Background
+	tuning     Tuning
 
 	mu      sync.Mutex
 	general []*Variant[C]
@@ -50,6 +51,7 @@ type Cache[C any] struct {
 	// profiles has the keys of Wanted.Special.
 	profiles    map[Key]*profile
 	specialised map[Key]*pending[C]
+	searches    map[Subject]*search[C]
 }
 
 // usage counts launches and their work-items.
@@ -92,12 +94,18 @@ func (c *Cache[C]) Choose(wanted *Wanted, launch *device.Launch) (v *Variant[C],
 	defer c.mu.Unlock()
 	items := launch.Global[0] * launch.Global[1] * launch.Global[2]
 	c.takeUpgrades()
-	v, final, err = c.chooseGeneral(&wanted.General, items, wanted.MayStartQuickly)
-	final = final && v.Upgrade == nil
+	wanted.General.Deviations, _ = schedule()
+	wanted.Special.Deviations = wanted.General.Deviations
+	wanted.MaySpecialise = wanted.MaySpecialise && !wanted.General.Deviations.Has(abi.Unspecialised)
+	general, final, err := c.chooseGeneral(&wanted.General, items, wanted.MayStartQuickly)
+	final = final && general.Upgrade == nil
 	if !final || !wanted.MaySpecialise {
-		return v, final, err
+		return general, final, err
 	}
-	v, final = c.specialise(v, &wanted.Special, launch, items)
+	v, final = c.specialise(general, &wanted.Special, launch, items)
+	if final {
+		v, final = c.measure(v, general, launch, items)
+	}
 	return v, final, nil
 }
 

@@ -59,7 +59,7 @@ func (p *profile) observe(kernel *abi.Kernel, launch *device.Launch, items uint6
 		p.updateKey()
 	}
 	// Sizes are hints, so the first ones serve for all later launches.
-	if p.key.Disjoint && p.key.Privatise == (abi.AtomicBuffers{}) {
+	if p.key.Disjoint && !p.key.Deviations.Has(abi.NoPrivatisation) && p.key.Privatise == (abi.AtomicBuffers{}) {
 		p.key.Privatise = atomicBuffers(kernel, launch)
 	}
 	p.add(items)

@@ -7,7 +7,11 @@
 // A Cache's lock is held during calls of its Compiler, other than those in the background.
 package variant
 
-import "github.com/heddle-cl/heddle/internal/abi"
+import (
+	"crypto/sha256"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+)
 
 // Key tells the variants of one kernel apart.
 type Key struct {
@@ -19,6 +23,8 @@ type Key struct {
 type Variant[C any] struct {
 	Key  Key
 	Code C
+	// Digest identifies the machine code.
+	Digest Digest
 	// OneAtATime says that the code is not vectorised because its TypicalSize is abi.SingleItem,
 	// so that it is too slow to stand in for another variant.
 	OneAtATime bool
@@ -27,6 +33,9 @@ type Variant[C any] struct {
 	// Upgrade is set if the code is quick code, which stands in for the best code of the Key.
 	Upgrade *Upgrade[C]
 }
+
+// Digest is a hash of machine code.
+type Digest = [sha256.Size]byte
 
 // Compiler makes the variants of one kernel on one device.
 type Compiler[C any] interface {

@@ -53,7 +53,16 @@ func newJob(m llvm.Module, item llvm.Value, request *abi.Generate) (*frame.Job, 
 	machine.Adopt(m)
 	arch, _, _ := strings.Cut(request.Target.Triple, "-")
 	return &frame.Job{
-		Generate: *request, Machine: machine, Instructions: instructionsByArch[arch],
+		Generate: deviated(*request), Machine: machine, Instructions: instructionsByArch[arch],
 		Module: m, Item: item, Params: item.ValueType().Params(),
 	}, nil
+}
+
+// deviated applies the deviations that other parts of a request can express.
+func deviated(r abi.Generate) abi.Generate {
+	if r.Schedule.Deviations.Has(abi.OtherGathers) && r.Target.Gather != 0 {
+		r.Target.FastGather = !r.Target.FastGather
+	}
+	r.Schedule.Scalar = r.Schedule.Scalar || r.Schedule.Deviations.Has(abi.OneLane)
+	return r
 }

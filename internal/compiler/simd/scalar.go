@@ -63,9 +63,10 @@ func lowerScalar(l *lowering) error {
 	return job.Machine.RunPasses(job.Module, scalarCleanup)
 }
 
-// vectoriseLoops serves a launch that has too few work-items to fill the lanes.
+// vectoriseLoops serves a launch that has too few work-items to fill the lanes, or that timing may find better off so.
 func vectoriseLoops(l *lowering) error {
-	if l.Schedule.TypicalSize != abi.SingleItem || l.Schedule.Scalar || l.Kernel.Debug {
+	few := l.Schedule.TypicalSize == abi.SingleItem && !l.Schedule.Scalar
+	if !few && !l.Schedule.Deviations.Has(abi.OneLane) || l.Kernel.Debug {
 		return nil
 	}
 	return l.Machine.RunPasses(l.Module, loopPasses)

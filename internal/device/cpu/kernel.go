@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"strconv"
 	"sync"
@@ -26,6 +27,19 @@ var (
 	// background admits one compilation at a time, to leave the cores to kernels.
 	background = variant.NewBackground(1)
 )
+
+// deviationsFor lists those worth a trial, the likeliest first.
+func deviationsFor(k *abi.Kernel) []abi.Deviations {
+	deviations := []abi.Deviations{
+		abi.HalfInterleaving, abi.DoubleInterleaving, abi.OtherLoopForm, abi.OtherGathers, abi.OtherArrangement, abi.QuarterInterleaving,
+		abi.Unspecialised, abi.NoPrefetch, abi.OtherDimension, abi.NoPrivatisation,
+	}
+	// Work-items that meet may count on lock step, and such a program must not change its results as it warms up.
+	if !k.Uses.Has(abi.UsesCollectives | abi.UsesAtomics) {
+		deviations = append(deviations, abi.OneLane)
+	}
+	return deviations
+}
 
 // kernel is one entry point of a program.
 type kernel struct {
@@ -113,6 +127,7 @@ func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant
 	}
 	v := &variant.Variant[code]{
 		Key:        key,
+		Digest:     sha256.Sum256(generated.CPU.Object),
 		Code:       code{generated.CPU, entry, generated.Strings},
 		OneAtATime: generated.CPU.Lanes == 1 && key.TypicalSize == abi.SingleItem,
 		Large:      len(generated.CPU.Object) > largeCodeBytes,

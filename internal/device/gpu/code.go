@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -70,7 +71,7 @@ func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant
 		return nil, err
 	}
 	c.strings = generated.Strings
-	return &variant.Variant[*code]{Key: key, Code: c}, nil
+	return &variant.Variant[*code]{Key: key, Code: c, Digest: sha256.Sum256(generated.GPU.Text)}, nil
 }
 
 func (p *program) assemble(k *abi.Kernel, key variant.Key, generated abi.GPUCode) (*code, error) {

@@ -18,6 +18,9 @@ const maxRanges = 64
 // background admits several compilations at a time, since a GPU leaves the host's cores idle.
 var background = variant.NewBackground(8)
 
+// deviations lists those worth a trial, the likeliest first.
+var deviations = []abi.Deviations{abi.Unspecialised, abi.NoCoarseningInX, abi.NoCoarseningInY, abi.NoUnrolling, abi.NoPrivatisation}
+
 // kernel is one entry point of a program.
 type kernel struct {
 	*abi.Kernel
@@ -49,6 +52,7 @@ type choice struct {
 func newKernel(p *program, description *abi.Kernel) *kernel {
 	k := &kernel{Kernel: description, program: p, mode: variant.Mode(settings.GPUSpecialise.Get()), ranges: map[launchKey]*choice{}}
 	k.variants = variant.NewCache(description, k, k.mode, background)
+	k.variants.Measure(variant.Tuning{Binary: p.executable, Processor: p.device.info.Name, Deviations: deviations})
 	return k
 }
 

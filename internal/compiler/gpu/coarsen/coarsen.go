@@ -37,7 +37,7 @@ func (p *Plan) rows() uint32 { return p.Code.Coarsening[1] }
 // ChooseFactor coarsens a short kernel in x. Starting its work-groups would otherwise take as long
 // as running them, and too few loads would be in flight to fill the bus.
 func (p *Plan) ChooseFactor() {
-	if p.Kernel.Uses.Has(abi.UsesGroups) || p.rows() > 1 || p.Schedule.MaxCoarsening[0] <= 1 {
+	if p.Kernel.Uses.Has(abi.UsesGroups) || p.rows() > 1 || p.Schedule.MaxCoarsening[0] <= 1 || p.Schedule.Deviations.Has(abi.NoCoarseningInX) {
 		return
 	}
 	item := analysis.Summarise(p.Item())

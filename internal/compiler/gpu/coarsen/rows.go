@@ -38,7 +38,7 @@ func ChooseRows(compile func(rows uint32) (*Plan, error)) (*Plan, error) {
 
 func (p *Plan) mayBeStencil() bool {
 	costs := &p.Target.SIMTCosts
-	return p.Schedule.MaxCoarsening[1] > 1 && !p.Kernel.Uses.Has(abi.UsesGroups) &&
+	return p.Schedule.MaxCoarsening[1] > 1 && !p.Schedule.Deviations.Has(abi.NoCoarseningInY) && !p.Kernel.Uses.Has(abi.UsesGroups) &&
 		p.work.straight && p.work.loads >= costs.StencilLoads && p.work.size <= costs.LargestStencil
 }
 

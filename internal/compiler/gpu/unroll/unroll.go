@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/analysis"
 	"github.com/heddle-cl/heddle/internal/compiler/gpu"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -38,7 +39,9 @@ func Run(u *gpu.Unit) error {
 		}
 		branches = shortLoops(u)
 	}
-	hintLongLoops(u)
+	if !u.Schedule.Deviations.Has(abi.NoUnrolling) {
+		hintLongLoops(u)
+	}
 	return nil
 }
 

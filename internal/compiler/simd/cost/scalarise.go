@@ -3,6 +3,7 @@ package cost
 import (
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/access"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
@@ -40,7 +41,8 @@ func (m *Model) chooseScalarisedLoops() {
 			continue
 		}
 		cycles := (scalar.scopeCost(s) + exitCycles) * activeShare * float64(m.Interleaving.Lanes)
-		if cycles*float64(m.Interleaving.Parts()) < m.scopeCost(s) || retriesSwap(l) {
+		seemsFaster := cycles*float64(m.Interleaving.Parts()) < m.scopeCost(s)
+		if seemsFaster != m.Job.Schedule.Deviations.Has(abi.OtherLoopForm) || retriesSwap(l) {
 			m.scalarised[s] = cycles
 		}
 	}

@@ -3,6 +3,7 @@ package emit
 import (
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/access"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
@@ -77,7 +78,7 @@ func (e memory) moveDense(t transfer, first llvm.Value, stride int64) []llvm.Val
 func (e memory) prefetch(t transfer, first llvm.Value, stride int64) {
 	v, k := t.members[0], e.kernel
 	shortRows := v.Block.Loop == nil && (k.Job.FixedSize() && k.Extent[k.Order[1]] > 1 || k.Extent[k.Order[2]] > 1)
-	if e.a.Fallback || v.Is(ir.InLocal) || !shortRows && (t.mask.IsNil() || t.stores()) {
+	if e.a.Fallback || k.Job.Schedule.Deviations.Has(abi.NoPrefetch) || v.Is(ir.InLocal) || !shortRows && (t.mask.IsNil() || t.stores()) {
 		return
 	}
 	if stride > 0 && int64(t.part.column*e.Lanes)*stride%e.Target.Costs.CacheLineBytes == 0 {

@@ -39,10 +39,18 @@ func chooseLanes(k *Kernel) {
 	if k.Extent[1]*k.Extent[2] > 1 {
 		closed = k.Func.WithLiveOuts()
 	}
+	k.Order, k.Lanes = k.bestLanes(closed, -1)
+	if k.Job.Schedule.Deviations.Has(abi.OtherDimension) && closed != nil {
+		k.Order, k.Lanes = k.bestLanes(closed, k.Order[0])
+	}
+}
+
+// bestLanes leaves out one dimension, or with -1 none. Closed is nil if there is no choice.
+func (k *Kernel) bestLanes(closed *ir.Func, excluded int) (order [3]int, lanes int) {
 	bestOrder, bestLanes, leastCycles, fewestGathers := k.Order, k.Lanes, 0.0, 0.0
 	for i, order := range [][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}} {
 		extent := k.Extent[order[0]]
-		if i > 0 && extent == 1 {
+		if i > 0 && extent == 1 || i == excluded {
 			continue
 		}
 		k.Order, k.Lanes = order, k.Job.Target.Lanes()
@@ -50,15 +58,15 @@ func chooseLanes(k *Kernel) {
 			k.Lanes /= 2
 		}
 		if closed == nil {
-			return
+			return k.Order, k.Lanes
 		}
 		busy := float64(extent) / float64(round.Up(int64(extent), int64(k.Lanes)))
 		model := k.model(closed, k.narrowest(true))
 		cycles, gathers := model.Cycles()/busy, model.Gathers()
 		// The model knows too little of the caches to trade contiguous accesses for gathers.
-		if i == 0 || cycles < otherDimensionGain*leastCycles && (gathers <= fewestGathers || k.Extent[bestOrder[0]] < k.Lanes) {
+		if leastCycles == 0 || cycles < otherDimensionGain*leastCycles && (gathers <= fewestGathers || k.Extent[bestOrder[0]] < k.Lanes) {
 			bestOrder, bestLanes, leastCycles, fewestGathers = order, k.Lanes, cycles, gathers
 		}
 	}
-	k.Order, k.Lanes = bestOrder, bestLanes
+	return bestOrder, bestLanes
 }

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/access"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/cost"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
@@ -64,7 +65,7 @@ func planUnmaskedVersions(k *Kernel) {
 		if guarded != nil {
 			f = guarded.WithLiveOuts()
 		}
-		r.Unmasked = k.bestInterleaving(f, mostParts, r.Masked, guarded != nil)
+		r.Unmasked = k.deviate(k.bestInterleaving(f, mostParts, r.Masked, guarded != nil), f, mostParts)
 		chosen := r.Unmasked.Interleaving
 		coversGroup := k.Extent[k.Order[0]]%chosen.Span() == 0 && k.Extent[k.Order[1]]%chosen.Rows == 0
 		switch {
@@ -120,6 +121,52 @@ func (k *Kernel) bestInterleaving(f *ir.Func, mostParts int, masked *cost.Model,
 		best, least = winner, cheapest
 	}
 	return best
+}
+
+// deviate changes the model's interleaving as the schedule asks, as far as groups and the code's size allow.
+func (k *Kernel) deviate(chosen *cost.Model, f *ir.Func, mostParts int) *cost.Model {
+	wanted, i := k.Job.Schedule.Deviations, chosen.Interleaving
+	widen := func(inRows bool) bool {
+		switch {
+		case inRows && k.fits(2*i.Rows, k.Order[1]):
+			i.Rows *= 2
+		case !inRows && k.fits(2*i.Span(), k.Order[0]):
+			i.Across *= 2
+		default:
+			return false
+		}
+		return true
+	}
+	narrow := func() {
+		if i.Rows > i.Across {
+			i.Rows /= 2
+		} else {
+			i.Across = max(i.Across/2, 1)
+		}
+	}
+	if wanted.Has(abi.HalfInterleaving) {
+		narrow()
+	}
+	if wanted.Has(abi.QuarterInterleaving) {
+		narrow()
+		narrow()
+	}
+	if wanted.Has(abi.DoubleInterleaving) && i.Parts() < maxParts && i.Parts() <= mostParts {
+		_ = widen(i.Rows > i.Across) || widen(i.Rows <= i.Across)
+	}
+	if wanted.Has(abi.OtherArrangement) {
+		toRows := i.Rows == 1
+		for moves := 0; moves < 2 && toRows && i.Across > 1 && widen(true); moves++ {
+			i.Across /= 2
+		}
+		for !toRows && i.Rows > 1 && widen(false) {
+			i.Rows /= 2
+		}
+	}
+	if i == chosen.Interleaving || k.SubGroups {
+		return chosen
+	}
+	return k.model(f, i)
 }
 
 // fits reports whether groups are mostly whole runs of n work-items along a dimension.
