@@ -80,7 +80,7 @@ func launch(step job.Step) string {
 	for _, arg := range step.Args {
 		switch {
 		case arg.Value != nil:
-			args += fmt.Sprintf(", Value{%s}", strings.ReplaceAll(strings.Trim(fmt.Sprint(arg.Value), "[]"), " ", ", "))
+			args += fmt.Sprintf(", Value{%s}", strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", arg.Value), "[]"), " ", ", "))
 		case arg.Local != 0:
 			shared = arg.Local
 		default:

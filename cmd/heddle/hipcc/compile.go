@@ -115,12 +115,12 @@ func (d *driver) offload(path string, goal offload.Goal, output string, flags []
 	}
 	source.Flags = slices.Concat(system, source.Flags, searchPath("CPATH", "-I"), searchPath("CPLUS_INCLUDE_PATH", "-isystem"))
 	source.HostFlags = slices.Concat(source.HostFlags, flags)
-	switch {
-	case goal == offload.DeviceImage:
+	switch goal {
+	case offload.DeviceImage:
 		source.Product = protocol.DeviceImage
-	case goal == offload.Preprocess:
+	case offload.Preprocess:
 		source.Product, source.HostFlags = protocol.HostOnly, append(source.HostFlags, "-o", output)
-	case goal == offload.Rules:
+	case offload.Rules:
 		source.Product, source.HostFlags = protocol.HostOnly, append(source.HostFlags, "-o", os.DevNull)
 	}
 	if d.Verbose { // CMake reads the default architecture from this line.
