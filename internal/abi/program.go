@@ -162,3 +162,7 @@ const (
 
 // Has reports whether any of the given features is used.
 func (u Uses) Has(features Uses) bool { return u&features != 0 }
+
+// MayShareWithHost reports whether the host or another GPU may use the kernel's memory while it runs.
+// That holds for the kernels of HIP and CUDA, which are the ones with lock step.
+func (k *Kernel) MayShareWithHost() bool { return k.LockStep }

@@ -103,6 +103,17 @@ func TestAFileOfDeviceFunctionsAlone(t *testing.T) {
 	expect(t, withCompilers(t, folder, "nvcc -rdc=true -DUSE_CUDA main.cpp scale.cu functions.cu variables.cu; ./a.out"), projectResult)
 }
 
+func TestScopesOnTheGPU(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	write(t, folder, "scopes.cu", `__global__ void k(int *p) {
+		__threadfence(); p[3] = atomicOr(p, 2); __threadfence_system(); p[4] = atomicMax_system(p + 1, 3); p[5] = atomicCAS_system(p + 2, 4, 5);
+		p[6] = atomicAdd_system((float *)p + 7, 1); p[8] = atomicAdd_system((double *)p + 5, 1);
+	}`)
+	ptx := run(t, folder, nil, heddle, "build", "scopes.cu", "--emit", "ptx")
+	expect(t, ptx, `(?s)sc\.gpu;.*atom\.global\.or.*sc\.sys;.*\.sys\S*\.max.*\.sys\S*\.cas.*\.sys\S*\.add\.f32.*\.sys\S*\.add\.f64`)
+}
+
 func TestHostCode(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()

@@ -7,9 +7,9 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
 
-// lowerAtomics gives each atomic operation and fence one of two scopes: the block or the GPU.
+// lowerAtomics gives each atomic operation and fence a scope: the block, the GPU or the system.
 //
-// The GPU's scope stands for all wider ones, which is sound as long as the device offers no memory
+// In OpenCL the GPU's scope stands for all wider ones, which is sound as long as the device offers no memory
 // that the host or another device may update atomically while a kernel runs. The block's serves
 // shared memory, which no other block sees; order passes on from there to wider scopes, since
 // causality in PTX's memory model is transitive.
@@ -18,7 +18,7 @@ import (
 // which PTX defines as a release pattern before and an acquire pattern after.
 func (u *Unit) lowerAtomics() {
 	context := u.Module.Context()
-	block, device := context.Scope("block"), context.Scope("device")
+	block, device, system := context.Scope("block"), context.Scope("device"), context.Scope("")
 	narrow := map[llvm.Scope]bool{}
 	for _, name := range []string{"singlethread", "subgroup", "workgroup"} {
 		narrow[context.Scope(name)] = true
@@ -33,6 +33,8 @@ func (u *Unit) lowerAtomics() {
 		op, scope := instruction.Opcode(), device
 		if narrow[instruction.Scope()] || u.accessesShared(instruction) {
 			scope = block
+		} else if instruction.Scope() == system && u.Kernel.MayShareWithHost() {
+			scope = system
 		}
 		instruction.SetScope(scope)
 		if op != llvm.AtomicRMW && op != llvm.CmpXchg {
@@ -51,9 +53,40 @@ func (u *Unit) lowerAtomics() {
 		}
 		if op == llvm.AtomicRMW && instruction.AtomicOp() == llvm.AtomicFAdd && instruction.Type().IsSingle() &&
 			!u.accessesShared(instruction) && !instruction.MayFlush() {
-			u.keepSubnormals(instruction, scope == block)
+			u.keepSubnormals(instruction, map[llvm.Scope]string{block: "cta", device: "gpu", system: "sys"}[scope])
+		} else if op == llvm.AtomicRMW && scope == system {
+			u.keepSystemScope(instruction)
 		}
 	}
+}
+
+// nativeUpdates has PTX's name for each update, up to the width of its type.
+var nativeUpdates = map[llvm.AtomicOp]string{
+	llvm.AtomicXchg: "exch.b", llvm.AtomicAnd: "and.b", llvm.AtomicOr: "or.b", llvm.AtomicXor: "xor.b", llvm.AtomicAdd: "add.u", llvm.AtomicSub: "add.u",
+	llvm.AtomicMin: "min.s", llvm.AtomicMax: "max.s", llvm.AtomicUMin: "min.u", llvm.AtomicUMax: "max.u", llvm.AtomicFAdd: "add.f",
+}
+
+// keepSystemScope spells out an update that PTX has, since LLVM would give it the GPU's scope. The others
+// become loops that compare and exchange, which keep theirs.
+func (u *Unit) keepSystemScope(update llvm.Value) {
+	address, operand := update.Operand(0), update.Operand(1)
+	name, bits := nativeUpdates[update.AtomicOp()], 8*u.Module.SizeOf(update.Type())
+	if name == "" || bits != 32 && bits != 64 {
+		return
+	}
+	u.Before(update)
+	if update.AtomicOp() == llvm.AtomicSub {
+		operand = u.Binary(llvm.Sub, llvm.Zero(operand.Type()), operand)
+	}
+	space, register := "", "r"
+	if address.Type().AddressSpace() == u.Target.Spaces.Global {
+		space = ".global"
+	}
+	if bits == 64 {
+		register = "l"
+	}
+	text := fmt.Sprintf("atom.relaxed.sys%s.%s%d $0, [$1], $2;", space, name, bits)
+	gpu.Replace(update, u.AssemblyWithEffects(update.Type(), text, "="+register+",l,"+register, address, operand))
 }
 
 // lowerWideAccess turns a relaxed load or store of 128 bits, which only the newest PTX has, into a volatile one of a vector.
@@ -97,11 +130,8 @@ SMALL:
 DONE:
 	}`
 
-func (u *Unit) keepSubnormals(add llvm.Value, inBlock bool) {
-	address, qualifiers := add.Operand(0), "gpu"
-	if inBlock {
-		qualifiers = "cta"
-	}
+func (u *Unit) keepSubnormals(add llvm.Value, scope string) {
+	address, qualifiers := add.Operand(0), scope
 	if address.Type().AddressSpace() == u.Target.Spaces.Global {
 		qualifiers += ".global"
 	}
