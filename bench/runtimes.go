@@ -35,8 +35,9 @@ var widths = map[string][]string{
 	"avx512": {"HEDDLE_CPU_WIDTH=avx512", "POCL_KERNELLIB_NAME=avx512", "CL_CONFIG_CPU_TARGET_ARCH=skx"},
 }
 
-// checks holds the settings with which Heddle and Oclgrind look for the same mistakes.
-var checks = map[string][]string{
+// modes holds Heddle's other ways to run. With the checks, Oclgrind looks for the same mistakes.
+var modes = map[string][]string{
+	"model":  {"HEDDLE_SCHEDULE=model"},
 	"bounds": {"HEDDLE_CHECK=bounds"},
 	"check":  {"HEDDLE_CHECK=all", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1"},
 }
@@ -52,8 +53,8 @@ var oneThread = []string{"HEDDLE_CPU_THREADS=1", "POCL_CPU_MAX_CU_COUNT=1", "DPC
 func findICD(spec, width, folder string) (icd, error) {
 	name, library, _ := strings.Cut(spec, "=")
 	kind, ownWidth, _ := strings.Cut(name, "@")
-	checking := checks[ownWidth]
-	if checking == nil && ownWidth != viaSPIRV {
+	mode := modes[ownWidth]
+	if mode == nil && ownWidth != viaSPIRV {
 		width = cmp.Or(ownWidth, width)
 	}
 	forced, ok := widths[width]
@@ -80,7 +81,7 @@ func findICD(spec, width, folder string) (icd, error) {
 		return icd{}, err
 	}
 	env := append(cacheSettings(filepath.Join(folder, "cache")), "OCL_ICD_VENDORS="+vendors+"/", "OCL_ICD_FILENAMES=")
-	found := icd{name: name, env: slices.Concat(env, forced, checking)}
+	found := icd{name: name, env: slices.Concat(env, forced, mode)}
 	if folder := filepath.Join(filepath.Dir(library), ".."); kind == "intel" && !strings.Contains(spec, "=") {
 		// It does not load beside the system's older C++ library.
 		found.cxxEnv = []string{"LD_PRELOAD=" + folder + "/libstdc++.so.6:" + folder + "/libtbb.so.12"}
