@@ -97,7 +97,7 @@ type profileReport profile.Summary
 func (r profileReport) print(w io.Writer) {
 	const mostCalls = 8
 	if len(r) == 0 {
-		fmt.Fprintln(w, "The program made no call of OpenCL, HIP or CUDA.")
+		fmt.Fprintln(w, "The program made no call that reached Heddle.")
 	}
 	printTotals(w, "kernel", "lanes", r[profile.Kernel], func(t *profile.Total) any { return t.Lanes })
 	printCounters(w, r[profile.Kernel], device.Cycles, device.Instructions, device.CacheMisses, device.BranchMisses, device.PageFaults)
