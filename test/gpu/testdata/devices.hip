@@ -71,7 +71,7 @@ int main() {
         CALL(hipMemcpyAsync(memory[(d + 1) % devices], memory[d], bytes, hipMemcpyDefault, streams[d]));
         CALL(hipMemcpyAsync(pageable.data(), memory[d], bytes, hipMemcpyDefault, streams[d]));
         CALL(hipStreamEndCapture(streams[d], &graph));
-        CALL(hipGraphInstantiate(&exec, graph));
+        CALL(hipGraphInstantiateWithFlags(&exec, graph, 0));
         CALL(hipEventCreate(&start));
         CALL(hipEventCreate(&stop));
         CALL(hipEventRecord(start));
