@@ -25,7 +25,7 @@ type options struct {
 	gpu                   bool
 	width, producer       string
 	scale                 float64
-	rounds                int
+	rounds, first         int
 	slice, warmup         time.Duration
 	timeout               time.Duration
 	check, list           bool
@@ -75,6 +75,7 @@ func newCommand() *cobra.Command {
 	flags.StringVar(&o.producer, "producer", "clang-22 --target=spirv64 -O2 -w -c -xcl -o - -", "the `command` that makes the modules for NAME@spirv")
 	flags.Float64Var(&o.scale, "scale", 0, "multiply the work (default 1; with --gpu 16; with --check 1/64)")
 	flags.IntVar(&o.rounds, "rounds", 5, "turns that each runtime gets at each workload")
+	flags.IntVar(&o.first, "first", 0, "also time this `many` passes after each kernel's first, which waits for all its compilation")
 	flags.DurationVar(&o.slice, "slice", 30*time.Millisecond, "length of a turn")
 	flags.DurationVar(&o.warmup, "warmup", 100*time.Millisecond, "untimed running before the first turn")
 	flags.DurationVar(&o.timeout, "timeout", 2*time.Minute, "how long a runtime may take to answer")

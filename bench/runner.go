@@ -63,6 +63,9 @@ func (r *runner) addWorker(spec string) error {
 	if _, kind, _ := strings.Cut(found.name, "@"); kind == viaSPIRV {
 		found.env = append(found.env, client.ProducerVariable+"="+r.producer)
 	}
+	if r.first > 0 {
+		found.env = append(found.env, "HEDDLE_CPU_TIERS=off")
+	}
 	if slices.ContainsFunc(r.workers, func(w *worker) bool { return w.name == found.name }) {
 		return fmt.Errorf("runtime %s is named twice", found.name)
 	}
@@ -119,7 +122,19 @@ type contender struct {
 	// turn takes samples for about the given time.
 	turn    func(time.Duration) ([]float64, error)
 	samples []float64
-	err     error
+	// first is the mean time of the passes right after the first, or 0.
+	first float64
+	err   error
+}
+
+func (c *contender) timeFirst(passes int) {
+	for range passes {
+		var samples []float64
+		if samples, c.err = c.turn(0); c.err != nil {
+			return
+		}
+		c.first += samples[0] / float64(passes)
+	}
 }
 
 // compete gives the contenders their turns. A different one opens each round,
@@ -152,7 +167,9 @@ func (r *runner) measure(w workload.Workload) (report.Row, error) {
 		contenders = r.measureCase(c)
 	}
 	for _, c := range contenders {
-		row.Results[c.name] = report.NewResult(c.samples, c.err)
+		result := report.NewResult(c.samples, c.err)
+		result.First = c.first
+		row.Results[c.name] = result
 	}
 	return row, nil
 }
@@ -168,6 +185,9 @@ func (r *runner) measureCase(c *workload.Case) []*contender {
 		if _, entry.err = w.call(request{Action: prepare, Job: c.Job, CPUTime: r.cpuTime}); entry.err == nil {
 			prepared[i] = true
 			entry.err = verify(w, c)
+		}
+		if entry.err == nil && !r.check {
+			entry.timeFirst(r.first)
 		}
 		if entry.err == nil && !r.check && !c.Job.Rebuild && r.warmup > 0 {
 			_, entry.err = entry.turn(r.warmup)

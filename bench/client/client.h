@@ -11,5 +11,5 @@ enum pace { PACE_STREAM, PACE_ROUND_TRIP, PACE_CHAIN };
 cl_int find_device(cl_device_type type, cl_device_id *device);
 
 // Launches a kernel count times. It is C so that no cost of cgo is timed.
-cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *global,
-              const size_t *local, int count, enum pace pace);
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+              const size_t *global, const size_t *local, int count, enum pace pace);

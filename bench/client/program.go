@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/bench/job"
@@ -31,7 +32,7 @@ func (t *Task) build() error {
 		return err
 	}
 	defer C.clReleaseProgram(program)
-	options := C.CString(t.job.Options)
+	options := C.CString(t.options())
 	defer C.free(unsafe.Pointer(options))
 	if err := check("clBuildProgram", C.clBuildProgram(program, 0, nil, options, nil, nil)); err != nil {
 		log := make([]byte, 1<<20)
@@ -49,23 +50,41 @@ func (t *Task) build() error {
 	return nil
 }
 
+func (t *Task) options() string {
+	switch {
+	case t.job.Include == "":
+		return t.job.Options
+	case strings.Contains(t.job.Include, " "): // Not every runtime takes quotes.
+		return `-I "` + t.job.Include + `" ` + t.job.Options
+	}
+	return "-I " + t.job.Include + " " + t.job.Options
+}
+
 // ProducerVariable, in a client's environment, holds a command that turns each source into SPIR-V.
 const ProducerVariable = "BENCH_PRODUCER"
 
 func (t *Task) createProgram(text string) (C.cl_program, error) {
-	var code C.cl_int
+	if t.job.IL {
+		return t.createFromIL([]byte(text))
+	}
 	if command := os.Getenv(ProducerVariable); command != "" {
-		module, err := producer.Compile(command, text, t.job.Options)
+		module, err := producer.Compile(command, text, t.options())
 		if err != nil {
 			return nil, err
 		}
-		program := C.clCreateProgramWithIL(t.device.context, address(module), C.size_t(len(module)), &code)
-		return program, check("clCreateProgramWithIL", code)
+		return t.createFromIL(module)
 	}
+	var code C.cl_int
 	source := C.CString(text)
 	defer C.free(unsafe.Pointer(source))
 	program := C.clCreateProgramWithSource(t.device.context, 1, &source, nil, &code)
 	return program, check("clCreateProgramWithSource", code)
+}
+
+func (t *Task) createFromIL(module []byte) (C.cl_program, error) {
+	var code C.cl_int
+	program := C.clCreateProgramWithIL(t.device.context, address(module), C.size_t(len(module)), &code)
+	return program, check("clCreateProgramWithIL", code)
 }
 
 func (t *Task) makeKernel(program C.cl_program, step job.Step) error {
@@ -103,7 +122,7 @@ func (t *Task) releaseKernels() {
 
 func (t *Task) launch(kernel C.cl_kernel, step job.Step) error {
 	return check("launching "+step.Kernel, C.launch(t.queue, kernel, C.cl_uint(len(step.Global)),
-		sizes(step.Global), sizes(step.Local), C.int(step.Count), C.enum_pace(step.Pace)))
+		sizes(step.Offset), sizes(step.Global), sizes(step.Local), C.int(step.Count), C.enum_pace(step.Pace)))
 }
 
 func sizes(values []int) *C.size_t { return (*C.size_t)(unsafe.Pointer(unsafe.SliceData(values))) }

@@ -5,8 +5,12 @@ package job
 // Job is a program, its memory objects, and the steps of one timed pass.
 type Job struct {
 	Source, Options string
-	Buffers         []Buffer
-	Steps           []Step
+	// IL says that Source is SPIR-V.
+	IL bool
+	// Include is a folder of headers, or "".
+	Include string
+	Buffers []Buffer
+	Steps   []Step
 	// Restore gives the results their initial contents before every pass, untimed.
 	Restore bool
 	// Rebuild makes every pass build the program anew. The macro SALT has a
@@ -62,6 +66,7 @@ type Step struct {
 	Args   []Arg
 	// Local is nil to let the runtime choose.
 	Global, Local []int
+	Offset        []int
 	Count         int
 	Pace          Pace
 }

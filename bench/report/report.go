@@ -55,6 +55,8 @@ type Row struct {
 type Result struct {
 	Median  float64 `json:"median"`
 	Minimum float64 `json:"minimum"`
+	// First is the mean of the passes right after the first, where they were timed.
+	First   float64 `json:"first,omitempty"`
 	Samples int     `json:"samples"`
 	Error   string  `json:"error,omitempty"`
 }
@@ -79,9 +81,13 @@ type Statistic string
 const (
 	Median  Statistic = "median"
 	Minimum Statistic = "minimum"
+	First   Statistic = "first launches"
 )
 
 func (s Statistic) of(r Result) float64 {
+	if s == First {
+		return r.First
+	}
 	if s == Minimum {
 		return r.Minimum
 	}
@@ -134,7 +140,7 @@ func (r *Report) speedup(row Row, against rival, s Statistic) (ratio float64, ok
 func (r *Report) Summarise() {
 	r.Summaries = nil
 	for _, against := range r.rivals() {
-		for _, statistic := range []Statistic{Median, Minimum} {
+		for _, statistic := range []Statistic{Median, Minimum, First} {
 			if summary := r.summary(against, statistic); summary.Kernels > 0 {
 				r.Summaries = append(r.Summaries, summary)
 			}

@@ -1,94 +1,58 @@
 package workload
 
 import (
-	"bytes"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/heddle-cl/heddle/bench/job"
+	"github.com/heddle-cl/heddle/internal/capture"
 )
 
-// caseFile is the name of the file that makes a folder a saved case.
-const caseFile = "case.json"
-
-// savedCase is a workload that a user keeps in files. docs/benchmark.md has the format.
+// savedCase is a workload that a user keeps in files.
 type savedCase struct {
-	Source, Options string
-	Buffers         []savedBuffer
-	Launches        []savedLaunch
-	folder          string
-}
-
-type savedBuffer struct {
-	Initial, Expected, Type      string
-	Relative, Absolute, Outliers float64
-}
-
-type savedLaunch struct {
-	Kernel        string
-	Global, Local []int
-	Args          []savedArg
-}
-
-type savedArg struct {
-	Buffer *int
-	Local  int
-	Bytes  string
+	*capture.Case
+	folder string
 }
 
 // Saved returns a workload for each GROUP/NAME/case.json under a folder.
 func Saved(folder string) ([]Workload, error) {
-	files, err := fs.Glob(os.DirFS(folder), "*/*/"+caseFile)
-	if err != nil || len(files) == 0 {
-		return nil, fmt.Errorf("%s holds no GROUP/NAME/%s", folder, caseFile)
-	}
 	var workloads []Workload
-	for _, file := range files {
+	for _, file := range capture.List(folder) {
 		names, path := strings.Split(file, "/"), filepath.Join(folder, file)
-		saved, err := readCase(path)
+		read, err := capture.ReadCase(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+		saved := savedCase{read, filepath.Dir(path)}
 		workloads = append(workloads, Workload{Group: names[0], Name: names[1], Kernel: true, load: saved.load})
+	}
+	if workloads == nil {
+		return nil, fmt.Errorf("%s holds no GROUP/NAME/%s", folder, capture.CaseFile)
 	}
 	return workloads, nil
 }
 
-func readText(file string) ([]byte, error) {
-	text, err := os.ReadFile(file)
-	return bytes.TrimPrefix(text, []byte("\uFEFF")), err
-}
-
-func readCase(file string) (*savedCase, error) {
-	text, err := readText(file)
-	if err != nil {
-		return nil, err
-	}
-	saved := &savedCase{folder: filepath.Dir(file)}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	return saved, decoder.Decode(saved)
-}
-
 func (s *savedCase) load(c *Case) error {
-	source, err := readText(filepath.Join(s.folder, s.Source))
+	source, err := capture.ReadText(filepath.Join(s.folder, s.Source))
 	if err != nil {
 		return err
 	}
 	c.Job.Source, c.Job.Options, c.Job.Restore = string(source), s.Options, true
+	c.Job.IL = filepath.Ext(s.Source) == ".spv"
+	if s.Include != "" {
+		c.Job.Include, _ = filepath.Abs(filepath.Join(s.folder, s.Include))
+	}
 	for i, buffer := range s.Buffers {
 		if err := s.loadBuffer(c, buffer); err != nil {
 			return fmt.Errorf("buffer %d: %w", i, err)
 		}
 	}
 	for _, launch := range s.Launches {
-		step, err := launch.step(len(s.Buffers))
+		step, err := stepOf(launch, len(s.Buffers))
 		if err != nil {
 			return fmt.Errorf("launch of %s: %w", launch.Kernel, err)
 		}
@@ -100,7 +64,7 @@ func (s *savedCase) load(c *Case) error {
 	return nil
 }
 
-func (s *savedCase) loadBuffer(c *Case, b savedBuffer) error {
+func (s *savedCase) loadBuffer(c *Case, b capture.Buffer) error {
 	initial, err := os.ReadFile(filepath.Join(s.folder, b.Initial))
 	if err != nil {
 		return err
@@ -139,10 +103,11 @@ func expectBytes[T number](c *Case, buffer, expected []byte, within tolerance) e
 	return nil
 }
 
-func (l savedLaunch) step(buffers int) (job.Step, error) {
-	step := job.Step{Kernel: l.Kernel, Global: l.Global, Local: l.Local, Count: 1}
-	if len(l.Global) == 0 || len(l.Local) != 0 && len(l.Local) != len(l.Global) {
-		return step, errors.New("global needs one to three sizes, and local as many or none")
+func stepOf(l capture.Launch, buffers int) (job.Step, error) {
+	step := job.Step{Kernel: l.Kernel, Global: l.Global, Local: l.Local, Offset: l.Offset, Count: 1}
+	fits := func(sizes []int) bool { return len(sizes) == 0 || len(sizes) == len(l.Global) }
+	if len(l.Global) == 0 || !fits(l.Local) || !fits(l.Offset) {
+		return step, errors.New("global needs one to three sizes, and local and offset as many or none")
 	}
 	for i, arg := range l.Args {
 		value, err := hex.DecodeString(arg.Bytes)

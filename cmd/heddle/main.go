@@ -46,7 +46,7 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		infoCommand(), runCommand(), buildCommand(), explainCommand(), cacheCommand(), doctorCommand(), envCommand(),
-		traceCommand(), profileCommand(), checkCommand(), debugCommand(), versionCommand(), manualsCommand(),
+		traceCommand(), captureCommand(), profileCommand(), checkCommand(), debugCommand(), versionCommand(), manualsCommand(),
 		compilerCommand("hipcc", "HIP", ".hip"), compilerCommand("nvcc", "CUDA", ".cu"),
 		&cobra.Command{Use: "settings", Short: "The HEDDLE_* environment variables", Long: settings.Help()},
 	)

@@ -26,9 +26,13 @@ type Binary struct {
 	// Program is empty unless Kind is Executable.
 	Program abi.Program
 
-	bitcode []byte
-	digest  protocol.Digest // of bitcode
+	bitcode  []byte
+	digest   protocol.Digest // of bitcode
+	included []protocol.File // not stored
 }
+
+// Digest identifies the binary's code.
+func (b *Binary) Digest() protocol.Digest { return b.digest }
 
 // IsBinary reports whether data starts as a program binary does.
 func IsBinary(data []byte) bool { return bytes.HasPrefix(data, []byte(protocol.BinaryMagic)) }

@@ -83,7 +83,7 @@ func makeBinary(kind Kind, j job) (*Binary, string, error) {
 	if err != nil {
 		return nil, r.Log, err
 	}
-	return &Binary{Kind: kind, Program: r.Program, bitcode: r.Bitcode, digest: r.BitcodeDigest}, r.Log, nil
+	return &Binary{Kind: kind, Program: r.Program, bitcode: r.Bitcode, digest: r.BitcodeDigest, included: r.Files}, r.Log, nil
 }
 
 // InspectIL validates a SPIR-V module, and lists its specialisation constants, each with a zero

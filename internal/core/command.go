@@ -22,6 +22,7 @@ type Command struct {
 	prepared device.Kernel   // of a launch that has its code
 	kernel   *abi.Kernel     // of a launch
 	checks   *checker.Launch // of a launch on a device that checks
+	captured *capturedLaunch // of a launch that is to be saved
 
 	// The command holds a reference to each of these.
 	uses      useList
@@ -100,6 +101,9 @@ func (c *Command) HasUnknownPointers() { c.unknownPointers = true }
 // Enqueue hands the command to its queue. The event is nil unless it was asked
 // for; a blocking command that failed returns both its event and its error.
 func (c *Command) Enqueue(s Submission) (*Event, error) {
+	if c.captured != nil {
+		return c.enqueueCaptured(s)
+	}
 	q := c.queue
 	if err := q.checkWaitList(s.After); err != nil {
 		c.Discard()

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/capture"
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
@@ -24,7 +25,11 @@ func (q *Queue) Launch(k *Kernel, r Range) (*Command, error) {
 	c := q.newCommand(device.OpLaunch)
 	c.work.Launch.Range = r
 	b := launchBuilder{Command: c, kernelObject: k, target: t}
-	return c.discardIf(b.build())
+	err = b.build()
+	if session := capture.Open(); session != nil && err == nil {
+		b.chooseForCapture(session, r.Local[0] != 0)
+	}
+	return c.discardIf(err)
 }
 
 // SuggestLocalSize returns the local size that Launch would choose.

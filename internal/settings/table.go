@@ -93,6 +93,14 @@ var (
 		"Where the trace is appended.")
 	Profile = text("HEDDLE_PROFILE", "file", "none",
 		"Append a timeline of calls, builds and commands, in Chrome's trace format.")
+	Capture = text("HEDDLE_CAPTURE", "folder", "none",
+		"Save launches there, with their sources and data.")
+	CaptureKernels = text("HEDDLE_CAPTURE_KERNELS", "regular expression", "all",
+		"Save only the kernels whose names match.")
+	CaptureLaunches = define(Info{
+		Name: "HEDDLE_CAPTURE_LAUNCHES", Values: "numbers from 1, with commas", Default: "1",
+		Help: "Which of each kernel's launches to save.",
+	}, []int{1}, ParseCounts)
 	Checks = choice("HEDDLE_CHECK", []string{"off", "bounds", "all"},
 		"Look for mistakes in CPU kernels. After a report, an exit status of 0 becomes 1.")
 	CheckFile = text("HEDDLE_CHECK_FILE", "file", "none",

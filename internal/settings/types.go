@@ -85,6 +85,18 @@ func parseDevices(raw string) (choices []DeviceChoice, ok bool) {
 	return choices, true
 }
 
+// ParseCounts reads positive numbers with commas between them.
+func ParseCounts(raw string) (counts []int, ok bool) {
+	for word := range strings.SplitSeq(raw, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(word))
+		if err != nil || n < 1 {
+			return nil, false
+		}
+		counts = append(counts, n)
+	}
+	return counts, true
+}
+
 // ParseSize reads a count of bytes such as 4096, 64K, 512MB or 2GiB. Units are powers of 1024.
 func ParseSize(raw string) (bytes int64, ok bool) {
 	digits := strings.TrimRight(raw, "BbIiKkMmGgTt")

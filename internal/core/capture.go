@@ -1,0 +1,176 @@
+package core
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/capture"
+)
+
+// capturedLaunch is a launch that `heddle capture` saves.
+type capturedLaunch struct {
+	capture.Recording
+	name string
+	// places has the start of each of the recording's buffers, which reach to their objects' ends.
+	places []Place
+}
+
+// chooseForCapture counts the launch, and describes it if it is to be saved.
+func (b *launchBuilder) chooseForCapture(session *capture.Session, localGiven bool) {
+	k := b.kernelObject
+	built, _ := k.program.BuildInfo(b.target.device) // the device is the program's
+	name := session.Count(built.Binary.Digest(), k.description.Name)
+	if name == "" || b.kernel == nil {
+		return
+	}
+	saved := &capturedLaunch{name: name}
+	if err := errors.Join(saved.setProgram(k.program, built), saved.setLaunch(b, localGiven)); err != nil {
+		capture.Fail(name, err)
+		return
+	}
+	b.captured = saved
+}
+
+func (l *capturedLaunch) setProgram(p *Program, built BuildInfo) error {
+	switch {
+	case p.origin == FromSource:
+		l.Program, l.Headers = []byte(strings.TrimRight(p.Source(), "\x00")), built.Binary.Headers(built.Options)
+	case p.origin != FromIL:
+		return errors.New("its program was linked or loaded as a binary, so its source is unknown")
+	case len(p.input.SpecConstants) > 0:
+		return errors.New("its program has specialisation constants")
+	default:
+		l.Program, l.IL = p.IL(), true
+	}
+	l.Options = built.Options
+	return nil
+}
+
+func (l *capturedLaunch) setLaunch(b *launchBuilder, localGiven bool) error {
+	r := &b.work.Launch.Range
+	sizes := func(all [3]uint64) (used []int) {
+		for _, size := range all[:r.Dims] {
+			used = append(used, int(size))
+		}
+		return used
+	}
+	l.Launch = capture.Launch{Kernel: b.kernel.Name, Global: sizes(r.Global)}
+	if localGiven || b.kernel.RequiredLocalSize[0] != 0 {
+		l.Launch.Local = sizes(r.Local)
+	}
+	if r.Offset != [3]uint64{} {
+		l.Launch.Offset = sizes(r.Offset)
+	}
+	for i := range b.kernel.Args {
+		arg, err := l.argument(b.queue.context, &b.kernel.Args[i], b.kernelObject.ArgValue(i))
+		if err != nil {
+			return fmt.Errorf("%s %w", argumentName(i, &b.kernel.Args[i]), err)
+		}
+		l.Launch.Args = append(l.Launch.Args, arg)
+	}
+	return nil
+}
+
+func (l *capturedLaunch) argument(c *Context, slot *abi.Arg, value ArgValue) (capture.Arg, error) {
+	place := Place{Mem: value.Mem}
+	switch {
+	case slot.Kind == abi.ArgLocal:
+		return capture.Arg{Local: int(value.LocalBytes)}, nil
+	case slot.Kind != abi.ArgValue && slot.Kind != abi.ArgGlobal && slot.Kind != abi.ArgConstant:
+		return capture.Arg{}, fmt.Errorf("has the type %s", slot.TypeName)
+	case slot.Kind == abi.ArgValue || place.Mem == nil && binary.LittleEndian.Uint64(value.Bytes) == 0:
+		return capture.Arg{Bytes: hex.EncodeToString(value.Bytes)}, nil
+	case place.Mem == nil:
+		place.Mem, place.Offset = c.directory.find(binary.LittleEndian.Uint64(value.Bytes))
+		if place.Mem == nil || place.Offset == place.Mem.size {
+			return capture.Arg{}, errors.New("points into no allocation")
+		}
+	}
+	index := slices.Index(l.places, place)
+	if index < 0 {
+		if slices.ContainsFunc(l.places, func(other Place) bool { return tailsOverlap(place, other) }) {
+			return capture.Arg{}, errors.New("shares a part of its memory with another")
+		}
+		index, l.places = len(l.places), append(l.places, place)
+		l.Buffers = append(l.Buffers, capture.Contents{TypeName: slot.TypeName})
+	}
+	return capture.Arg{Buffer: &index}, nil
+}
+
+func tailsOverlap(a, b Place) bool {
+	return a.Mem.storage == b.Mem.storage &&
+		a.Mem.offset+a.Offset < b.Mem.offset+b.Mem.size && b.Mem.offset+b.Offset < a.Mem.offset+a.Mem.size
+}
+
+// enqueueCaptured puts the launch between two reads of its buffers. Its event is that of the
+// last step, so that whatever waits for it cannot change them too soon.
+func (c *Command) enqueueCaptured(s Submission) (*Event, error) {
+	l, q := c.captured, c.queue
+	c.captured = nil
+	steps, err := l.steps(c)
+	if err != nil {
+		capture.Fail(l.name, err)
+		return c.Enqueue(s)
+	}
+	save := q.Call(func() error {
+		if err := capture.Open().Save(l.name, &l.Recording); err != nil {
+			capture.Fail(l.name, err)
+		}
+		return nil
+	})
+	save.OnRelease(l.unmap)
+	for i, step := range steps {
+		event, err := step.Enqueue(Submission{After: s.After, Event: true})
+		if err != nil { // Only the wait list can be wrong, so nothing has been enqueued.
+			discardAll(append(steps[i+1:], save))
+			return nil, err
+		}
+		s.After = []*Event{event}
+	}
+	return save.Enqueue(s)
+}
+
+// steps returns the launch with the reads around it.
+func (l *capturedLaunch) steps(launch *Command) ([]*Command, error) {
+	var before, after []*Command
+	for i, place := range l.places {
+		size := place.Mem.size - place.Offset
+		read := func(to *[]byte, list *[]*Command) (err error) {
+			*to, err = unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+			if err != nil {
+				return err
+			}
+			command, err := launch.queue.Copy(Place{Host: unsafe.Pointer(&(*to)[0])}, place, Linear(size))
+			if err == nil {
+				*list = append(*list, command)
+			}
+			return err
+		}
+		if err := errors.Join(read(&l.Buffers[i].Before, &before), read(&l.Buffers[i].After, &after)); err != nil {
+			discardAll(append(before, after...))
+			l.unmap()
+			return nil, err
+		}
+	}
+	return slices.Concat(before, []*Command{launch}, after), nil
+}
+
+func (l *capturedLaunch) unmap() {
+	for _, contents := range l.Buffers {
+		_, _ = unix.Munmap(contents.Before), unix.Munmap(contents.After) // either may be absent
+	}
+}
+
+func discardAll(commands []*Command) {
+	for _, c := range commands {
+		c.Discard()
+	}
+}
