@@ -42,7 +42,7 @@ static void run(cl_uint rounds)
     size_t items = ITEMS;
     require(clSetKernelArg(kernel, 0, sizeof buffer, &buffer), "clSetKernelArg");
     require(clSetKernelArg(kernel, 1, sizeof rounds, &rounds), "clSetKernelArg");
-    require(launch(queue, kernel, 1, NULL, &items, NULL, 1, PACE_ROUND_TRIP), "launch");
+    require(launch(&queue, kernel, 1, NULL, &items, NULL, 1, PACE_ROUND_TRIP), "launch");
 }
 
 static void first_result(cl_device_type type)

@@ -121,7 +121,7 @@ func (t *Task) releaseKernels() {
 }
 
 func (t *Task) launch(kernel C.cl_kernel, step job.Step) error {
-	return check("launching "+step.Kernel, C.launch(t.queue, kernel, C.cl_uint(len(step.Global)),
+	return check("launching "+step.Kernel, C.launch(&t.turns[0], kernel, C.cl_uint(len(step.Global)),
 		sizes(step.Offset), sizes(step.Global), sizes(step.Local), C.int(step.Count), C.enum_pace(step.Pace)))
 }
 

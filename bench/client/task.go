@@ -15,6 +15,7 @@ type Task struct {
 	device  *Device
 	job     job.Job
 	queue   C.cl_command_queue
+	turns   []C.cl_command_queue // queue, and another if launches alternate
 	memory  []memory
 	kernels []C.cl_kernel // one for each launch step
 }
@@ -25,7 +26,7 @@ func (d *Device) Prepare(j job.Job) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Task{device: d, job: j, queue: queue}
+	t := &Task{device: d, job: j, queue: queue, turns: []C.cl_command_queue{queue}}
 	if err := t.prepare(); err != nil {
 		t.Release()
 		return nil, err
@@ -34,6 +35,13 @@ func (d *Device) Prepare(j job.Job) (*Task, error) {
 }
 
 func (t *Task) prepare() error {
+	if slices.ContainsFunc(t.job.Steps, func(s job.Step) bool { return s.Pace == job.Alternate }) {
+		second, err := t.device.newQueue(false)
+		if err != nil {
+			return err
+		}
+		t.turns = append(t.turns, second)
+	}
 	for _, buffer := range t.job.Buffers {
 		m, err := t.device.allocate(buffer)
 		if err != nil {
@@ -126,5 +134,7 @@ func (t *Task) Release() {
 			C.clReleaseMemObject(m.object)
 		}
 	}
-	C.clReleaseCommandQueue(t.queue)
+	for _, queue := range t.turns {
+		C.clReleaseCommandQueue(queue)
+	}
 }

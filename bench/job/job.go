@@ -57,6 +57,7 @@ const (
 	Stream    Pace = iota // back to back on an in-order queue
 	RoundTrip             // with clFinish after each
 	Chain                 // on an out-of-order queue, each waiting for the last one's event
+	Alternate             // the same on two in-order queues in turn, with clFlush after each
 )
 
 // Step is one command, or Count launches of one kernel.

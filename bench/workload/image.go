@@ -7,11 +7,13 @@ import (
 )
 
 var images = setups{
-	"image_blur":     imageBlur,
-	"image_gradient": imageGradient,
-	"image_nv12":     imageNV12,
-	"image_rotate":   imageRotate,
-	"image_volume":   imageVolume,
+	"image_blur":       imageBlur,
+	"image_blur_float": imageBlurFloat,
+	"image_resize":     imageResize,
+	"image_gradient":   imageGradient,
+	"image_nv12":       imageNV12,
+	"image_rotate":     imageRotate,
+	"image_volume":     imageVolume,
 }
 
 // The values of cl_channel_order and cl_channel_type.
@@ -34,22 +36,62 @@ func lerp(position float64, pixel func(i int) float64) float64 {
 	return (1-weight)*pixel(int(low)) + weight*pixel(int(low)+1)
 }
 
-func imageBlur(c *Case) {
-	const radius, taps = 2, 5
-	n := c.side(512, 2)
-	in, weights := noise[uint8](c, 4*n*n), alloc[float32](c, taps*taps)
-	binomial := [taps]float32{1, 4, 6, 4, 1}
+const blurRadius, blurTaps = 2, 5
+
+func binomialWeights(c *Case) []float32 {
+	weights, binomial := alloc[float32](c, blurTaps*blurTaps), [blurTaps]float32{1, 4, 6, 4, 1}
 	for i := range weights {
-		weights[i] = binomial[i/taps] * binomial[i%taps] / 256
+		weights[i] = binomial[i/blurTaps] * binomial[i%blurTaps] / 256
 	}
+	return weights
+}
+
+// blur filters a square of RGBA pixels, and adds a bias to each value.
+func blur[T uint8 | float32](to, from []T, weights []float32, n int, bias float32) {
+	eachPixel(n, 0, func(x, y int) {
+		for channel := range 4 {
+			to[4*(y*n+x)+channel] = T(bias + window(blurRadius, func(dx, dy int) float32 {
+				return weights[(dy+blurRadius)*blurTaps+dx+blurRadius] * float32(from[4*(clamp(y+dy, n)*n+clamp(x+dx, n))+channel])
+			}))
+		}
+	})
+}
+
+func imageBlur(c *Case) {
+	n := c.side(512, 2)
+	in, weights := noise[uint8](c, 4*n*n), binomialWeights(c)
 	out, want := output[uint8](c, len(in), tolerance{absolute: 1})
 	c.asImage(in, orderRGBA, typeUnorm8, n)
 	c.asImage(out, orderRGBA, typeUnorm8, n)
-	c.launch(dims{n, n}, dims{16, 16}, in, out, weights, radius)
+	c.launch(dims{n, n}, dims{16, 16}, in, out, weights, blurRadius)
+	blur(want, in, weights, n, 0.5)
+}
+
+func imageBlurFloat(c *Case) {
+	n := c.side(768, 2)
+	in, weights := c.floats(4*n*n), binomialWeights(c)
+	out, want := output[float32](c, len(in), nearFloat)
+	c.asImage(in, orderRGBA, typeFloat, n)
+	c.asImage(out, orderRGBA, typeFloat, n)
+	c.launch(dims{n, n}, nil, in, out, weights)
+	blur(want, in, weights, n, 0)
+}
+
+func imageResize(c *Case) {
+	n := c.side(1536, 2)
+	m := n * 5 / 8
+	in := noise[uint8](c, 4*m*m)
+	out, want := output[uint8](c, 4*n*n, tolerance{absolute: 2})
+	c.asImage(in, orderRGBA, typeUnorm8, m)
+	c.asImage(out, orderRGBA, typeUnorm8, n)
+	c.launch(dims{n, n}, nil, in, out)
+	scale := float64(m) / float64(n)
 	eachPixel(n, 0, func(x, y int) {
 		for channel := range 4 {
-			want[4*(y*n+x)+channel] = uint8(0.5 + window(radius, func(dx, dy int) float32 {
-				return weights[(dy+radius)*taps+dx+radius] * float32(in[4*(clamp(y+dy, n)*n+clamp(x+dx, n))+channel])
+			want[4*(y*n+x)+channel] = uint8(0.5 + lerp((float64(y)+0.5)*scale, func(row int) float64 {
+				return lerp((float64(x)+0.5)*scale, func(column int) float64 {
+					return float64(in[4*(clamp(row, m)*m+clamp(column, m))+channel])
+				})
 			}))
 		}
 	})

@@ -49,6 +49,8 @@ var latency = setups{
 	"round_trip":    roundTrip,
 	"launch_stream": tinyLaunches(1000, job.Stream),
 	"event_chain":   tinyLaunches(1000, job.Chain),
+	"two_queues":    tinyLaunches(1000, job.Alternate),
+	"small_read":    smallRead,
 }
 
 // scaling has rows at ten times the size of others.
@@ -69,6 +71,14 @@ func roundTrip(c *Case) {
 	c.Operations = 100
 	step := c.launch(dims{1}, nil)
 	step.Count, step.Pace = c.Operations, job.RoundTrip
+}
+
+func smallRead(c *Case) {
+	from := noise[uint32](c, 1)
+	to, want := output[uint32](c, 1, exact)
+	c.buffer(to).Host = true
+	c.step(job.Step{Op: job.Copy}, to, from)
+	copy(want, from)
 }
 
 func tinyLaunches(count int, pace job.Pace) func(*Case) {
