@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/heddle-cl/heddle/bench/job"
+	"github.com/heddle-cl/heddle/bench/native/ceiling"
 	"github.com/heddle-cl/heddle/bench/report"
 	"github.com/heddle-cl/heddle/bench/workload"
 )
@@ -46,11 +47,17 @@ func results(t *testing.T, args ...string) *report.Report {
 }
 
 func TestHeddleGetsEveryWorkloadRight(t *testing.T) {
-	kernels := 0
+	kernels, ceilings := 0, 0
 	for _, row := range results(t, "--check", "-r", heddle).Rows {
 		if row.Kernel {
 			kernels++
 		}
+		if _, checked := row.Results[report.Ceiling]; checked {
+			ceilings++
+		}
+	}
+	if ceiling.Find("sobel", "") != nil && ceilings < 20 {
+		t.Errorf("only %d hand-written kernels were checked", ceilings)
 	}
 	if kernels < 30 {
 		t.Errorf("only %d kernels ran", kernels)

@@ -193,6 +193,9 @@ func (r *runner) measureCase(c *workload.Case) []*contender {
 			_, entry.err = entry.turn(r.warmup)
 		}
 	}
+	ceiling, releaseCeiling := r.ceilingOf(c)
+	defer releaseCeiling()
+	contenders = append(contenders, ceiling...)
 	if !r.check {
 		if c.Native != nil && !r.gpu && !r.cpuTime {
 			contenders = append(contenders, nativeLoop(c))

@@ -9,6 +9,9 @@ import (
 // Native names the plain C loop among a row's results.
 const Native = "C loop"
 
+// Ceiling names the hand-written kernel among a row's results.
+const Ceiling = "ceiling"
+
 // Report is one run. The first runtime is the subject; the others are its peers.
 type Report struct {
 	Command string `json:"command"`
@@ -139,7 +142,7 @@ func (r *Report) speedup(row Row, against rival, s Statistic) (ratio float64, ok
 // Summarise computes Summaries from the rows.
 func (r *Report) Summarise() {
 	r.Summaries = nil
-	for _, against := range r.rivals() {
+	for _, against := range append(r.rivals(), rival{"the ceiling", []string{Ceiling}}) {
 		for _, statistic := range []Statistic{Median, Minimum, First} {
 			if summary := r.summary(against, statistic); summary.Kernels > 0 {
 				r.Summaries = append(r.Summaries, summary)
@@ -170,7 +173,7 @@ func (r *Report) summary(against rival, statistic Statistic) Summary {
 func (r *Report) Failures() []string {
 	var failures []string
 	for _, row := range r.Rows {
-		for _, runtime := range r.Runtimes {
+		for _, runtime := range append(slices.Clip(r.Runtimes), Runtime{Name: Ceiling}) {
 			if message := row.Results[runtime.Name].Error; message != "" {
 				failures = append(failures, row.Name+" on "+runtime.Name+": "+message)
 			}

@@ -45,7 +45,7 @@ func (t Table) cells(row Row) []string {
 	return append(cells, t.remark(row))
 }
 
-// remark gives the subject's bandwidth, and its share of the C loop's speed.
+// remark gives the subject's bandwidth, and its share of the speed of the C loop or the ceiling.
 func (t Table) remark(row Row) string {
 	var remarks []string
 	if own := t.Statistic.of(row.Results[t.Runtimes[0].Name]); own > 0 && row.Traffic > 0 {
@@ -53,6 +53,9 @@ func (t Table) remark(row Row) string {
 	}
 	if ratio, ok := t.speedup(row, rival{members: []string{Native}}, t.Statistic); ok {
 		remarks = append(remarks, fmt.Sprintf("%.0f%% of a C loop", 100*ratio))
+	}
+	if ratio, ok := t.speedup(row, rival{members: []string{Ceiling}}, t.Statistic); ok {
+		remarks = append(remarks, fmt.Sprintf("%.0f%% of the ceiling", 100*ratio))
 	}
 	return strings.Join(remarks, ", ")
 }

@@ -23,6 +23,8 @@ type Case struct {
 	Bytes int
 	// Native, if set, prepares a plain C loop that does the work of a pass.
 	Native func() (pass func())
+	// BuiltIn is the name of the benchmark's own workload, and empty for a saved case.
+	BuiltIn string
 
 	name   string
 	scale  float64

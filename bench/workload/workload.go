@@ -27,6 +27,7 @@ func group(name string, kernel bool, members setups) []Workload {
 	var rows []Workload
 	for member, setup := range members {
 		load := func(c *Case) error {
+			c.BuiltIn = member
 			setup(c)
 			return nil
 		}
