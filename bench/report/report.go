@@ -131,7 +131,7 @@ func (r *Report) rivals() []rival {
 func (r *Report) speedup(row Row, against rival, s Statistic) (ratio float64, ok bool) {
 	best := math.Inf(1)
 	for _, name := range against.members {
-		if result := row.Results[name]; result.Samples > 0 {
+		if result := row.Results[name]; result.Samples > 0 && (name != Ceiling || s != First) {
 			best = min(best, s.of(result))
 		}
 	}

@@ -3,7 +3,6 @@ INLINE void multiply_tile(int rows, ptrdiff_t n, const float *a, const floats *p
 {
     floats sum[REGISTERS / 2][2];
     UNROLLED(i, rows) sum[i][0] = sum[i][1] = splat(0);
-#pragma GCC unroll 4
     for (ptrdiff_t k = 0; k < n; k++) {
         floats left = panel[2 * k], right = panel[2 * k + 1];
         UNROLLED(i, rows) {
@@ -20,7 +19,7 @@ KERNEL(sgemm)
     const ptrdiff_t n = VALUE(int, 0), panels = n / WIDTH;
     const float *a = l->argument[1], *b = l->argument[2];
     float *c = l->argument[3];
-    _Alignas(64) floats panel[2 * n];
+    floats panel[2 * n];
     SHARE(block, (n + BLOCK_ROWS - 1) / BLOCK_ROWS * panels, 1) {
         ptrdiff_t column = block / (steps / panels) * WIDTH, row = block % (steps / panels) * BLOCK_ROWS;
         ptrdiff_t end = MIN(row + BLOCK_ROWS, n);
@@ -58,7 +57,7 @@ KERNEL(kmeans)
     const float *features = l->argument[0], *centres = l->argument[1];
     int *membership = l->argument[2];
     const ptrdiff_t points = VALUE(int, 3), clusters = VALUE(int, 4), dimensions = VALUE(int, 5);
-    _Alignas(64) floats packed[dimensions][VECTORS];
+    floats packed[dimensions][VECTORS];
     SHARE(point, points, VECTORS * LANES) {
         for (ptrdiff_t d = 0; d < dimensions; d++)
             UNROLLED(v, VECTORS) {
@@ -99,7 +98,7 @@ KERNEL(nbody)
         floats sum[2][3] = {0};
         // Short loops in a row overlap better than one with a long chain of dependences.
         for (const float *other = bodies; other < bodies + 4 * n; other += 4 * BATCH) {
-            _Alignas(64) floats r[BATCH][4];
+            floats r[BATCH][4];
             for (int j = 0; j < BATCH; j++) {
                 floats square = softening;
                 UNROLLED(k, 3) {

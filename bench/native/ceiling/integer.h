@@ -17,7 +17,7 @@ KERNEL(philox)
 {
     enum { ROUNDS = 10, CHAINS = 4, ITEMS = LANES / 2 };
     uint32_t *out = l->argument[0];
-    _Alignas(64) longs key[ROUNDS][2];
+    longs key[ROUNDS][2];
     for (uint32_t round = 0; round < ROUNDS; round++) {
         key[round][0] = (longs){0} + (VALUE(uint32_t, 1) + round * 0x9e3779b9);
         key[round][1] = (longs){0} + (VALUE(uint32_t, 2) + round * 0xbb67ae85);
@@ -44,6 +44,15 @@ KERNEL(philox)
 
 INLINE words rotate(words x, int by) { return x >> by | x << (32 - by); }
 
+INLINE void sha256_round(words *s, words input)
+{
+    words a = s[0], b = s[1], e = s[4];
+    words t = s[7] + input + (s[6] ^ (e & (s[5] ^ s[6]))) + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25));
+    words u = (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + (b ^ ((a ^ b) & (b ^ s[2])));
+    UNROLLED(j, 7) s[7 - j] = s[6 - j];
+    s[4] += t, s[0] = t + u;
+}
+
 // One message to a lane. The processor's SHA instructions are left alone: no compiler could use them for the kernel.
 KERNEL(sha256)
 {
@@ -60,23 +69,24 @@ KERNEL(sha256)
                                   0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
     SHARE(first, l->global[0], LANES) {
         const words *messages = (const words *)l->argument[0] + 8 * first / LANES;
-        words *digests = (words *)l->argument[1] + 8 * first / LANES, w[16] = {0}, s[8];
-        UNROLLED(i, 8) w[i] = messages[i], s[i] = (words){0} + INITIAL[i];
-        unzip(w, 8);
-        w[8] += 0x80000000, w[15] += 256;
-        UNROLLED(i, 64) {
-            if (i >= 16) {
-                words x = w[(i + 1) % 16], y = w[(i + 14) % 16];
-                w[i % 16] += (rotate(x, 7) ^ rotate(x, 18) ^ x >> 3) + w[(i + 9) % 16] + (rotate(y, 17) ^ rotate(y, 19) ^ y >> 10);
+        words *digests = (words *)l->argument[1] + 8 * first / LANES, schedule[64], s[8];
+        UNROLLED(i, 8) schedule[i] = messages[i], schedule[8 + i] = (words){0}, s[i] = (words){0} + INITIAL[i];
+        unzip(schedule, 8);
+        schedule[8] += 0x80000000, schedule[15] += 256;
+        // The message schedule runs ahead, and fills the gaps in the rounds' chain of dependences.
+#pragma GCC unroll 1
+        for (int round = 0; round < 48; round += 8)
+            UNROLLED(i, 8) {
+                words *w = schedule + round + i, x = w[1], y = w[14];
+                w[16] = w[0] + (rotate(x, 7) ^ rotate(x, 18) ^ x >> 3) + w[9] + (rotate(y, 17) ^ rotate(y, 19) ^ y >> 10);
+                sha256_round(s, w[0] + K[round + i]);
             }
-            words a = s[0], b = s[1], e = s[4];
-            words t = s[7] + K[i] + w[i % 16] + (s[6] ^ (e & (s[5] ^ s[6]))) + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25));
-            words u = (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + (b ^ ((a ^ b) & (b ^ s[2])));
-            UNROLLED(j, 7) s[7 - j] = s[6 - j];
-            s[4] += t, s[0] = t + u;
-        }
-        UNROLLED(i, 8) s[i] += INITIAL[i];
-        zip(s, 8);
-        UNROLLED(i, 8) digests[i] = s[i];
+#pragma GCC unroll 1
+        for (int round = 48; round < 64; round += 8)
+            UNROLLED(i, 8) sha256_round(s, schedule[round + i] + K[round + i]);
+        words digest[8];
+        UNROLLED(i, 8) digest[i] = s[i] + INITIAL[i];
+        zip(digest, 8);
+        UNROLLED(i, 8) digests[i] = digest[i];
     }
 }

@@ -35,7 +35,7 @@ KERNEL(black_scholes)
     SHARE(first, l->global[0], BATCH) {
         const floats *price = l->argument[0], *strike = l->argument[1], *years = l->argument[2];
         floats *call = l->argument[3], *put = l->argument[4];
-        _Alignas(64) floats d[2 * BATCH / LANES], discounted[BATCH / LANES];
+        floats d[2 * BATCH / LANES], discounted[BATCH / LANES];
         for (ptrdiff_t v = 0, i = first / LANES; v < BATCH / LANES; v++, i++)
             d[2 * v] = logarithm(price[i] / strike[i]);
         for (ptrdiff_t v = 0, i = first / LANES; v < BATCH / LANES; v++, i++) {

@@ -16,13 +16,14 @@
                    i##_end = steps * (part.index + 1) / part.of * (step);                         \
          i < i##_end; i += (step))
 
-#define VECTOR __attribute__((vector_size(4 * LANES), aligned(1), may_alias))
+#define VECTOR __attribute__((vector_size(4 * LANES)))
 typedef float floats VECTOR;
 typedef int32_t ints VECTOR;
 typedef uint32_t words VECTOR;
 typedef uint64_t longs VECTOR;
 typedef uint16_t shorts VECTOR;
-#define AT(type, address) (*(type *)(address))
+// A vector at any address.
+#define AT(type, address) (((struct __attribute__((packed, may_alias)) { type value; } *)(address))->value)
 
 static const ints lane = LANE_NUMBERS;
 
