@@ -9,8 +9,29 @@ T OVERLOAD lgamma_r(T x, int *sign) {
 
 #if BITS == 32
 
-double OVERLOAD tgamma(double);
-float OVERLOAD tgamma(float x) { return (float)tgamma((double)x); }
+// With x = n + f, the recurrence leads from gamma(1 + f) to gamma(x) by factors f + k, which are exact.
+float OVERLOAD tgamma(float x) {
+    // Beyond these the result is infinite, or a zero whose sign depends on whether n is odd.
+    const float highest = 36, lowest = -44;
+    float a = at_most(x, highest), n = rint(a), f = a - n;
+    if (n < lowest)
+        n = lowest - (n - 2 * floor(n / 2));
+
+    // The product is kept in two parts, and scaled where it could overflow.
+    bool large = ABS(n) > 20, rises = n > 0;
+    float product = large ? 0x1p-80f : 1, product_low = 0;
+    for (float k = rises ? 1 : n; k < (rises ? n : 1); k++) {
+        product_low = mul_add(product_low, f + k, product_error(product, f + k));
+        product *= f + k;
+    }
+    product += product_low;
+
+    // Taylor's series of 1 / gamma(1 + f).
+    float inverse = POLYNOMIAL(f, 1, 0.5772156649f, -0.6558780715f, -0.0420026350f, 0.1665386114f, -0.0421977346f,
+        -0.0096219715f, 0.0072189432f, -0.0011651676f, -0.0002152417f, 0.0001280503f);
+    float result = (rises ? product : 1) / (rises ? inverse : inverse * product) * (!large ? 1 : rises ? 0x1p80f : 0x1p-80f);
+    return x == 0 ? 1 / x : ((x < 0) & (x == floor(x))) ? NAN : result;
+}
 
 #else
 

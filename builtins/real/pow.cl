@@ -59,16 +59,6 @@ HELPER T positive_power(T x, T y) {
     return result;
 }
 
-#if BITS == 32
-// Squaring in double loses too little to matter, and unrolls when n is a constant.
-float OVERLOAD pown(float x, int n) {
-    double result = 1, square = x;
-    for (uint rest = abs(n); rest != 0; rest >>= 1, square *= square)
-        result *= (rest & 1) ? square : 1;
-    return (float)(n < 0 ? 1 / result : result);
-}
-#endif
-
 // Turns |x|^y into pow(x, y).
 HELPER T signed_power(T x, T y, T result) {
     if (RARELY(IS_NAN(result) | ((S)bits_of(x) < 0))) {
@@ -86,14 +76,18 @@ T OVERLOAD powr(T x, T y) { return positive_power(x, y); }
 float OVERLOAD __relaxed_pow(float x, float y) { return y == 2 ? x * x : signed_power(x, y, exp2(y * log2(ABS(x)))); }
 #endif
 
-#if BITS == 64
-double OVERLOAD pown(double x, int n) {
-    if ((uint)n > 7)
-        return pow(x, n);
-    double square = x * x;
-    return ((n & 1) ? x : 1) * ((n & 2) ? square : 1) * ((n & 4) ? square * square : 1);
+T OVERLOAD pown(T x, int n) {
+    uint count = abs(n);
+    T square = x * x, product = ((count & 1) ? x : 1) * ((count & 2) ? square : 1) * ((count & 4) ? square * square : 1);
+    if ((count < 8) & ((n >= 0) | ((ABS(product) >= SMALLEST_NORMAL) & (ABS(product) < T_INFINITY))))
+        return n < 0 ? 1 / product : product;
+    // A float cannot hold so large an n. The power is then finite only if x is so near 1 that the rest acts linearly.
+    int rest = BITS == 32 && count > 1 << 24 ? n % 128 : 0;
+    T a = ABS(x), power = positive_power(a, (T)(n - rest));
+    if (RARELY((rest != 0) & (power > 0) & (power < T_INFINITY)))
+        power = mul_add(power, (T)rest * (a - 1), power);
+    return flip(power, (n & 1) ? bits_of(x) : 0);
 }
-#endif
 
 T OVERLOAD rootn(T x, int n) {
     T a = ABS(x), y = 1 / (T)n, root = positive_power(a, y);
