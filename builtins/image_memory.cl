@@ -2,8 +2,14 @@
 #include "image_format.h"
 
 // An application's own memory may be aligned to no more than this.
-typedef uint2 __attribute__((aligned(4))) two_words;
+typedef uint2 __attribute__((aligned(4))) any_two_words;
+#ifdef PIXELS_ARE_ALIGNED
+typedef uint2 two_words;
+typedef uint4 four_words;
+#else
+typedef any_two_words two_words;
 typedef uint4 __attribute__((aligned(4))) four_words;
+#endif
 
 // Vectors of 32-bit offsets are the cheaper ones to compute and to gather with.
 HELPER global uchar *address_of(ulong image, struct image_level l, int4 place) {
@@ -46,7 +52,7 @@ uint2 __heddle_image_load_pair(ulong image, int level, int4 place) {
     switch (pixel_bytes(image)) {
     case 1: return (uint2)(pixel[0], pixel[1]);
     case 2: return (uint2)(((global ushort *)pixel)[0], ((global ushort *)pixel)[1]);
-    default: return *(global two_words *)pixel;
+    default: return *(global any_two_words *)pixel;
     }
 }
 

@@ -38,9 +38,12 @@ uint4 __heddle_image_pack_floats(ulong image, float4 color) {
     } else if (is_srgb(image)) {
         c.xyz = to_srgb(WITHIN(c.xyz, 0.0f, 1.0f));
     }
-    c *= scale;
     // Adding this leaves the nearest integer in the low bits.
     const float rounder = 0x1.8p23f;
+#ifdef SATURATE
+    if (!is_snorm(image)) return join(f, AS(uint4, SATURATE(c) * scale + rounder));
+#endif
+    c *= scale;
     c = c > low ? c : low;
     return join(f, AS(uint4, (c < scale ? c : scale) + rounder));
 }

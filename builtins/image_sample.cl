@@ -7,12 +7,15 @@
 HELPER float4 to_floats(int4 v) { return __builtin_convertvector(v, float4); }
 HELPER int4 to_ints(float4 v) { return __builtin_convertvector(v, int4); }
 
-// Converts a point to pixels, less an offset. All that lies further out than one pixel is alike.
-HELPER float4 in_pixels(ulong sampler, float4 point, float4 size, float offset) {
+HELPER float4 scaled_to_pixels(ulong sampler, float4 point, float4 size) {
     if (addressing_of(sampler) == CLK_ADDRESS_REPEAT) point -= FLOOR(point);
     if (addressing_of(sampler) == CLK_ADDRESS_MIRRORED_REPEAT) point = ABS(point - 2 * NEAREST(0.5f * point));
-    if (sampler & CLK_NORMALIZED_COORDS_TRUE) point *= size;
-    point -= offset;
+    return sampler & CLK_NORMALIZED_COORDS_TRUE ? point * size : point;
+}
+
+// Converts a point to pixels, less an offset. All that lies further out than one pixel is alike.
+HELPER float4 in_pixels(ulong sampler, float4 point, float4 size, float offset) {
+    point = scaled_to_pixels(sampler, point, size) - offset;
     point = point > -1.0f ? point : -1.0f;
     return point < size ? point : size;
 }

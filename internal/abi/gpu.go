@@ -34,6 +34,27 @@ type GPULaunch struct {
 	WorkDim   uint32
 }
 
+// GPUDescriptor is the start of an image's descriptor: its first level, and the word that follows.
+type GPUDescriptor [48]byte
+
+// MaxGPUDescriptors is the most that a launch brings.
+const MaxGPUDescriptors = 8
+
+// GPUDescriptors lists the image arguments whose GPUDescriptor follows the GPULaunch, in the same
+// parameter. Kernels read parameters at no cost, where a load would delay every access to a pixel.
+func (k *Kernel) GPUDescriptors() (args []int) {
+	const room = 3 << 10
+	if k.ArgBytes > room {
+		return nil
+	}
+	for i, arg := range k.Args {
+		if arg.Kind == ArgImage && len(args) < MaxGPUDescriptors {
+			args = append(args, i)
+		}
+	}
+	return args
+}
+
 // GPUCode is one compiled variant of a kernel, or a program's variables.
 type GPUCode struct {
 	Text []byte

@@ -73,3 +73,46 @@ func near(t *testing.T, what string, got, want []float32) {
 		}
 	}
 }
+
+// The texture units read these, and must be as near as OpenCL asks of a conversion: 1.5 ulp, and exact at the ends.
+func TestNearestPixelsAreNotFiltered(t *testing.T) {
+	e := onGPU(t)
+	const side = 64
+	pixels := noise(4 * side * side)
+	format, shape := image.Format{Order: image.RGBA, Type: image.Unorm8}, imageDescription{kind: image.Kind2D, width: side, height: side}
+	picture := e.Own("clReleaseMemObject", cltest.MustCreate(t, "clCreateImage", e.Context, cl.MemCopyHostPtr, &format, &shape, pixels))
+	kernel := e.Kernel(`kernel void k(read_only image2d_t in, global float4 *out, float within) {
+		const sampler_t nearest = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+		int x = get_global_id(0), y = get_global_id(1);
+		out[y * get_global_size(0) + x] = read_imagef(in, nearest, (float2)(x, y) + within);
+	}`, "", "k")
+	for _, within := range []float32{0, 0.5, 0.9999} {
+		out := cltest.Zeros[float32](e, len(pixels))
+		e.Run(kernel, []uint64{side, side}, nil, picture, out, within)
+		for i, got := range cltest.Read[float32](e, out) {
+			want := float64(pixels[i]) / 255
+			_, exponent := math.Frexp(want)
+			if off := math.Abs(float64(got) - want); off > math.Ldexp(1.5, exponent-24) || pixels[i]%255 == 0 && off != 0 {
+				t.Fatalf("%v into its pixel, the byte %d reads as %v", within, pixels[i], got)
+			}
+		}
+	}
+}
+
+func TestAnImageThatSplitsPixelsIsRefused(t *testing.T) {
+	onEither(t, func(e *cltest.Env) {
+		shared := cltest.Raw("clSVMAlloc", e.Context, cl.MemReadWrite, 4096, 0)
+		defer cltest.Raw("clSVMFree", e.Context, shared)
+		kernel := e.Kernel("kernel void k(write_only image2d_t out) { write_imagef(out, (int2)0, 1); }", "", "k")
+		format, shape := image.Format{Order: image.RGBA, Type: image.Float}, imageDescription{kind: image.Kind2D, width: 4, height: 4}
+		for offset, want := range map[uintptr]cl.Code{16: cl.Success, 4: cl.OutOfResources} {
+			picture := cltest.MustCreate(e.T, "clCreateImage", e.Context, cl.MemUseHostPtr, &format, &shape, shared+offset)
+			e.SetArgs(kernel, picture)
+			if got := cltest.Call("clEnqueueNDRangeKernel", e.Queue, kernel, 1, nil, []uint64{1}, nil, 0, nil, nil); got != want {
+				e.T.Errorf("at offset %d the launch gave %v, want %v", offset, got, want)
+			}
+			cltest.Must(e.T, "clFinish", e.Queue)
+			cltest.Must(e.T, "clReleaseMemObject", picture)
+		}
+	})
+}

@@ -44,6 +44,25 @@ func TestTableOfExtensionsIsTrue(t *testing.T) {
 	})
 }
 
+func TestOnlyAskingForGPUsStartsTheDriver(t *testing.T) {
+	cltest.InProcess(t, withStandIn(t), func(t *testing.T) {
+		shared := strings.Fields(cltest.InfoString(t, "clGetPlatformInfo", cltest.Platform(), cl.PlatformExtensions))
+		cltest.InfoString(t, "clGetPlatformInfo", cltest.Platform(), cl.PlatformVersion)
+		cpu := together(t, devices(t, cl.DeviceTypeCPU)[0])[0]
+		same(t, "the default device", devices(t, cl.DeviceTypeDefault), []cltest.Handle{cpu.Device})
+		cpu.Run(cpu.Kernel("kernel void k(void) {}", "", "k"), []uint64{1}, nil)
+		if cltest.Raw("stand_in_started") != 0 {
+			t.Error("the driver has started")
+		}
+		gpu := &cltest.Env{T: t, Device: devices(t, cl.DeviceTypeGPU)[0]}
+		if cltest.Raw("stand_in_started") == 0 {
+			t.Error("the driver has not started")
+		}
+		ofCPU := strings.Fields(cltest.InfoString(t, "clGetDeviceInfo", cpu.Device, cl.DeviceExtensions))
+		same(t, "the platform's extensions", shared, slices.DeleteFunc(ofCPU, func(name string) bool { return !gpu.Supports(name) }))
+	})
+}
+
 func TestAttributesOfTheBoard(t *testing.T) {
 	onStandIn(t, func(e *cltest.Env) {
 		second := devices(e.T, cl.DeviceTypeGPU)[1]

@@ -51,11 +51,10 @@ func TestImageBlurSharesRows(t *testing.T) {
 	}
 	b := compile(t, string(source))
 	k := &b.Program.Kernels[0]
-	const tag = 1<<11 | uint64(image.RGBA-image.R) | uint64(image.Unorm8-image.Snorm8)<<5 // as image.Layout.Argument has it
+	const tag = 1<<11 | uint16(image.RGBA-image.R) | uint16(image.Unorm8-image.Snorm8)<<5 // as image.Layout.Argument has it
 	request := tunedVariant(k)
-	request.Assumptions.Known = abi.Know([]abi.KnownValue{
-		{Arg: 0, Bits: tag << abi.ImageTagShift}, {Arg: 1, Bits: tag << abi.ImageTagShift}, {Arg: 3, Bits: 2},
-	})
+	request.Assumptions.Images = abi.ImageTraits{tag, tag}
+	request.Assumptions.Known = abi.Know([]abi.KnownValue{{Arg: 3, Bits: 2}})
 	if code := generate(t, b, k, hopper, request); code.Coarsening[1] != 4 {
 		t.Errorf("%d rows to a thread\n%s", code.Coarsening[1], code.Text)
 	}

@@ -93,6 +93,67 @@ func TestBurstsBecomeGraphs(t *testing.T) {
 	})
 }
 
+// takeTurns spreads a chain of launches over some queues. Each waits for the one before, by its event
+// unless that is on the same queue. pick chooses the queue of each.
+func (f *folder) takeTurns(queues []cltest.Handle, launches int, pick func(i int) int) {
+	var last, lastQueue cltest.Handle
+	for i := range launches {
+		queue, after := queues[pick(i)], []cltest.Handle{last}
+		if last == 0 || queue == lastQueue {
+			after = nil
+		}
+		f.launch(queue, i%2, uint32(i), 64, after, &last)
+		f.Own("clReleaseEvent", last)
+		lastQueue = queue
+	}
+	cltest.Must(f.T, "clWaitForEvents", 1, &last)
+}
+
+// Queues that take turns swap their streams, which must not free one's next command of its last.
+func (f *folder) takeRandomTurns() {
+	queues, random := []cltest.Handle{f.Queue, f.NewQueue(0), f.NewQueue(0)}, rand.New(rand.NewPCG(3, 4))
+	for range 100 {
+		count := 2 + random.IntN(2)
+		f.takeTurns(queues, 60, func(i int) int { return []int{i, i, i, random.IntN(6)}[random.IntN(4)] % count })
+	}
+}
+
+func TestQueuesThatTakeTurnsKeepTheirOrder(t *testing.T) {
+	f := newFolder(onGPU(t))
+	f.takeRandomTurns()
+	same(t, "the hash", cltest.Read[uint64](f.Env, f.buffer), []uint64{f.want})
+}
+
+func TestQueuesThatTakeTurnsShareAStream(t *testing.T) {
+	onStandIn(t, func(e *cltest.Env) {
+		f, queues := newFolder(e), []cltest.Handle{e.Queue, e.NewQueue(0)}
+		f.takeTurns(queues, 20, func(i int) int { return i % 2 })
+		if waits := cltest.Raw("stand_in_waits"); waits != 1 {
+			e.T.Errorf("streams waited for %d events, want 1", waits)
+		}
+
+		// The second queue gives its stream away, and then goes on without the first.
+		var events [3]cltest.Handle
+		for i := range events {
+			f.launch(queues[i%2], 0, 0, 64, events[max(i-1, 0):i], &events[i])
+			e.Own("clReleaseEvent", events[i])
+		}
+		waits := cltest.Raw("stand_in_waits")
+		f.launch(queues[1], 0, 0, 64, nil, nil)
+		cltest.Must(e.T, "clFlush", queues[1])
+		if cltest.Raw("stand_in_waits") != waits+1 || cltest.Raw("stand_in_overtakes") != 1 {
+			e.T.Errorf("%d waits and %d overtakes: a queue must wait for its own last command, and not for the other's",
+				cltest.Raw("stand_in_waits")-waits, cltest.Raw("stand_in_overtakes"))
+		}
+
+		cltest.Must(e.T, "clFinish", queues[1])
+		f.takeRandomTurns()
+		if overtakes := cltest.Raw("stand_in_overtakes") - 1; overtakes != 0 {
+			e.T.Errorf("%d launches were not behind the one before", overtakes)
+		}
+	})
+}
+
 func TestDeferredLaunchesStart(t *testing.T) {
 	onStandIn(t, func(e *cltest.Env) {
 		f := newFolder(e)

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/device"
@@ -29,21 +28,11 @@ func (*computeDevice) noun() string { return "device" }
 
 func (d *computeDevice) dispose() { d.parent.releaseInternal() }
 
-// roots finds the devices when they are first needed, which may load a GPU's driver.
-var roots = sync.OnceValue(func() []*computeDevice {
-	var devices []*computeDevice
-	for _, inner := range discover() {
-		if index := 1 + len(devices); index < len(handles.roots) {
-			d := newDevice(inner)
-			d.publishRoot(d, index)
-			devices = append(devices, d)
-		}
-	}
-	return devices
-})
-
 func (id deviceID) get() (*computeDevice, error) {
-	roots() // a forked child has its parent's handles before it has asked for any
+	// A forked child has its parent's handles before it has asked for any.
+	if cpuRoots(); find(uintptr(id)) == nil {
+		roots()
+	}
 	return lookup[*computeDevice](uintptr(id), cl.InvalidDevice)
 }
 
@@ -70,7 +59,7 @@ func devicesOfType(wanted cl.DeviceTypeBits) ([]*computeDevice, error) {
 		return nil, fail(cl.InvalidDeviceType, "%v is not a set of device types", wanted)
 	}
 	var found []*computeDevice
-	for i, d := range roots() {
+	for i, d := range rootsFor(wanted) {
 		if wanted&(d.typeBits()|when(i == 0, cl.DeviceTypeDefault)) != 0 {
 			found = append(found, d)
 		}

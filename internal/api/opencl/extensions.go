@@ -87,7 +87,7 @@ func extensionsOf(d *computeDevice) []versioned {
 
 // platformExtensions lists those that every device has.
 func platformExtensions() []versioned {
-	devices := roots()
+	devices := possibleRoots()
 	if len(devices) == 0 {
 		return []versioned{{"cl_khr_icd", cl.Version(1, 0, 0)}}
 	}

@@ -8,9 +8,13 @@ import (
 
 // peers lists the other devices from whose memory this one copies directly.
 func (d *computeDevice) peers() []deviceID {
+	card, ok := d.core.(device.Card)
+	if !ok {
+		return nil
+	}
 	var found []*computeDevice
 	for _, other := range roots() {
-		if card, ok := d.core.(device.Card); ok && other != d && card.Reaches(other.core) {
+		if other != d && card.Reaches(other.core) {
 			found = append(found, other)
 		}
 	}

@@ -26,7 +26,7 @@ func (d *computeDevice) version() apiVersion { return apiVersion(d.info.Language
 
 func platformVersion() apiVersion {
 	var version apiVersion
-	for _, d := range roots() {
+	for _, d := range possibleRoots() {
 		version = max(version, d.version())
 	}
 	return cmp.Or(version, 300)

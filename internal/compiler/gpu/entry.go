@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/analysis"
@@ -34,7 +33,7 @@ func (u *Unit) BuildEntry() error {
 	u.Summary = analysis.Summarise(u.Item())
 	specialise.Arguments(u.Builder, u.Generate, u.Item(), u.Item().Params()[firstArgParam:])
 	u.AtEnd(entry.AddBlock())
-	u.passBytes(0, uint32(unsafe.Sizeof(launch)))
+	u.passBytes(0, uint32(descriptorOffset(len(u.Kernel.GPUDescriptors()))))
 	for i := range u.Kernel.Args {
 		u.arguments = append(u.arguments, u.unpack(i))
 	}

@@ -101,7 +101,7 @@ func TestItem(t *testing.T) {
 		Name: "image functions go too if a format is known", Passes: "inline", IR: helpers,
 		Request: request{
 			Kernel:      abi.Kernel{Args: []abi.Arg{{Kind: abi.ArgImage}}},
-			Assumptions: abi.Assumptions{Known: abi.Know([]abi.KnownValue{{Arg: 0}})},
+			Assumptions: abi.Assumptions{Images: abi.ImageTraits{1}},
 		},
 		Want: "call float @square\nNOT @__heddle_image_decode\nNOT @read",
 	})
@@ -151,6 +151,26 @@ func TestImageReads(t *testing.T) {
 		Want: "%pixels = ...!invariant.load\n%pixel = ...!invariant.load\nNOT %written = ...!invariant.load",
 	}, Case{
 		Name: "may if memory is shared", Passes: "image-reads", IR: ir, Request: request{Kernel: images}, Want: "NOT !invariant.load",
+	})
+}
+
+func TestDescriptors(t *testing.T) {
+	const ir = `ITEM(i32 %n, ptr addrspace(1) %image) {
+			%bits = ptrtoint ptr addrspace(1) %image to i64
+			%untagged = and i64 %bits, 281474976710655
+			%levels = inttoptr i64 %untagged to ptr addrspace(1)
+			%near = getelementptr i8, ptr addrspace(1) %levels, i64 24
+			%width = load i32, ptr addrspace(1) %near
+			%far = getelementptr i8, ptr addrspace(1) %levels, i64 44
+			%across = load i64, ptr addrspace(1) %far
+			%level = getelementptr [40 x i8], ptr addrspace(1) %levels, i32 %n
+			%pixels = load i64, ptr addrspace(1) %level
+			ret void
+		}`
+	nvptxtest.Check(t, Case{
+		Name: "come from the parameters as far as those reach", Passes: "descriptors", IR: ir,
+		Request: request{Kernel: abi.Kernel{Args: []abi.Arg{{}, {Kind: abi.ArgImage}}}},
+		Want:    "getelementptr i8, ptr %launch, i64 168\nNOT %width\n%across = load\n%pixels = load",
 	})
 }
 

@@ -83,11 +83,11 @@ func (u *Unit) count(offset uintptr, dim int) llvm.Value {
 	if u.lacks(dim) {
 		return u.size(1)
 	}
-	value := u.field(offset, u.I64, dim)
-	if u.Assumptions.OneGrid {
-		return u.Binary(llvm.And, value, u.size(1<<31-1)) // tells LLVM how small it is
+	if !u.Assumptions.OneGrid {
+		return u.field(offset, u.I64, dim)
 	}
-	return value
+	// The lower half is all of it, and the mask tells LLVM how small it is.
+	return u.widen(u.Binary(llvm.And, u.field(offset, u.I32, 2*dim), u.Word(1<<31-1)))
 }
 
 func (u *Unit) globalSize(dim int) llvm.Value {

@@ -72,10 +72,10 @@ func (u *Unit) BuildItem() error {
 func (u *Unit) Inline() error {
 	standalone, item := map[llvm.Value]bool{}, u.Item()
 	// The image primitives are large until a known format lets most of them fold away. So they go
-	// into the item then, and with them all that calls them.
-	if u.knowsImageFormats() {
+	// into the item then, and with them all that calls them. So do the queries, for PassDescriptors.
+	if u.Assumptions.Images != (abi.ImageTraits{}) {
 		for _, f := range u.Module.Functions() {
-			if strings.HasPrefix(f.Name(), analysis.PrimitivePrefix+"image_") {
+			if strings.HasPrefix(f.Name(), analysis.PrimitivePrefix+"image_") || strings.Contains(f.Name(), "get_image_") {
 				standalone[f] = false
 			}
 		}
@@ -95,15 +95,6 @@ func (u *Unit) Inline() error {
 		}
 	}
 	return u.RunPasses("always-inline,globaldce")
-}
-
-func (u *Unit) knowsImageFormats() bool {
-	for known := range u.Assumptions.Known.All() {
-		if u.Kernel.Args[known.Arg].Kind == abi.ArgImage {
-			return true
-		}
-	}
-	return false
 }
 
 func canStandAlone(f llvm.Value, known map[llvm.Value]bool) bool {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/round"
 )
@@ -19,7 +18,7 @@ func (u *Unit) orderParameters() error {
 		order[i] = i
 	}
 	excess := func() int64 {
-		end := uint64(unsafe.Sizeof(launch))
+		end := descriptorOffset(len(u.Kernel.GPUDescriptors()))
 		for _, i := range order {
 			end = round.Up(end, u.alignmentFor(args[i].Size)) + uint64(max(args[i].Size, 1))
 		}

@@ -66,6 +66,9 @@ func (e *executor) copy(c *device.Copy, r *receipt) (finished bool, err error) {
 		}
 		return false, e.upload(flatten(*c), through)
 	case staged:
+		if done, err := e.readSmall(flatten(*c), r); done {
+			return true, err
+		}
 		return true, e.stage(flatten(*c))
 	}
 	err = e.device.drain(e.stream, e.spinTime)

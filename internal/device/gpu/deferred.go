@@ -83,7 +83,7 @@ func (e *executor) tryDefer(command *device.Command) bool {
 	}
 	e.burst++
 	if e.deferred == 0 {
-		if e.burst <= burstStart || e.issued < e.submitted || e.pumping || e.skips(e.submitted+1) {
+		if e.burst <= burstStart || e.issued < e.submitted || e.pumping || e.displaced || e.skips(e.submitted+1) {
 			return false
 		}
 		e.firstAt = now

@@ -3,7 +3,7 @@
 // below this one.
 //
 // Lock order, outermost first: kernel.mu, variant.Cache, program.mu, executor.mu, and then the locks of the
-// pools and the clock. No thread holds the locks of two executors.
+// pools and the clock. No thread that holds the lock of one executor waits for another's.
 package gpu
 
 import (
@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/printf"
 	"github.com/heddle-cl/heddle/internal/settings"
@@ -39,13 +40,21 @@ type Device struct {
 	mirrored       mirroredPools
 	events         eventPool
 	clock          clock
+	descriptors    sync.Map // of *abi.GPUDescriptor, by address
+	fetcher        fetcher
 	// loss is set once the context is beyond use.
 	loss atomic.Pointer[device.FaultError]
 }
 
 // New returns the device for a GPU. It does not open the GPU.
-func New(adapter Adapter) *Device {
-	p := adapter.Properties()
+func New(adapter Adapter) *Device { return newDevice(adapter, adapter.Properties()) }
+
+// Specimen returns a device that offers the version and extensions that any GPU does. It cannot be opened.
+func Specimen() *Device {
+	return newDevice(nil, &Properties{Target: target.Target{SubGroupSize: abi.WarpSize}, SharedBytes: reservedShared})
+}
+
+func newDevice(adapter Adapter, p *Properties) *Device {
 	info := p.Info
 	info.Type = device.GPU
 	info.Language = Language()

@@ -33,6 +33,8 @@ type Properties struct {
 	Info   device.Info
 	Board  device.Board
 	Target target.Target
+	// Assembler names the version of the driver, and the processor that it assembles for.
+	Assembler string
 
 	// SharedBytes is the most shared memory that a block can have, and DefaultSharedBytes what it
 	// can have without a call of AllowSharedBytes.
@@ -107,11 +109,15 @@ type Allocator interface {
 
 // Loader manages code.
 type Loader interface {
-	// Load takes what the compiler generates for Properties.Target.
-	Load(code []byte) (Module, error)
+	// Assemble makes machine code of what the compiler generates for Properties.Target.
+	Assemble(text []byte) ([]byte, error)
+	// Load takes what Assemble has returned, in any process with the same Properties.Assembler.
+	Load(machineCode []byte) (Module, error)
 	// Unload may wait for all work on the GPU.
 	Unload(Module) error
 	Function(m Module, name string) (Function, error)
+	// LoadFetch returns a kernel whose one parameter is a Fetch. It stays loaded.
+	LoadFetch() (Function, error)
 	// Variable returns the address of a global variable.
 	Variable(m Module, name string) (uint64, error)
 	Registers(Function) (uint64, error)
@@ -204,6 +210,10 @@ const (
 	// ended, and must wait for it in their own code.
 	Dependent
 )
+
+// Fetch has each thread of one block read a 32-bit word of the GPU's memory. It writes that to pinned
+// memory as 64 bits, in one piece, with 1 in the upper half. The host sees all earlier writes first.
+type Fetch struct{ To, From uint64 }
 
 // End is one end of a copy.
 type End struct {

@@ -43,13 +43,17 @@ type executor struct {
 	lastEnd                  int64
 	signal                   signal
 	deferral
+	handover
 	failures
 }
 
 // parameters is what the driver reads during a launch. C may see no object that holds Go pointers.
 type parameters struct {
 	record abi.GPULaunch
-	grid   Grid
+	// descriptors must follow record.
+	descriptors [abi.MaxGPUDescriptors]abi.GPUDescriptor
+	fetch       Fetch
+	grid        Grid
 }
 
 // receipt holds what Retire needs to know of a command. Most commands have none.
@@ -60,6 +64,8 @@ type receipt struct {
 	counters   *device.Counters
 	// signal is the address to which the kernel writes the ticket, or 0.
 	signal uint64
+	// isBehind says that earlier commands may still be running as this one is issued.
+	isBehind bool
 	// scratch is memory that the command alone uses.
 	scratch []block
 }
@@ -90,7 +96,7 @@ func (d *Device) NewExecutor(options device.ExecutorOptions) (device.Executor, e
 		return nil, d.explain(err)
 	}
 	e := &executor{device: d, stream: stream, work: stream, parameters: new(parameters), spinTime: spinTimeFor(options.Throttle)}
-	e.progress.L = &e.mu
+	e.progress.L, e.priority = &e.mu, options.Priority
 	return e, nil
 }
 
@@ -243,6 +249,25 @@ func (e *executor) pump(last device.Ticket) {
 	e.startPump()
 }
 
+// issueInOrder puts the stream behind all that a command follows, and issues it.
+func (e *executor) issueInOrder(command *device.Command, r *receipt) (finished bool, err error) {
+	fences := command.After
+	if e.takeStream(command) {
+		fences = nil
+	} else if err := e.rejoin(); err != nil {
+		e.settle(err) // No later mark would cover the commands before this one.
+		return false, err
+	}
+	r.signal, r.isBehind = e.expectSignal(command), e.ended < e.issued || len(command.After) > 0
+	e.mu.Unlock()
+	finished, err = e.issue(command, fences, r)
+	e.mu.Lock()
+	if err == nil && len(command.After) > 0 {
+		e.followed = command.After[len(command.After)-1]
+	}
+	return finished, err
+}
+
 func (e *executor) issueNext(command *device.Command) {
 	r := receipt{ticket: e.issued + 1}
 	observed := command.Observed || command.Awaited
@@ -251,10 +276,7 @@ func (e *executor) issueNext(command *device.Command) {
 	if e.skips(r.ticket) {
 		r.err, empty = cmp.Or(e.device.lost(), device.ErrFence), true
 	} else {
-		r.signal = e.expectSignal(command)
-		e.mu.Unlock()
-		finished, r.err = e.issue(command, &r)
-		e.mu.Lock()
+		finished, r.err = e.issueInOrder(command, &r)
 	}
 	e.issued = r.ticket
 	if r.err != nil {

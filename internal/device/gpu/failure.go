@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/heddle-cl/heddle/internal/device"
@@ -59,7 +60,7 @@ func (e *executor) settle(cause error) {
 	}
 	err := e.device.explain(cause)
 	if e.device.lost() == nil {
-		err = e.device.explain(e.stream.Synchronise())
+		err = e.device.explain(cmp.Or(e.rejoin(), e.stream.Synchronise()))
 	}
 	if err != nil {
 		e.unknown = append(e.unknown, failedRange{e.ended + 1, e.issued, err})

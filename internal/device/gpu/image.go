@@ -3,8 +3,10 @@ package gpu
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/image"
 )
@@ -26,7 +28,7 @@ var textureFormats = map[image.Type]struct {
 // description is what kernels know of an image.
 type description struct {
 	block
-	context Context
+	device  *Device
 	texture Texture // 0 if there is none
 }
 
@@ -39,20 +41,24 @@ func (d *description) Address() uint64 {
 
 func (d *description) Free() {
 	if d.texture != 0 {
-		_ = d.context.DestroyTexture(d.texture) // fails only on a lost GPU
+		_ = d.device.context.DestroyTexture(d.texture) // fails only on a lost GPU
 	}
+	d.device.descriptors.Delete(d.address)
 	d.block.Free()
 }
 
 // Describe gives an image a descriptor, and a texture if the hardware can filter it where it lies.
 func (d *Device) Describe(layout *image.Layout, address uint64) (device.Memory, error) {
 	const textureBytes = 8
+	if pixel := layout.Format.PixelBytes(); address%pixel != 0 { // Only a pointer into shared memory can be so.
+		return nil, fmt.Errorf("%w: on a GPU, an image must start at a multiple of its %d bytes for each pixel", device.ErrResources, pixel)
+	}
 	content := layout.Descriptor(address)
 	b, err := d.memory.take(uint64(len(content)) + textureBytes)
 	if err != nil {
 		return nil, d.explain(err)
 	}
-	result := &description{block: b, context: d.context}
+	result := &description{block: b, device: d}
 	if pixels, ok := d.texturePixels(layout, address); ok {
 		result.texture, err = d.context.NewTexture(pixels)
 		content = binary.LittleEndian.AppendUint64(content, uint64(result.texture))
@@ -62,7 +68,28 @@ func (d *Device) Describe(layout *image.Layout, address uint64) (device.Memory, 
 		result.Free()
 		return nil, d.explain(err)
 	}
+	start := new(abi.GPUDescriptor)
+	copy(start[:], content)
+	d.descriptors.Store(b.address, start)
 	return result, nil
+}
+
+// withDescriptors returns a plan like p for the images among some arguments.
+func (k *kernel) withDescriptors(p *plan, args []byte) *plan {
+	var all [abi.MaxGPUDescriptors]abi.GPUDescriptor
+	descriptors := all[:len(k.described)]
+	for i, arg := range k.described {
+		address := binary.LittleEndian.Uint64(args[k.Args[arg].Offset:]) & (1<<abi.ImageTagShift - 1)
+		if found, ok := k.program.device.descriptors.Load(address); ok {
+			descriptors[i] = *found.(*abi.GPUDescriptor)
+		}
+	}
+	if slices.Equal(descriptors, p.descriptors) {
+		return p
+	}
+	next := *p
+	next.descriptors = slices.Clone(descriptors)
+	return &next
 }
 
 func (d *Device) texturePixels(l *image.Layout, address uint64) (Pixels, bool) {

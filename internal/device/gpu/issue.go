@@ -22,7 +22,7 @@ func needsHost(command *device.Command) bool {
 }
 
 // issue hands a command to the stream, and reports whether it has also ended.
-func (e *executor) issue(command *device.Command, r *receipt) (finished bool, err error) {
+func (e *executor) issue(command *device.Command, fences []device.Fence, r *receipt) (finished bool, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: internal error: %v", device.ErrResources, cause)
@@ -32,7 +32,7 @@ func (e *executor) issue(command *device.Command, r *receipt) (finished bool, er
 	if err := d.lost(); err != nil {
 		return false, err
 	}
-	for _, fence := range command.After {
+	for _, fence := range fences {
 		if err := e.follow(fence); err != nil {
 			return false, err
 		}

@@ -24,9 +24,10 @@ var deviations = []abi.Deviations{abi.Unspecialised, abi.NoCoarseningInX, abi.No
 // kernel is one entry point of a program.
 type kernel struct {
 	*abi.Kernel
-	program  *program
-	mode     variant.Mode
-	variants *variant.Cache[*code]
+	program   *program
+	mode      variant.Mode
+	variants  *variant.Cache[*code]
+	described []int // its GPUDescriptors
 
 	mu     sync.Mutex
 	ranges map[launchKey]*choice
@@ -36,6 +37,7 @@ type kernel struct {
 // launchKey is all that a plan depends on, besides the values of arguments.
 type launchKey struct {
 	device.Range
+	images                        abi.ImageTraits
 	disjoint, aligned, concurrent bool
 }
 
@@ -51,6 +53,7 @@ type choice struct {
 
 func newKernel(p *program, description *abi.Kernel) *kernel {
 	k := &kernel{Kernel: description, program: p, mode: variant.Mode(settings.GPUSpecialise.Get()), ranges: map[launchKey]*choice{}}
+	k.described = description.GPUDescriptors()
 	k.variants = variant.NewCache(description, k, k.mode, background)
 	k.variants.Measure(variant.Tuning{Binary: p.executable, Processor: p.device.info.Name, Deviations: deviations})
 	return k
@@ -88,7 +91,7 @@ func (k *kernel) Prepare(l *device.Launch) error {
 			return fmt.Errorf("%w: on a GPU, work-groups that run at once must all have one size", device.ErrResources)
 		}
 	}
-	key := launchKey{Range: l.Range, disjoint: l.Disjoint, aligned: k.buffersAligned(l.Args), concurrent: l.Concurrent}
+	key := launchKey{Range: l.Range, images: k.ImageTraits(l.Args), disjoint: l.Disjoint, aligned: k.buffersAligned(l.Args), concurrent: l.Concurrent}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.last == nil || k.last.key != key {
@@ -99,6 +102,9 @@ func (k *kernel) Prepare(l *device.Launch) error {
 		if err := k.choose(c, l); err != nil {
 			return err
 		}
+	}
+	if k.described != nil {
+		c.plan = k.withDescriptors(c.plan, l.Args)
 	}
 	p := c.plan
 	if l.Concurrent {
@@ -192,7 +198,7 @@ func (k *kernel) newPlan(key launchKey) *plan {
 func (k *kernel) bestVariants(key launchKey, p *plan) variant.Wanted {
 	d := k.program.device
 	var general variant.Key
-	general.Disjoint, general.Aligned = key.disjoint, key.aligned
+	general.Disjoint, general.Aligned, general.Images = key.disjoint, key.aligned, key.images
 	// A dependent launch saves a fraction of a microsecond, and costs each block a little.
 	general.DependentLaunch = d.target.DependentLaunch && d.isOneWave(&p.record)
 	for dim, size := range key.Global {

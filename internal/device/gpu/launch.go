@@ -12,10 +12,12 @@ import (
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
-// plan is how to launch a kernel over one range. It never changes.
+// plan is how to launch a kernel over one range, with one set of images. It never changes.
 type plan struct {
 	*code
 	record abi.GPULaunch
+	// descriptors are those of the kernel's GPUDescriptors.
+	descriptors []abi.GPUDescriptor
 	// maxGrid is the most blocks that a grid has in each dimension.
 	maxGrid [3]uint32
 	// padded says that the kernel ignores threads beyond the range.
@@ -161,6 +163,7 @@ func (e *executor) launchGrids(p *plan, l *device.Launch) error {
 // too, which is all that the next one relies on. No kernel lets its successor start before its own end.
 func (p *plan) describe(l *device.Launch, grid [3]gridPart, into *parameters) Launch {
 	into.grid = Grid{Function: p.function, SharedBytes: p.sharedBytes + uint32(l.ArgLocalBytes)}
+	copy(into.descriptors[:], p.descriptors)
 	for dim, part := range grid {
 		into.record.FirstGroup[dim], into.grid.Blocks[dim], into.grid.BlockSize[dim] = part.first, part.blocks, part.size
 	}

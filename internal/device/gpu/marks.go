@@ -73,15 +73,21 @@ func (e *executor) release(m *mark) {
 func (e *executor) poll() {
 	e.seeSignal()
 	e.mark()
-	for len(e.marks) > 0 {
-		done, err := e.device.context.Poll(e.marks[0].handle, 0)
-		if err != nil {
+	// Each query takes as long as half a launch, so it halves the marks that are in doubt. The last
+	// comes first, and then the first, since mostly all have been passed or none.
+	for doubtful, queries := len(e.marks), 0; doubtful > 0; queries++ {
+		i := [...]int{doubtful - 1, 0, doubtful / 2}[min(queries, 2)]
+		done, err := e.device.context.Poll(e.marks[i].handle, 0)
+		switch {
+		case err != nil:
 			e.settle(err)
-		}
-		if !done {
 			return
+		case done:
+			e.advance(e.marks[i].ticket)
+			doubtful -= i + 1
+		default:
+			doubtful = i
 		}
-		e.advance(e.marks[0].ticket)
 	}
 }
 

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -74,16 +75,34 @@ func (p *program) unload() {
 	})
 }
 
+// machineCode keeps the assembler's output in the disk cache. The driver has a cache too, but loads
+// its assembler to look in it.
+func (p *program) machineCode(text []byte) (code []byte, err error) {
+	assembler, digest := p.device.properties.Assembler, sha256.Sum256(text)
+	if p.executable.Recall(assembler, &digest, &code) {
+		return code, nil
+	}
+	code, err = p.device.context.Assemble(text)
+	if err == nil {
+		p.executable.Remember(assembler, &digest, &code)
+	}
+	return code, err
+}
+
 // load hands code to the driver, and calls inspect while the module is sure to be there.
 func (p *program) load(text []byte, inspect func(Module) error) error {
 	d := p.device
 	if err := d.open(); err != nil {
 		return err
 	}
-	m, err := d.context.Load(text)
+	machineCode, err := p.machineCode(text)
+	if err != nil {
+		return d.explain(err)
+	}
+	m, err := d.context.Load(machineCode)
 	if errors.Is(err, device.ErrOutOfMemory) {
 		d.memory.trim()
-		m, err = d.context.Load(text)
+		m, err = d.context.Load(machineCode)
 	}
 	if err != nil {
 		return d.explain(err)

@@ -30,8 +30,14 @@ var CPU = sync.OnceValue(func() Found {
 	return Found{Devices: []device.Device{d}}
 })
 
-// gpuDrivers lists the GPUs of each vendor. Each is added by a file of its own.
-var gpuDrivers []func() ([]gpu.Adapter, error)
+// gpuDriver is one vendor's. Listing its adapters starts it.
+type gpuDriver struct {
+	installed func() bool
+	adapters  func() ([]gpu.Adapter, error)
+}
+
+// gpuDrivers gets each of its elements from a file of its own.
+var gpuDrivers []gpuDriver
 
 // GPUs looks for GPUs, once.
 var GPUs = sync.OnceValue(func() Found {
@@ -39,8 +45,8 @@ var GPUs = sync.OnceValue(func() Found {
 		return Found{Err: fmt.Errorf("%s is off", settings.GPU.Name)}
 	}
 	var found Found
-	for _, list := range gpuDrivers {
-		adapters, err := list()
+	for _, driver := range gpuDrivers {
+		adapters, err := driver.adapters()
 		found.Err = errors.Join(found.Err, err)
 		for _, adapter := range adapters {
 			found.Devices = append(found.Devices, gpu.New(adapter))
@@ -50,12 +56,23 @@ var GPUs = sync.OnceValue(func() Found {
 	return found
 })
 
+// MayHaveGPUs reports whether All could list a GPU. It starts no driver.
+func MayHaveGPUs() bool {
+	return settings.GPU.Get() && slices.ContainsFunc(settings.Devices.Get(), func(c settings.DeviceChoice) bool { return c.GPU }) &&
+		slices.ContainsFunc(gpuDrivers, func(d gpuDriver) bool { return d.installed() })
+}
+
 // All lists the devices that the settings ask for. It looks for no others.
-func All() (devices []device.Device) {
+func All() []device.Device { return offered(GPUs) }
+
+// WithoutGPUs is All for a caller that wants none. It starts no driver.
+func WithoutGPUs() []device.Device { return offered(func() Found { return Found{} }) }
+
+func offered(findGPUs func() Found) (devices []device.Device) {
 	for _, wanted := range settings.Devices.Get() {
 		find := CPU
 		if wanted.GPU {
-			find = GPUs
+			find = findGPUs
 		}
 		for i, d := range find().Devices {
 			if (wanted.Index == i || wanted.Index == settings.Every) && !slices.Contains(devices, d) {

@@ -75,6 +75,8 @@ static void *idle(void *unused) {
     return unused;
 }
 
+word stand_in_started(void) { return started_in != 0; }
+
 int cuInit(void) {
     if (started_in)
         return started_in == getpid() ? 0 : NOT_INITIALIZED;
@@ -208,7 +210,7 @@ int cuMemSetAccess(word address, word size, const struct access *users, word cou
 // Work. All streams share one queue, whose order satisfies any wait for an event.
 
 struct work {
-    enum { COPY, FILL, LAUNCH } kind;
+    enum { COPY, FILL, LAUNCH, FETCH } kind;
     char *to, *from;
     word to_pitch, from_pitch, width, rows;
     uint32_t value; // of a fill, or a launch's first argument
@@ -238,13 +240,36 @@ static int queue(struct work w) {
     return 0;
 }
 
+// A stream or an event holds the number of the latest launch that it is behind. A launch overtakes if
+// neither that nor the host's waiting puts it behind the one before.
+static atomic_ulong launches_run, overtakes, waits;
+
+word stand_in_overtakes(void) { return overtakes; }
+word stand_in_waits(void) { return waits; }
+
+int cuStreamCreateWithPriority(word **stream) { return STATUS ?: (*stream = calloc(1, sizeof(word)), 0); }
+int cuEventCreate(word **event) { return STATUS ?: (*event = calloc(1, sizeof(word)), 0); }
+int cuEventRecord(word *event, const word *stream) { return STATUS ?: (*event = *stream, 0); }
+int cuStreamWaitEvent(word *stream, const word *event) { return STATUS ?: (waits++, *stream = *event > *stream ? *event : *stream, 0); }
+
+static int queue_on(word *stream, struct work w) {
+    pthread_mutex_lock(&lock);
+    if (w.kind == LAUNCH)
+        overtakes += *stream < launches && launches_run < launches, *stream = launches + 1;
+    queue(w);
+    return pthread_mutex_unlock(&lock);
+}
+
 static void run_queued(void) {
     pthread_mutex_lock(&lock);
+    launches_run = launches;
     for (const struct work *w = queued; w < queued + queued_count; w++) {
         for (word row = 0; w->kind == COPY && row < w->rows; row++)
             memcpy(w->to + row * w->to_pitch, w->from + row * w->from_pitch, w->width);
-        for (word i = 0; w->kind != COPY && i < w->width; i++)
+        for (word i = 0; (w->kind == FILL || w->kind == LAUNCH) && i < w->width; i++)
             ((uint32_t *)w->to)[i] = w->value;
+        for (word i = 0; w->kind == FETCH && i < w->width; i++)
+            ((word *)w->to)[i] = 1ul << 32 | ((uint32_t *)w->from)[i];
     }
     queued_count = 0;
     pthread_mutex_unlock(&lock);
@@ -289,7 +314,27 @@ int cuMemcpyHtoDAsync_v2(word to, word from, word size) { return STATUS ?: queue
 int cuMemcpyDtoHAsync_v2(word to, word from, word size) { return STATUS ?: queue(copy(at(HOST, to), at(DEVICE, from), size, 1)); }
 int cuMemcpyDtoDAsync_v2(word to, word from, word size) { return STATUS ?: queue(copy(at(DEVICE, to), at(DEVICE, from), size, 1)); }
 int cuMemsetD32Async(word address, uint32_t value, word count) { return STATUS ?: queue(fill(address, value, count)); }
-int cuLaunchKernelEx(void *config, word function, void **parameters) { return STATUS ?: queue(launch(parameters)); }
+
+// The runtime's own kernel for small reads is the one that does its work here.
+enum { FETCH_FUNCTION = 2 };
+static atomic_ulong fetches;
+
+word stand_in_fetches(void) { return fetches; }
+int cuModuleGetFunction(word *f, word module, const char *name) { return *f = strcmp(name, "heddle_fetch") ? 1 : FETCH_FUNCTION, STATUS; }
+
+static struct work fetch(const word *ends, word count) {
+    fetches++;
+    return (struct work){.kind = FETCH, .to = resolve_end(at(HOST, ends[0]), 8 * count, 1), .from = resolve(ends[1], 4 * count), .width = count};
+}
+
+struct config {
+    uint32_t blocks[3], block_size[3], shared_bytes;
+    word *stream;
+};
+
+int cuLaunchKernelEx(const struct config *c, word function, void **parameters) {
+    return STATUS ?: queue_on(c->stream, function == FETCH_FUNCTION ? fetch(parameters[0], c->block_size[0]) : launch(parameters));
+}
 
 #define END(e) ((struct end){(e).kind, (e).host, (e).device, (e).pitch})
 
@@ -366,10 +411,10 @@ int cuGraphInstantiateWithFlags(struct graph **executable, const struct graph *g
     return cuGraphCreate(executable) ?: (**executable = *g, 0);
 }
 
-int cuGraphLaunch(const struct graph *g) {
+int cuGraphLaunch(const struct graph *g, word *stream) {
     const int status = STATUS;
     for (word i = 0; status == 0 && i < g->count; i++)
-        graph_launches += g->nodes[i].kind == LAUNCH, queue(g->nodes[i]);
+        graph_launches += g->nodes[i].kind == LAUNCH, queue_on(stream, g->nodes[i]);
     return status;
 }
 
@@ -409,15 +454,25 @@ int cuLinkAddData_v2(void) {
     return STATUS;
 }
 
+static atomic_ulong assembled;
+
+word stand_in_assembled(void) { return assembled; }
+int cuLinkComplete(word linker, const char **image, word *size) { return assembled++, *image = "cubin", *size = sizeof "cubin", STATUS; }
+
+int cuModuleLoadData(word *module, const char *image) {
+    if (strcmp(image, "cubin"))
+        FATAL("a module is not what the linker made");
+    return *module = 1, STATUS;
+}
+
 // These give a handle through their first argument.
 #define CREATES(name) int name(word *handle) { return *handle = 1, STATUS; }
-CREATES(cuMemCreate) CREATES(cuStreamCreateWithPriority) CREATES(cuEventCreate) CREATES(cuModuleLoadData)
-CREATES(cuModuleGetFunction) CREATES(cuTexObjectCreate)
+CREATES(cuMemCreate) CREATES(cuTexObjectCreate)
 
 int cuModuleGetGlobal_v2(word *address) { return cuMemAlloc_v2(address, 256); }
 
 // These have nothing to do.
 #define ACCEPTS(name) int name(void) { return STATUS; }
-ACCEPTS(cuMemRelease) ACCEPTS(cuMemMap) ACCEPTS(cuMemUnmap) ACCEPTS(cuStreamDestroy_v2) ACCEPTS(cuStreamWaitEvent)
-ACCEPTS(cuEventDestroy_v2) ACCEPTS(cuEventRecord) ACCEPTS(cuTexObjectDestroy) ACCEPTS(cuGraphKernelNodeSetAttribute)
-ACCEPTS(cuLinkComplete) ACCEPTS(cuLinkDestroy) ACCEPTS(cuModuleUnload) ACCEPTS(cuFuncSetAttribute)
+ACCEPTS(cuMemRelease) ACCEPTS(cuMemMap) ACCEPTS(cuMemUnmap) ACCEPTS(cuStreamDestroy_v2)
+ACCEPTS(cuEventDestroy_v2) ACCEPTS(cuTexObjectDestroy) ACCEPTS(cuGraphKernelNodeSetAttribute)
+ACCEPTS(cuLinkDestroy) ACCEPTS(cuModuleUnload) ACCEPTS(cuFuncSetAttribute)

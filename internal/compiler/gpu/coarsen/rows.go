@@ -17,12 +17,14 @@ import (
 type work struct {
 	// loads counts those from global memory whose address depends on the thread.
 	loads, size int64
+	// bytes is what they read, which stays the same if the optimiser splits a vector.
+	bytes uint64
 	// straight says that the code has no loop and does not synchronise.
 	straight bool
 }
 
 // ChooseRows calls compile for one row, and for several if that may pay, and returns the better plan.
-// Several win if they take at most two thirds of the loads that they would alone.
+// Several win if they load at most two thirds of the bytes that they would alone.
 func ChooseRows(compile func(rows uint32) (*Plan, error)) (*Plan, error) {
 	one, err := compile(1)
 	if err != nil || !one.mayBeStencil() {
@@ -30,7 +32,7 @@ func ChooseRows(compile func(rows uint32) (*Plan, error)) (*Plan, error) {
 	}
 	rows := one.Schedule.MaxCoarsening[1]
 	several, err := compile(rows)
-	if err != nil || several.work.straight && 3*several.work.loads <= 2*one.work.loads*int64(rows) {
+	if err != nil || several.work.straight && 3*several.work.bytes <= 2*one.work.bytes*uint64(rows) {
 		return several, err
 	}
 	return one, nil
@@ -53,6 +55,7 @@ func (p *Plan) Measure() {
 		for _, user := range value.Users() {
 			if user.Opcode() == llvm.Load && value.Type().AddressSpace() == p.Target.Spaces.Global {
 				p.work.loads++
+				p.work.bytes += p.Module.SizeOf(user.Type())
 			}
 		}
 	}

@@ -40,6 +40,7 @@ var Passes = pass.Register(pass.Pipeline[*Unit]{
 		{Name: "infer-spaces", Run: (*Unit).InferSpaces, Optional: true},
 		{Name: "simplify", Run: llvmPasses(simplify), After: []string{"active-lanes", "private-tests"}, Optional: true},
 		{Name: "image-reads", Run: pass.Infallible((*Unit).MarkImageReads), After: []string{"simplify"}, Optional: true},
+		{Name: "descriptors", Run: pass.Infallible((*Unit).PassDescriptors), After: []string{"image-reads"}, Optional: true},
 		{Name: "privatise-atomics", Run: planned((*coarsen.Plan).PrivatiseAtomics), After: []string{"simplify"}, Optional: true},
 		{Name: "coarsen-x", Run: planned((*coarsen.Plan).ChooseFactor), After: []string{"privatise-atomics"}, Optional: true},
 
@@ -61,6 +62,7 @@ var Passes = pass.Register(pass.Pipeline[*Unit]{
 		{Name: "pointers", Run: (*Unit).FixPointers, After: []string{"optimise"}},
 		{Name: "place-locals", Run: pass.Infallible((*Unit).PlaceLocals), After: []string{"pointers"}},
 		{Name: "conversions", Run: pass.Infallible((*Unit).convertShortIntegers), After: []string{"optimise"}, Optional: true},
+		{Name: "additions", Run: pass.Infallible((*Unit).balanceAdditions), After: []string{"optimise"}, Optional: true},
 		{Name: "barriers", Run: pass.Infallible((*Unit).pinBarriers), After: []string{"optimise"}},
 		{Name: "atomics", Run: pass.Infallible((*Unit).lowerAtomics), After: []string{"barriers", "pointers"}},
 		{Name: "textures", Run: pass.Infallible((*Unit).lowerTextures), After: []string{"optimise"}},

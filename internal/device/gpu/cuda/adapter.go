@@ -128,8 +128,9 @@ func newAdapter(ordinal int32, driverVersion int) (*adapter, error) {
 			ErrorCorrection:      read(eccEnabled) != 0,
 			TimerResolutionNanos: 1000,
 		},
-		Board:  board,
-		Target: target.NewestNVIDIA(capability, driverVersion),
+		Board:     board,
+		Target:    target.NewestNVIDIA(capability, driverVersion),
+		Assembler: fmt.Sprintf("CUDA %d for sm_%d", driverVersion, capability),
 
 		SharedBytes:        read(maxSharedBytesOptIn),
 		DefaultSharedBytes: 48 << 10,

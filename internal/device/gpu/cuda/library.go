@@ -27,6 +27,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"unsafe"
 )
 
@@ -35,8 +36,25 @@ const driverLibrary, assemblerLibrary = C.HEDDLE_CU_DRIVER, C.HEDDLE_CU_ASSEMBLE
 // oldestVersion is the first driver API that has every function that we need.
 const oldestVersion = 12000
 
-// start opens and initialises the driver, and returns its API version as 1000 × major + 10 × minor.
+// start initialises the driver, and returns its API version.
 func start() (int, error) {
+	version, err := bindDriver()
+	if err != nil {
+		return 0, err
+	}
+	return version, noContext.call(cuInit, 0)
+}
+
+// Installed reports whether there is a driver that Heddle can use. It does not start it.
+func Installed() bool {
+	_, err := bindDriver()
+	return err == nil
+}
+
+var bindDriver = sync.OnceValues(openDriver)
+
+// openDriver returns the driver's API version as 1000 × major + 10 × minor.
+func openDriver() (int, error) {
 	library, err := openForGood(driverLibrary)
 	if err != nil {
 		return 0, fmt.Errorf("no NVIDIA driver is installed (%w)", err)
@@ -68,7 +86,7 @@ func start() (int, error) {
 		launch:                C.uintptr_t(cuLaunchKernelEx.address),
 		query:                 C.uintptr_t(cuEventQuery.address),
 	}
-	return int(version), noContext.call(cuInit, 0)
+	return int(version), nil
 }
 
 func dlopen(name string) (unsafe.Pointer, error) {

@@ -4,6 +4,7 @@ package cuda
 import "C"
 
 import (
+	"bytes"
 	"fmt"
 	"runtime"
 	"strings"
@@ -21,9 +22,8 @@ func terminated[T string | []byte](text T) *byte {
 	return &append([]byte(text)[:len(text):len(text)], 0)[0]
 }
 
-// Load assembles PTX and loads the result. Assembling is a step of its own,
-// since that step does not hold up other threads' launches.
-func (c *context) Load(ptx []byte) (gpu.Module, error) {
+// Assemble is a step of its own, since that does not hold up other threads' launches.
+func (c *context) Assemble(ptx []byte) ([]byte, error) {
 	const errorLog, errorLogSize, inputPTX = 5, 6, 1
 	openAssembler()
 	C.heddle_cu_renew_exit_guard() // the assembler may have loaded more libraries since the last time
@@ -43,21 +43,27 @@ func (c *context) Load(ptx []byte) (gpu.Module, error) {
 	err := c.call(cuLinkCreate, uintptr(len(options)), uintptr(unsafe.Pointer(options)),
 		uintptr(unsafe.Pointer(values)), uintptr(unsafe.Pointer(&linker)))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer func() { _ = c.call(cuLinkDestroy, linker) }() // nothing depends on it
 
-	var image, size uintptr
+	var image *byte
+	var size uintptr
 	err = c.call(cuLinkAddData, linker, inputPTX, uintptr(unsafe.Pointer(terminated(ptx))), uintptr(len(ptx)+1),
 		uintptr(unsafe.Pointer(terminated("kernel"))), 0, 0, 0)
 	if err == nil {
 		err = c.call(cuLinkComplete, linker, uintptr(unsafe.Pointer(&image)), uintptr(unsafe.Pointer(&size)))
 	}
 	if err != nil {
-		return 0, fmt.Errorf("%w: %s", err, strings.TrimSpace(cString(log[:])))
+		return nil, fmt.Errorf("%w: %s", err, strings.TrimSpace(cString(log[:])))
 	}
+	return bytes.Clone(unsafe.Slice(image, size)), nil // The image is the linker's.
+}
+
+func (c *context) Load(cubin []byte) (gpu.Module, error) {
+	C.heddle_cu_renew_exit_guard()
 	var m gpu.Module
-	err = c.call(cuModuleLoadData, uintptr(unsafe.Pointer(&m)), image)
+	err := c.call(cuModuleLoadData, uintptr(unsafe.Pointer(&m)), uintptr(unsafe.Pointer(unsafe.SliceData(cubin))))
 	return m, err
 }
 
