@@ -7,7 +7,6 @@ endif
 
 GO ?= go
 LLVM := /usr/lib/llvm-22
-BUILD := $(CURDIR)/build
 # With one set of flags, the build, the tests and the linters compile each package once.
 # Go gives up where git refuses the checkout, as it does another user's.
 export GOFLAGS := $(GOFLAGS) -trimpath $(shell git rev-parse --git-dir >/dev/null 2>&1 || echo -buildvcs=false)
@@ -18,12 +17,12 @@ go_sources = go.mod $(shell find $(1) $(call go_packages,$(1)) -type f ! -name '
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all build-packages clean
+.PHONY: all clean
 
 # A part adds what it builds to `all`, and orders its rules after build-packages.
 all:
 
-include $(sort $(wildcard make/*.mk))
+include make/cross.mk $(filter-out make/cross.mk,$(sort $(wildcard make/*.mk)))
 
 clean:
 	rm -rf $(BUILD)

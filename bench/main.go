@@ -31,7 +31,7 @@ type options struct {
 	check, list           bool
 	minimum, cpuTime      bool
 	clpeak                bool
-	cases, load           string
+	cases, load, program  string
 	json, markdown, chart string
 	out                   io.Writer
 }
@@ -84,6 +84,7 @@ func newCommand() *cobra.Command {
 	flags.BoolVar(&o.cpuTime, "cpu-time", false, "give each runtime one core and count its CPU time: for a busy machine")
 	flags.BoolVar(&o.clpeak, "clpeak", false, "add clpeak's compute tests, beside the processor's peak")
 	flags.StringVar(&o.cases, "cases", "", "run the cases saved in this `folder` in place of the built-in workloads")
+	flags.StringVar(&o.program, "worker", "/proc/self/exe", "the `command` that starts heddle-bench for each runtime, such as an emulator and a cross-build")
 	flags.StringVar(&o.load, "load", "", "run nothing, and present the results in this JSON `file`")
 	flags.StringVar(&o.chart, "chart", "", "write a chart of the kernels to this `file` as SVG")
 	flags.StringVar(&o.json, "json", "", "write the results to this `file` as JSON")
@@ -112,6 +113,9 @@ func (o *options) settle() error {
 	}
 	if o.cpuTime && (o.gpu || o.clpeak) {
 		return errors.New("--cpu-time goes with neither --gpu nor --clpeak")
+	}
+	if strings.TrimSpace(o.program) == "" {
+		return errors.New("--worker needs a command")
 	}
 	if o.rounds < 1 {
 		return errors.New("--rounds must be at least 1")

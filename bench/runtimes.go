@@ -30,6 +30,7 @@ var condaPeers = map[string]struct{ spec, library string }{
 var widths = map[string][]string{
 	"":       nil,
 	"scalar": {"HEDDLE_CPU_WIDTH=scalar"},
+	"neon":   {"HEDDLE_CPU_WIDTH=neon"},
 	"sse4":   {"HEDDLE_CPU_WIDTH=sse4", "POCL_KERNELLIB_NAME=sse41", "POCL_LLVM_CPU_NAME=penryn", "CL_CONFIG_CPU_TARGET_ARCH=corei7"},
 	"avx2":   {"HEDDLE_CPU_WIDTH=avx2", "POCL_KERNELLIB_NAME=avx2", "POCL_LLVM_CPU_NAME=haswell", "CL_CONFIG_CPU_TARGET_ARCH=core-avx2"},
 	"avx512": {"HEDDLE_CPU_WIDTH=avx512", "POCL_KERNELLIB_NAME=avx512", "CL_CONFIG_CPU_TARGET_ARCH=skx"},
@@ -59,7 +60,7 @@ func findICD(spec, width, folder string) (icd, error) {
 	}
 	forced, ok := widths[width]
 	if !ok {
-		return icd{}, fmt.Errorf("unknown width %q: expected avx512, avx2, sse4 or scalar", width)
+		return icd{}, fmt.Errorf("unknown width %q: expected avx512, avx2, sse4, neon or scalar", width)
 	}
 	if library == "" {
 		var err error

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -30,7 +31,8 @@ type worker struct {
 
 // command runs this program again, with only the worker's runtime visible.
 func (w *worker) command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, "/proc/self/exe", args...)
+	words := append(strings.Fields(w.program), args...)
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
 	command.Env = slices.Concat(os.Environ(), w.env)
 	command.Stderr = os.Stderr
 	return command

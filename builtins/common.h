@@ -31,6 +31,8 @@
 #define SQRT __builtin_elementwise_sqrt
 
 // The linker makes these constants: whether fused multiply-add is one instruction,
-// and whether the math primitives exist.
+// on halves too, and whether the primitives for math and for dot products exist.
 bool __attribute__((const)) __heddle_has_fma(void);
+bool __attribute__((const)) __heddle_has_half_arithmetic(void);
 bool __attribute__((const)) __heddle_has_math_primitives(void);
+bool __attribute__((const)) __heddle_has_dot_product(void);

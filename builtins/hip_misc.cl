@@ -1,5 +1,5 @@
 // The small functions of HIP and CUDA that a GPU has instructions for, and assertions.
-#include "common.h"
+#include "dot.h"
 
 ulong __hip_clock(void) { return __builtin_readcyclecounter(); }
 
@@ -22,6 +22,8 @@ uint __hip_permute(uint low, uint high, uint selectors) {
 
 #define DOT(letters, left, right)                                  \
     uint __hip_dot4_##letters(uint a, uint b, uint sum) {          \
+        if (__heddle_has_dot_product())                            \
+            return native_dot_##letters(a, b, sum);                \
         UNROLLED_FOR(i, 4) sum += (left)(a >> 8 * i) * (right)(b >> 8 * i); \
         return sum;                                                \
     }

@@ -53,6 +53,10 @@ bool PRIMITIVE_QUERY __heddle_is_private(const generic void *);
 PRIMITIVE_MATH(ps, float)
 PRIMITIVE_MATH(pd, double)
 
+// Where __heddle_has_dot_product() holds, these add the products of four signed or unsigned bytes to a sum.
+uint PRIMITIVE_QUERY __heddle_math_dot_ss(uint a, uint b, uint sum);
+uint PRIMITIVE_QUERY __heddle_math_dot_uu(uint a, uint b, uint sum);
+
 // Sub-groups are consecutive runs of the linear local id. These functions work
 // on the lanes that reach them together, the active ones.
 #define PRIMITIVE_COLLECTIVE __attribute__((convergent))

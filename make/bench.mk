@@ -8,4 +8,4 @@ bench: all
 	$(BUILD)/bin/heddle-bench $(ARGS)
 
 $(BUILD)/bin/heddle-bench: | build-packages
-	$(GO) build -trimpath -buildvcs=false -o $@ ./bench
+	$(TARGET_GO) build -trimpath -buildvcs=false -o $@ ./bench

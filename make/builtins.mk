@@ -2,7 +2,8 @@
 # A source in one of these folders is compiled once for each of the folder's types.
 
 BUILTINS := $(BUILD)/lib/heddle/builtins.lib
-BUILTIN_OBJ := $(BUILD)/obj/builtins
+# The modules are the same for every architecture.
+BUILTIN_OBJ := $(NATIVE_BUILD)/obj/builtins
 
 builtin_types_real := float double
 builtin_types_floating := half float double

@@ -6,12 +6,12 @@ clang_parts := CodeGen Frontend Driver Options Parse Serialization Sema APINotes
 	AnalysisLifetimeSafety ASTMatchers AST Lex Basic Support
 
 # lld takes from these archives only what is used, in any order.
-compiler_link = -B$(LLVM)/bin -fuse-ld=lld -static -Wl,--gc-sections -L$(LLVM)/lib $(clang_parts:%=-lclang%) \
+compiler_link = -B$(LLVM)/bin -fuse-ld=lld -static -Wl,--gc-sections -L$(SYSROOT)$(LLVM)/lib $(clang_parts:%=-lclang%) \
 	$(shell $(LLVM)/bin/llvm-config --link-static --libs) -lz -lzstd
 
 # Go would touch the compiler at every build, and its time is part of every cache key.
-$(COMPILER): $(call go_sources,cmd/heddle-compiler) make/compiler.mk | build-packages
+$(COMPILER): $(call go_sources,cmd/heddle-compiler) make/compiler.mk | compiler-packages
 	@echo "build $@"
-	@$(GO) build -trimpath -tags static -ldflags "-s -w -extldflags '$(compiler_link)'" -o $@ ./cmd/heddle-compiler
+	@$(TARGET_GO) build -trimpath -tags static -ldflags "-s -w -extldflags '$(compiler_link)'" -o $@ ./cmd/heddle-compiler
 
 all: $(COMPILER)

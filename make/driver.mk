@@ -13,8 +13,8 @@ driver: $(STUB) $(CORE) $(BUILD)/vendors/heddle.icd
 # Neither library can be unloaded: the core's threads and the stub's fork handler live on.
 $(STUB): $(wildcard stub/*.[ch]) | build-packages
 	@mkdir -p $(@D)
-	$(CC) -O2 -g -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread \
-		-Wl,-z,nodelete -Wl,-Bsymbolic -DENTER_HEADER=\"enter_$$($(GO) env GOARCH).h\" \
+	$(TARGET_CC) -O2 -g -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread \
+		-Wl,-z,nodelete -Wl,-Bsymbolic -DENTER_HEADER=\"enter_$(ARCH).h\" \
 		$(filter %.c,$^) -ldl -lm -o $@
 
 # Go runs cgo again for a shared library that is up to date, so make decides. Without asyncpreemptoff
@@ -22,7 +22,7 @@ $(STUB): $(wildcard stub/*.[ch]) | build-packages
 # missing script in every program that uses OpenCL.
 # For gcshrinkstackoff, see growStack in internal/api/opencl.
 $(BUILD)/obj/libheddle-core.so: $(call go_sources,cmd/libheddle-core) $(wildcard stub/*.h) make/driver.mk | build-packages
-	$(GO) build -buildmode=c-shared -trimpath -buildvcs=false \
+	$(TARGET_GO) build -buildmode=c-shared -trimpath -buildvcs=false \
 		-ldflags "-w -X runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 \
 			-extldflags=-Wl,--version-script=$(CURDIR)/cmd/libheddle-core/exports.map" \
 		-o $@ ./cmd/libheddle-core

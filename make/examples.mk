@@ -7,4 +7,4 @@ run: all $(BUILD)/examples/mandelbrot
 
 $(BUILD)/examples/%: examples/c/%.c | build-packages
 	@mkdir -p $(@D)
-	$(CC) -O2 -Wall -Wextra -Werror $< -lOpenCL -o $@
+	$(TARGET_CC) -O2 -Wall -Wextra -Werror $< -lOpenCL -o $@

@@ -18,5 +18,5 @@ $(BUILD)/obj/hip/stamp: $(wildcard internal/api/hip/*.go internal/api/hip/gen/*.
 $(HIP_ENTRIES) $(HIP_INCLUDE)/heddle/api/hip_types.h: $(BUILD)/obj/hip/stamp ;
 
 $(HIP_STUB): $(wildcard stub/hip/*) $(HIP_ENTRIES) $(HIP_INCLUDE)/heddle/api/hip_types.h
-	$(CC) -O1 -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread -Wl,-z,nodelete -Wl,-soname,$(@F) \
+	$(TARGET_CC) -O1 -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -pthread -Wl,-z,nodelete -Wl,-soname,$(@F) \
 		-I$(dir $(HIP_ENTRIES)) -I$(HIP_INCLUDE) -Isdk/include $(filter %.c,$^) -ldl -o $@

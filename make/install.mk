@@ -5,10 +5,13 @@ PREFIX ?= /usr/local
 VENDORS ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc/OpenCL/vendors
 PACKAGES ?= $(BUILD)/packages
 
+# The scripts' view of the build.
+packaging_settings = GO=$(GO) ARCH=$(ARCH) BUILD=$(BUILD) CROSS=$(CROSS) SYSROOT=$(SYSROOT)
+
 .PHONY: install uninstall deb dist
 
-install: all
-	GO=$(GO) packaging/stage "$(DESTDIR)$(PREFIX)"
+install: all native-tool
+	$(packaging_settings) packaging/stage "$(DESTDIR)$(PREFIX)"
 	install -d "$(DESTDIR)$(VENDORS)"
 	echo "$(PREFIX)/lib/libheddle.so" | install -m 644 /dev/stdin "$(DESTDIR)$(VENDORS)/heddle.icd"
 
@@ -16,5 +19,5 @@ uninstall:
 	rm -f "$(DESTDIR)$(VENDORS)/heddle.icd"
 	packaging/unstage "$(DESTDIR)$(PREFIX)"
 
-deb dist: all
-	GO=$(GO) packaging/$@ "$(PACKAGES)"
+deb dist: all native-tool
+	$(packaging_settings) packaging/$@ "$(PACKAGES)"

@@ -1,8 +1,10 @@
-# System packages. Both targets are silent and instant when nothing is missing.
+# System packages. The targets are silent and instant when nothing is missing.
 
-.PHONY: test-packages
+.PHONY: build-packages host-packages test-packages
 
-build-packages:
+build-packages: host-packages cross-packages
+
+host-packages:
 	@scripts/install-packages scripts/packages/build.txt
 
 test-packages: build-packages

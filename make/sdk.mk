@@ -3,6 +3,9 @@
 SDK := $(BUILD)/lib/heddle-sdk
 CLANG_HEADERS := $(LLVM)/lib/clang/22/include
 
+foreign_headers_amd64 := arm%
+foreign_headers_arm64 := %intrin.h
+
 .PHONY: sdk
 
 all: sdk
@@ -17,9 +20,9 @@ $(BUILD)/obj/sdk.stamp: make/sdk.mk | build-packages
 	@rm -rf $(SDK)/clang
 	@mkdir -p $(@D) $(SDK)/clang/include $(SDK)/bin $(SDK)/lib $(SDK)/nvvm/libdevice
 	@cp -R $(CLANG_HEADERS)/cuda_wrappers $(SDK)/clang/include
-	@cp $(filter-out $(addprefix $(CLANG_HEADERS)/,arm% altivec% hexagon% hvx% la% lsx% msa% riscv% opencl% vec% vel% wasm% __clang_%),\
+	@cp $(filter-out $(addprefix $(CLANG_HEADERS)/,$(foreign_headers_$(ARCH)) altivec% hexagon% hvx% la% lsx% msa% riscv% opencl% vec% vel% wasm% __clang_%),\
 		$(wildcard $(CLANG_HEADERS)/*.h)) $(SDK)/clang/include
-	@install -m 644 $(LLVM)/lib/libomp.so.5 $(SDK)/lib
+	@install -m 644 $$($(TARGET_CC) -print-file-name=libomp.so.5) $(SDK)/lib
 	@for name in hipcc nvcc heddle-clang++; do ln -sf ../../../bin/heddle $(SDK)/bin/$$name; done
 	@for name in heddle-hip amdhip64 hiprtc cudart cudart_static cudadevrt cuda nvrtc; do ln -sf ../../libheddle-hip.so $(SDK)/lib/lib$$name.so; done
 	@touch $@

@@ -5,4 +5,4 @@
 all: tool
 
 tool: | build-packages
-	$(GO) build -trimpath -o $(BUILD)/bin/heddle ./cmd/heddle
+	$(TARGET_GO) build -trimpath -o $(BUILD)/bin/heddle ./cmd/heddle

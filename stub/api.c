@@ -6,6 +6,7 @@
 
 // The processor's core_enter calls the core in the default floating-point state, and then restores the
 // application's. Go must neither meet the application's traps and rounding nor leave its own flags behind.
+// Its before_first_call prepares a thread.
 #include ENTER_HEADER
 
 #define EXPORT __attribute__((visibility("default")))
@@ -36,6 +37,7 @@ static const void *root_handles[ROOT_HANDLES];
 
 static core_call attach(void) {
 	static struct host host = {dispatch_table, root_handles, ROOT_HANDLES, functions, COUNT(functions), NULL};
+	before_first_call();
 	return core_attach(&host);
 }
 

@@ -5,6 +5,8 @@
 
 enum { MXCSR_DEFAULT = 0x1f80, MXCSR_FLAGS = 0x3f };
 
+static inline void before_first_call(void) {}
+
 static inline word core_enter(core_call core, word entry, word *args) {
 	unsigned state = _mm_getcsr();
 	if ((state & ~MXCSR_FLAGS) != MXCSR_DEFAULT) _mm_setcsr(MXCSR_DEFAULT);

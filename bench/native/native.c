@@ -2,7 +2,11 @@
 
 #include <string.h>
 
+#ifdef __x86_64__
 #define EVERY_WIDTH __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define EVERY_WIDTH
+#endif
 
 void copy_words(uint32_t *to, const uint32_t *from, size_t n)
 {

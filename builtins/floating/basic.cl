@@ -34,6 +34,8 @@ T OVERLOAD mad(T a, T b, T c) {
 // A double holds the product of two narrower values exactly.
 T OVERLOAD fma(T a, T b, T c) {
 #if BITS == 16
+    if (__heddle_has_half_arithmetic())
+        return __builtin_elementwise_fma(a, b, c);
     return convert_half((double)a * (double)b + (double)c);
 #else
     if (BITS == 64 || __heddle_has_fma())

@@ -10,6 +10,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/build/offload"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/settings"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // SDK returns the folder that holds the headers and the commands for HIP and CUDA.
@@ -18,6 +19,7 @@ func SDK() string { return filepath.Join(installed().compiler, "../../heddle-sdk
 // Offload compiles a HIP or CUDA source. Its results are not cached, since the headers that it reads are not tracked.
 func Offload(source protocol.Offload) (protocol.Response, error) {
 	source.SDK, source.Producer = SDK(), installed().identity
+	source.Host, source.UnsignedChar = target.HostTriple, target.HostCharIsUnsigned
 	j := request(protocol.Request{Offload: &source})
 	span := j.beginSpan()
 	r, err := j.ask()

@@ -160,7 +160,7 @@ func refuseAssembly(m llvm.Module) error {
 func offloadArguments(o *protocol.Offload) []string {
 	unit := sha256.Sum256(protocol.Append(nil, &[]string{o.Path, strings.Join(o.Flags, " "), workingDirectory()}))
 	arguments := []string{
-		"/usr/bin/clang++", "--no-default-config", "-c", "-x", "hip", "--offload=spirv64", "--no-offload-new-driver", "-nogpulib", "-nogpuinc",
+		"/usr/bin/clang++", "--no-default-config", "--target=" + o.Host, "-c", "-x", "hip", "--offload=spirv64", "--no-offload-new-driver", "-nogpulib", "-nogpuinc",
 		fmt.Sprintf("-cuid=%x", unit[:8]), "-resource-dir", o.SDK + "/clang", "-std=gnu++17", "-D__HEDDLE__=1",
 		"-include", "heddle/prelude.h",
 		// nvcc and g++ accept these, and programs rely on that.
@@ -173,6 +173,8 @@ func offloadArguments(o *protocol.Offload) []string {
 			arguments = append(arguments, more...)
 		}
 	}
+	// Clang would give the device a signed char beside any host.
+	add(o.UnsignedChar, "-funsigned-char")
 	add(!o.CUDA, "-D__HIP_PLATFORM_AMD__=1")
 	add(o.CUDA, "-U__HIP__", "-U__HIPCC__", "-U__HIP_DEVICE_COMPILE__", "-D__CUDA__=1", "-D__CUDACC__=1", "-D__NVCC__=1",
 		"-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=4", "-D__CUDACC_VER_BUILD__=0", "-D__CUDACC_EXTENDED_LAMBDA__=1",
@@ -214,6 +216,11 @@ func deviceArguments(o *protocol.Offload, debug bool) []string {
 	}
 	if !o.RunTime {
 		arguments = append(arguments, "-w") // The host's pass warns of the same.
+	}
+	for _, flag := range o.HostFlags {
+		if strings.HasSuffix(flag, "signed-char") {
+			arguments = append(arguments, flag)
+		}
 	}
 	if slices.ContainsFunc(o.HostFlags, isOpenMP) {
 		arguments = append(arguments, "-D_OPENMP=201511") // Later versions have pragmas in omp.h.

@@ -40,7 +40,7 @@ func TestValues(t *testing.T) {
 	expect(t, Cache, "maybe", true, false)
 	expect(t, CacheDir, "/a b", "/a b", true)
 	expect(t, CPUWidth, "AVX2", "avx2", true)
-	expect(t, CPUWidth, "neon", "auto", false)
+	expect(t, CPUWidth, "mmx", "auto", false)
 	expect(t, CPUThreads, "3", 3, true)
 	expect(t, CPUThreads, "-1", 0, false)
 	for raw, want := range map[string]int64{"0": 0, "12B": 12, "64k": 64 << 10, "5MB": 5 << 20, "2GiB": 2 << 30} {

@@ -41,7 +41,7 @@ var (
 	NonUniform = boolean("HEDDLE_NON_UNIFORM", true,
 		"Offer work-groups whose size does not divide the range.")
 
-	CPUWidth = choice("HEDDLE_CPU_WIDTH", []string{"auto", "avx512", "avx2", "sse4", "scalar"},
+	CPUWidth = choice("HEDDLE_CPU_WIDTH", []string{"auto", "avx512", "avx2", "sse4", "sve", "neon", "scalar"},
 		"Instruction set for CPU kernels. auto is the widest that the processor has; scalar is the unvectorised reference.")
 	CPUThreads = integer("HEDDLE_CPU_THREADS", 0, 0, 4096,
 		"Threads that run CPU kernels. 0 is one for each core that the process may use.")

@@ -6,6 +6,12 @@ import (
 	"strings"
 )
 
+// HostTriple names the host's processor family and system to clang, and HostCharIsUnsigned is from its C ABI.
+const HostTriple, HostCharIsUnsigned = "x86_64-pc-linux-gnu", false
+
+// Name is what the processor's maker calls it, or "".
+func (p Processor) Name() string { return p.Facts["model name"] }
+
 // hostTargets lists the targets that the processor runs, narrowest first.
 func hostTargets(p Processor) ([]Target, error) { return x86Targets(readFeatures(), p) }
 

@@ -21,7 +21,7 @@ var (
 // namesATarget finds an instruction set or a vendor's GPU stack, in any case and within a word.
 func namesATarget(text string) bool {
 	text = strings.ToLower(text)
-	names := []string{"avx", "sse2", "sse3", "sse4", "x86", "amd64", "arm64", "aarch64", "cuda", "ptx", "nvvm", "nvidia"}
+	names := []string{"avx", "sse2", "sse3", "sse4", "x86", "amd64", "arm64", "aarch64", "neon", "neoverse", "cuda", "ptx", "nvvm", "nvidia"}
 	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(text, name) })
 }
 

@@ -12,6 +12,8 @@ type Target struct {
 	Model Model
 	// Triple, CPU and Features configure LLVM's code generator.
 	Triple, CPU, Features string
+	// Tune names the scheduling model, where that is not the CPU's.
+	Tune string
 	// Overlay names the modules of the built-in library that replace the common ones, if any do.
 	Overlay string
 
@@ -72,6 +74,12 @@ type Capabilities struct {
 	// MathPrimitives says that the back end has the built-in library's primitives for exponents,
 	// mantissas, scaling and reciprocal square roots.
 	MathPrimitives bool
+	// HalfArithmetic says that halves are added, multiplied, fused and converted from doubles as they are.
+	HalfArithmetic bool
+	// DotProduct says that the back end has the primitives for dot products of four bytes.
+	DotProduct bool
+	// Scalable says that the instructions do not fix the length of a register.
+	Scalable bool
 	// SleefPrefix and SleefSuffix complete the names of SLEEF's routines for whole registers.
 	SleefPrefix, SleefSuffix string
 
@@ -91,6 +99,9 @@ func (c *Capabilities) HasMaskedAccess(bytes int64) bool {
 type AddressSpaces struct {
 	Private, Global, Constant, Local, Generic int
 }
+
+// flatSpaces is for a code generator that treats the numbers of spir64 as one space.
+var flatSpaces = AddressSpaces{Private: 0, Global: 1, Constant: 2, Local: 3, Generic: 4}
 
 // Sizes is a set of powers of two, written as their bitwise or: 4 | 8.
 type Sizes uint32

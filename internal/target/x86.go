@@ -60,8 +60,7 @@ func x86Level(name, level string, vectorBytes, registers int) Target {
 		SubGroupSize: lanes, SubGroupSizes: 4 | 8 | 16 | 32 | 64,
 		MaxGroupSize: 4096,
 		Costs:        x86Costs,
-		// The code generator treats the numbers of spir64 as one flat space.
-		Spaces: AddressSpaces{Private: 0, Global: 1, Constant: 2, Local: 3, Generic: 4},
+		Spaces:       flatSpaces,
 	}
 }
 

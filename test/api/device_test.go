@@ -49,7 +49,7 @@ func TestWhatClientsRead(t *testing.T) {
 
 func TestDriverVersionChangesWithTheBuild(t *testing.T) {
 	folder := t.TempDir()
-	library := filepath.Join(cltest.Root(), "build/lib")
+	library := cltest.InBuild("lib")
 	core := filepath.Join(folder, "heddle/libheddle-core.so")
 	tool(t, "install", "-D", filepath.Join(library, "heddle/libheddle-core.so"), core)
 	tool(t, "cp", filepath.Join(library, "libheddle.so"), folder)

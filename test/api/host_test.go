@@ -106,6 +106,9 @@ func TestHostsOwnCrashIsLeftAlone(t *testing.T) {
 	program := buildHost(t, "crash")
 	for _, where := range []string{"main", "callback"} {
 		output, err := cltest.Command(t, nil, program, where).CombinedOutput()
+		if cltest.Emulated() {
+			output, _, _ = bytes.Cut(output, []byte("qemu: uncaught target signal 11"))
+		}
 		same(t, "the end of a crash in "+where, strings.TrimSuffix(fmt.Sprint(err), " (core dumped)")+string(output), "signal: segmentation fault")
 	}
 }

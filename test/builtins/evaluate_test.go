@@ -25,12 +25,12 @@ const extensions = `
 
 // onEachISA runs body once for each way in which the CPU device can run kernels.
 func onEachISA(t *testing.T, body func(t *testing.T)) {
-	onISAs(t, []string{"auto", "avx2", "sse4", "scalar"}, body)
+	onISAs(t, []string{"auto", "avx2", "sse4", "neon", "scalar"}, body)
 }
 
 func onISAs(t *testing.T, isas []string, body func(t *testing.T)) {
 	t.Parallel()
-	for _, isa := range isas {
+	for _, isa := range cltest.ForThisMachine(isas...) {
 		t.Run(isa, func(t *testing.T) {
 			t.Parallel()
 			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + isa}, body)

@@ -146,7 +146,7 @@ func checkMath(t *testing.T, s scalar, width int) {
 }
 
 func TestMathOnOlderISAs(t *testing.T) {
-	onISAs(t, []string{"avx2", "sse4"}, func(t *testing.T) {
+	onISAs(t, []string{"avx2", "sse4", "neon"}, func(t *testing.T) {
 		for _, s := range floats {
 			checkMath(t, s, 1)
 		}

@@ -2,10 +2,12 @@ package cltest
 
 import (
 	"cmp"
+	"debug/elf"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -26,12 +28,39 @@ var Root = sync.OnceValue(func() string {
 	panic("cltest: the working directory is outside the repository")
 })
 
+// emulator is what runs the programs of this one's architecture, if the kernel cannot.
+var emulator = os.Getenv("CLTEST_EMULATOR")
+
+// Emulated reports whether the tests run under an emulator, against a cross-build.
+func Emulated() bool { return emulator != "" }
+
+// InBuild returns the path of a file of the build that is tested.
+func InBuild(name string) string {
+	if Emulated() {
+		return filepath.Join(Root(), "build", runtime.GOARCH, name)
+	}
+	return filepath.Join(Root(), "build", name)
+}
+
+// needsEmulator reports whether a program is for this one's architecture, and not for the machine's.
+func needsEmulator(program string) bool {
+	machineOf := func(path string) elf.Machine {
+		file, err := elf.Open(path)
+		if err != nil {
+			return elf.EM_NONE
+		}
+		defer file.Close()
+		return file.Machine
+	}
+	return Emulated() && machineOf(program) == machineOf("/proc/self/exe")
+}
+
 // setEnvironment shows the loader the build and nothing else, keeps the tests
 // out of the user's cache, and has the compiler verify its IR after each pass.
 // Tiers are off unless asked for, since short launches would test only quick code.
 // A child has what its parent gave it.
 var setEnvironment = sync.OnceFunc(func() {
-	build := filepath.Join(Root(), "build")
+	build := InBuild("")
 	// Looking at the files makes `go test` run again when they have changed.
 	for _, dir := range []string{"lib", "lib/heddle"} {
 		if _, err := os.ReadDir(filepath.Join(build, dir)); err != nil {
@@ -61,6 +90,9 @@ var setEnvironment = sync.OnceFunc(func() {
 // setting is NAME=value, or a bare NAME to unset it.
 func Command(t testing.TB, settings []string, program string, args ...string) *exec.Cmd {
 	setEnvironment()
+	if needsEmulator(program) {
+		program, args = emulator, append([]string{program}, args...)
+	}
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	unset := map[string]bool{}
 	for _, s := range settings {

@@ -13,9 +13,12 @@ import (
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
+var eachLowering = cltest.ForThisMachine(
+	"WIDTH=avx512", "WIDTH=avx2", "WIDTH=sse4", "WIDTH=sve", "WIDTH=neon", "WIDTH=scalar", "SPECIALISE=eager", "TIERS=quick", "TIERS=switch")
+
 // TestHardKernels gives each width a process of its own, since a process chooses once.
 func TestHardKernels(t *testing.T) {
-	for _, setting := range []string{"WIDTH=avx512", "WIDTH=avx2", "WIDTH=sse4", "WIDTH=scalar", "SPECIALISE=eager", "TIERS=quick", "TIERS=switch"} {
+	for _, setting := range eachLowering {
 		t.Run(setting, func(t *testing.T) {
 			cltest.InProcess(t, []string{"HEDDLE_CPU_" + setting}, func(t *testing.T) {
 				for name, test := range hardKernels {

@@ -40,7 +40,7 @@ func TestFaultInAKernelFailsOnlyItsCommand(t *testing.T) {
 		"null":           {"base[index] = 1", true, 2, "invalid memory access at address 0x8 in work-group [5], among global ids [80] to [95]; that is a null pointer"},
 		"just beyond":    {"base[index] = 1", false, 1<<20 + 24<<10, "past the end of the nearest buffer, argument 1 (4194304 bytes"},
 		"just before":    {"sound[0] = base[index]", false, -20 << 10, "before the nearest buffer, argument 1"},
-		"far":            {"base[index] = 1", false, 1 << 58, "outside the address space in work-group [5]"},
+		"far":            {"base[index] = 1", false, 1<<58 | 1<<53, map[string]string{"amd64": "outside the address space"}[runtime.GOARCH] + " in work-group [5]"},
 		"trap":           {"__builtin_trap()", false, 0, "trap or unreachable code in work-group [5]"},
 		"constant store": {"*(global int *)(size_t)&table[index] = 1", false, 1, "invalid memory access"},
 		"local overrun":  {"for (long i = 0; i < index; i++) shared[i] = 1", false, 1 << 30, "invalid memory access"},
@@ -59,7 +59,7 @@ func TestFaultInAKernelFailsOnlyItsCommand(t *testing.T) {
 					volatile local int shared[4];
 					volatile int own[4];
 					sound[get_global_id(0)] = 1;
-					if (get_group_id(0) == 5 && get_local_id(0) == 3) %s;
+					if (get_group_id(0) == 5 && get_local_id(0) == 5) %s;
 				}`, test.statement), "", "stray")
 				e.SetArgs(k, cltest.Zeros[int32](e, 256), base, test.index)
 				if code := e.Launch(k, nil, sizes(256), sizes(16)); code >= cl.Success {

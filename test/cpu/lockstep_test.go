@@ -22,7 +22,7 @@ var lockstepKernels = map[string]func(*testing.T, *cltest.Env){
 }
 
 func TestLockstepKernels(t *testing.T) {
-	for _, setting := range []string{"WIDTH=avx512", "WIDTH=avx2", "WIDTH=sse4", "WIDTH=scalar", "SPECIALISE=eager", "TIERS=quick", "TIERS=switch"} {
+	for _, setting := range eachLowering {
 		t.Run(setting, func(t *testing.T) {
 			cltest.InProcess(t, []string{"HEDDLE_CPU_" + setting}, func(t *testing.T) {
 				for name, test := range lockstepKernels {

@@ -3,7 +3,6 @@ package gpu
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -25,7 +24,7 @@ var buildStandIn = sync.OnceValues(func() ([]byte, error) {
 		"-o", standInPath(), "testdata/driver.c").CombinedOutput()
 })
 
-func standInPath() string { return filepath.Join(cltest.Root(), "build/obj/stand-in-cuda.so") }
+func standInPath() string { return cltest.InBuild("obj/stand-in-cuda.so") }
 
 // withStandIn adds the setting that makes testdata/driver.c a process's NVIDIA driver.
 func withStandIn(t *testing.T, settings ...string) []string {

@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -12,7 +11,7 @@ import (
 func TestHIPMovesMemoryAmongDevices(t *testing.T) {
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "program")
-	if output, err := exec.Command(filepath.Join(cltest.Root(), "build/bin/heddle"), "hipcc", "testdata/devices.hip", "-o", program).CombinedOutput(); err != nil {
+	if output, err := cltest.Command(t, nil, cltest.InBuild("bin/heddle"), "hipcc", "testdata/devices.hip", "-o", program).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	for _, peers := range []string{"STAND_IN_PEERS", "STAND_IN_PEERS=1"} {

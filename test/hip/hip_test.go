@@ -14,7 +14,7 @@ import (
 
 func inRoot(path string) string { return filepath.Join(cltest.Root(), path) }
 
-var heddle = inRoot("build/bin/heddle")
+var heddle = cltest.InBuild("bin/heddle")
 
 // try runs a program in a folder, and returns all that it printed.
 func try(t *testing.T, folder string, settings []string, command ...string) (string, error) {

@@ -13,7 +13,7 @@ import (
 )
 
 func atEveryWidth(t *testing.T, body func(t *testing.T)) {
-	for _, width := range []string{"auto", "avx2", "sse4"} {
+	for _, width := range cltest.ForThisMachine("auto", "avx2", "sse4", "neon") {
 		t.Run(width, func(t *testing.T) { cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + width}, body) })
 	}
 }

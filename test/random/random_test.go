@@ -33,6 +33,7 @@ var (
 	sourceFile = flag.String("source", "", "run the kernel in this file with the inputs of -seed")
 	keepFolder = flag.String("keep", "", "write the kernels that fail to this folder")
 	producedBy = flag.String("producer", "", "run the kernels as the SPIR-V that this command makes of them")
+	workerLine = flag.String("worker", "", "run the kernels in this command, which is this test for another architecture")
 	dumpFolder = flag.String("dump", "", "write the kernels to this folder, and run none")
 )
 

@@ -39,7 +39,7 @@ var tableCases = []struct {
 // The code is tuned for the first buffer. The second is larger, and the third smaller.
 func TestUpdatesOfSmallBuffersAllArrive(t *testing.T) {
 	const items, scatter = 64 * 3001, 2654435761
-	for _, width := range []string{"auto", "sse4", "scalar"} {
+	for _, width := range cltest.ForThisMachine("auto", "sse4", "neon", "scalar") {
 		t.Run(width, func(t *testing.T) {
 			cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + width, "HEDDLE_CPU_SPECIALISE=eager"}, func(t *testing.T) {
 				e := cltest.New(t)

@@ -86,7 +86,11 @@ func (w *worker) start() error {
 	}
 	// No kernel comes twice, so the cache would only fill.
 	settings := append(strings.Fields(w.settings), fmt.Sprintf("%s=%d", workerMark, w.kind), "HEDDLE_CACHE=off", "HEDDLE_LOG=on")
-	process := cltest.Command(w.t, settings, self)
+	words := strings.Fields(*workerLine)
+	if len(words) == 0 {
+		words = []string{self}
+	}
+	process := cltest.Command(w.t, settings, words[0], words[1:]...)
 	w.stderr.Reset()
 	process.Stderr, process.WaitDelay = &w.stderr, time.Second
 	input, err := process.StdinPipe()

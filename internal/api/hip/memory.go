@@ -134,13 +134,12 @@ func hipHostFree(c *call, ptr address) error { return c.free(ptr, pinnedMemory) 
 
 //api:also cuMemHostRegister
 func hipHostRegister(c *call, ptr address, size size_t, flags uint32) error {
-	const pageBytes = 4096
 	x, err := c.current()
 	allowed := uint32(hipHostRegisterPortable | hipHostRegisterMapped | hipHostRegisterIoMemory | hipHostRegisterReadOnly)
 	if err := cmp.Or(err, checkFlags(flags, allowed), c.checkSafe()); err != nil {
 		return err
 	}
-	first := ptr &^ (pageBytes - 1)
+	first := ptr &^ address(unix.Getpagesize()-1)
 	if first == 0 || size == 0 || size > 1<<40 || unix.Msync(first.bytes(uint64(ptr-first)+size), unix.MS_ASYNC) != nil {
 		return invalid("%d bytes at %#x are not the process's memory", size, ptr)
 	}

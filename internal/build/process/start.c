@@ -70,6 +70,8 @@ static int run_intermediary(struct launch *l) {
     pthread_sigmask(SIG_SETMASK, &all, &before);
     // With no exit signal in the flags, only a wait with __WALL can see this child.
     pid_t pid = clone(intermediary, stack + STACK_BYTES, CLONE_VM | CLONE_VFORK, l);
+    // qemu-user knows no other signal than this, which the host then sees.
+    if (pid < 0 && errno == EINVAL) pid = clone(intermediary, stack + STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD, l);
     int error = errno, status = 0;
     if (pid > 0) {
         waitpid(pid, &status, __WALL);

@@ -25,6 +25,10 @@ type Offload struct {
 	// SDK is the folder of the headers, and Producer identifies the installation.
 	SDK      string
 	Producer Digest
+	// Host is the triple of the process that asks, and UnsignedChar says what its char is.
+	// Device code takes over the host's types.
+	Host         string
+	UnsignedChar bool
 }
 
 // Debugging says whether device code is built for a debugger.

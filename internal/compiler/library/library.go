@@ -99,10 +99,16 @@ func (l *Library) Link(m llvm.Module, t *target.Target) ([]string, error) {
 
 // describeTarget defines the functions that ask what the target has, and those that it lacks.
 func describeTarget(m llvm.Module, builder llvm.Builder, t *target.Target) {
-	has := map[string]bool{"__heddle_has_fma": t.FMA, "__heddle_has_math_primitives": t.MathPrimitives, "__heddle_has_warp_reduce": t.WarpReduce}
+	has := map[string]bool{
+		"__heddle_has_fma": t.FMA, "__heddle_has_math_primitives": t.MathPrimitives, "__heddle_has_warp_reduce": t.WarpReduce,
+		"__heddle_has_half_arithmetic": t.HalfArithmetic, "__heddle_has_dot_product": t.DotProduct,
+	}
 	for _, f := range m.Functions() {
 		yes, asks := has[f.Name()]
 		lacking := !t.MathPrimitives && strings.HasPrefix(f.Name(), "__heddle_math_")
+		if strings.HasPrefix(f.Name(), "__heddle_math_dot_") {
+			lacking = !t.DotProduct
+		}
 		if !f.IsDeclaration() || !asks && !lacking {
 			continue
 		}

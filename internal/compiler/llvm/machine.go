@@ -52,8 +52,11 @@ func (t Machine) Quick() Machine {
 	defer C.LLVMDisposeMessage(triple)
 	defer C.LLVMDisposeMessage(cpu)
 	defer C.LLVMDisposeMessage(features)
-	return Machine{C.LLVMCreateTargetMachine(C.LLVMGetTargetMachineTarget(t.ref), triple, cpu, features,
-		C.LLVMCodeGenLevelNone, C.LLVMRelocPIC, C.LLVMCodeModelSmall)}
+	quick := C.LLVMCreateTargetMachine(C.LLVMGetTargetMachineTarget(t.ref), triple, cpu, features,
+		C.LLVMCodeGenLevelNone, C.LLVMRelocPIC, C.LLVMCodeModelSmall)
+	// Where GlobalISel is the default, it gives up on pointers into OpenCL's address spaces.
+	C.LLVMSetTargetMachineGlobalISel(quick, 0)
+	return Machine{quick}
 }
 
 // Dispose frees the machine.

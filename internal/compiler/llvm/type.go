@@ -59,6 +59,11 @@ func FunctionType(result Type, params ...Type) Type {
 // VectorOf returns the type of a vector of n elements.
 func VectorOf(element Type, n int) Type { return Type{C.LLVMVectorType(element.ref, C.unsigned(n))} }
 
+// ScalableVectorOf returns the type of a vector of n elements for each unit of a register's length.
+func ScalableVectorOf(element Type, n int) Type {
+	return Type{C.LLVMScalableVectorType(element.ref, C.unsigned(n))}
+}
+
 // ArrayOf returns the type of an array of n elements.
 func ArrayOf(element Type, n uint64) Type { return Type{C.LLVMArrayType2(element.ref, C.uint64_t(n))} }
 
@@ -82,7 +87,7 @@ func (t Type) Element() Type { return Type{C.LLVMGetElementType(t.ref)} }
 // Len counts the elements of a vector or array, or the fields of a struct.
 func (t Type) Len() int {
 	switch t.Kind() {
-	case VectorKind:
+	case VectorKind, C.LLVMScalableVectorTypeKind:
 		return int(C.LLVMGetVectorSize(t.ref))
 	case StructKind:
 		return int(C.LLVMCountStructElementTypes(t.ref))

@@ -98,6 +98,7 @@ func (l *lowering) lower(driver pass.Driver, explanation *abi.Explanation) error
 	if err != nil {
 		return err
 	}
+	job.Instructions.Legalise(job.Module)
 	l.code.ScratchBytes += job.LocalBytes
 	return job.Module.Verify()
 }

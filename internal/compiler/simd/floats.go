@@ -8,6 +8,9 @@ import (
 // narrowThroughFloat takes casts from double to half through float, since LLVM would call the C
 // library for each lane. Rounding to odd on the way keeps the second rounding from going wrong.
 func narrowThroughFloat(job *frame.Job, b llvm.Builder) {
+	if job.Target.HalfArithmetic {
+		return
+	}
 	c := job.Module.Context()
 	for _, block := range job.Item.Blocks() {
 		for _, cast := range block.Instructions() {
@@ -51,10 +54,10 @@ func fixContraction(job *frame.Job, b llvm.Builder) {
 		if function.IntrinsicName() != "llvm.fmuladd" {
 			continue
 		}
-		// A fused operation on halves would be a library call for each lane.
+		// Without half arithmetic, a fused operation on halves would be a library call for each lane.
 		result := function.ValueType().Result()
 		isHalf := result.Kind() == llvm.HalfKind || result.Kind() == llvm.VectorKind && result.Element().Kind() == llvm.HalfKind
-		if job.Target.FMA && !isHalf {
+		if job.Target.FMA && (!isHalf || job.Target.HalfArithmetic) {
 			function.ReplaceWith(job.Module.Intrinsic("llvm.fma", result))
 			continue
 		}

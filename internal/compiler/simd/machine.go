@@ -39,7 +39,7 @@ func quickTwin(machine llvm.Machine) llvm.Machine {
 }
 
 // instructionsByArch is filled by each processor family's own file. Its key starts a target's triple.
-var instructionsByArch = map[string]frame.Instructions{}
+var instructionsByArch = map[string]func(*target.Target) frame.Instructions{}
 
 // newJob gives a module to the code generator of the request's target.
 func newJob(m llvm.Module, item llvm.Value, request *abi.Generate) (*frame.Job, error) {
@@ -53,7 +53,7 @@ func newJob(m llvm.Module, item llvm.Value, request *abi.Generate) (*frame.Job, 
 	machine.Adopt(m)
 	arch, _, _ := strings.Cut(request.Target.Triple, "-")
 	return &frame.Job{
-		Generate: deviated(*request), Machine: machine, Instructions: instructionsByArch[arch],
+		Generate: deviated(*request), Machine: machine, Instructions: instructionsByArch[arch](&request.Target),
 		Module: m, Item: item, Params: item.ValueType().Params(),
 	}, nil
 }

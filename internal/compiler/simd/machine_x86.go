@@ -2,4 +2,4 @@ package simd
 
 import "github.com/heddle-cl/heddle/internal/compiler/simd/x86"
 
-func init() { instructionsByArch["x86_64"] = x86.Instructions{} }
+func init() { instructionsByArch["x86_64"] = x86.For }

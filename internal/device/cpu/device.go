@@ -58,7 +58,8 @@ var open = sync.OnceValues(func() (device.Device, error) {
 
 func newDevice(s system) (*Device, error) {
 	facts, width := s.processorFacts(), settings.CPUWidth.Get()
-	host, err := target.Host(target.Processor{Facts: facts, Vulnerability: s.vulnerability}, width)
+	processor := target.Processor{Facts: facts, Vulnerability: s.vulnerability}
+	host, err := target.Host(processor, width)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func newDevice(s system) (*Device, error) {
 	var masks [][]int
 	d.processors, masks = spread(threads, s.nodes(allowed))
 	name := "Heddle CPU"
-	if model := facts["model name"]; model != "" {
+	if model := processor.Name(); model != "" {
 		name += " (" + model + ")"
 	}
 	identity := sha256.Sum256([]byte(name))
@@ -98,7 +99,7 @@ func newDevice(s system) (*Device, error) {
 		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
 		PreferredMultiple: uint64(host.Lanes()), MaxSubGroups: host.MaxGroupSize / host.SubGroupSizes.List()[0],
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
-		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: uint32(host.Costs.CacheLineBytes),
+		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: cmp.Or(s.cacheLineBytes(allowed[0]), uint32(host.Costs.CacheLineBytes)),
 		LocalBytes: localBytes, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
 		TimerResolutionNanos: 1, Checked: checker.On(),
 	}

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"bufio"
+	"cmp"
 	"io/fs"
 	"math"
 	"path"
@@ -149,11 +150,17 @@ func (s system) lastCacheBytes(processor int) uint64 {
 	return typical
 }
 
+// cacheLineBytes is 0 if the system does not say.
+func (s system) cacheLineBytes(processor int) uint32 {
+	bytes, _ := strconv.ParseUint(s.text(s.cacheFolder(processor, 1)+"/coherency_line_size"), 10, 32)
+	return uint32(bytes)
+}
+
 func (s system) clockMHz(facts map[string]string) uint32 {
 	if kHz, err := strconv.Atoi(s.text("sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq")); err == nil {
 		return uint32(kHz / 1000)
 	}
-	mHz, _ := strconv.ParseFloat(facts["cpu MHz"], 64)
+	mHz, _ := strconv.ParseFloat(cmp.Or(facts["cpu MHz"], s.text("sys/devices/system/cpu/cpu0/acpi_cppc/nominal_freq")), 64)
 	return uint32(mHz)
 }
 

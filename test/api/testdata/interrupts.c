@@ -12,6 +12,9 @@ static void use_stack(int number) {
 int main(void) {
 	struct job j = start(ADD_ID);
 	signal(SIGALRM, use_stack);
+#ifdef __aarch64__
+	usleep(20000); // there the runtime must move the handler off its stacks, and looks only now and then
+#endif
 	setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
 	for (int i = 0; i < 200000; i++) { // through many collections, which could shrink a stack
 		cl_event event;

@@ -36,11 +36,12 @@ func IsScattered(a *uniformity.Analysis, v *ir.Value) bool {
 }
 
 // IsRelaxedRow reports whether a volatile or relaxed access goes to neighbouring elements. One vector
-// access may then serve, on a processor that tears no aligned element of a vector.
+// access may then serve, on a processor that tears no aligned element of a vector, or in local
+// memory, which only one thread sees.
 func IsRelaxedRow(a *uniformity.Analysis, v *ir.Value) bool {
 	c, t := a.Class(v.Args[0]), v.AccessType()
 	size := a.Func.Size(t)
-	return a.Job.Target.AtomicElements && v.IsLoadOrStore() && v.IsObservable() && (v.Ordering == llvm.NotAtomic || v.Ordering == llvm.Monotonic) &&
+	return (a.Job.Target.AtomicElements || v.Is(ir.InLocal)) && v.IsLoadOrStore() && v.IsObservable() && (v.Ordering == llvm.NotAtomic || v.Ordering == llvm.Monotonic) &&
 		c.IsScalar() && c.Stride == size && (size == 4 || size == 8) && a.Func.Width(t) == int(8*size)
 }
 

@@ -8,10 +8,17 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // Instructions is the frame.Instructions of x86-64.
 type Instructions struct{}
+
+// For returns the instructions, which are the same for every level.
+func For(*target.Target) frame.Instructions { return Instructions{} }
+
+// Legalise has nothing to do.
+func (Instructions) Legalise(llvm.Module) {}
 
 const (
 	// mantissaForm asks for a mantissa in [1, 2), and NaN for a negative number.

@@ -1,5 +1,8 @@
 package loader
 
+// #cgo CFLAGS: -DCALLS_HALF_CONVERSIONS
+import "C"
+
 import (
 	"debug/elf"
 	"encoding/binary"
@@ -9,10 +12,8 @@ const (
 	machine      = elf.EM_X86_64
 	noRelocation = elf.R_X86_64_NONE
 
-	pageBytes = 4096
-	slotBytes = 8 // of an entry in the GOT, and of a stub in the PLT
-	// maxImageBytes keeps every part of an image within reach of a 32-bit displacement.
-	maxImageBytes = 1<<31 - pageBytes
+	// maxSlots is no limit of its own, since a stub reaches the whole image.
+	maxSlots = maxImageBytes / slotBytes
 )
 
 type relocationKind = elf.R_X86_64
@@ -45,3 +46,6 @@ func pltStub(distance uint64) [slotBytes]byte {
 	binary.LittleEndian.PutUint32(stub[2:], uint32(distance-jumpBytes))
 	return stub
 }
+
+// flushInstructions has nothing to do: the instruction cache sees what was written as data.
+func flushInstructions([]byte) {}

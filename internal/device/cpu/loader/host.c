@@ -5,10 +5,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef CALLS_HALF_CONVERSIONS
+#define HALF_CONVERSIONS(X) X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2)
+#else
+#define HALF_CONVERSIONS(X)
+#endif
+
 // What LLVM calls where the processor has no instruction. libc and libgcc define them.
 #define SUPPORT_FUNCTIONS(X)                                                     \
 	X(memcpy) X(memmove) X(memset) X(memcmp) X(bcmp)                         \
-	X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2)        \
+	HALF_CONVERSIONS(X)                                                      \
 	X(__divti3) X(__udivti3) X(__modti3) X(__umodti3) X(__multi3)            \
 	X(__ashlti3) X(__ashrti3) X(__lshrti3)                                   \
 	X(__floattihf) X(__floattisf) X(__floattidf)                             \

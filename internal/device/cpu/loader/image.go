@@ -56,6 +56,7 @@ func (img *image) link(resolve func(string) (uintptr, bool)) (err error) {
 	if img.layout.sealedBytes == 0 {
 		return nil
 	}
+	flushInstructions(img.memory[:img.layout.sealedBytes])
 	if err := syscall.Mprotect(img.memory[:img.layout.sealedBytes], syscall.PROT_READ|syscall.PROT_EXEC); err != nil {
 		return fmt.Errorf("making memory executable (a security policy may forbid it): %w", err)
 	}

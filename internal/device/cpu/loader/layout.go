@@ -3,13 +3,23 @@ package loader
 import (
 	"debug/elf"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
-// layout gives each part of an object its offset in the image. Code, constants, the PLT
-// and the GOT share the sealed pages at the start, so that a kernel costs one mapping.
+const (
+	slotBytes = 8 // of an entry in the GOT, and of a stub in the PLT
+	// maxImageBytes keeps every part of an image within reach of a 32-bit displacement, with pages of any size.
+	maxImageBytes = 1<<31 - 64<<10
+)
+
+var pageBytes = uint64(os.Getpagesize())
+
+// layout gives each part of an object its offset in the image. Code, the PLT, the GOT and
+// constants share the sealed pages at the start, so that a kernel costs one mapping. A call may have
+// a short reach, so no large table lies between the code and the PLT.
 type layout struct {
 	sections    []uint64          // by section index
 	commons     map[int]uint64    // by symbol index
@@ -35,12 +45,17 @@ func layOut(f *file) (*layout, error) {
 		}
 	}
 
-	l.placeSections(f, false)
+	if len(l.slots) > maxSlots {
+		return nil, fmt.Errorf("%d imports exceed the limit of %d", len(l.slots), maxSlots)
+	}
+
+	l.placeSections(f, code)
 	l.plt = l.place(uint64(len(l.slots))*slotBytes, slotBytes)
 	l.got = l.place(uint64(len(l.slots))*slotBytes, slotBytes)
+	l.placeSections(f, constants)
 	l.sealedBytes = l.place(0, pageBytes)
 
-	l.placeSections(f, true)
+	l.placeSections(f, writable)
 	for i, sym := range f.symbols {
 		if sym.Section == elf.SHN_COMMON {
 			l.commons[i] = l.place(sym.Size, sym.Value)
@@ -50,11 +65,28 @@ func layOut(f *file) (*layout, error) {
 	return l, l.err
 }
 
-func (l *layout) placeSections(f *file, writable bool) {
+type sectionClass uint8
+
+const (
+	code sectionClass = iota
+	constants
+	writable
+)
+
+func classOf(s *elf.Section) sectionClass {
+	switch {
+	case s.Flags&elf.SHF_EXECINSTR != 0:
+		return code
+	// Constants that hold addresses are marked writable only for the relocations' sake.
+	case s.Flags&elf.SHF_WRITE == 0 || strings.HasPrefix(s.Name, ".data.rel.ro"):
+		return constants
+	}
+	return writable
+}
+
+func (l *layout) placeSections(f *file, class sectionClass) {
 	for i, s := range f.sections {
-		// Constants that hold addresses are marked writable only for the relocations' sake.
-		staysWritable := s.Flags&elf.SHF_WRITE != 0 && !strings.HasPrefix(s.Name, ".data.rel.ro")
-		if isLoaded(s) && staysWritable == writable {
+		if isLoaded(s) && classOf(s) == class {
 			l.sections[i] = l.place(s.Size, s.Addralign)
 		}
 	}

@@ -11,11 +11,12 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/device/cpu/loader/loadertest"
 	"github.com/heddle-cl/heddle/internal/settings"
+	host "github.com/heddle-cl/heddle/internal/target"
 )
 
 func compile(t testing.TB, source string, flags ...string) []byte {
 	t.Helper()
-	base := []string{"-xc", "-O2", "-fPIC", "-fno-math-errno", "-c", "-o", "-", "-"}
+	base := []string{"--target=" + host.HostTriple, "-xc", "-O2", "-fPIC", "-fno-math-errno", "-c", "-o", "-", "-"}
 	clang := exec.CommandContext(t.Context(), "clang-22", append(base, flags...)...)
 	clang.Stdin, clang.Stderr = strings.NewReader(source), os.Stderr
 	object, err := clang.Output()
@@ -43,7 +44,7 @@ const (
 
 func TestCodeRuns(t *testing.T) {
 	imports := mustLoad(t, compile(t, variables), nil)
-	for _, flags := range []string{"-g", "-fno-plt -ffunction-sections -fdata-sections", "-mcmodel=medium -mlarge-data-threshold=0", "-mcmodel=large"} {
+	for _, flags := range append([]string{"-g", "-fno-plt -ffunction-sections -fdata-sections"}, codeModels...) {
 		o := mustLoad(t, compile(t, sample, strings.Fields(flags)...), imports.Symbol)
 		for _, c := range []struct {
 			function string
@@ -105,8 +106,9 @@ func TestRefusals(t *testing.T) {
 		{"_Thread_local int x;", "-O2", "thread-local"},
 		{"volatile int x; __attribute__((constructor)) void f(void) { x = 1; }", "-O2", "constructors"},
 		{"char big[3L << 30];", "-O2", "exceed the limit"},
-		{"int x; int *f(void) { return &x; }", "-fno-PIC", "not position-independent"},
-		{"int x;", "-m32", "not a 64-bit relocatable"},
+		{`int x; __asm__(".data; .4byte x");`, "-O2", "not position-independent"},
+		{"int x;", "--target=i386-linux-gnu", "not a 64-bit relocatable"},
+		{"int x;", "--target=riscv64-linux-gnu", "not a 64-bit relocatable"},
 	} {
 		if _, err := Load(compile(t, c.source, c.flag), nil); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.source, err, c.want)
@@ -121,7 +123,7 @@ func TestPerfMap(t *testing.T) {
 		void *keep(void) { return blur; }`, "-O0"), nil)
 	address, _ := o.Symbol("entry")
 	got, err := os.ReadFile(perfMapPath())
-	if err != nil || !bytes.Contains(got, fmt.Appendf(nil, "%x 6 blur\n", address)) || bytes.Contains(got, []byte("entry")) {
+	if err != nil || !bytes.Contains(got, fmt.Appendf(nil, "%x %x blur\n", address, emptyFunctionBytes)) || bytes.Contains(got, []byte("entry")) {
 		t.Errorf("got %q, %v; want only the name blur at %x", got, err, address)
 	}
 }
@@ -156,6 +158,6 @@ func checkLoad(t *testing.T, object []byte) {
 func FuzzLoad(f *testing.F) {
 	f.Add(compile(f, variables))
 	f.Add(compile(f, sample, unaligned))
-	f.Add(compile(f, sample, unaligned, "-mcmodel=large"))
+	f.Add(compile(f, sample, unaligned, codeModels[0]))
 	f.Fuzz(checkLoad)
 }

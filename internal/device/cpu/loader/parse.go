@@ -130,11 +130,14 @@ func (f *file) readRelocations(s *elf.Section) error {
 }
 
 func (f *file) checkRelocation(r relocation) error {
-	width := ruleFor(r.kind).field.bytes()
+	rule := ruleFor(r.kind)
+	width := rule.field.bytes
 	size := f.sections[r.section].Size
 	switch {
 	case width == 0:
 		return fmt.Errorf("relocation type %v is not supported", r.kind)
+	case rule.target == toSlot && rule.origin == fromZero && r.addend != 0: // It would need a GOT entry for the sum.
+		return fmt.Errorf("relocation type %v is not supported with an addend", r.kind)
 	case int(r.symbol) >= len(f.symbols):
 		return fmt.Errorf("relocation names symbol %d of %d", r.symbol, len(f.symbols))
 	case r.offset > size || width > size-r.offset:

@@ -13,20 +13,27 @@ type rule struct {
 	origin origin
 }
 
-type field uint8
-
-const (
-	unsupported field = iota
-	signed32
-	unsigned32
-	word64
-)
-
-func (f field) bytes() uint64 { return [...]uint64{signed32: 4, unsigned32: 4, word64: 8}[f] }
-
-func (f field) holds(value uint64) bool {
-	return f == word64 || f == signed32 && int64(value) == int64(int32(value)) || f == unsigned32 && value>>32 == 0
+// A field is the bits of a word or an instruction that hold a value. The zero field is not supported.
+type field struct {
+	bytes uint64
+	// write stores a value at the address place, and reports whether the field holds it.
+	write func(memory []byte, place, value uint64) bool
 }
+
+var (
+	word64 = field{8, func(memory []byte, _, value uint64) bool {
+		binary.LittleEndian.PutUint64(memory, value)
+		return true
+	}}
+	signed32 = field{4, func(memory []byte, _, value uint64) bool {
+		binary.LittleEndian.PutUint32(memory, uint32(value))
+		return int64(value) == int64(int32(value))
+	}}
+	unsigned32 = field{4, func(memory []byte, _, value uint64) bool {
+		binary.LittleEndian.PutUint32(memory, uint32(value))
+		return value>>32 == 0
+	}}
+)
 
 type target uint8
 
@@ -48,7 +55,7 @@ const (
 
 func ruleFor(kind relocationKind) rule {
 	if uint(kind) >= uint(len(rules)) {
-		return rule{field: unsupported}
+		return rule{}
 	}
 	return rules[kind]
 }
@@ -71,17 +78,9 @@ func (img *image) relocate(r relocation) error {
 		toGOT:      got,
 		toSize:     img.file.symbols[r.symbol].Size,
 	}[rule.target]
-	if rule.target == toFunction && hasSlot && !rule.field.holds(value) {
-		value = bias + img.base + l.plt + slot
+	write := func(value uint64) bool { return rule.field.write(img.memory[place:], img.base+place, value) }
+	if write(value) || rule.target == toFunction && hasSlot && write(bias+img.base+l.plt+slot) {
+		return nil
 	}
-
-	switch {
-	case !rule.field.holds(value):
-		return fmt.Errorf("%v cannot reach %q: the code is not position-independent", r.kind, img.file.symbols[r.symbol].Name)
-	case rule.field == word64:
-		binary.LittleEndian.PutUint64(img.memory[place:], value)
-	default:
-		binary.LittleEndian.PutUint32(img.memory[place:], uint32(value))
-	}
-	return nil
+	return fmt.Errorf("%v cannot reach %q: the code is not position-independent, or too large", r.kind, img.file.symbols[r.symbol].Name)
 }

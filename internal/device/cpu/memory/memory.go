@@ -9,6 +9,7 @@ package memory
 
 import (
 	"fmt"
+	"os"
 	"sync"
 	"unsafe"
 
@@ -16,10 +17,12 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/round"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 const (
+	// page is the smallest that a system has, and the span of a first-level cache's sets.
 	page     = 4 << 10
 	hugePage = 2 << 20
 	// padding is how far a kernel can stray past either end of a block without a fault.
@@ -41,6 +44,8 @@ const (
 // Freed blocks keep up to cacheBytes of pages, because faulting them in again
 // costs more than most kernels.
 var cacheBytes = sync.OnceValue(func() uint64 { return uint64(settings.CPUPoolSize.Get()) })
+
+var systemPage = uint64(os.Getpagesize())
 
 // Block is one allocation.
 type Block struct {
@@ -109,6 +114,8 @@ func (b *Block) uncache() {
 
 // mapGuarded maps size usable bytes, aligned to a power of two, between inaccessible ranges.
 func mapGuarded(size, align uint64) (mapping, body []byte, err error) {
+	align = max(align, systemPage)
+	size = round.Up(size, systemPage)
 	mapping, err = unix.Mmap(-1, 0, int(size+align+2*guardBytes), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return nil, nil, err
@@ -123,6 +130,14 @@ func mapGuarded(size, align uint64) (mapping, body []byte, err error) {
 }
 
 func unmap(mapping []byte) { _ = unix.Munmap(mapping) } // unmapping a whole mapping cannot fail
+
+// discard gives back the whole pages within a range. The system would round its end up, into the next block.
+func discard(body []byte) {
+	start, end := round.Up(addressOf(body), systemPage), (addressOf(body)+uint64(len(body)))&^(systemPage-1)
+	if start < end {
+		_ = unix.Madvise(body[start-addressOf(body):end-addressOf(body)], unix.MADV_DONTNEED) // it fails for locked pages, which may stay
+	}
+}
 
 func preferHugePages(body []byte) { _ = unix.Madvise(body, unix.MADV_HUGEPAGE) } // only a hint
 

@@ -4,13 +4,11 @@ import (
 	"math/bits"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
 const (
-	// Blocks from pagedBytes on are whole pages, which can go back to the system.
+	// Blocks from pagedBytes on give their whole pages back to the system.
 	pagedBytes = 4 * page
 	// A new slab adds 1/slabGrowth to its class, so the number of slabs grows with the
 	// logarithm of the memory in use, until they reach maxSlabBytes.
@@ -91,7 +89,7 @@ func (c *sizeClass) grow() error {
 	if c.blockBytes >= 2*hugePage {
 		preferHugePages(body)
 	}
-	c.newest, c.unused = &slab{class: c, mapping: mapping, bytes: bytes}, body[page:]
+	c.newest, c.unused = &slab{class: c, mapping: mapping, bytes: bytes}, body[page:page+bytes]
 	c.mappedBytes += bytes
 	return nil
 }
@@ -111,7 +109,7 @@ func (b *Block) freeInSlab() {
 	case heap.cachedBytes+class.blockBytes <= cacheBytes():
 		b.cache()
 	default:
-		_ = unix.Madvise(b.body, unix.MADV_DONTNEED) // it fails for locked pages, which may stay
+		discard(b.body)
 	}
 	class.free = append(class.free, b)
 }

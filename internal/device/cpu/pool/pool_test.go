@@ -197,7 +197,7 @@ func TestFaultFailsItsTaskAndSkipsWhatFollows(t *testing.T) {
 			want         string
 		}{
 			{pooltest.Store, 16, 37, "invalid memory access at address 0x10"},
-			{pooltest.Store, 1 << 62, 37, "outside the address space"},
+			{pooltest.Store, 1<<62 | 1<<55, 37, pooltest.WildAccess[runtime.GOARCH]},
 			{pooltest.Trap, address, 37, "trap"},
 			{pooltest.Recurse, address + 8, 1 << 20, "stack overflow"},
 		} {

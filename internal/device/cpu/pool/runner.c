@@ -6,12 +6,14 @@
 
 enum {
     PAGE = 4096,
+    // Each range that is protected starts at a multiple of this.
+    LARGEST_PAGE = 64 << 10,
     // abi.CPUStackBytes, and room for library calls and the host's signal handlers.
     STACK_BYTES = 9 << 20,
     // Wider than any frame, so that none steps over it.
     STACK_GUARD_BYTES = 16 << 20,
     SIGNAL_STACK_BYTES = 128 << 10,
-    SCRATCH_GUARD_BYTES = 64 << 10,
+    SCRATCH_GUARD_BYTES = LARGEST_PAGE,
     SCRATCH_KEPT_BYTES = 32 << 20,
 };
 
@@ -42,8 +44,8 @@ bool runner_prepare(struct runner *runner) {
 
 // Only workers need this: Go gives one to every thread that enters it.
 void runner_signal_stack(void) {
-    char *start = map_guarded(PAGE, SIGNAL_STACK_BYTES, 0);
-    if (start) sigaltstack(&(stack_t){.ss_sp = start + PAGE, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+    char *start = map_guarded(LARGEST_PAGE, SIGNAL_STACK_BYTES, 0);
+    if (start) sigaltstack(&(stack_t){.ss_sp = start + LARGEST_PAGE, .ss_size = SIGNAL_STACK_BYTES}, NULL);
 }
 
 // The scratch has a page of slack at each end. The last word of the first holds the index of the

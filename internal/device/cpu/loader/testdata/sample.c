@@ -1,6 +1,6 @@
 // Each function makes the compiler emit another kind of reference.
 typedef float float4 __attribute__((vector_size(16)));
-float4 Sleef_expf4_u10sse2(float4);
+float4 Sleef_expf4_u10(float4);
 extern long imported;
 extern long absent __attribute__((weak));
 
@@ -21,7 +21,7 @@ long fill(long x) { return ((char *)__builtin_memset(zeroed, 7, x))[x - 1]; }
 long fused(long x) { return __builtin_floorf(__builtin_fmaf(x, 1.5f, 0.25f)); }
 long halve(long x) { return (float)(_Float16)(float)x + (float)(_Float16)(x + 0.5); }
 long divide(long x) { return ((unsigned __int128)x << 64) / (x + 1) >> 32; }
-long vector(long x) { return Sleef_expf4_u10sse2((float4){0, x, 0, 0})[1]; }
+long vector(long x) { return Sleef_expf4_u10((float4){0, x, 0, 0})[1]; }
 
 long choose(long x)
 {

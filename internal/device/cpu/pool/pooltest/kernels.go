@@ -23,6 +23,11 @@ KERNEL(pooltest_step) { words[group] = words[group] * 3 + value; }
 
 KERNEL(pooltest_store) { if (group == value) *(volatile uint64_t *)words = 1; }
 
+// As in generated code, a trap is an undefined instruction.
+#ifdef __aarch64__
+#define __builtin_trap() __asm__ volatile("udf 0")
+#endif
+
 KERNEL(pooltest_trap) { if (group == value && words) __builtin_trap(); }
 
 KERNEL(pooltest_recurse) {
@@ -58,6 +63,9 @@ var (
 	// Meet adds one to the first word, and spins until that reaches the value.
 	Meet = uintptr(C.pooltest_meet)
 )
+
+// WildAccess is the report of an access outside the address space. arm64 ignores an address's top byte, and names the rest.
+var WildAccess = map[string]string{"amd64": "outside the address space", "arm64": "invalid memory access"}
 
 // Args returns an argument block.
 func Args(words, value uint64) []byte {
