@@ -11,6 +11,6 @@ static inline word core_enter(core_call core, word entry, word *args) {
 	unsigned state = _mm_getcsr();
 	if ((state & ~MXCSR_FLAGS) != MXCSR_DEFAULT) _mm_setcsr(MXCSR_DEFAULT);
 	word result = core(entry, args);
-	if (_mm_getcsr() != state) _mm_setcsr(state);
+	_mm_setcsr(state); // quicker than reading it again
 	return result;
 }

@@ -113,11 +113,15 @@ func (c *Command) Enqueue(s Submission) (*Event, error) {
 	if c.indirect && q.context.hasSeveralDomains() {
 		useAllAddressable(c)
 	}
+	ran, fault := c.runInline(&s)
+	if ran && fault == nil {
+		return c.completeInline(&s), nil
+	}
 	var event *Event
 	if s.Event || s.Blocking {
 		event = newCommandEvent(c)
 	}
-	farAhead := q.scheduler.enqueue(c, event, &s)
+	farAhead := q.scheduler.enqueue(c, event, &s, fault)
 	if farAhead {
 		pauseForBacklog()
 	}

@@ -10,7 +10,7 @@
 // devices' copies of memory coherent (coherence.go).
 //
 // Lock order, outermost first: CommandBuffer.mu, Semaphore.mu, Kernel.mu, Program.mu,
-// scheduler.mu, Mem.mu, storage.mu, directory.mu, callbackRunner.mu. An executor's Submit, Ended and
+// scheduler.mu, inlining.mu, Mem.mu, storage.mu, directory.mu, callbackRunner.mu. An executor's Submit, Ended and
 // Retire run under scheduler.mu; its Wait and Close never do. Application callbacks run with no lock
 // held, because they may call back into the API.
 package core

@@ -34,6 +34,7 @@ type Queue struct {
 	// maxStreams bounds the streams of an out-of-order queue.
 	maxStreams int
 	internal   bool // holds no reference to the context
+	inline     inlining
 
 	// The rest is guarded by scheduler.mu.
 	options QueueOptions
@@ -71,6 +72,7 @@ func (c *Context) newQueue(d device.Device, options QueueOptions) (*Queue, error
 	q := &Queue{context: c, scheduler: c.scheduler, device: d, domain: c.domainOf(d), options: options, maxStreams: int(d.Info().ParallelCommands)}
 	q.first = stream{queue: q, executor: executor}
 	q.streams = []*stream{&q.first}
+	q.prepareInlining()
 	return q, nil
 }
 
@@ -100,6 +102,7 @@ func (q *Queue) SetMode(outOfOrder, profiling bool) error {
 	err := q.Finish()
 	q.scheduler.lock()
 	defer q.scheduler.unlock()
+	q.stopInline()
 	q.options.OutOfOrder, q.options.Profiling = outOfOrder, profiling
 	return err
 }
@@ -132,6 +135,10 @@ func (q *Queue) Flush() {
 // Finish waits for every command enqueued so far. It returns the fault of a
 // command, if the application has not yet seen it fail.
 func (q *Queue) Finish() error {
+	if q.inline.allowed.Load() {
+		q.scheduler.callbacks.awaitBriefly()
+		return nil
+	}
 	q.scheduler.lock()
 	var few [2]goal
 	goals, blocked := q.appendGoals(few[:0]), q.isBlocked()
@@ -178,6 +185,7 @@ func (q *Queue) takeFault() error {
 // The methods below need scheduler.mu.
 
 func (q *Queue) close() {
+	q.stopInline()
 	q.closed = true
 	q.watchAll()
 	q.destroyIfDone()

@@ -140,6 +140,7 @@ func (s *scheduler) complete(n *node, start, end int64) {
 		e.end(n.err)
 	}
 	q.pending--
+	q.allowInline()
 	q.destroyIfDone()
 	s.nodes.put(n)
 }

@@ -18,7 +18,7 @@ import (
 //	complete  drops its references and ends its event
 //
 // Every command passes through its executor, a failed one as a marker, so that it keeps its
-// place in its queue's order.
+// place in its queue's order. Only one that runs inline (inline.go) takes none of these steps.
 //
 // A change of an event only moves its parked commands to ready. Whatever may change an event
 // calls submitReady before it unlocks, so ready is empty whenever mu is free.
@@ -59,13 +59,17 @@ func (s *scheduler) unlock() {
 }
 
 // enqueue takes a command into the graph, and reports whether the application is far ahead
-// of the device. The event may be nil.
-func (s *scheduler) enqueue(c *Command, event *Event, how *Submission) (farAhead bool) {
+// of the device. The event may be nil. A fault is that of a command which has run inline.
+func (s *scheduler) enqueue(c *Command, event *Event, how *Submission, fault error) (farAhead bool) {
 	q := c.queue
 	s.lock()
 	defer s.unlock()
 	n := s.newNode(c)
 	n.event, c.work.Observed = event, event != nil // an event that is added later only keeps order
+	if fault != nil {
+		n.err = fault
+		s.reportFault(n)
+	}
 	if (q.options.Profiling || how.Timed) && event != nil {
 		c.work.Profile, c.work.Count = true, q.options.Counters
 		event.profiled().Queued = device.Now()
@@ -109,6 +113,7 @@ func (s *scheduler) enqueue(c *Command, event *Event, how *Submission) (farAhead
 // The methods below need mu.
 
 func (s *scheduler) newNode(c *Command) *node {
+	c.queue.stopInline()
 	c.queue.pending++
 	return s.nodes.get(c)
 }

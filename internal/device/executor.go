@@ -40,6 +40,14 @@ type Flusher interface {
 	Flush()
 }
 
+// Inliner is an Executor that can run a brief command on the calling thread, without a ticket.
+type Inliner interface {
+	// RunInline ignores the command's fences and does not profile it. If it did not run, nothing
+	// has changed. It is called only while every command is retired, and never during a call of
+	// Submit or Retire, but not under the context's lock.
+	RunInline(command *Command) (ran bool, err error)
+}
+
 // ExecutorOptions describes the queue that an executor serves.
 type ExecutorOptions struct {
 	Priority Level

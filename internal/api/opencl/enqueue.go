@@ -33,10 +33,16 @@ func (id queueID) enqueue(kind cl.Enum, blocking boolean, order ordering, prepar
 	return q.returnEvent(inner, kind, order.event)
 }
 
-func (q *queue) returnEvent(inner *core.Event, kind cl.Enum, to *eventID) (err error) {
+func (q *queue) returnEvent(inner *core.Event, kind cl.Enum, to *eventID) error {
 	q.retainInternal()
-	*to, err = published[eventID](&event{core: inner, context: q.context, queue: q, kind: kind})
-	return err
+	e := q.newEvent()
+	e.core, e.kind = inner, kind
+	if err := e.publish(e); err != nil {
+		*to = 0
+		return err
+	}
+	*to = eventID(e.handle)
+	return nil
 }
 
 // waitList appends the events of a command's wait list.

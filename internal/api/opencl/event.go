@@ -18,11 +18,25 @@ type event struct {
 func (*event) noun() string { return "event" }
 
 func (e *event) dispose() {
-	if e.queue != nil {
-		e.queue.releaseInternal()
+	if q := e.queue; q != nil {
+		e.core = q.core.Completed() // lets go of the command's profile
+		q.spareEvents[slotOf(e.handle)%spareEvents].Store(e)
+		q.releaseInternal()
 	} else {
 		e.context.releaseInternal()
 	}
+}
+
+// spareEvents is how many released events a queue keeps, so that a chain of commands leaves the
+// collector no work. A spare gets a new handle, so the old one stays invalid.
+const spareEvents = 64
+
+// newEvent takes the spare that has most likely rested longest.
+func (q *queue) newEvent() *event {
+	if e := q.spareEvents[(handles.cursor.Load()+1)%spareEvents].Swap(nil); e != nil {
+		return e
+	}
+	return &event{context: q.context, queue: q}
 }
 
 func (id eventID) get() (*event, error) { return lookup[*event](uintptr(id), cl.InvalidEvent) }
@@ -78,8 +92,16 @@ func clWaitForEvents(eventList list[eventID]) error {
 	return err
 }
 
-func clRetainEvent(event eventID) error  { return retained(event.get()) }
-func clReleaseEvent(event eventID) error { return released(cl.InvalidEvent, event.get) }
+func clRetainEvent(event eventID) error { return retained(event.get()) }
+
+// It follows most launches, so it does without the indirect calls of released.
+func clReleaseEvent(event eventID) error {
+	e, err := event.get()
+	if err != nil {
+		return err
+	}
+	return e.release(cl.InvalidEvent)
+}
 
 var eventInfo = infoTable[*event]{
 	{cl.EventCommandExecutionStatus, func(e *event) value { return uint32Of(e.status()) }},

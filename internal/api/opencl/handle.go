@@ -87,6 +87,8 @@ func (o *object) publishRoot(self disposer, index int) {
 	handles.roots[index] = o
 }
 
+func slotOf(handle uintptr) uint32 { return uint32((handle - handles.base.Load()) / wordSize) }
+
 func slotAt(index uint32) *atomic.Pointer[object] {
 	return &handles.chunks[index/slotsPerChunk][index%slotsPerChunk]
 }
@@ -198,7 +200,7 @@ func (o *object) releaseInternal() {
 }
 
 func (o *object) destroy() {
-	if slotAt(uint32((o.handle-handles.base.Load())/wordSize)).CompareAndSwap(o, nil) {
+	if slotAt(slotOf(o.handle)).CompareAndSwap(o, nil) {
 		handles.live.Add(^uint32(0))
 		o.self.dispose()
 	}

@@ -19,6 +19,8 @@ type queue struct {
 	device     *computeDevice
 	mode       atomic.Uint64 // cl.QueueBits
 	properties []uint64
+
+	spareEvents [spareEvents]atomic.Pointer[event]
 }
 
 const hostQueueBits = cl.QueueOutOfOrderExecModeEnable | cl.QueueProfilingEnable

@@ -85,6 +85,25 @@ func (e *executor) Submit(command *device.Command) (device.Ticket, error) {
 	return e.Last(), nil
 }
 
+// RunInline implements device.Inliner.
+func (e *executor) RunInline(command *device.Command) (ran bool, err error) {
+	// A bounded launch neither prints nor is concurrent, so it has nothing to acquire.
+	if command.Op == device.OpBatch || command.Op == device.OpLaunch && !command.Launch.Code.(*plan).kernel.Bounded ||
+		!e.BeginInline(len(command.Launch.Args)) {
+		return false, nil
+	}
+	e.describe(command, nil, false)
+	ran, err = e.Stream.RunInline()
+	addSourceLine(err)
+	return ran, err
+}
+
+func addSourceLine(err error) {
+	if fault, ok := errors.AsType[*device.FaultError](err); ok {
+		fault.Line = strings.TrimPrefix(loader.SourceLine(fault.Instruction), protocol.SourceFolder)
+	}
+}
+
 // maxSpans is how many spans a command can need. The pool lengthens them as a launch goes on.
 func (e *executor) maxSpans(command *device.Command) int {
 	const eachThread = 768
@@ -142,15 +161,17 @@ func (e *executor) describe(command *device.Command, outputs []output, timed boo
 		if p.quick != nil && !p.quick.Forced {
 			p = cmp.Or(p.quick.successor(), p) // A command buffer keeps its plan.
 		}
-		record := abi.CPULaunch{
-			GlobalSize: launch.Global, GlobalOffset: launch.Offset, LocalSize: p.local, Groups: p.groups,
-			WorkDim: uint64(launch.Dims), ArgLocalBytes: launch.ArgLocalBytes, EnqueueTree: launch.EnqueueTree,
-			ScratchBytes: p.kernel.ScratchBytes,
+		record := e.NewRecord()
+		for i := range 3 {
+			record.GlobalSize[i], record.GlobalOffset[i] = launch.Global[i], launch.Offset[i]
+			record.LocalSize[i], record.Groups[i] = p.local[i], p.groups[i]
 		}
+		record.WorkDim, record.ArgLocalBytes = uint64(launch.Dims), launch.ArgLocalBytes
+		record.EnqueueTree, record.ScratchBytes = launch.EnqueueTree, p.kernel.ScratchBytes
 		if p.uses.Has(abi.UsesPrintf) {
 			record.Printf, outputs = outputs[0].buffer.address(), outputs[1:]
 		}
-		e.Launch(p.kernel, &record, launch.Args)
+		e.Launch(&p.kernel, record, launch.Args)
 		if p.quick != nil {
 			e.StartQuickly(p.quick.switchFor(timed))
 		}
@@ -160,9 +181,7 @@ func (e *executor) describe(command *device.Command, outputs []output, timed boo
 
 func (e *executor) Retire(ticket device.Ticket) device.Outcome {
 	outcome := e.Stream.Retire(ticket)
-	if fault, ok := errors.AsType[*device.FaultError](outcome.Err); ok {
-		fault.Line = strings.TrimPrefix(loader.SourceLine(fault.Instruction), protocol.SourceFolder)
-	}
+	addSourceLine(outcome.Err)
 	for len(e.outputs) > 0 && e.outputs[0].ticket == ticket {
 		if err := e.outputs[0].buffer.flush(e.outputs[0].strings); err != nil {
 			outcome.Err = fmt.Errorf("%w: %w", device.ErrResources, err) // This says more than the trap that followed.

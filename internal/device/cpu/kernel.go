@@ -77,7 +77,8 @@ func (k *kernel) SpillBytes() (uint64, error) {
 }
 
 func (k *kernel) Prepare(launch *device.Launch) error {
-	asked := k.requestOf(launch)
+	var asked request
+	asked.fill(k.description, launch)
 	slot := &k.recent[asked.hash()>>(64-recentBits)]
 	p := slot.Load()
 	if p == nil || p.request != asked || !p.variant.Accepts(k.description, launch.Args) {

@@ -59,17 +59,17 @@ func (p *plan) groupCount() uint64 { return p.groups[0] * p.groups[1] * p.groups
 // Lanes tells the profile how many work-items a vector holds.
 func (p *plan) Lanes() uint32 { return p.variant.Code.Lanes }
 
-func (k *kernel) requestOf(launch *device.Launch) request {
+// fill works in place, since it is on the path of every launch.
+func (r *request) fill(k *abi.Kernel, launch *device.Launch) {
 	smallIDs := true
-	for i, size := range launch.Global {
-		smallIDs = smallIDs && launch.Offset[i]+size < abi.SmallLimit // The core has ruled out overflow.
+	for i := range r.global {
+		r.global[i], r.local[i] = launch.Global[i], launch.Local[i]
+		smallIDs = smallIDs && launch.Offset[i]+launch.Global[i] < abi.SmallLimit // The core has ruled out overflow.
 	}
-	return request{
-		global: launch.Global, local: launch.Local, argLocalBytes: launch.ArgLocalBytes,
-		smallIDs: smallIDs, smallBuffers: smallIDs && launch.LargestMemory < abi.SmallLimit,
-		disjoint: launch.Disjoint, separate: launch.Separate, concurrent: launch.Concurrent,
-		images: k.description.ImageTraits(launch.Args),
-	}
+	r.argLocalBytes, r.separate = launch.ArgLocalBytes, launch.Separate
+	r.smallIDs, r.smallBuffers = smallIDs, smallIDs && launch.LargestMemory < abi.SmallLimit
+	r.disjoint, r.concurrent = launch.Disjoint, launch.Concurrent
+	r.images = k.ImageTraits(launch.Args)
 }
 
 func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {

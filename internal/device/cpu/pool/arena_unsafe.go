@@ -57,6 +57,22 @@ func (a *arena) grow(size uintptr) {
 	a.blocks, a.next = append(a.blocks, b), 0
 }
 
+// A mark is the end of what an arena has allocated.
+type mark struct {
+	blocks int
+	next   uintptr
+}
+
+func (a *arena) mark() mark { return mark{len(a.blocks), a.next} }
+
+// rewind frees what was allocated since the mark. A block that was begun since then stays the last.
+func (a *arena) rewind(to mark) {
+	a.next = 0
+	if len(a.blocks) == to.blocks {
+		a.next = to.next
+	}
+}
+
 // extend hands the latest allocation on to a later task.
 func (a *arena) extend(user device.Ticket) { a.blocks[len(a.blocks)-1].user = user }
 

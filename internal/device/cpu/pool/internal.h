@@ -9,15 +9,19 @@
 // progress.ended passes its ticket, and so before the next task, a fence on it, or a wait returns.
 //
 // No wake-up is lost, because each side stores and then loads, both sequentially consistent. A
-// thread that adds work then looks for idle threads; one that goes idle or leaves a stream then looks
-// for work. A thread that ends a task then reads notify_at; one that lowers notify_at then reads
-// progress.ended. PUBLISH, which only releases, is never the store of such a pair.
+// thread that adds work then looks at the stream's ready bit, and then for idle threads; one that
+// clears that bit, goes idle or leaves a stream then looks for work. A thread that ends a task then
+// reads notify_at; one that lowers notify_at then reads progress.ended. PUBLISH, which only releases,
+// is never the store of such a pair.
+//
+// testdata/protocol.pml is a model of both rules. A change to the protocol changes it too.
 #pragma once
 
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <sys/queue.h>
 #include <time.h>
 #include <ucontext.h>
 
@@ -30,12 +34,31 @@
 #define STORE(x, value) __atomic_store_n(&(x), value, __ATOMIC_SEQ_CST)
 #define PUBLISH(x, value) __atomic_store_n(&(x), value, __ATOMIC_RELEASE)
 #define ADD(x, value) __atomic_fetch_add(&(x), value, __ATOMIC_SEQ_CST)
+#define AND(x, value) __atomic_fetch_and(&(x), value, __ATOMIC_SEQ_CST)
+#define OR(x, value) __atomic_fetch_or(&(x), value, __ATOMIC_SEQ_CST)
 #define EXCHANGE(x, value) __atomic_exchange_n(&(x), value, __ATOMIC_SEQ_CST)
 #define CAS(x, expected, value) \
     __atomic_compare_exchange_n(&(x), &(expected), value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
 static inline uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+// For sets of bits in words of 64.
+static inline uint64_t bit_of(unsigned index) { return (uint64_t)1 << index % 64; }
+static inline unsigned words_for(unsigned count) { return (count + 63) / 64; }
+static inline size_t bytes_of_bits(unsigned count) { return (count + 1023) / 1024 * 128; } // in whole pairs of lines
+
+// Follows a failed CAS. Threads that all tried again at once would mostly fail again.
+static inline void back_off(unsigned *failures) {
+    for (unsigned pauses = ticks() / 16 % (1 << smaller(++*failures, 7)); pauses > 0; pauses--) spin_hint();
+}
+
+// A thread that polls may be keeping the one that it waits for off its core.
+static inline void yield_now_and_then(uint64_t *yielded_at) {
+    if (ticks() - *yielded_at <= 25 * MICROSECOND) return;
+    sched_yield();
+    *yielded_at = ticks();
+}
 
 static inline int64_t nanoseconds(void) {
     struct timespec time;
@@ -64,6 +87,7 @@ struct OWN_LINE runner {
     uint32_t state; // a helper's helper_state
     int cpu;        // where a helper runs
     bool reserved;  // a real-time queue has its core
+    sem_t wake;     // a parked worker, or the standby, sleeps on this
     sem_t resume;   // a reserved worker sleeps on this
     uint32_t priority_epoch, mask_version; // the pool's, as last seen
     bool preempted;                        // it left a task for one of higher priority
@@ -75,19 +99,25 @@ struct OWN_LINE slice {
     uint64_t next, end;
 };
 
-// A stream's state counts the threads that are in it. While it is OPEN more may join the task, and
-// with ALL_JOIN they should do so at once.
-enum { OPEN = 1 << 30, ALL_JOIN = 1 << 29, MEMBERS = ALL_JOIN - 1 };
+// A stream's state is 0 while it is free, and HELD while one thread has it to itself. While threads
+// share a task, each adds a MEMBER to that, and more may join if it is OPEN.
+enum { HELD = 1, OPEN = 2, MEMBER = 4, MOST_MEMBERS = 1 << 29 };
+
+// How many workers each thread that joins a task wakes.
+enum { FAN_OUT = 4 };
 
 // How long a task took, over all its threads. A tiny one costs less than handing it to a worker,
-// and a short one gains nothing from a second thread.
-enum duration { LONG, SHORT, TINY, DURATIONS = 4 };
+// and a short one gains nothing from a second thread. From LONG on, each is twice the one before.
+// A task that has not been seen counts as ENDLESS.
+enum duration { TINY, SHORT, LONG, ENDLESS = 31, DURATIONS };
 enum { HISTORY = 256 };
 
 // A stream runs the tasks of one queue in order.
 struct heddle_stream {
     OWN_LINE uint64_t submitted;
-    uint64_t caught_at; // when the submitter last checked the fault handlers
+    uint64_t caught_at;   // when the submitter last checked the fault handlers
+    uint64_t reported_at; // and when it last counted in the pool's news
+    unsigned last_helper; // the one that is most likely free for the stream's thread
 
     OWN_LINE struct heddle_progress progress;
     uint32_t state;
@@ -100,15 +130,23 @@ struct heddle_stream {
     uint64_t notify_at; // the earliest ticket whose end a sleeper or another stream awaits
     uint32_t notifications, sleepers;
     unsigned slice_count;
-    uint32_t max_threads; // the most threads that the open task can use
-    uint64_t opened_at, worked;
+    // The open task can use max_threads. It calls for wanted_threads, until it is overdue.
+    uint32_t max_threads, wanted_threads;
     bool expect_short;
+    uint64_t opened_at, due_at, worked;
 
     OWN_LINE struct heddle_pool *pool;
-    struct heddle_stream *next;
+    struct stream_table *table;
+    unsigned index; // in the pool
+    unsigned priority;
     struct slice *slices;
-    int priority;
+    uint64_t *unclaimed; // a bit for each slice that may have units left
     uint64_t spin_ticks;
+
+    // The streams whose blocker this is. The lock also guards their among_dependents.
+    OWN_LINE pthread_mutex_t dependents_lock;
+    LIST_HEAD(, heddle_stream) dependents;
+    LIST_ENTRY(heddle_stream) among_dependents;
 
     OWN_LINE uint64_t noticed, noticed_at; // the ticket that an idle worker last saw waiting
 
@@ -116,26 +154,41 @@ struct heddle_stream {
     struct heddle_failure failure;
 };
 
+// The ready bits of one priority fill a cache line.
+enum { TABLE_STREAMS = 512 };
+struct stream_table {
+    OWN_LINE uint64_t ready[HEDDLE_PRIORITIES][TABLE_STREAMS / 64];
+    OWN_LINE struct stream_table *next;
+    struct heddle_stream *streams[TABLE_STREAMS];
+};
+
 struct heddle_pool {
-    struct heddle_pool *next;
     unsigned threads;
     struct runner *workers, *helpers; // helpers is null if waiting threads may not run tasks
     char *masks;
     size_t mask_bytes;
     uint32_t mask_version;
-    struct heddle_stream *streams;
-    int lowest_priority;
-    uint32_t priority_epoch; // rises when a task arrives that may preempt a running one
+    unsigned stream_count;
+    unsigned lowest_priority, highest_priority; // of the streams in use
+    uint64_t spin_ticks;                        // the longest that any of them allows
+    uint32_t priority_epoch;                    // rises when there is work that may preempt a running task
 
-    OWN_LINE uint64_t idle; // spinning workers in the low half, sleeping ones in the high
-    uint32_t standby_asleep;
-
-    OWN_LINE uint32_t long_tasks; // counts those opened; a change has spinning workers scan at once
+    // Rises when a long task opens, and now and then while tasks are submitted. A change has
+    // searchers look at once, and keeps the last one awake.
+    OWN_LINE uint32_t news;
     int helper_cpu;
-
-    OWN_LINE sem_t wake_worker, wake_standby;
     struct heddle_stream *concurrent; // the stream that runs a concurrent task
+
+    struct stream_table first_table;
+
+    OWN_LINE uint64_t idle; // searching workers in the low half, parked ones in the high
+    uint32_t standby_asleep;
+    uint64_t parked[]; // a bit for each worker
 };
+
+static inline bool stream_is_urgent(struct heddle_stream *stream) {
+    return LOAD(stream->priority) > LOAD(stream->pool->lowest_priority);
+}
 
 #pragma GCC visibility push(hidden)
 
@@ -166,14 +219,56 @@ void transfer_fill(const void *work, void *scratch, uint64_t first, uint64_t cou
 // counters.c
 void counters_accumulate(struct heddle_observer *observer, int sign);
 
+// duration.c
+enum duration duration_expected(struct heddle_stream *stream, const struct heddle_task *task);
+void duration_record(struct heddle_stream *stream, const struct heddle_task *task, uint64_t worked);
+// Returns the ticks that such a task stays below.
+uint64_t duration_bound(enum duration duration);
+unsigned duration_threads(enum duration duration);
+
 // stream.c
-enum duration stream_expected_duration(struct heddle_stream *stream, const struct heddle_task *task);
 bool stream_has_work(struct heddle_stream *stream);
-bool stream_blocked(struct heddle_stream *stream);
-void stream_request_notification(struct heddle_stream *stream, uint64_t ticket);
+// Returns how many threads the open task calls for now.
+unsigned stream_demand(struct heddle_stream *stream);
 bool stream_drive(struct heddle_stream *stream, struct runner *runner, uint64_t limit);
-void stream_notify_waiters(struct heddle_stream *stream);
 void stream_run(struct heddle_stream *stream, struct runner *runner, uint64_t first, uint64_t count);
+
+// blocking.c
+bool stream_blocked(struct heddle_stream *stream);
+// These two are for the thread that has the stream to itself. The first returns false if the other
+// stream has ended the ticket after all.
+bool stream_block_on(struct heddle_stream *stream, struct heddle_stream *other, uint64_t ticket);
+void stream_unblock(struct heddle_stream *stream);
+void stream_sleep_until(struct heddle_stream *stream, uint64_t ticket);
+// Wakes the threads that sleep on the stream, and offers the streams that it no longer blocks.
+void stream_notify_waiters(struct heddle_stream *stream);
+
+// ready.c
+struct search {
+    unsigned lowest_priority;
+    unsigned start; // streams of one priority take turns, from this index on
+    struct heddle_stream *except;
+    bool (*accepts)(struct heddle_stream *); // null accepts any that has work
+    bool refused;                            // set if it passed over one
+};
+bool ready_add_stream(struct heddle_pool *pool, struct heddle_stream *stream);
+bool ready_has(struct heddle_stream *stream);
+// Follows whatever gives a stream work. It sees to it that so many workers search.
+void ready_offer(struct heddle_stream *stream, unsigned searchers);
+// Returns a stream with work, of the highest priority that has one.
+struct heddle_stream *ready_find(struct heddle_pool *pool, struct search *search);
+
+// idle.c
+unsigned idle_searchers(struct heddle_pool *pool);
+unsigned idle_workers(struct heddle_pool *pool);
+bool idle_needs_waking(struct heddle_pool *pool);
+// Wakes workers until so many search.
+void idle_wake(struct heddle_pool *pool, unsigned searchers);
+void idle_wake_standby(struct heddle_pool *pool, bool at_once);
+void idle_start_search(struct heddle_pool *pool);
+void idle_stop_search(struct heddle_pool *pool, struct heddle_stream *taken);
+// Stops the worker's search, and returns when it is to search again.
+void idle_park(struct runner *runner, uint64_t poll_until);
 
 // tiers.c, for tasks that have a switch
 // Returns what the task must wait for before it starts, or null.
@@ -184,11 +279,8 @@ bool tiers_start(struct heddle_stream *stream, struct runner *runner);
 bool tiers_repeat(const struct heddle_task *task);
 
 // pool.c
-extern struct heddle_pool *pools;
 void pool_resume_reserved(struct heddle_pool *pool);
-void pool_wake(struct heddle_pool *pool, unsigned spinners);
-void pool_wake_standby(struct heddle_pool *pool, bool at_once);
-bool pool_needs_waking(struct heddle_pool *pool);
+void pool_note_helper_cpu(struct heddle_pool *pool, int cpu);
 struct heddle_stream *pool_find_more_urgent(struct heddle_stream *stream);
 bool pool_should_yield(struct runner *runner, struct heddle_stream *stream);
 

@@ -1,4 +1,4 @@
-// The worker threads: how they find work, spin, sleep and wake.
+// The worker threads: how they start, find work and give way.
 //
 // Where waiting threads may help, the first worker is on standby. It leaves its core to the
 // application's thread, and steps in only when it finds work that nobody has taken.
@@ -10,49 +10,16 @@
 
 #include "internal.h"
 
-#define SPINNER ((uint64_t)1)
-#define SLEEPER ((uint64_t)1 << 32)
-
 enum {
-    // Idle workers scan the streams this often, and take only what was there at the scan before.
+    // Searchers look this often, and take only what was there when they looked before.
     // The thread that submitted a tiny task usually comes to run it sooner, with its data in cache.
     SCAN_TICKS = 3 * MICROSECOND,
-    YIELD_TICKS = 25 * MICROSECOND,
+    // More idle workers than this park at once.
+    MOST_SEARCHERS = 2,
     // A worker moves on to other streams of the same priority after this long.
     TIME_SLICE_TICKS = 2000 * MICROSECOND,
     STANDBY_POLL_NANOSECONDS = 1000 * 1000,
 };
-
-struct heddle_pool *pools;
-
-static unsigned spinners_of(uint64_t idle) { return (uint32_t)idle; }
-static unsigned sleepers_of(uint64_t idle) { return idle >> 32; }
-
-void pool_wake_standby(struct heddle_pool *pool, bool at_once) {
-    if (!pool->helpers) return;
-    if ((LOAD(pool->standby_asleep) && EXCHANGE(pool->standby_asleep, 0)) || at_once) sem_post(&pool->wake_standby);
-}
-
-bool pool_needs_waking(struct heddle_pool *pool) {
-    uint64_t idle = LOAD(pool->idle);
-    return spinners_of(idle) == 0 && (sleepers_of(idle) > 0 || LOAD(pool->standby_asleep));
-}
-
-// Wakes workers until so many are looking for work. They count as spinning from now, which spares
-// the next caller a system call.
-void pool_wake(struct heddle_pool *pool, unsigned spinners) {
-    uint64_t idle = LOAD(pool->idle), count;
-    do {
-        if (spinners_of(idle) >= spinners) return;
-        count = smaller(spinners - spinners_of(idle), sleepers_of(idle));
-        if (count == 0) {
-            pool_wake_standby(pool, false);
-            return;
-        }
-    } while (!CAS(pool->idle, idle, idle + count * (SPINNER - SLEEPER)));
-    PUBLISH(pool->helper_cpu, sched_getcpu());
-    while (count-- > 0) sem_post(&pool->wake_worker);
-}
 
 // A reserved worker takes no tasks, except while a concurrent task needs every thread.
 static bool is_suspended(struct runner *runner) { return LOAD(runner->reserved) && !LOAD(runner->pool->concurrent); }
@@ -72,18 +39,14 @@ static bool must_stop(struct runner *runner) {
 }
 
 struct heddle_stream *pool_find_more_urgent(struct heddle_stream *stream) {
-    for (struct heddle_stream *other = LOAD(stream->pool->streams); other; other = other->next) {
-        if (LOAD(other->priority) > LOAD(stream->priority) && stream_has_work(other)) return other;
-    }
-    return NULL;
+    return ready_find(stream->pool, &(struct search){.lowest_priority = LOAD(stream->priority) + 1});
 }
 
+static bool has_no_thread(struct heddle_stream *stream) { return LOAD(stream->state) < MEMBER; }
+
 static bool is_starving_others(struct heddle_stream *stream) {
-    for (struct heddle_stream *other = LOAD(stream->pool->streams); other; other = other->next) {
-        bool alone = (LOAD(other->state) & MEMBERS) == 0;
-        if (alone && LOAD(other->priority) == LOAD(stream->priority) && stream_has_work(other)) return true;
-    }
-    return false;
+    struct search search = {.lowest_priority = LOAD(stream->priority), .start = stream->index, .accepts = has_no_thread};
+    return ready_find(stream->pool, &search);
 }
 
 // Says whether a thread should leave its stream, between two chunks or tasks.
@@ -102,43 +65,22 @@ bool pool_should_yield(struct runner *runner, struct heddle_stream *stream) {
     return pool_find_more_urgent(stream) || is_starving_others(stream);
 }
 
-// What a scan of every stream found.
-struct scan {
-    struct heddle_stream *best; // to work on
-    unsigned with_work;
-    bool unfinished;
-    uint64_t activity;   // changes whenever a task is submitted or ends
-    uint64_t spin_ticks; // the longest that any stream allows
-};
+static bool calls_for_thread(struct heddle_stream *stream) {
+    uint32_t state = LOAD(stream->state);
+    return !(state & OPEN) || state / MEMBER < stream_demand(stream);
+}
 
-static bool has_waited(struct heddle_stream *stream, uint64_t ticket, uint64_t now) {
-    if (LOAD(stream->state) & ALL_JOIN || LOAD(stream->priority) > LOAD(stream->pool->lowest_priority)) return true;
+// A worker that has just left a stream may have done so for an urgent one.
+static bool is_worth_a_change(struct heddle_stream *stream) { return stream_is_urgent(stream) || calls_for_thread(stream); }
+
+// Leaves a new task to its submitter for SCAN_TICKS.
+static bool has_waited(struct heddle_stream *stream) {
+    if (LOAD(stream->state) & OPEN || stream_is_urgent(stream)) return calls_for_thread(stream);
+    uint64_t ticket = LOAD(stream->progress.ended) + 1, now = ticks();
     if (LOAD(stream->noticed) == ticket) return now - LOAD(stream->noticed_at) >= SCAN_TICKS;
     PUBLISH(stream->noticed_at, now);
     PUBLISH(stream->noticed, ticket);
     return false;
-}
-
-// Streams of one priority take turns: the scan starts after last. A patient scan leaves new tasks
-// to their submitter for SCAN_TICKS.
-static struct scan scan_streams(struct heddle_pool *pool, struct heddle_stream *last, bool patient) {
-    struct scan found = {0};
-    struct heddle_stream *streams = LOAD(pool->streams), *start = last && last->next ? last->next : streams, *stream = start;
-    uint64_t now = ticks();
-    while (stream) {
-        uint64_t ended = LOAD(stream->progress.ended), submitted = LOAD(stream->submitted);
-        found.activity += ended + submitted;
-        found.unfinished |= ended < submitted;
-        found.spin_ticks = larger(found.spin_ticks, LOAD(stream->spin_ticks));
-        if (ended < submitted && stream_has_work(stream)) {
-            found.with_work++;
-            bool better = !found.best || LOAD(stream->priority) > LOAD(found.best->priority);
-            if ((!patient || has_waited(stream, ended + 1, now)) && better) found.best = stream;
-        }
-        stream = stream->next ? stream->next : streams;
-        if (stream == start) break;
-    }
-    return found;
 }
 
 static cpu_set_t *mask_of(struct runner *runner) {
@@ -155,6 +97,10 @@ void heddle_pool_set_masks(struct heddle_pool *pool, const void *masks) {
     ADD(pool->mask_version, 1);
 }
 
+void pool_note_helper_cpu(struct heddle_pool *pool, int cpu) {
+    if (LOAD(pool->helper_cpu) != cpu) PUBLISH(pool->helper_cpu, cpu);
+}
+
 // Linux often wakes a thread on its waker's processor, and takes milliseconds to move it away.
 static void avoid_helper(struct runner *runner) {
     struct heddle_pool *pool = runner->pool;
@@ -168,28 +114,30 @@ static void avoid_helper(struct runner *runner) {
     if (sched_setaffinity(0, pool->mask_bytes, others) == 0) sched_setaffinity(0, pool->mask_bytes, all);
 }
 
-// Looks for work until there is some, or nothing has happened for a while.
-static struct scan spin(struct runner *runner, struct heddle_stream *last) {
+// Looks for work until there is some, or the thread should rest. It may then poll up to *rest_at.
+static struct heddle_stream *find_work(struct runner *runner, struct heddle_stream *last, uint64_t *rest_at) {
     struct heddle_pool *pool = runner->pool;
-    uint64_t activity = 0, active_at = ticks(), yielded_at = active_at;
-    for (bool patient = !last && pool->helpers;; patient = pool->helpers) {
-        uint32_t long_tasks = LOAD(pool->long_tasks);
-        struct scan found = scan_streams(pool, last, patient);
-        if (must_stop(runner)) return (struct scan){0};
-        if (found.best) return found;
-        uint64_t now = ticks();
-        // While other threads run tasks, only the last spinning worker stays awake.
-        bool last_spinner = runner->role == WORKER && spinners_of(LOAD(pool->idle)) == 1;
-        if (found.activity != activity && last_spinner) active_at = now;
-        activity = found.activity;
-        bool tired = now - active_at >= found.spin_ticks || (runner->role == STANDBY && !found.unfinished);
-        if (tired && found.with_work == 0) return found;
-        if (now - yielded_at > YIELD_TICKS) {
-            sched_yield();
-            yielded_at = now = ticks();
-        }
-        uint64_t pause = pool->helpers ? SCAN_TICKS : SCAN_TICKS / 16;
-        while (ticks() - now < pause && LOAD(pool->long_tasks) == long_tasks) spin_hint();
+    uint64_t active_at = ticks(), yielded_at = active_at;
+    uint32_t news = LOAD(pool->news);
+    bool (*usual)(struct heddle_stream *) = pool->helpers ? has_waited : calls_for_thread;
+    for (bool first = true;; first = false) {
+        struct search search = {.start = last ? last->index + 1 : 0, .accepts = last && first ? is_worth_a_change : usual};
+        struct heddle_stream *found = ready_find(pool, &search);
+        *rest_at = active_at + LOAD(pool->spin_ticks);
+        if (must_stop(runner)) return NULL;
+        if (found) return found;
+        unsigned searchers = runner->role == WORKER ? idle_searchers(pool) : 0;
+        if (searchers > MOST_SEARCHERS) return NULL;
+        // The standby stays only while a worker is busy, who may open the next task.
+        bool tired = ticks() >= *rest_at || (runner->role == STANDBY && idle_workers(pool) == pool->threads - 1);
+        if (tired && !search.refused) return NULL;
+        yield_now_and_then(&yielded_at);
+        uint64_t now = ticks(), pause = pool->helpers ? SCAN_TICKS : SCAN_TICKS / 16;
+        while (ticks() - now < pause && LOAD(pool->news) == news) spin_hint();
+        // While other threads run tasks, only the last searcher stays awake.
+        uint32_t latest = LOAD(pool->news);
+        if (latest != news && searchers == 1) active_at = now;
+        news = latest;
     }
 }
 
@@ -203,55 +151,56 @@ static void work(struct runner *runner, struct heddle_stream *stream) {
 
 static void run_worker(struct runner *runner) {
     struct heddle_pool *pool = runner->pool;
-    ADD(pool->idle, SPINNER);
+    idle_start_search(pool);
     for (struct heddle_stream *last = NULL;;) {
-        last = spin(runner, last).best;
+        uint64_t rest_at;
+        last = find_work(runner, last, &rest_at);
         if (last) {
-            // A submitter may have seen this thread spinning and woken none, so wake one for other work.
-            ADD(pool->idle, -SPINNER);
-            if (scan_streams(pool, NULL, false).with_work > 1) pool_wake(pool, 1);
+            idle_stop_search(pool, last);
             work(runner, last);
-            ADD(pool->idle, SPINNER);
+            idle_start_search(pool);
             continue;
         }
-        bool suspended = is_suspended(runner);
-        ADD(pool->idle, (suspended ? 0 : SLEEPER) - SPINNER);
-        if (scan_streams(pool, NULL, false).with_work > 0) pool_wake(pool, 1);
-        while (sem_wait(suspended ? &runner->resume : &pool->wake_worker) != 0) continue;
-        if (suspended) ADD(pool->idle, SPINNER);
+        if (is_suspended(runner)) {
+            idle_stop_search(pool, NULL);
+            while (sem_wait(&runner->resume) != 0) continue;
+            idle_start_search(pool);
+        } else {
+            idle_park(runner, rest_at);
+        }
         avoid_helper(runner);
-        pool_wake_standby(pool, false);
+        idle_wake_standby(pool, false);
     }
 }
 
-static void standby_pause(struct heddle_pool *pool) {
+static void standby_pause(struct runner *runner) {
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
     until.tv_nsec += STANDBY_POLL_NANOSECONDS;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
-    sem_clockwait(&pool->wake_standby, CLOCK_MONOTONIC, &until);
+    sem_clockwait(&runner->wake, CLOCK_MONOTONIC, &until);
 }
 
-static bool is_quiet(struct heddle_pool *pool) {
-    return spinners_of(LOAD(pool->idle)) == 0 && !scan_streams(pool, NULL, false).unfinished;
-}
+static bool has_work(struct heddle_pool *pool) { return ready_find(pool, &(struct search){0}); }
+
+static bool is_quiet(struct heddle_pool *pool) { return idle_searchers(pool) == 0 && !has_work(pool); }
 
 // While the pool is in use the standby polls on a timer, so that no submitter has to wake it.
 static void run_standby(struct runner *runner) {
     struct heddle_pool *pool = runner->pool;
-    for (uint64_t activity = 0;;) {
-        standby_pause(pool);
-        struct scan found = scan_streams(pool, NULL, false);
-        if (found.with_work > 0) {
-            for (struct heddle_stream *last = spin(runner, NULL).best; last; last = spin(runner, last).best) work(runner, last);
-        } else if (found.activity == activity && is_quiet(pool)) {
+    for (;;) {
+        uint32_t news = LOAD(pool->news);
+        standby_pause(runner);
+        if (has_work(pool)) {
+            uint64_t rest_at;
+            for (struct heddle_stream *last = NULL; (last = find_work(runner, last, &rest_at));) work(runner, last);
+        } else if (LOAD(pool->news) == news && is_quiet(pool)) {
             STORE(pool->standby_asleep, 1);
-            if (!is_quiet(pool)) pool_wake_standby(pool, false);
-            while (sem_wait(&pool->wake_standby) != 0) continue;
+            if (!is_quiet(pool)) idle_wake_standby(pool, false);
+            while (sem_wait(&runner->wake) != 0) continue;
             STORE(pool->standby_asleep, 0);
         }
-        activity = found.activity;
     }
 }
 
@@ -292,27 +241,29 @@ static void *run_thread(void *argument) {
 
 int heddle_pool_start(struct heddle_pool *pool) { return start_thread(&pool->workers[0]); }
 
+void heddle_pool_configure(struct heddle_pool *pool, unsigned lowest_priority, unsigned highest_priority, unsigned spin_microseconds) {
+    STORE(pool->lowest_priority, lowest_priority);
+    STORE(pool->highest_priority, highest_priority);
+    STORE(pool->spin_ticks, (uint64_t)spin_microseconds * MICROSECOND);
+}
+
 struct heddle_pool *heddle_pool_new(unsigned threads, const void *masks, size_t mask_bytes, bool helpers) {
-    size_t size = sizeof(struct heddle_pool) + threads * (2 * sizeof(struct runner) + mask_bytes);
+    size_t head = sizeof(struct heddle_pool) + bytes_of_bits(threads), size = head + threads * (2 * sizeof(struct runner) + mask_bytes);
     struct heddle_pool *pool = aligned_alloc(_Alignof(struct heddle_pool), size);
     if (!pool) return NULL;
     memset(pool, 0, size);
-    struct runner *runners = (struct runner *)(pool + 1);
+    struct runner *runners = (struct runner *)((char *)pool + head);
     pool->threads = threads;
     pool->workers = runners;
     pool->helpers = helpers ? runners + threads : NULL;
     pool->masks = memcpy(runners + 2 * threads, masks, threads * mask_bytes);
     pool->mask_bytes = mask_bytes;
-    pool->lowest_priority = INT32_MAX;
     pool->helper_cpu = -1;
-    sem_init(&pool->wake_worker, 0, 0);
-    sem_init(&pool->wake_standby, 0, 0);
     for (unsigned i = 0; i < threads; i++) {
         runners[i] = (struct runner){.pool = pool, .index = i, .role = helpers && i == 0 ? STANDBY : WORKER};
         runners[threads + i] = (struct runner){.pool = pool, .index = i, .role = HELPER};
+        sem_init(&runners[i].wake, 0, 0);
         sem_init(&runners[i].resume, 0, 0);
     }
-    pool->next = LOAD(pools);
-    while (!CAS(pools, pool->next, pool)) continue;
     return pool;
 }

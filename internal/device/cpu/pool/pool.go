@@ -40,7 +40,12 @@ type Pool struct {
 	c     *C.struct_heddle_pool
 	spare []*C.struct_heddle_stream
 	ready bool
+	// priorities and throttles count the streams in use at each level.
+	priorities, throttles [C.HEDDLE_PRIORITIES]int
 }
+
+// spinMicroseconds is how long idle threads poll, by throttle.
+var spinMicroseconds = [...]C.uint{0, 400, 2500}
 
 // New makes a pool.
 func New(config Config) *Pool { return &Pool{config: config} }
@@ -102,7 +107,7 @@ func (p *Pool) NewStream(options device.ExecutorOptions) (*Stream, error) {
 	if err := p.start(); err != nil {
 		return nil, err
 	}
-	s := &Stream{pool: p}
+	s := &Stream{pool: p, priority: int(options.Priority - device.Low), throttle: int(options.Throttle - device.Low)}
 	if n := len(p.spare) - 1; n >= 0 {
 		s.c, p.spare = p.spare[n], p.spare[:n]
 	} else {
@@ -115,9 +120,25 @@ func (p *Pool) NewStream(options device.ExecutorOptions) (*Stream, error) {
 	s.last = s.Ended()
 	s.next = s.newTask()
 	s.oldest = s.next
-	spin := map[device.Level]C.uint{device.Low: 0, device.Medium: 400, device.High: 2500}[options.Throttle]
-	C.heddle_stream_configure(s.c, addressOf(s.next), C.int(options.Priority), spin)
+	C.heddle_stream_configure(s.c, addressOf(s.next), C.uint(s.priority), spinMicroseconds[s.throttle])
+	p.count(s, 1)
 	return s, nil
+}
+
+// count adds a stream to those in use, or takes it away. It needs mu.
+func (p *Pool) count(s *Stream, change int) {
+	p.priorities[s.priority] += change
+	p.throttles[s.throttle] += change
+	lowest, highest, spin := len(p.priorities)-1, 0, C.uint(0)
+	for level := range p.priorities {
+		if p.priorities[level] > 0 {
+			lowest, highest = min(lowest, level), level
+		}
+		if p.throttles[level] > 0 {
+			spin = spinMicroseconds[level]
+		}
+	}
+	C.heddle_pool_configure(p.c, C.uint(lowest), C.uint(highest), spin)
 }
 
 // Close ends a stream whose tasks are all retired. Calls to Wait may follow.
@@ -125,7 +146,7 @@ func (s *Stream) Close() {
 	p := s.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	C.heddle_stream_configure(s.c, 0, C.int(device.High), 0)
+	p.count(s, -1)
 	p.spare = append(p.spare, s.c)
 	s.arena.free()
 }

@@ -16,6 +16,7 @@ enum {
     // Long rows are shared out in pieces of this size, a multiple of the pattern and the page.
     HEDDLE_PIECE_BYTES = 48 << 10,
     HEDDLE_COUNTERS = 6,
+    HEDDLE_PRIORITIES = 3,
 };
 
 struct heddle_fence {
@@ -134,10 +135,13 @@ void heddle_pool_set_masks(struct heddle_pool *pool, const void *masks);
 // Has a worker, not the first, stop taking tasks or take them again.
 void heddle_pool_reserve(struct heddle_pool *pool, unsigned thread, bool reserved);
 
+// Describes the streams that are in use, before a new one gets a task.
+void heddle_pool_configure(struct heddle_pool *pool, unsigned lowest_priority, unsigned highest_priority, unsigned spin_microseconds);
+
 // A stream is never freed, so that late waits and fences stay valid. Calls for one pool are made
 // one at a time, and heddle_stream_configure only while the stream has no task.
 struct heddle_stream *heddle_stream_new(struct heddle_pool *pool);
-void heddle_stream_configure(struct heddle_stream *stream, uint64_t first_task, int priority, unsigned spin_microseconds);
+void heddle_stream_configure(struct heddle_stream *stream, uint64_t first_task, unsigned priority, unsigned spin_microseconds);
 
 struct heddle_progress *heddle_stream_progress(struct heddle_stream *stream);
 struct heddle_failure *heddle_stream_failure(struct heddle_stream *stream);
@@ -146,6 +150,11 @@ struct heddle_failure *heddle_stream_failure(struct heddle_stream *stream);
 // single_task is the task if its ticket has no other, or else 0. If that one will be brief, the
 // caller may run it within the call, and the result says whether it did.
 bool heddle_stream_submit(struct heddle_stream *stream, uint64_t single_task, bool awaited);
+
+// Runs a task on the calling thread and without a ticket, if it will be brief. All the stream's tasks
+// must have been retired. A failure is left in heddle_stream_failure.
+enum heddle_inline_result { HEDDLE_NOT_RUN, HEDDLE_RAN, HEDDLE_FAILED };
+enum heddle_inline_result heddle_stream_run_inline(struct heddle_stream *stream, uint64_t task);
 
 // An eager thread polls and runs tasks; another only sleeps.
 void heddle_stream_wait(struct heddle_stream *stream, uint64_t ticket, bool eager);

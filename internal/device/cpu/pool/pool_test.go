@@ -58,8 +58,9 @@ func newStream(t testing.TB, p *pool.Pool, options device.ExecutorOptions) *stre
 }
 
 func (s *stream) launch(kernel pool.Kernel, groups, words, value uint64) {
-	size := [3]uint64{groups, 1, 1}
-	s.Launch(kernel, &abi.CPULaunch{GlobalSize: size, LocalSize: [3]uint64{1, 1, 1}, Groups: size}, pooltest.Args(words, value))
+	size, record := [3]uint64{groups, 1, 1}, s.NewRecord()
+	*record = abi.CPULaunch{GlobalSize: size, LocalSize: [3]uint64{1, 1, 1}, Groups: size}
+	s.Launch(&kernel, record, pooltest.Args(words, value))
 }
 
 // finish retires all tasks up to a ticket, and returns the first error.
@@ -373,4 +374,56 @@ func BenchmarkTinyLaunches(b *testing.B) {
 func (s *stream) submit(awaited bool) device.Ticket {
 	s.Submit(awaited)
 	return s.Last()
+}
+
+func TestInlineTasksLeaveNoTraceInTheStream(t *testing.T) {
+	s := newStream(t, newPool(2, true), device.ExecutorOptions{})
+	address, words := zeroed[uint64](t, 1)
+	var want uint64
+	inline := 0
+	for i := range uint64(20_000) { // enough to pass the ends of many blocks
+		want = want*3 + i
+		if i%3 > 0 && s.BeginInline(16) {
+			s.launch(pool.Kernel{Entry: pooltest.Step, Bounded: true}, 1, address, i)
+			if ran, err := s.RunInline(); err != nil {
+				t.Fatal(err)
+			} else if ran {
+				inline++
+				continue
+			}
+		}
+		s.launch(pool.Kernel{Entry: pooltest.Step, Bounded: true}, 1, address, i)
+		if err := s.finish(s.submit(true), device.Eager); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if words[0] != want || s.Last() != device.Ticket(20_000-inline) {
+		t.Errorf("got %d, want %d; %d tasks ran inline and %d have tickets", words[0], want, inline, s.Last())
+	}
+	s.BeginInline(0)
+	s.Copy(&device.Copy{To: device.Place{Address: 16}, From: device.Place{Address: address}, Extent: device.Extent{8, 1, 1}})
+	if ran, err := s.RunInline(); !ran || err == nil || !strings.Contains(err.Error(), "at address 0x10") {
+		t.Errorf("a bad copy gave %v, %v", ran, err)
+	}
+}
+
+func TestWorkersFindStreamsBeyondTheFirstTable(t *testing.T) {
+	p := newPool(3, false)
+	address, words := zeroed[uint64](t, 1100)
+	var streams []*stream
+	for i := range words {
+		s := newStream(t, p, device.ExecutorOptions{Priority: device.Level(i%3 - 1)})
+		s.launch(pool.Kernel{Entry: pooltest.Step}, 1, address+8*uint64(i), 7)
+		if i%2 == 1 {
+			s.After(streams[i/2].Stream, 1)
+		}
+		s.submit(false)
+		streams = append(streams, s)
+	}
+	for i, s := range streams {
+		eventually(t, "the task ends", func() bool { return s.Ended() == 1 })
+		if words[i] != 7 {
+			t.Fatalf("word %d is %d", i, words[i])
+		}
+	}
 }

@@ -1,31 +1,17 @@
 // Runs a stream's tasks in order, and shares the units of each among the threads that join it.
 // The last thread to leave a task ends it, and goes on to the next.
-#include <limits.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "internal.h"
 
 enum {
     // Threads claim chunks of about this length: long enough to hide the claim, short enough to
     // end together and to give way to urgent work.
     CHUNK_TICKS = 40 * MICROSECOND,
-    SHORT_TICKS = 3 * MICROSECOND,
-    TINY_TICKS = MICROSECOND,
     // A traced task's chunks grow to this part of its age, so that its spans stay few.
     TRACED_CHUNKS = 32,
-    // How many sleepers each thread that joins a task wakes.
-    FAN_OUT = 4,
 };
 
-bool stream_blocked(struct heddle_stream *stream) {
-    struct heddle_stream *blocker = LOAD(stream->blocker);
-    return blocker && LOAD(blocker->progress.ended) < LOAD(stream->blocked_until);
-}
-
 static bool has_room(struct heddle_stream *stream, uint32_t state) {
-    return state & OPEN && (state & MEMBERS) < LOAD(stream->max_threads);
+    return state & OPEN && state / MEMBER < LOAD(stream->max_threads);
 }
 
 bool stream_has_work(struct heddle_stream *stream) {
@@ -34,23 +20,16 @@ bool stream_has_work(struct heddle_stream *stream) {
     return LOAD(stream->progress.ended) < LOAD(stream->submitted) && !stream_blocked(stream);
 }
 
-void stream_request_notification(struct heddle_stream *stream, uint64_t ticket) {
-    uint64_t asked = LOAD(stream->notify_at);
-    while (ticket < asked && !CAS(stream->notify_at, asked, ticket)) continue;
+// A task that takes much longer than it last did gets every thread that it can use.
+unsigned stream_demand(struct heddle_stream *stream) {
+    return ticks() < LOAD(stream->due_at) ? LOAD(stream->wanted_threads) : LOAD(stream->max_threads);
 }
 
-// Wakes the threads that sleep on the stream, and workers for the streams that it no longer blocks.
-void stream_notify_waiters(struct heddle_stream *stream) {
-    STORE(stream->notify_at, UINT64_MAX);
-    ADD(stream->notifications, 1);
-    if (LOAD(stream->sleepers) > 0) syscall(SYS_futex, &stream->notifications, FUTEX_WAKE_PRIVATE, INT_MAX);
-    for (struct heddle_pool *pool = LOAD(pools); pool; pool = pool->next) {
-        for (struct heddle_stream *other = LOAD(pool->streams); other; other = other->next) {
-            if (LOAD(other->blocker) != stream) continue;
-            if (stream_blocked(other)) stream_request_notification(stream, LOAD(other->blocked_until));
-            if (!stream_blocked(other)) pool_wake(pool, 1);
-        }
-    }
+// Says how many workers should search, for a task with so many members. If it calls for no more
+// but has room, one must be there to see it become overdue.
+static unsigned searchers_for(struct heddle_stream *stream, unsigned members) {
+    unsigned most = smaller(LOAD(stream->max_threads), stream->pool->threads), wanted = smaller(most, stream_demand(stream));
+    return members < wanted ? smaller(wanted - members, members * FAN_OUT) : members < most;
 }
 
 static void fail(struct heddle_stream *stream, struct heddle_failure failure) {
@@ -62,15 +41,6 @@ static bool skips(struct heddle_stream *stream, uint64_t ticket) {
     return ticket <= LOAD(stream->progress.skip_through) && ticket >= LOAD(stream->progress.failed_at);
 }
 
-// Returns false if the other stream has ended the ticket after all.
-static bool block_on(struct heddle_stream *stream, struct heddle_stream *other, uint64_t ticket) {
-    if (LOAD(other->progress.ended) >= ticket) return false;
-    PUBLISH(stream->blocked_until, ticket);
-    STORE(stream->blocker, other);
-    stream_request_notification(other, ticket);
-    return true;
-}
-
 // Two concurrent tasks could each hold threads that the other needs, so they take turns.
 static bool await_turn(struct heddle_stream *stream) {
     for (;;) {
@@ -80,19 +50,19 @@ static bool await_turn(struct heddle_stream *stream) {
             return false;
         }
         uint64_t ticket = LOAD(holder->progress.ended) + 1;
-        if (LOAD(stream->pool->concurrent) == holder && block_on(stream, holder, ticket)) return true;
+        if (LOAD(stream->pool->concurrent) == holder && stream_block_on(stream, holder, ticket)) return true;
     }
 }
 
 static bool must_wait(struct heddle_stream *stream, const struct heddle_task *task) {
     const struct heddle_fence *fences = (const void *)task->fences;
     for (uint32_t i = 0; i < task->fence_count; i++) {
-        if (block_on(stream, fences[i].stream, fences[i].ticket)) return true;
+        if (stream_block_on(stream, fences[i].stream, fences[i].ticket)) return true;
     }
     const struct heddle_upgrade *upgrade = task->tiers ? tiers_awaited(task) : NULL;
-    if (upgrade && block_on(stream, upgrade->gate, upgrade->ticket)) return true;
+    if (upgrade && stream_block_on(stream, upgrade->gate, upgrade->ticket)) return true;
     if (task->concurrent && await_turn(stream)) return true;
-    if (stream->blocker) PUBLISH(stream->blocker, NULL);
+    stream_unblock(stream);
     return false;
 }
 
@@ -130,70 +100,73 @@ static void accumulate_counters(struct heddle_stream *stream, int sign) {
     if (observer && LOAD(observer->offered)) counters_accumulate(observer, sign);
 }
 
-static uint32_t *history_of(struct heddle_stream *stream, const struct heddle_task *task) {
-    return &stream->history[task->timing_key / DURATIONS % HISTORY];
-}
-
-enum duration stream_expected_duration(struct heddle_stream *stream, const struct heddle_task *task) {
-    uint32_t seen = LOAD(*history_of(stream, task));
-    return seen / DURATIONS == task->timing_key / DURATIONS ? seen % DURATIONS : LONG;
-}
-
-// A tiny task that was slow once counts as short, so that one interrupt does not wake the whole pool.
 static void record_duration(struct heddle_stream *stream, uint64_t worked) {
-    enum duration was = stream_expected_duration(stream, stream->task);
-    enum duration is = worked < TINY_TICKS ? TINY : worked < SHORT_TICKS ? SHORT : LONG;
-    if (is == was || LOAD(stream->failing)) return;
-    if (was == TINY && worked < CHUNK_TICKS) is = SHORT;
-    PUBLISH(*history_of(stream, stream->task), stream->task->timing_key / DURATIONS * DURATIONS + is);
+    if (!LOAD(stream->failing)) duration_record(stream, stream->task, worked);
 }
 
 // Each thread starts on a slice of its own, so that successive tasks find their data in the same
 // cache and on the same NUMA node. An ordered task has one slice, and a thread runs its chunk from
 // the first unit on. So the earliest unfinished unit is always running, and later ones may wait for it.
-static void open_task(struct heddle_stream *stream, bool is_long) {
+static void open_task(struct heddle_stream *stream, enum duration expected) {
     struct heddle_pool *pool = stream->pool;
     uint64_t units = stream->task->units;
-    unsigned count = is_long && !stream->task->ordered ? smaller(pool->threads, units) : 1;
+    unsigned wanted = smaller(duration_threads(expected), units), count = stream->task->ordered ? 1 : smaller(pool->threads, wanted);
     uint64_t each = units / count, extra = units % count;
     for (uint64_t i = 0, start = 0; i < count; i++) {
         stream->slices[i].next = start;
         start += each + (i < extra);
         stream->slices[i].end = start;
     }
+    for (unsigned i = 0; count > 1 && i < count; i += 64) stream->unclaimed[i / 64] = count - i < 64 ? bit_of(count) - 1 : UINT64_MAX;
     stream->slice_count = count;
-    PUBLISH(stream->max_threads, smaller(units, MEMBERS));
-    stream->expect_short = !is_long;
+    stream->expect_short = expected < LONG;
     stream->worked = 0;
     stream->opened_at = ticks();
-    STORE(stream->state, OPEN | (is_long ? ALL_JOIN : 0) | 1);
-    if (is_long) {
-        if (pool->helpers && LOAD(pool->helpers[0].state) == AWAKE) PUBLISH(pool->helper_cpu, pool->helpers[0].cpu);
-        ADD(pool->long_tasks, 1);
-    }
-    pool_wake(pool, is_long ? smaller(units - 1, FAN_OUT) : 1);
+    PUBLISH(stream->max_threads, smaller(units, MOST_MEMBERS));
+    PUBLISH(stream->wanted_threads, wanted);
+    PUBLISH(stream->due_at, stream->opened_at + duration_bound(expected) * 3 / 2);
+    STORE(stream->state, HELD | OPEN | MEMBER);
+    ready_offer(stream, searchers_for(stream, 1));
+    if (expected < LONG) return;
+    ADD(pool->news, 1);
+    if (pool->helpers && LOAD(pool->helpers[0].state) == AWAKE) pool_note_helper_cpu(pool, LOAD(pool->helpers[0].cpu));
 }
 
 // Returns whether the caller was the last in a task with no unit left, and so holds the stream.
 static bool leave(struct heddle_stream *stream, bool exhausted) {
-    uint32_t state = LOAD(stream->state);
-    for (;;) {
-        bool closed = exhausted || !(state & OPEN), last = closed && (state & MEMBERS) == 1;
-        if (!CAS(stream->state, state, last ? 1 : closed ? (state & MEMBERS) - 1 : state - 1)) continue;
-        if (!closed) pool_wake(stream->pool, 1);
-        if (last) record_duration(stream, stream->worked);
-        return last;
+    if (exhausted && LOAD(stream->state) & OPEN) AND(stream->state, ~OPEN);
+    uint32_t state = ADD(stream->state, -MEMBER) - MEMBER;
+    if (state & OPEN) ready_offer(stream, 1);
+    if (state == HELD) record_duration(stream, stream->worked);
+    return state == HELD;
+}
+
+// Takes note that a slice has no unit left. Returns the next that may have, or else the count of slices.
+static unsigned next_slice(struct heddle_stream *stream, unsigned index) {
+    unsigned count = stream->slice_count, words = words_for(count);
+    if (count == 1 || !(LOAD(stream->state) & OPEN)) return count;
+    uint64_t *own = &stream->unclaimed[index / 64], later = LOAD(*own);
+    if (later & bit_of(index)) later = AND(*own, ~bit_of(index));
+    later &= -bit_of(index) << 1;
+    if (later) return index / 64 * 64 + __builtin_ctzll(later);
+    for (unsigned i = 1; i <= words; i++) {
+        unsigned word = (index / 64 + i) % words;
+        uint64_t bits = LOAD(stream->unclaimed[word]);
+        if (bits) return word * 64 + __builtin_ctzll(bits);
     }
+    return count;
 }
 
 // Runs units of the open task. Returns false if the thread is wanted elsewhere before they run out.
 static bool run_chunks(struct heddle_stream *stream, struct runner *runner, uint64_t *worked) {
-    unsigned count = stream->slice_count, index = runner->index % count;
+    unsigned count = stream->slice_count, threads = stream->pool->threads;
+    uint64_t units = stream->task->units, done = 0, before = ticks();
+    bool expect_short = stream->expect_short;
     // Chunks shrink towards the end of a slice, to leave some for those who finish early. A concurrent
-    // task has no more units than the pool has threads, so its chunks are single units.
-    uint64_t parts = count == 1 ? 2 * stream->pool->threads : 4;
-    uint64_t chunk = stream->expect_short ? stream->task->units : 1, before = ticks();
-    for (unsigned left = count; left > 0 && !LOAD(stream->failing);) {
+    // task wants a thread for each unit, so its chunks are single units.
+    uint64_t parts = count == 1 ? 2 * larger(2, smaller(threads, stream_demand(stream))) : 4;
+    uint64_t chunk = expect_short ? units / (2 * threads) : 1;
+    for (unsigned index = runner->index % count; index < count && !LOAD(stream->failing);) {
         struct slice *slice = &stream->slices[index];
         uint64_t first = LOAD(slice->next);
         if (first < slice->end) {
@@ -201,15 +174,15 @@ static bool run_chunks(struct heddle_stream *stream, struct runner *runner, uint
             first = ADD(slice->next, chunk);
         }
         if (first >= slice->end) {
-            left = LOAD(stream->state) & OPEN ? left - 1 : 0;
-            index = (index + 1) % count;
+            index = next_slice(stream, index);
             continue;
         }
         stream_run(stream, runner, first, smaller(chunk, slice->end - first));
         uint64_t after = ticks(), took = after - before;
         before = after;
         *worked += took;
-        if (stream->expect_short && *worked * parts < SHORT_TICKS) {
+        done += chunk;
+        if (expect_short && *worked < duration_bound(SHORT) / larger(1, units / done)) {
             parts = 1; // it is short again, so the rest is one chunk
             chunk = slice->end;
             continue;
@@ -257,10 +230,10 @@ static bool start_task(struct heddle_stream *stream, struct runner *runner) {
     if (observer && observer->start == 0) observer->start = nanoseconds();
     if (must_skip(stream, task) || task->units == 0) return true;
     if (task->tiers && !tiers_start(stream, runner)) return true;
-    bool is_long = task->concurrent || task->tiers || stream_expected_duration(stream, task) == LONG;
+    enum duration expected = task->concurrent || task->tiers ? ENDLESS : duration_expected(stream, task);
     // One thread may run all units in order, since only those of a concurrent task wait for later ones.
     // Such a task is neither brief nor bounded.
-    if (task->units == 1 || task->brief || (task->bounded && !is_long)) {
+    if (task->units == 1 || task->brief || (task->bounded && expected < LONG)) {
         accumulate_counters(stream, -1);
         uint64_t start = task->bounded ? ticks() : 0;
         stream_run(stream, runner, 0, task->units);
@@ -268,20 +241,20 @@ static bool start_task(struct heddle_stream *stream, struct runner *runner) {
         accumulate_counters(stream, 1);
         return true;
     }
-    open_task(stream, is_long);
+    open_task(stream, expected);
     return share(stream, runner);
 }
 
 // Runs the stream's tasks up to a ticket. Returns false if another thread has the stream to itself.
 bool stream_drive(struct heddle_stream *stream, struct runner *runner, uint64_t limit) {
-    uint32_t state = LOAD(stream->state);
-    do {
+    uint32_t state;
+    for (unsigned failures = 0;; back_off(&failures)) {
+        state = LOAD(stream->state);
         if (state != 0 && !has_room(stream, state)) return false;
-    } while (!CAS(stream->state, state, state + 1));
-
+        if (CAS(stream->state, state, state + (state ? MEMBER : HELD))) break;
+    }
     if (state & OPEN) {
-        uint64_t members = (state & MEMBERS) + 1, wanted = smaller(stream->task->units, stream->pool->threads);
-        if (members < wanted) pool_wake(stream->pool, smaller(wanted - members, members * FAN_OUT));
+        idle_wake(stream->pool, searchers_for(stream, state / MEMBER + 1));
         if (!(stream->progress.ended < limit ? share(stream, runner) : leave(stream, false))) return true;
         end_task(stream);
     }
@@ -294,6 +267,6 @@ bool stream_drive(struct heddle_stream *stream, struct runner *runner, uint64_t 
         if (pool_should_yield(runner, stream)) break;
     }
     STORE(stream->state, 0);
-    if (stream_has_work(stream)) pool_wake(stream->pool, 1);
+    if (stream_has_work(stream)) ready_offer(stream, 1);
     return true;
 }

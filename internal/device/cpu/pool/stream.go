@@ -20,6 +20,8 @@ type Stream struct {
 	pool     *Pool
 	c        *C.struct_heddle_stream
 	progress *C.struct_heddle_progress
+	// priority and throttle count from the lowest level.
+	priority, throttle int
 
 	arena    arena
 	last     device.Ticket
@@ -28,6 +30,7 @@ type Stream struct {
 	fences   []fence               // of next
 	observer C.uint64_t
 	chained  bool
+	mark     mark // where the description of an inline task begins
 
 	// dependents lists the streams that may have an unretired task with a fence on this one.
 	dependents []*Stream
@@ -56,30 +59,33 @@ func (s *Stream) newTask() *C.struct_heddle_task {
 // Marker describes a task that does nothing.
 func (s *Stream) Marker() { *s.next = C.struct_heddle_task{op: C.HEDDLE_MARKER, brief: true} }
 
+// NewRecord returns a zeroed record for Launch. It is filled in where it lies, field by field: copying
+// a struct that has just been written stalls the processor, for much of a tiny launch's time.
+func (s *Stream) NewRecord() *abi.CPULaunch {
+	record := &place[abi.CPULaunch](s, 1, cacheLine)[0]
+	*record = abi.CPULaunch{}
+	return record
+}
+
 // Launch describes a run of a kernel. It fills in record.Arrivals, and record.Args with a copy of args.
-func (s *Stream) Launch(kernel Kernel, record *abi.CPULaunch, args []byte) {
-	placed := &place[abi.CPULaunch](s, 1, cacheLine)[0]
-	*placed = *record
+func (s *Stream) Launch(kernel *Kernel, record *abi.CPULaunch, args []byte) {
 	if len(args) > 0 {
 		block := place[byte](s, len(args), abi.ArgBlockAlign)
 		copy(block, args)
-		placed.Args = uint64(addressOf(&block[0]))
+		record.Args = uint64(addressOf(&block[0]))
 	}
 	if kernel.Concurrent {
 		line := place[uint64](s, cacheLine/8, cacheLine)
-		line[0], placed.Arrivals = 0, uint64(addressOf(&line[0]))
+		line[0], record.Arrivals = 0, uint64(addressOf(&line[0]))
 	}
-	*s.next = C.struct_heddle_task{
-		op:            C.HEDDLE_LAUNCH,
-		units:         C.uint64_t(record.Groups[0] * record.Groups[1] * record.Groups[2]),
-		work:          addressOf(placed),
-		entry:         C.uint64_t(kernel.Entry),
-		scratch_bytes: C.uint64_t(kernel.ScratchBytes),
-		ordered:       C.bool(kernel.Ordered || kernel.Concurrent),
-		concurrent:    C.bool(kernel.Concurrent),
-		bounded:       C.bool(kernel.Bounded),
-		timing_key:    timingKey(uint64(kernel.Entry), record.GlobalSize[0]*record.GlobalSize[1]*record.GlobalSize[2]),
-	}
+	task := s.next
+	*task = C.struct_heddle_task{}
+	task.op, task.work = C.HEDDLE_LAUNCH, addressOf(record)
+	task.units = C.uint64_t(record.Groups[0] * record.Groups[1] * record.Groups[2])
+	task.entry, task.scratch_bytes = C.uint64_t(kernel.Entry), C.uint64_t(kernel.ScratchBytes)
+	task.ordered, task.concurrent = C.bool(kernel.Ordered || kernel.Concurrent), C.bool(kernel.Concurrent)
+	task.bounded = C.bool(kernel.Bounded)
+	task.timing_key = timingKey(uint64(kernel.Entry), record.GlobalSize[0]*record.GlobalSize[1]*record.GlobalSize[2])
 }
 
 // timingKey hashes what decides a task's duration. A collision costs only speed.

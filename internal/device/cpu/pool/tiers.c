@@ -4,21 +4,10 @@
 // compiler. It stops when the best code has come, or when quick code has had its time; the stream
 // then waits at a gate, and holds no thread. What is left of the range runs as up to three ordinary
 // tasks, in the place of this one.
-#include <stdlib.h>
-#include <string.h>
-
 #include "internal.h"
 
 // Groups differ, so a run of many could be far longer than the one before.
 enum { MOST_QUICK_CHUNK = 16 };
-
-struct heddle_stream *heddle_gate_new(void) {
-    struct heddle_stream *gate = aligned_alloc(_Alignof(struct heddle_stream), sizeof *gate);
-    if (!gate) return NULL;
-    memset(gate, 0, sizeof *gate);
-    gate->notify_at = UINT64_MAX;
-    return gate;
-}
 
 uint64_t heddle_gate_close(struct heddle_stream *gate) { return ADD(gate->submitted, 1) + 1; }
 
