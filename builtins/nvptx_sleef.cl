@@ -97,3 +97,10 @@ double OVERLOAD __cos_anywhere(double x) { return cos(x); }
 // With fused multiply-add, these see only large arguments.
 float OVERLOAD __sin_anywhere(float x) { return sine_of_turns(turns_of(x), x); }
 float OVERLOAD __cos_anywhere(float x) { return sine_of_turns(turns_of(x) + (1ul << 62), x); }
+
+// libclc gives an infinity back with its sign.
+#define LGAMMA(T)                                       \
+    T OVERLOAD __attribute__((const)) __libclc_lgamma(T); \
+    T OVERLOAD lgamma(T x) { return __libclc_lgamma(x == -INFINITY ? -x : x); }
+LGAMMA(float)
+LGAMMA(double)

@@ -24,7 +24,7 @@ func NVIDIA(capability, ptxVersion uint32) Target {
 		VectorBytes:  16,
 		SubGroupSize: 32, SubGroupSizes: 32,
 		MaxGroupSize: 1024,
-		Capabilities: Capabilities{FMA: true, DependentLaunch: capability >= 90, WarpReduce: capability >= 80},
+		Capabilities: Capabilities{FMA: true, DependentLaunch: capability >= 90, WarpReduce: capability >= 80, WordConversion: capability >= 86},
 		// Constant memory is global memory, and private pointers are generic ones.
 		Spaces: AddressSpaces{Private: 0, Global: 1, Constant: 1, Local: 3, Generic: 0},
 		// From the PTX ISA 8.0 and CUDA's table of compute capabilities.

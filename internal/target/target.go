@@ -88,6 +88,8 @@ type Capabilities struct {
 	DependentLaunch bool
 	// WarpReduce says that one instruction reduces 32-bit integers over a warp.
 	WarpReduce bool
+	// WordConversion says that a 32-bit integer becomes a float as quickly as two are added.
+	WordConversion bool
 }
 
 // HasMaskedAccess reports whether elements of a size can be loaded and stored under a mask.

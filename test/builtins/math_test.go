@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/test/builtins/reference"
 	"github.com/heddle-cl/heddle/test/cltest"
 )
@@ -60,6 +61,9 @@ var mathFunctions = []struct {
 	// The specification sets no limit for lgamma.
 	{"lgamma", "lgamma_r(x, &count)", 2, 16}, {"gamma_sign", "count", 0, 0},
 }
+
+// quickOnAGPU has the specification's limits for floats that only the CPU rounds correctly by default.
+var quickOnAGPU = map[string]float64{"divide": 2.5, "sqrt": 3}
 
 // isUnspecified tells the arguments for which several results are right.
 func isUnspecified(name string, x, y float64) bool {
@@ -115,6 +119,7 @@ func errorsOf(t testing.TB, name string, columns []column, results column) []flo
 
 func checkMath(t *testing.T, s scalar, width int) {
 	e, columns := cltest.New(t), mathArguments(s)
+	onGPU := cltest.Info[cl.DeviceTypeBits](t, "clGetDeviceInfo", e.Device, cl.DeviceType) == cl.DeviceTypeGPU
 	// Small kernels compile faster. An even size keeps two results together.
 	for functions := range slices.Chunk(mathFunctions, 2*max(16/width, 2)) {
 		expressions := make([]expression, len(functions))
@@ -129,6 +134,8 @@ func checkMath(t *testing.T, s scalar, width int) {
 			limit, worst, at := f.wider, 0.0, 0
 			if s == half {
 				limit = f.half
+			} else if quick, found := quickOnAGPU[f.name]; found && s == float && onGPU {
+				limit = quick
 			}
 			for row, ulps := range errorsOf(t, f.name, columns, got) {
 				if ulps > worst && !isUnspecified(f.name, s.value(columns[0].values[row]), s.value(columns[1].values[row])) {

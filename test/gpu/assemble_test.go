@@ -163,7 +163,11 @@ func TestGeneratedCode(t *testing.T) {
 		{name: "a long loop takes several trips at once", body: "float s = 0; for (int j = 0; j < n; j++) s += in[j * n + i]; out[i] = s;", wanted: "262144;"},
 		{name: "a whole warp is named", body: "out[i] = sub_group_shuffle(in[i], 3);", wanted: "shfl", unwanted: "activemask"},
 		{name: "a part of a warp votes", body: "if (in[i] > 0) out[i] = sub_group_broadcast_first(in[i]);", wanted: "vote.sync.ballot", unwanted: "activemask"},
-		{name: "bytes become floats by arithmetic", body: "out[i] = ((global const uchar *)in)[i] * 0.3f;", wanted: "fma.rn", unwanted: "cvt.rn"},
+		{name: "bytes of a word become floats by arithmetic", body: "out[i] = (as_uint(in[i]) >> 8 & 255) * 0.3f;", wanted: "fma.rn", unwanted: "cvt.rn"},
+		{name: "a loaded byte converts as a word", body: "out[i] = ((global const uchar *)in)[i];", wanted: "cvt.rn.f32.u32", unwanted: "f32.u16"},
+		{name: "saturation is one instruction", body: "((global uchar *)out)[i] = convert_uchar_sat_rte(in[i]);", wanted: "cvt.rni.u8.f32", unwanted: "max"},
+		{name: "a hash function adds on the multiplier", body: "uint h = as_uint(in[i]); for (int j = 0; j < 32; j++) h += rotate(h, 5u) ^ h >> 3;" +
+			"out[i] = as_float(h);", wanted: "mad.lo.s32"},
 		{name: "strings are not rewritten", body: `out[i] = ((constant char *)"addrspace(2)")[i];`, wanted: "40, 50, 41"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -3,7 +3,6 @@ package gpu
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -41,9 +40,9 @@ func (e *executor) readSmall(c device.Copy, r *receipt) (done bool, err error) {
 // watchCopy knows that a byte has come when it has changed. If one stays the same, an event tells.
 func (e *executor) watchCopy(c device.Copy) error {
 	const unlikely = 0xD7
-	through, err := e.device.pinned.take(c.Extent[0])
+	through, err := e.takeStaging(c.Extent[0])
 	if err != nil {
-		return fmt.Errorf("%w: %w", errNoStaging, err)
+		return err
 	}
 	defer through.Free()
 	between, watched := packed(through.address, c.Extent), hostBytes(through.address, c.Extent[0])
@@ -89,9 +88,9 @@ func (e *executor) fetchWords(c device.Copy) (done bool, err error) {
 	if function == 0 {
 		return false, nil
 	}
-	through, err := e.device.pinned.take(2 * wordBytes * count)
+	through, err := e.takeStaging(2 * wordBytes * count)
 	if err != nil {
-		return true, fmt.Errorf("%w: %w", errNoStaging, err)
+		return true, err
 	}
 	defer through.Free()
 	slots := unsafe.Slice((*atomic.Uint64)(pointerTo(through.address)), count)

@@ -75,18 +75,28 @@ func (p *program) unload() {
 	})
 }
 
-// machineCode keeps the assembler's output in the disk cache. The driver has a cache too, but loads
+// loadModule keeps the assembler's output in the disk cache. The driver has a cache too, but loads
 // its assembler to look in it.
-func (p *program) machineCode(text []byte) (code []byte, err error) {
-	assembler, digest := p.device.properties.Assembler, sha256.Sum256(text)
-	if p.executable.Recall(assembler, &digest, &code) {
-		return code, nil
+func (p *program) loadModule(text []byte) (Module, error) {
+	d, digest := p.device, sha256.Sum256(text)
+	var machineCode []byte
+	if p.executable.Recall(d.properties.Assembler, &digest, &machineCode) {
+		// Another release of the driver may have written it.
+		if m, err := d.context.Load(machineCode); err == nil {
+			return m, nil
+		}
 	}
-	code, err = p.device.context.Assemble(text)
-	if err == nil {
-		p.executable.Remember(assembler, &digest, &code)
+	machineCode, err := d.context.Assemble(text)
+	if err != nil {
+		return 0, err
 	}
-	return code, err
+	p.executable.Remember(d.properties.Assembler, &digest, &machineCode)
+	m, err := d.context.Load(machineCode)
+	if errors.Is(err, device.ErrOutOfMemory) {
+		d.memory.trim()
+		m, err = d.context.Load(machineCode)
+	}
+	return m, err
 }
 
 // load hands code to the driver, and calls inspect while the module is sure to be there.
@@ -95,15 +105,7 @@ func (p *program) load(text []byte, inspect func(Module) error) error {
 	if err := d.open(); err != nil {
 		return err
 	}
-	machineCode, err := p.machineCode(text)
-	if err != nil {
-		return d.explain(err)
-	}
-	m, err := d.context.Load(machineCode)
-	if errors.Is(err, device.ErrOutOfMemory) {
-		d.memory.trim()
-		m, err = d.context.Load(machineCode)
-	}
+	m, err := p.loadModule(text)
 	if err != nil {
 		return d.explain(err)
 	}

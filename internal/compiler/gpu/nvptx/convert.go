@@ -3,10 +3,25 @@ package nvptx
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/compiler/gpu"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 )
+
+// lowerSaturations turns the primitives of nvptx_convert.cl into instructions.
+func (u *Unit) lowerSaturations() {
+	for _, f := range u.Module.Functions() {
+		form, found := strings.CutPrefix(f.Name(), "__heddle_cvt_")
+		if !found {
+			continue
+		}
+		for _, call := range f.Users() {
+			u.Before(call)
+			gpu.Replace(call, u.Assembly(u.I32, "cvt."+strings.ReplaceAll(form, "_", ".")+".f32 $0, $1;", "=r,f", call.Operand(0)))
+		}
+	}
+}
 
 // An integer below bias that is put into the low bits of that float is added to it.
 const bias = 1 << 23
@@ -47,6 +62,14 @@ func (u *Unit) scaled(integers, factors llvm.Value) llvm.Value {
 
 // scaledLane is rounded as the plain product would be, since the product of the bias is exact.
 func (u *Unit) scaledLane(integers llvm.Value, lane int, factor llvm.Value) llvm.Value {
+	if u.Target.WordConversion && isLoaded(integers) {
+		// The load has left it alone in a word. LLVM would convert only its low half.
+		value := u.Assembly(factor.Type(), "cvt.rn.f32.u32 $0, $1;", "=f,r", u.IntCast(u.lane(integers, lane), u.I32, false))
+		if factor.Float() == 1 {
+			return value
+		}
+		return u.Binary(llvm.FMul, value, factor)
+	}
 	word, first, bytes := u.bytesOf(integers, lane)
 	// Each digit chooses a byte: 0 to 3 of the word, 4 a zero and 7 the exponent.
 	choice := uint32(0x7440) | first
@@ -56,6 +79,19 @@ func (u *Unit) scaledLane(integers llvm.Value, lane int, factor llvm.Value) llvm
 	float := factor.Type()
 	biased := u.Cast(llvm.BitCast, u.CallIntrinsic("llvm.nvvm.prmt", word, u.Word(math.Float32bits(bias)), u.Word(choice)), float)
 	return u.Call(u.Module.Intrinsic("llvm.fma", float), biased, factor, llvm.ConstFloat(float, -bias*factor.Float()))
+}
+
+// isLoaded reports whether integers come from memory one by one.
+func isLoaded(v llvm.Value) bool {
+	switch v.Opcode() {
+	case llvm.Load:
+		return v.Type().Kind() != llvm.VectorKind || v.Alignment()*8 <= v.Type().Element().Bits()
+	case llvm.InsertElement:
+		return isLoaded(v.Operand(1))
+	case llvm.ZExt, llvm.ShuffleVector:
+		return isLoaded(v.Operand(0))
+	}
+	return false
 }
 
 // bytesOf finds a lane of short integers as one or two bytes of a word.

@@ -2,7 +2,7 @@
 // in registers only if every index is a constant, and a GPU overlaps only the loads that have no
 // branch between them.
 //
-// It only puts hints on loops. LLVM decides whether a loop can be unrolled, convergent calls and
+// It puts hints on loops, and makes some countable. LLVM decides whether a loop can be unrolled, convergent calls and
 // all, so a wrong estimate here costs time and never changes a result.
 package unroll
 
@@ -40,6 +40,7 @@ func Run(u *gpu.Unit) error {
 		branches = shortLoops(u)
 	}
 	if !u.Schedule.Deviations.Has(abi.NoUnrolling) {
+		countStridedLoops(u)
 		hintLongLoops(u)
 	}
 	return nil

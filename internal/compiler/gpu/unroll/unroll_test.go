@@ -32,6 +32,21 @@ func loop(bound, body, hint string) string {
 		!1 = !{!"llvm.loop.unroll.disable"}`
 }
 
+func TestStridedLoopsAreCounted(t *testing.T) {
+	const body = "%v = load i32, ptr addrspace(1) %at\nstore volatile i32 %v, ptr addrspace(1) %p\n"
+	strided := func(body string) string {
+		return strings.Replace(loop("100000", body, ""), "add nuw nsw i32 %i, 1", "add i32 %i, %n", 1)
+	}
+	for name, c := range map[string]struct{ ir, want string }{
+		"if they read memory":         {strided(body), `udiv i32 ..., %n` + "\n" + `"llvm.loop.unroll.count", i32 8`},
+		"not if they only write":      {strided("store volatile i32 0, ptr addrspace(1) %at"), "NOT udiv"},
+		"not if LLVM can count them":  {loop("%n", body, ""), "NOT udiv"},
+		"not if they end on equality": {strings.Replace(strided(body), "icmp slt", "icmp ne", 1), "NOT udiv"},
+	} {
+		nvptxtest.Check(t, nvptxtest.Case{Name: name, Passes: "unroll", IR: c.ir, Want: c.want})
+	}
+}
+
 func TestUnroll(t *testing.T) {
 	const (
 		store     = "store volatile i32 %i, ptr addrspace(1) %at\n"
