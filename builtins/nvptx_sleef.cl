@@ -98,9 +98,9 @@ double OVERLOAD __cos_anywhere(double x) { return cos(x); }
 float OVERLOAD __sin_anywhere(float x) { return sine_of_turns(turns_of(x), x); }
 float OVERLOAD __cos_anywhere(float x) { return sine_of_turns(turns_of(x) + (1ul << 62), x); }
 
-// libclc gives an infinity back with its sign.
-#define LGAMMA(T)                                       \
+// libclc gives an infinity back with its sign, and overflows on the square of a tiny float.
+#define LGAMMA(T)                                         \
     T OVERLOAD __attribute__((const)) __libclc_lgamma(T); \
-    T OVERLOAD lgamma(T x) { return __libclc_lgamma(x == -INFINITY ? -x : x); }
+    T OVERLOAD lgamma(T x) { return RARELY(ABS(x) < 0x1p-60f) ? -log(ABS(x)) : __libclc_lgamma(x == -INFINITY ? -x : x); }
 LGAMMA(float)
 LGAMMA(double)

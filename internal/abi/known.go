@@ -5,7 +5,7 @@ import (
 	"iter"
 )
 
-// KnownValue is the value of an integer or sampler argument, or of an image argument without its address.
+// KnownValue is the value of an integer argument.
 type KnownValue struct {
 	Arg  uint32
 	Bits uint64
@@ -40,9 +40,6 @@ func (k KnownArgs) All() iter.Seq[KnownValue] {
 func (a *Arg) Bits(block []byte) (bits uint64) {
 	for i, b := range block[a.Offset:][:a.Size] {
 		bits |= uint64(b) << (8 * i)
-	}
-	if a.Kind == ArgImage {
-		return bits >> ImageTagShift << ImageTagShift
 	}
 	return bits
 }

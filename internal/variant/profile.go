@@ -27,8 +27,7 @@ func (p *profile) start(kernel *abi.Kernel, special *Key, args []byte) {
 	p.key = *special
 	for i := range kernel.Args {
 		arg := &kernel.Args[i]
-		_, hasTrait := arg.Kind.TraitShift()
-		if mayBeCount(arg) || hasTrait && special.Images == (abi.ImageTraits{}) {
+		if mayBeCount(arg) {
 			p.steady = append(p.steady, profiledArg{KnownValue: abi.KnownValue{Arg: uint32(i), Bits: arg.Bits(args)}})
 		}
 	}

@@ -51,6 +51,23 @@ func (h host) run(t *testing.T, want string, args ...string) {
 	}
 }
 
+func TestMachineCodeIsCached(t *testing.T) {
+	cltest.InProcess(t, withStandIn(t), func(t *testing.T) {
+		t.Setenv("HEDDLE_CACHE", "on")
+		t.Setenv("HEDDLE_CACHE_DIR", filepath.Join(t.TempDir(), "cache"))
+		e := onGPU(t)
+		for i, assembled := range []uintptr{1, 1, 2} {
+			if i == 2 { // The driver refuses what is cached.
+				cltest.Raw("stand_in_fail_once", "cuModuleLoadData", 200)
+			}
+			e.Run(e.Kernel("kernel void k(void) {}", "", "k"), []uint64{1}, nil)
+			if got := cltest.Raw("stand_in_assembled"); got != assembled {
+				t.Errorf("after program %d the assembler has run %d times, want %d", i, got, assembled)
+			}
+		}
+	})
+}
+
 func TestHostsOwnUseOfTheDriver(t *testing.T) {
 	h := buildHost(t, "testdata/own_cuda.c", hasGPU(t))
 	for _, how := range []string{"capture_elsewhere", "capture_here", "synchronise"} {

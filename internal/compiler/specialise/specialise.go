@@ -14,8 +14,6 @@ func Arguments(b llvm.Builder, request *abi.Generate, function llvm.Value, param
 	b.BeforeWithoutLine(function.EntryBlock().First())
 	for known := range request.Assumptions.Known.All() {
 		switch param, kind := params[known.Arg], request.Kernel.Args[known.Arg].Kind; {
-		case kind == abi.ArgImage:
-			fixBits(b, function.Module().Context().Int(64), param, known.Bits>>abi.ImageTagShift, abi.ImageTagShift)
 		case param.Type().Kind() != llvm.IntegerKind:
 		case kind == abi.ArgValue && request.Target.Model == target.SIMT && becomesFloat(param):
 			// A GPU approximates and fuses where LLVM's folding does not, and variants must agree.

@@ -19,12 +19,12 @@ func TestKnownArguments(t *testing.T) {
 		request := abi.Generate{
 			Kernel:      abi.Kernel{Args: []abi.Arg{{Kind: abi.ArgValue}, {Kind: abi.ArgValue}, {Kind: abi.ArgImage}}},
 			Target:      target.Target{Model: model},
-			Assumptions: abi.Assumptions{Known: abi.Know([]abi.KnownValue{{Arg: 0, Bits: 7}, {Arg: 1, Bits: 8}, {Arg: 2, Bits: 1 << 48}})},
+			Assumptions: abi.Assumptions{Known: abi.Know([]abi.KnownValue{{Arg: 0, Bits: 7}, {Arg: 1, Bits: 8}})},
 		}
 		b := m.Context().NewBuilder()
 		Arguments(b, &request, m.Function("k"), m.Function("k").Params())
 		b.Dispose()
-		passtest.Match(t, m.String(), "and i64 ..., 281474976710655\nor i64 ..., 281474976710656\n"+conversion+"\nstore i32 7")
+		passtest.Match(t, m.String(), conversion+"\nstore i32 7")
 	}
 }
 

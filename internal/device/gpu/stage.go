@@ -11,7 +11,9 @@ import (
 
 const (
 	// largestUnshared takes one thread about as long as it takes to wake others.
-	largestUnshared             = 512 << 10
+	largestUnshared = 512 << 10
+	// Up to largestJoined the issuing thread copies too, since helpers would come late.
+	largestJoined               = 4 << 20
 	smallestPiece, largestPiece = 256 << 10, 4<<20 - slabPadding
 	// mostStagers is enough threads to fill the bus.
 	mostStagers = 12
@@ -22,8 +24,8 @@ const (
 // A transfer moves pageable memory in pieces. Each has two legs, one on the host and one on the bus,
 // with a block of pinned memory between them.
 //
-// Helpers do the first kind, and the issuing thread only drives the bus. It neither sleeps nor copies, and no other
-// thread calls the driver, so its caches still hold all that its next launch needs: that saves 25 µs.
+// Helpers do the first kind, and the issuing thread drives the bus. It does not sleep, and no other thread
+// calls the driver, so its caches still hold what its next launch needs. That launch is three times as quick.
 type transfer struct {
 	*executor
 	pieces
@@ -47,13 +49,19 @@ type piece struct {
 }
 
 // legs returns the two parts of a piece's way.
-func (p *piece) legs() (onHost, onBus device.Copy) {
+func (p piece) legs() (onHost, onBus device.Copy) {
 	between := packed(p.through.address, p.Extent)
 	first, second := device.Copy{To: between, From: p.From, Extent: p.Extent}, device.Copy{To: p.To, From: between, Extent: p.Extent}
 	if p.From.Host {
 		return first, second
 	}
 	return second, first
+}
+
+func (p piece) copiedOnHost() piece {
+	onHost, _ := p.legs()
+	p.err = copyOnHost(onHost)
+	return p
 }
 
 func (e *executor) takeStaging(size uint64) (block, error) {
@@ -94,9 +102,7 @@ func (e *executor) stage(c device.Copy) error {
 	for range min(int(helpers), len(t.idle)) {
 		inBackground(func() {
 			for p := range toCopy {
-				onHost, _ := p.legs()
-				p.err = copyOnHost(onHost)
-				copied <- p
+				copied <- p.copiedOnHost()
 			}
 		})
 	}
@@ -110,7 +116,7 @@ func (e *executor) stageWhole(c device.Copy) error {
 		return err
 	}
 	defer through.Free()
-	onHost, onBus := (&piece{Copy: c, through: through}).legs()
+	onHost, onBus := piece{Copy: c, through: through}.legs()
 	if c.From.Host {
 		err = e.upload(c, through)
 	} else {
@@ -144,6 +150,7 @@ func (t *transfer) run() error {
 		case len(t.copied) > 0:
 			t.endOnHost(<-t.copied)
 		case len(t.onBus) > 0 && t.tryEndOnBus():
+		case volume(t.whole.Extent) <= largestJoined && t.tryCopy():
 		case device.Now()-lastProgress < int64(t.patience):
 			continue
 		default:
@@ -156,6 +163,17 @@ func (t *transfer) run() error {
 func (t *transfer) startOnHost(p piece) {
 	t.copying++
 	t.toCopy <- p
+}
+
+// tryCopy reports whether there was a piece that no helper had taken.
+func (t *transfer) tryCopy() bool {
+	select {
+	case p := <-t.toCopy:
+		t.endOnHost(p.copiedOnHost())
+		return true
+	default:
+		return false
+	}
 }
 
 func (t *transfer) endOnHost(p piece) {
