@@ -132,3 +132,26 @@ func TestBadHostPointers(t *testing.T) {
 		same(e.T, "the buffer", cltest.Read[uint8](e, buffer), data)
 	})
 }
+
+// One size has helpers, and the other has none.
+func TestTransfersWorkAgainAfterAFailedPiece(t *testing.T) {
+	onStandIn(t, func(e *cltest.Env) {
+		for _, size := range []int{1<<20 + 3, 9<<20 + 5} {
+			content := noise(size)
+			buffer := cltest.Buffer(e, content)
+			for call, copier := range map[string]string{"clEnqueueReadBuffer": "cuMemcpyDtoHAsync_v2", "clEnqueueWriteBuffer": "cuMemcpyHtoDAsync_v2"} {
+				for _, function := range []string{copier, "cuEventRecord", "cuEventQuery"} {
+					cltest.Raw("stand_in_fail_once", function, 1)
+					host := noise(size)
+					if code := cltest.Call(call, e.Queue, buffer, true, 0, size, host, 0, nil, nil); code == cl.Success {
+						same(e.T, call+" despite "+function, host, content)
+					} else if code != cl.OutOfResources {
+						e.T.Errorf("%s gave %v when %s failed", call, code, function)
+					}
+					cltest.Call("clFinish", e.Queue)
+					same(e.T, "a read after "+function+" has failed", cltest.Read[uint8](e, buffer), content)
+				}
+			}
+		}
+	})
+}

@@ -31,7 +31,7 @@ func (u *Unit) BuildEntry() error {
 	entry := u.Module.AddFunction(abi.GPUEntry, llvm.FunctionType(context.Void(), params...))
 
 	u.Summary = analysis.Summarise(u.Item())
-	specialise.Arguments(u.Builder, u.Generate, u.Item(), u.Item().Params()[firstArgParam:])
+	specialise.Arguments(u.Generate, u.Item().Params()[firstArgParam:])
 	u.AtEnd(entry.AddBlock())
 	u.passBytes(0, uint32(descriptorOffset(len(u.Kernel.GPUDescriptors()))))
 	for i := range u.Kernel.Args {

@@ -136,7 +136,7 @@ func inline(p *preparation) error {
 }
 
 func specialiseArguments(p *preparation) {
-	specialise.Arguments(p.builder, &p.Generate, p.Item, p.Item.Params())
+	specialise.Arguments(&p.Generate, p.Item.Params())
 }
 
 func optimise(p *preparation) error {

@@ -10,8 +10,7 @@ import (
 
 // Arguments puts constants in place of the arguments whose values are known. Params stands for the
 // kernel's arguments, in a function that holds all its code and has its variables in registers.
-func Arguments(b llvm.Builder, request *abi.Generate, function llvm.Value, params []llvm.Value) {
-	b.BeforeWithoutLine(function.EntryBlock().First())
+func Arguments(request *abi.Generate, params []llvm.Value) {
 	for known := range request.Assumptions.Known.All() {
 		switch param, kind := params[known.Arg], request.Kernel.Args[known.Arg].Kind; {
 		case param.Type().Kind() != llvm.IntegerKind:

@@ -21,9 +21,7 @@ func TestKnownArguments(t *testing.T) {
 			Target:      target.Target{Model: model},
 			Assumptions: abi.Assumptions{Known: abi.Know([]abi.KnownValue{{Arg: 0, Bits: 7}, {Arg: 1, Bits: 8}})},
 		}
-		b := m.Context().NewBuilder()
-		Arguments(b, &request, m.Function("k"), m.Function("k").Params())
-		b.Dispose()
+		Arguments(&request, m.Function("k").Params())
 		passtest.Match(t, m.String(), conversion+"\nstore i32 7")
 	}
 }

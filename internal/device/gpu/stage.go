@@ -10,10 +10,8 @@ import (
 )
 
 const (
-	// largestUnshared takes one thread about as long as it takes to wake others.
-	largestUnshared = 512 << 10
-	// Up to largestJoined the issuing thread copies too, since helpers would come late.
-	largestJoined               = 4 << 20
+	// Up to largestUnshared, the issuing thread copies alone in the time that waking helpers would take.
+	largestUnshared             = 2 << 20
 	smallestPiece, largestPiece = 256 << 10, 4<<20 - slabPadding
 	// mostStagers is enough threads to fill the bus.
 	mostStagers = 12
@@ -29,15 +27,15 @@ const (
 type transfer struct {
 	*executor
 	pieces
-	next uint64
-	idle []block
+	next, helpers uint64
+	idle          []block
 	// Helpers take pieces from toCopy and put them in copied. copying counts those in between.
 	toCopy, copied chan piece
 	copying        int
 	onBus          []piece
-	// patience is how long the issuing thread polls for helpers.
-	patience time.Duration
-	err      error
+	// The issuing thread polls so long for helpers, and for the bus.
+	patience, busPatience time.Duration
+	err                   error
 }
 
 type piece struct {
@@ -74,20 +72,20 @@ func (e *executor) takeStaging(size uint64) (block, error) {
 
 // stage does a flattened copy to its end.
 func (e *executor) stage(c device.Copy) error {
-	if volume(c.Extent) <= largestUnshared {
-		return e.stageWhole(c)
+	t := transfer{executor: e, pieces: cut(c, smallestPiece), busPatience: e.spinTime}
+	if volume(c.Extent) > largestUnshared {
+		// Not much pinned memory is held while earlier commands run.
+		if err := e.device.drain(e.stream, e.spinTime); err != nil {
+			return err
+		}
+		otherCores := uint64(runtime.GOMAXPROCS(0) - 1)
+		t.helpers, t.busPatience = min(max(otherCores, 2), mostStagers), max(e.spinTime, time.Millisecond)
+		t.pieces = cut(c, min(max(volume(c.Extent)/(2*t.helpers), smallestPiece), largestPiece))
+		if otherCores >= t.helpers {
+			t.patience = e.spinTime
+		}
 	}
-	// No pinned memory is held while earlier commands run.
-	if err := e.device.drain(e.stream, e.spinTime); err != nil {
-		return err
-	}
-	otherCores := runtime.GOMAXPROCS(0) - 1
-	helpers := uint64(min(max(otherCores, 2), mostStagers))
-	t := transfer{executor: e, pieces: cut(c, min(max(volume(c.Extent)/(2*helpers), smallestPiece), largestPiece))}
-	if uint64(otherCores) >= helpers {
-		t.patience = e.spinTime
-	}
-	for range min(helpers+spareBlocks, volume(t.count)) {
+	for range min(t.helpers+spareBlocks, volume(t.count)) {
 		through, err := e.takeStaging(volume(t.size))
 		if err != nil && len(t.idle) == 0 {
 			return err
@@ -99,7 +97,7 @@ func (e *executor) stage(c device.Copy) error {
 	}
 	toCopy, copied := make(chan piece, len(t.idle)), make(chan piece, len(t.idle))
 	defer close(toCopy)
-	for range min(int(helpers), len(t.idle)) {
+	for range min(int(t.helpers), len(t.idle)) {
 		inBackground(func() {
 			for p := range toCopy {
 				copied <- p.copiedOnHost()
@@ -108,25 +106,6 @@ func (e *executor) stage(c device.Copy) error {
 	}
 	t.toCopy, t.copied = toCopy, copied
 	return t.run()
-}
-
-func (e *executor) stageWhole(c device.Copy) error {
-	through, err := e.takeStaging(volume(c.Extent))
-	if err != nil {
-		return err
-	}
-	defer through.Free()
-	onHost, onBus := piece{Copy: c, through: through}.legs()
-	if c.From.Host {
-		err = e.upload(c, through)
-	} else {
-		err = e.copyOnGPU(onBus)
-	}
-	// The block must be out of use before it is freed, even after an error.
-	if err := cmp.Or(e.device.drain(e.stream, e.spinTime), err); err != nil || c.From.Host {
-		return err
-	}
-	return copyOnHost(onHost)
 }
 
 // run returns when no block is in use, even after an error.
@@ -150,7 +129,8 @@ func (t *transfer) run() error {
 		case len(t.copied) > 0:
 			t.endOnHost(<-t.copied)
 		case len(t.onBus) > 0 && t.tryEndOnBus():
-		case volume(t.whole.Extent) <= largestJoined && t.tryCopy():
+		case t.helpers == 0:
+			t.endOnHost((<-t.toCopy).copiedOnHost())
 		case device.Now()-lastProgress < int64(t.patience):
 			continue
 		default:
@@ -163,17 +143,6 @@ func (t *transfer) run() error {
 func (t *transfer) startOnHost(p piece) {
 	t.copying++
 	t.toCopy <- p
-}
-
-// tryCopy reports whether there was a piece that no helper had taken.
-func (t *transfer) tryCopy() bool {
-	select {
-	case p := <-t.toCopy:
-		t.endOnHost(p.copiedOnHost())
-		return true
-	default:
-		return false
-	}
 }
 
 func (t *transfer) endOnHost(p piece) {
@@ -195,7 +164,7 @@ func (t *transfer) startOnBus(p piece) {
 	}
 }
 
-// tryEndOnBus reports whether the oldest piece has arrived. It waits for that if no helper is at work.
+// tryEndOnBus reports whether the oldest piece has arrived. It waits for that if the host has nothing to copy.
 func (t *transfer) tryEndOnBus() bool {
 	p := t.onBus[0]
 	arrived, err := t.device.context.Poll(p.arrival.handle, 0)
@@ -203,7 +172,7 @@ func (t *transfer) tryEndOnBus() bool {
 		if t.copying > 0 {
 			return false
 		}
-		err = t.device.await(p.arrival, max(t.spinTime, time.Millisecond))
+		err = t.device.await(p.arrival, t.busPatience)
 	}
 	t.device.events.put(p.arrival)
 	t.onBus = t.onBus[1:]

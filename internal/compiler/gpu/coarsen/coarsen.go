@@ -41,18 +41,9 @@ func (p *Plan) ChooseFactor() {
 		return
 	}
 	item := analysis.Summarise(p.Item())
-	if !item.Synchronises && !item.Loops && item.Size <= p.Target.SIMTCosts.ShortKernel && !p.hasVariableStride() {
+	if !item.Synchronises && !item.Loops && item.Size <= p.Target.SIMTCosts.ShortKernel {
 		p.Code.Coarsening[0] = p.Schedule.MaxCoarsening[0]
 	}
-}
-
-// hasVariableStride reports whether the addresses of neighbouring work-items are a variable distance
-// apart, as when they write a column of a matrix.
-func (p *Plan) hasVariableStride() bool {
-	products := slices.DeleteFunc(dependants(p.CallsOf(p.Intrinsics.LocalID[0])), func(v llvm.Value) bool {
-		return v.Opcode() != llvm.Mul || v.Operand(1).IsConstant()
-	})
-	return slices.ContainsFunc(dependants(products), func(v llvm.Value) bool { return v.Opcode() == llvm.GEP })
 }
 
 // dependants returns what is computed from some values without passing through memory or a comparison.

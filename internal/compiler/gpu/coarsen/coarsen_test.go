@@ -33,10 +33,6 @@ func TestCoarseningInX(t *testing.T) {
 		Case{Name: "one that may wait", Passes: "coarsen-x", Request: request, IR: item("%v = load volatile i32, ptr addrspace(1) %at"), Want: none},
 		Case{Name: "a loop", Passes: "coarsen-x", Request: request, IR: item("br label %l\nl: br i1 true, label %l, label %e\ne:"), Want: none},
 		Case{
-			Name: "a column", Passes: "coarsen-x", Request: request, Want: none,
-			IR: item("%i = mul i32 %x, %n\n%q = getelementptr i32, ptr addrspace(1) %p, i32 %i"),
-		},
-		Case{
 			Name: "each group and row runs once", Passes: "coarsen-x entry run-items", Request: request, IR: item("store i32 %group, ptr addrspace(1) %at"),
 			Want: `call range(i32 0, 1024) i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
 				mul nuw nsw i32 ..., 4
