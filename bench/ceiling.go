@@ -13,7 +13,7 @@ import (
 // ceilingOf returns a case's hand-written kernel, if it has one, as a contender whose results have been checked.
 func (r *runner) ceilingOf(c *workload.Case) (entries []*contender, release func()) {
 	kernel := ceiling.Find(c.BuiltIn, r.width)
-	if kernel == nil || r.gpu {
+	if kernel == nil || r.gpu || r.program != ownProgram {
 		return nil, func() {}
 	}
 	entry := &contender{name: report.Ceiling}

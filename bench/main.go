@@ -37,6 +37,7 @@ type options struct {
 }
 
 const (
+	ownProgram = "/proc/self/exe"
 	gpuScale   = 16
 	checkScale = 1.0 / 64
 	maxScale   = 64 // kernels index with int
@@ -84,7 +85,7 @@ func newCommand() *cobra.Command {
 	flags.BoolVar(&o.cpuTime, "cpu-time", false, "give each runtime one core and count its CPU time: for a busy machine")
 	flags.BoolVar(&o.clpeak, "clpeak", false, "add clpeak's compute tests, beside the processor's peak")
 	flags.StringVar(&o.cases, "cases", "", "run the cases saved in this `folder` in place of the built-in workloads")
-	flags.StringVar(&o.program, "worker", "/proc/self/exe", "the `command` that starts heddle-bench for each runtime, such as an emulator and a cross-build")
+	flags.StringVar(&o.program, "worker", ownProgram, "the `command` that starts heddle-bench for each runtime, such as an emulator and a cross-build")
 	flags.StringVar(&o.load, "load", "", "run nothing, and present the results in this JSON `file`")
 	flags.StringVar(&o.chart, "chart", "", "write a chart of the kernels to this `file` as SVG")
 	flags.StringVar(&o.json, "json", "", "write the results to this `file` as JSON")

@@ -20,7 +20,7 @@ const NEONBytes = 16
 // NEON is Advanced SIMD. Its name is a value of HEDDLE_CPU_WIDTH.
 func NEON(core ARM64Core) Target {
 	t := arm64Row("neon", NEONBytes, core, "+neon")
-	t.SleefSuffix = "advsimd"
+	t.SleefSuffix, t.Costs.PairRegisters = "advsimd", true
 	return t
 }
 
@@ -32,9 +32,9 @@ func SVE(vectorBytes int, core ARM64Core) Target {
 	}
 	t := arm64Row("sve", vectorBytes, core, extension)
 	t.Scalable, t.SleefSuffix = true, "sve"
-	t.MaskedAccessBytes, t.FastMaskedStores = 1, true
+	t.MaskRegisters, t.MaskedAccessBytes, t.FastMaskedStores = true, 1, true
 	t.Gather, t.Scatter, t.FastGather, t.FastScatter = 4|8, 4|8, true, true
-	t.Costs.GatherLane.Throughput, t.Costs.MaskedGatherFactor = 0.8, 1
+	t.Costs.GatherLane, t.Costs.MaskedGatherFactor = Timing{0.5, 10}, 1 // ld1w on V2
 	return t
 }
 
@@ -76,7 +76,8 @@ func arm64Costs(tune string, vectorBytes int) Costs {
 	c.ContiguousAccess = Timing{0.33, 6} // ldr q
 	c.Blend = Timing{0.5, 2}             // bsl
 	c.StridedAccess = Timing{1, 9}       // half of an ld4
-	c.ScalarShare = Timing{0.5, 0.7}
+	c.GatherLane = Timing{0.7, 24}       // a load of the index, and ld1 into the lane
+	c.ScalarShare = Timing{0.6, 0.7}
 	if strings.HasPrefix(tune, "neoverse-v") {
 		// They have four pipes of 16 bytes, which V1 pairs for SVE.
 		share := float64(vectorBytes) / (4 * NEONBytes)

@@ -46,6 +46,8 @@ type Costs struct {
 
 	// ReservedRegisters counts the vector registers that constants and temporaries take.
 	ReservedRegisters int
+	// PairRegisters says that a vector of two registers is worth trying.
+	PairRegisters bool
 	// CacheLineBytes and PageBytes are sizes.
 	CacheLineBytes, PageBytes int64
 }

@@ -95,10 +95,12 @@ func (l *lowering) lower(driver pass.Driver, explanation *abi.Explanation) error
 		}
 		err = scalarLowering.Run(driver, l)
 	}
+	if err == nil {
+		err = job.Instructions.Legalise(job.Module)
+	}
 	if err != nil {
 		return err
 	}
-	job.Instructions.Legalise(job.Module)
 	l.code.ScratchBytes += job.LocalBytes
 	return job.Module.Verify()
 }

@@ -1,7 +1,7 @@
 // Package arm64 generates what only arm64's own intrinsics can express, for NEON and for SVE.
 //
 // The vectoriser's vectors have a fixed length for SVE too. LLVM is told the processor's, and puts
-// them in SVE's registers.
+// them in SVE's registers. Masks and calls get SVE's own types at the very end.
 package arm64
 
 import (
@@ -61,8 +61,28 @@ func asBytes(b *frame.Builder, words llvm.Value) llvm.Value {
 	return b.Cast(llvm.BitCast, words, llvm.VectorOf(b.I8, 4*words.Type().Len()))
 }
 
-// Legalise replaces the calls that LLVM would compile wrongly for Heddle, or one lane at a time.
-func (t instructions) Legalise(m llvm.Module) {
+// Legalise replaces some calls, and puts masks in the form that the processor has.
+func (t instructions) Legalise(m llvm.Module) error {
+	t.replaceCalls(m)
+	for _, function := range m.Functions() {
+		if function.IsDeclaration() {
+			continue
+		}
+		if t.Scalable {
+			t.Configure(function) // Scalable types need the length, in the vectoriser's own small functions too.
+			t.usePredicates(function)
+		} else {
+			t.widenMaskLogic(function)
+			shiftLongs(function)
+		}
+		if err := function.RunPasses("adce"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t instructions) replaceCalls(m llvm.Module) {
 	for _, callee := range m.Functions() {
 		replace := t.replacementFor(callee)
 		if replace == nil {
@@ -93,12 +113,6 @@ func (t instructions) replacementFor(callee llvm.Value) replacement {
 		}
 	case t.Scalable && strings.HasPrefix(callee.Name(), "Sleef_"):
 		return t.sleefCall(callee.Name())
-	case t.Scalable && t.VectorBytes == target.NEONBytes:
-		// At NEON's length LLVM keeps fixed vectors out of SVE.
-		return map[string]replacement{
-			"llvm.masked.load": t.maskedLoad, "llvm.masked.store": t.maskedStore,
-			"llvm.masked.gather": t.gather, "llvm.masked.scatter": t.scatter,
-		}[name]
 	}
 	return nil
 }

@@ -1,106 +1,100 @@
 package arm64
 
-import (
-	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
-	"github.com/heddle-cl/heddle/internal/target"
-)
+import "github.com/heddle-cl/heddle/internal/compiler/llvm"
 
-// These make LLVM's masked accesses, of any length, from SVE's on registers of 16 bytes.
+// LLVM's masked accesses, of any length, become SVE's on one register each. At NEON's length LLVM
+// itself would make them one lane at a time.
 
-// piece is the part of an access that one instruction makes.
-type piece struct {
-	instructions
-	*frame.Builder
-	first, lanes int
-}
-
-// of returns the piece's lanes of a vector. Those past its end are zero.
-func (p piece) of(x llvm.Value) llvm.Value {
-	choices := make([]int, p.lanes)
-	for i := range choices {
-		choices[i] = min(p.first+i, x.Type().Len())
+// maskedAccess replaces a call if it is one.
+func (p *predicates) maskedAccess(call llvm.Value) {
+	name, args := call.Callee().IntrinsicName(), call.Args()
+	a := access{predicates: p, call: call}
+	switch name {
+	case "llvm.masked.load", "llvm.masked.gather":
+		a.at, a.mask, a.data = args[0], args[1], args[2]
+	case "llvm.masked.store", "llvm.masked.scatter":
+		a.data, a.at, a.mask = args[0], args[1], args[2]
+	default:
+		return
 	}
-	return p.Shuffle(x, llvm.Zero(x.Type()), choices)
-}
-
-// predicate goes through whole lanes, which is how NEON's comparisons leave a mask.
-func (p piece) predicate(mask llvm.Value) llvm.Value {
-	if mask = p.of(mask); mask == llvm.AllOnes(mask.Type()) {
-		return llvm.AllOnes(llvm.ScalableVectorOf(p.I1, p.lanes))
+	if !isMask(a.mask) { // LLVM's loop vectoriser has made it, with SVE's own types.
+		return
 	}
-	wide := p.scalable(p.Builder, p.Cast(llvm.SExt, mask, llvm.VectorOf(p.Context.Int(8*target.NEONBytes/p.lanes), p.lanes)))
-	return p.ICmp(llvm.NE, wide, llvm.Zero(wide.Type()))
-}
-
-// addresses keeps a scalar base and its indices apart, as the instructions take them.
-func (p piece) addresses(pointers llvm.Value) llvm.Value {
-	if isIndexed(pointers) {
-		return p.GEP(pointers.SourceType(), pointers.Operand(0), p.scalable(p.Builder, p.of(pointers.Operand(1))))
+	a.lanes = p.VectorBytes / a.laneBytes()
+	var loaded []llvm.Value
+	length := a.data.Type().Len()
+	for ; a.first < length; a.first += a.lanes {
+		loaded = append(loaded, a.move(name))
 	}
-	return p.scalable(p.Builder, p.of(pointers))
+	if call.Type().Kind() != llvm.VoidKind {
+		all := p.Slice(p.Concat(loaded), 0, length)
+		if a.data != llvm.Zero(a.data.Type()) {
+			all = p.Select(a.mask, all, a.data)
+		}
+		call.ReplaceWith(all)
+	}
+	call.Erase()
 }
 
+// access is a masked access, of which one instruction makes so many lanes from the first.
+type access struct {
+	*predicates
+	// data is what a store writes, or what the idle lanes of a load get.
+	call, at, mask, data llvm.Value
+	first, lanes         int
+}
+
+// laneBytes is the wider of an element and of what addresses it.
+func (a access) laneBytes() int {
+	size := int(a.Module.SizeOf(a.data.Type().Element()))
+	switch {
+	case a.at.Type().Kind() != llvm.VectorKind:
+		return size
+	case isIndexed(a.at):
+		return max(4, size)
+	}
+	return 8
+}
+
+// isIndexed reports whether addresses are a scalar base with 32-bit indices, as the instructions can take them.
 func isIndexed(pointers llvm.Value) bool {
-	if pointers.IsConstant() || pointers.Opcode() != llvm.GEP || pointers.NumOperands() != 2 || pointers.Operand(0).Type().Kind() == llvm.VectorKind {
+	if pointers.Opcode() != llvm.GEP || pointers.NumOperands() != 2 || pointers.Operand(0).Type().Kind() == llvm.VectorKind {
 		return false
 	}
 	return pointers.Operand(1).Type().Element().Bits() == 32
 }
 
-// laneBytes is the wider of an element and of what addresses it.
-func laneBytes(b *frame.Builder, data llvm.Type, pointers llvm.Value) int {
-	if isIndexed(pointers) {
-		return max(4, int(b.Module.SizeOf(data.Element())))
+// part returns the instruction's lanes of a vector. Those past its end are zero.
+func (a access) part(x llvm.Value) llvm.Value {
+	if x.Type().Len() == a.lanes {
+		return x
 	}
-	return 8
-}
-
-// storeInPieces stores x with lanes of so many bytes, each piece at what place returns.
-func (t instructions) storeInPieces(b *frame.Builder, intrinsic string, x, mask llvm.Value, bytes int, place func(piece) llvm.Value) {
-	for p := (piece{t, b, 0, target.NEONBytes / bytes}); p.first < x.Type().Len(); p.first += p.lanes {
-		data, at := t.scalable(b, p.of(x)), place(p)
-		b.Call(b.Module.Intrinsic(intrinsic, data.Type(), at.Type()), data, at, p.predicate(mask))
+	choices := make([]int, a.lanes)
+	for i := range choices {
+		choices[i] = min(a.first+i, x.Type().Len())
 	}
+	return a.Shuffle(x, llvm.Zero(x.Type()), choices)
 }
 
-// loadInPieces is the inverse. Idle lanes get those of otherwise.
-func (t instructions) loadInPieces(b *frame.Builder, intrinsic string, otherwise, mask llvm.Value, bytes int, place func(piece) llvm.Value) llvm.Value {
-	var loaded []llvm.Value
-	length := otherwise.Type().Len()
-	for p := (piece{t, b, 0, target.NEONBytes / bytes}); p.first < length; p.first += p.lanes {
-		data, at := llvm.ScalableVectorOf(otherwise.Type().Element(), p.lanes), place(p)
-		loaded = append(loaded, t.fixed(b, b.Call(b.Module.Intrinsic(intrinsic, data, at.Type()), at, p.predicate(mask), llvm.Zero(data))))
+func (a access) place() llvm.Value {
+	switch {
+	case a.at.Type().Kind() != llvm.VectorKind:
+		return a.GEP(a.data.Type().Element(), a.at, a.Word(int64(a.first)))
+	case isIndexed(a.at):
+		return a.GEP(a.at.SourceType(), a.at.Operand(0), a.scalable(a.Builder, a.part(a.at.Operand(1))))
 	}
-	all := b.Slice(b.Concat(loaded), 0, length)
-	if otherwise == llvm.Zero(otherwise.Type()) {
-		return all
+	return a.scalable(a.Builder, a.part(a.at))
+}
+
+// move makes one instruction, and returns what that loads.
+func (a access) move(intrinsic string) llvm.Value {
+	a.Before(a.call)
+	predicate := a.of(a.part(a.mask))
+	a.Before(a.call)
+	at, t := a.place(), llvm.ScalableVectorOf(a.data.Type().Element(), predicate.Type().Len())
+	function := a.Module.Intrinsic(intrinsic, t, at.Type())
+	if a.call.Type().Kind() == llvm.VoidKind {
+		return a.Call(function, a.scalable(a.Builder, a.part(a.data)), at, predicate)
 	}
-	return b.Select(mask, all, otherwise)
-}
-
-func (t instructions) maskedLoad(b *frame.Builder, args []llvm.Value) llvm.Value {
-	element := args[2].Type().Element()
-	return t.loadInPieces(b, "llvm.masked.load", args[2], args[1], int(b.Module.SizeOf(element)), following(args[0], element))
-}
-
-func (t instructions) maskedStore(b *frame.Builder, args []llvm.Value) llvm.Value {
-	element := args[0].Type().Element()
-	t.storeInPieces(b, "llvm.masked.store", args[0], args[2], int(b.Module.SizeOf(element)), following(args[1], element))
-	return llvm.Value{}
-}
-
-func following(address llvm.Value, element llvm.Type) func(piece) llvm.Value {
-	return func(p piece) llvm.Value { return p.GEP(element, address, p.Word(int64(p.first))) }
-}
-
-func (t instructions) gather(b *frame.Builder, args []llvm.Value) llvm.Value {
-	place := func(p piece) llvm.Value { return p.addresses(args[0]) }
-	return t.loadInPieces(b, "llvm.masked.gather", args[2], args[1], laneBytes(b, args[2].Type(), args[0]), place)
-}
-
-func (t instructions) scatter(b *frame.Builder, args []llvm.Value) llvm.Value {
-	place := func(p piece) llvm.Value { return p.addresses(args[1]) }
-	t.storeInPieces(b, "llvm.masked.scatter", args[0], args[2], laneBytes(b, args[0].Type(), args[1]), place)
-	return llvm.Value{}
+	return a.fixed(a.Builder, a.Call(function, at, predicate, llvm.Zero(t)))
 }

@@ -18,5 +18,5 @@ type Instructions interface {
 	// power of two (MathPrimitives, DotProduct).
 	Math(b *Builder, name string, args []llvm.Value) llvm.Value
 	// Legalise is the last step before LLVM's code generator, and rewrites what that does not serve.
-	Legalise(m llvm.Module)
+	Legalise(m llvm.Module) error
 }

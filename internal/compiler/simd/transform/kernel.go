@@ -31,6 +31,7 @@ var Passes = pass.Register(pass.Pipeline[*Kernel]{
 		{Name: "components", Run: pass.Infallible(orderByComponent), Optional: true},
 		{Name: "refuse", Run: refuseUnsuited, After: []string{"private"}},
 		{Name: "lanes", Run: pass.Infallible(chooseLanes), After: []string{"ids", "private"}, Optional: true},
+		{Name: "pairs", Run: pass.Infallible(pairRegisters), After: []string{"lanes"}, Optional: true},
 		{Name: "shorts", Run: pass.Infallible(narrowToShorts), After: []string{"lanes"}, Optional: true},
 		{Name: "unroll", Run: pass.Infallible(unrollRowWalks), After: []string{"addresses", "lanes"}, Optional: true},
 		{Name: "regions", Run: pass.Infallible(cutAtBarriers), After: []string{"waits", "shorts", "unroll"}},

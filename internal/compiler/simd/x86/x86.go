@@ -18,7 +18,7 @@ type Instructions struct{}
 func For(*target.Target) frame.Instructions { return Instructions{} }
 
 // Legalise has nothing to do.
-func (Instructions) Legalise(llvm.Module) {}
+func (Instructions) Legalise(llvm.Module) error { return nil }
 
 const (
 	// mantissaForm asks for a mantissa in [1, 2), and NaN for a negative number.
