@@ -15,8 +15,8 @@ with_sve = QEMU_CPU=max,pauth=off,sve-default-vector-length=$(1)
 random_kernels = $(1) $(GO) test -count=1 -timeout 0 -v ./test/random -run MatchTheOracle -device cpu -seed $(2) -kernels $(3) \
 	-worker '$(EMULATE) $(BUILD)/test/random.test'
 
-# qemu ignores limits on address space, and the sysroot has no OpenGL.
-beyond_emulation := AddressSpace|OpenGL
+# qemu ignores limits on address space, the sysroot has no OpenGL, and the pool's models run on the host.
+beyond_emulation := AddressSpace|OpenGL|UnderWeakMemory|SimulatedMachine
 
 test-arm64-quick: emulation
 	$(emulated_test) ./internal/device/cpu/loader ./test/api ./test/cpu ./test/builtins -run '$(subst $() ,|,$(quick_tests))' -skip Hosts/interrupts

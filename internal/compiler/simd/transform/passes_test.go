@@ -10,6 +10,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/pass/passtest"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/simdtest"
+	"github.com/heddle-cl/heddle/internal/target"
 )
 
 // A passCase runs the last of its passes; those before it only prepare its input.
@@ -57,7 +58,16 @@ const (
 	untilSet = "%v = load volatile i32, ptr addrspace(1) %in\n%again = icmp eq i32 %v, 0"
 )
 
+func onNEON(g *abi.Generate) {
+	g.Target, g.Schedule.TypicalSize = target.NEON(target.ARM64Core{}), [3]uint32{256, 1, 1}
+}
+
 var passCases = []passCase{
+	{"narrow registers are paired", "ids pairs", onNEON, "store i32 %i, ptr addrspace(1) %dst", "8 lanes"},
+	{"not for a loop that ends by the data", "ids pairs", onNEON, loop(`
+		%v = load volatile i32, ptr addrspace(1) %src
+		%again = icmp ne i32 %v, 0`), "4 lanes"},
+	{"nor on other targets", "ids pairs", localSize(256, 1), "store i32 %i, ptr addrspace(1) %dst", "8 lanes"},
 	{"a poll yields", "waits", subGroups(0, 64, 1), loop(untilSet), "load arg0 ordered\nyield"},
 	{"a loop with a barrier does not", "waits", nil, loop(untilSet + barrier), "barrier\nNOT yield"},
 	{"nor one that retries a swap", "waits", nil, loop(`
