@@ -24,7 +24,7 @@ type capturedLaunch struct {
 }
 
 // chooseForCapture counts the launch, and describes it if it is to be saved.
-func (b *launchBuilder) chooseForCapture(session *capture.Session, localGiven bool) {
+func (b *launchBuilder) chooseForCapture(session *capture.Session, given [3]uint64) {
 	k := b.kernelObject
 	built, _ := k.program.BuildInfo(b.target.device) // the device is the program's
 	name := session.Count(built.Binary.Digest(), k.description.Name)
@@ -32,7 +32,7 @@ func (b *launchBuilder) chooseForCapture(session *capture.Session, localGiven bo
 		return
 	}
 	saved := &capturedLaunch{name: name}
-	if err := errors.Join(saved.setProgram(k.program, built), saved.setLaunch(b, localGiven)); err != nil {
+	if err := errors.Join(saved.setProgram(k.program, built), saved.setLaunch(b, given)); err != nil {
 		capture.Fail(name, err)
 		return
 	}
@@ -54,7 +54,7 @@ func (l *capturedLaunch) setProgram(p *Program, built BuildInfo) error {
 	return nil
 }
 
-func (l *capturedLaunch) setLaunch(b *launchBuilder, localGiven bool) error {
+func (l *capturedLaunch) setLaunch(b *launchBuilder, given [3]uint64) error {
 	r := &b.work.Launch.Range
 	sizes := func(all [3]uint64) (used []int) {
 		for _, size := range all[:r.Dims] {
@@ -63,8 +63,11 @@ func (l *capturedLaunch) setLaunch(b *launchBuilder, localGiven bool) error {
 		return used
 	}
 	l.Launch = capture.Launch{Kernel: b.kernel.Name, Global: sizes(r.Global)}
-	if localGiven || b.kernel.RequiredLocalSize[0] != 0 {
-		l.Launch.Local = sizes(r.Local)
+	if given[0] == 0 {
+		given = b.kernel.RequiredLocalSize
+	}
+	if given[0] != 0 {
+		l.Launch.Local = sizes(given)
 	}
 	if r.Offset != [3]uint64{} {
 		l.Launch.Offset = sizes(r.Offset)

@@ -27,7 +27,7 @@ func (q *Queue) Launch(k *Kernel, r Range) (*Command, error) {
 	b := launchBuilder{Command: c, kernelObject: k, target: t}
 	err = b.build()
 	if session := capture.Open(); session != nil && err == nil {
-		b.chooseForCapture(session, r.Local[0] != 0)
+		b.chooseForCapture(session, r.Local)
 	}
 	return c.discardIf(err)
 }

@@ -52,6 +52,10 @@ func TestCapturedLaunchesReplayElsewhere(t *testing.T) {
 			t.Errorf("%s holds %q, want %q", file, got, want)
 		}
 	}
+	saved, err := capture.ReadCase(filepath.Join(cases, "python3/add", capture.CaseFile))
+	if err != nil || !slices.Equal(saved.Launches[0].Local, []int{1}) { // The CPU chooses another.
+		t.Errorf("got %+v, %v", saved, err)
+	}
 	s.folder = t.TempDir() // The original headers are out of reach.
 	table := s.run(filepath.Join(cltest.Root(), "build/bin/heddle-bench"), "-r", "heddle", "--check", "--cases", cases)
 	if strings.Count(table, " ok\n") != 2 {
