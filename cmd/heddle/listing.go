@@ -81,7 +81,7 @@ func (f *listingFlags) cpuListing(binary *build.Binary, kernel *abi.Kernel, stag
 		return nil, err
 	}
 	request := processor.Request(kernel)
-	request.Assumptions = abi.Assumptions{SmallIDs: true, SmallBuffers: true, Disjoint: true}
+	request.Assumptions = abi.Assumptions{SmallIDs: true, SmallBuffers: true, Padded: true, Disjoint: true}
 	request.Schedule.TypicalSize = size
 	if size[0] == 0 {
 		request.Schedule.TypicalSize = [3]uint32{256, 1, 1}

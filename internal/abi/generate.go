@@ -30,6 +30,9 @@ type Code struct {
 	Strings []string
 }
 
+// PaddingBytes lets a load of three bytes, or of three words, be one of four.
+const PaddingBytes = 4
+
 // Assumptions are facts about a launch. Code that is compiled for them may give a wrong result in a
 // launch of which one is false. The zero value assumes nothing.
 type Assumptions struct {
@@ -48,6 +51,8 @@ type Assumptions struct {
 	// both for a kernel that may reach other memory (compiler/specialise), so a back end may
 	// take them to hold for every pointer to global memory.
 	SmallBuffers, Disjoint bool
+	// Padded says that PaddingBytes can be read past the end of each of these objects. It is dropped like them.
+	Padded bool
 	// Separate is for launches that are not Disjoint, and is dropped like it. Its bit i says that the
 	// object of argument i shares no byte with another.
 	Separate uint64

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/device"
 )
 
 // bindArgs gives the command its own argument block, and references to the
@@ -56,7 +57,7 @@ func (b *launchBuilder) bindArgs(checked bool) error {
 // elsewhere, whether or not the application has declared that.
 func (b *launchBuilder) summariseMemory() {
 	launch := &b.work.Launch
-	launch.Disjoint, launch.Separate = false, 0
+	launch.Disjoint, launch.Separate, launch.Padded = false, 0, !b.unbounded
 	if b.unbounded {
 		launch.LargestMemory = math.MaxUint64
 		return
@@ -65,12 +66,23 @@ func (b *launchBuilder) summariseMemory() {
 	for i := range b.uses {
 		m := b.uses[i].mem
 		launch.LargestMemory = max(launch.LargestMemory, m.size)
+		launch.Padded = launch.Padded && m.isPadded(b.uses[i].domain)
 		coherent = coherent || m.root().coherent
 	}
 	// The host may be watching the kernel's atomics, which Disjoint would let it collect in private.
 	if !coherent || !b.kernelObject.description.Uses.Has(abi.UsesAtomics) {
 		launch.Disjoint, launch.Separate = findOverlaps(b.uses)
 	}
+}
+
+// isPadded reports whether what follows the object lies in its last page, or has been set aside by the device.
+func (m *Mem) isPadded(domain int) bool {
+	const smallestPage = 4096
+	if (m.addressIn(domain)+m.size-1)%smallestPage < smallestPage-abi.PaddingBytes {
+		return true
+	}
+	_, padded := m.storage.copies[domain].memory.(device.Padded)
+	return padded
 }
 
 // bindPointer adds the object that a pointer argument is in, if there is one.

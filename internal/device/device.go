@@ -171,6 +171,8 @@ type Launch struct {
 	ArgLocalBytes uint64
 	// LargestMemory is the size of the largest object that the arguments reach.
 	LargestMemory uint64
+	// Padded says that abi.PaddingBytes can be read past the end of each.
+	Padded bool
 	// Memory answers during Kernel.Prepare.
 	Memory ArgumentMemory
 	// Disjoint says that no two arguments reach the same memory.
@@ -191,3 +193,6 @@ type Launch struct {
 
 // Timer takes the time of a launch that has succeeded. It must not wait or call the core.
 type Timer interface{ Record(took time.Duration) }
+
+// Padded is Memory past whose end a kernel can read abi.PaddingBytes.
+type Padded interface{ IsPadded() }

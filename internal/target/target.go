@@ -67,6 +67,8 @@ type Capabilities struct {
 	AtomicElements bool
 	// VariablePermute says that one instruction picks a register's 32-bit lanes by a vector of indices.
 	VariablePermute bool
+	// WholeConstants says that arithmetic can take a whole vector from memory, but not one element for all lanes.
+	WholeConstants bool
 	// TwoSourcePermute says that one instruction picks any lanes from two registers.
 	TwoSourcePermute bool
 	// LongConversions says that vectors convert between 64-bit integers and doubles.

@@ -20,6 +20,7 @@ func AVX2() Target {
 		FastGather:        true,
 		VariablePermute:   true,
 		AtomicElements:    true,
+		WholeConstants:    true,
 		SleefPrefix:       "finz",
 		SleefSuffix:       "avx2",
 	}

@@ -63,6 +63,7 @@ func follows(assumed, facts *abi.Assumptions) bool {
 		unsetOrEqual(assumed.GlobalSize, facts.GlobalSize) &&
 		unsetOrEqual(assumed.SmallIDs, facts.SmallIDs) &&
 		unsetOrEqual(assumed.SmallBuffers, facts.SmallBuffers) &&
+		unsetOrEqual(assumed.Padded, facts.Padded) &&
 		unsetOrEqual(assumed.Disjoint, facts.Disjoint) &&
 		(facts.Disjoint || assumed.Separate&^facts.Separate == 0) &&
 		unsetOrEqual(assumed.Aligned, facts.Aligned) &&
@@ -79,7 +80,7 @@ func unsetOrEqual[T comparable](assumed, fact T) bool {
 func merit(has, wanted *Key) (score int) {
 	byImportance := [...]bool{
 		has.Images != abi.ImageTraits{}, has.LocalSize != [3]uint32{}, has.Schedule == wanted.Schedule,
-		has.SmallIDs, has.SmallBuffers, has.Disjoint, has.Separate == wanted.Separate, has.Aligned,
+		has.SmallIDs, has.SmallBuffers, has.Disjoint, has.Separate == wanted.Separate, has.Aligned, has.Padded,
 	}
 	for _, met := range byImportance {
 		score *= 2
@@ -92,6 +93,6 @@ func merit(has, wanted *Key) (score int) {
 
 // generalise drops the assumptions that have many possible values, so that one variant serves them all.
 func generalise(key Key) Key {
-	key.Assumptions = abi.Assumptions{SmallIDs: key.SmallIDs, SmallBuffers: key.SmallBuffers, Disjoint: key.Disjoint, Aligned: key.Aligned}
+	key.Assumptions = abi.Assumptions{SmallIDs: key.SmallIDs, SmallBuffers: key.SmallBuffers, Padded: key.Padded, Disjoint: key.Disjoint, Aligned: key.Aligned}
 	return key
 }

@@ -2,8 +2,12 @@ package variants
 
 import (
 	"fmt"
+	"os"
 	"runtime"
+	"slices"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/image"
@@ -21,6 +25,7 @@ func TestLaunchesThatBreakAnAssumption(t *testing.T) {
 					"overlap":     overlappingBuffers,
 					"pointers":    overlappingPointers,
 					"alignment":   misalignedPointer,
+					"padding":     bufferAtTheEndOfMemory,
 					"geometry":    changingGeometry,
 					"values":      changingValues,
 					"images":      changingImages,
@@ -45,6 +50,28 @@ func all(value int32) func(int) int32 { return func(int) int32 { return value } 
 
 func subBuffer(e *cltest.Env, parent cltest.Handle, origin, size uint64) cltest.Handle {
 	return e.Own("clReleaseMemObject", cltest.MustCreate(e.T, "clCreateSubBuffer", parent, 0, cl.BufferCreateTypeRegion, []uint64{origin, size}))
+}
+
+// bufferAtTheEndOfMemory reads the last pixel of the application's memory, after which comes none.
+func bufferAtTheEndOfMemory(e *cltest.Env) {
+	page := os.Getpagesize()
+	memory, err := unix.Mmap(-1, 0, 2*page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil || unix.Mprotect(memory[page:], unix.PROT_NONE) != nil {
+		e.T.Fatal("no memory", err)
+	}
+	copy(memory[page-3:], []byte{1, 2, 4})
+	k := e.Kernel(`kernel void k(global int *out, global const uchar *pixels, int last) {
+		uchar3 pixel = vload3(0, pixels + last + out[get_global_id(0)]);
+		out[get_global_id(0)] = pixel.x + pixel.y + pixel.z;
+	}`, "", "k")
+	theirs := e.Own("clReleaseMemObject", cltest.MustCreate(e.T, "clCreateBuffer", e.Context, cl.MemUseHostPtr, page, memory[:page]))
+	for _, pixels := range []cltest.Handle{cltest.Buffer(e, memory[:page]), theirs} {
+		out := cltest.Zeros[int32](e, items)
+		e.Run(k, []uint64{items}, nil, out, pixels, int32(page-3))
+		if got := cltest.Read[int32](e, out); slices.Min(got) != 7 || slices.Max(got) != 7 {
+			e.T.Errorf("got %v", got)
+		}
+	}
 }
 
 func overlappingBuffers(e *cltest.Env) {

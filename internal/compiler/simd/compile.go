@@ -93,7 +93,7 @@ func (l *lowering) lower(driver pass.Driver, explanation *abi.Explanation) error
 		if explanation != nil {
 			explanation.Reason = string(refusal)
 		}
-		err = scalarLowering.Run(driver, l)
+		err = l.lowerScalarly(driver, explanation)
 	}
 	if err == nil {
 		err = job.Instructions.Legalise(job.Module)

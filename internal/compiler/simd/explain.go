@@ -51,6 +51,14 @@ func explain(k *transform.Kernel, out *abi.Explanation) {
 	out.Notes = slices.Compact(out.Notes)
 }
 
+func explainTrips(k *transform.Kernel, out *abi.Explanation) {
+	for _, t := range k.TripLoops {
+		out.Notes = append(out.Notes, abi.Note{File: t.Test.At.File, Line: t.Test.At.Line, Text: "vector loop: the lanes hold its trips"})
+	}
+	slices.SortFunc(out.Notes, func(x, y abi.Note) int { return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line)) })
+	out.Notes = slices.Compact(out.Notes)
+}
+
 func isScalarised(m *cost.Model, b *ir.Block) bool {
 	for l := b.Loop; l != nil; l = l.Parent {
 		if m.IsScalarised(m.Scopes[l]) {

@@ -18,9 +18,16 @@ func placeLocals(job *frame.Job, b llvm.Builder, names []string) {
 	var base llvm.Value
 	r := relocation{b: b, index: c.Int(32), values: map[llvm.Value]llvm.Value{}}
 	var variables []llvm.Value
+	stackRoom := stackRoomForLocals(job)
 	for _, name := range names {
 		variable := m.Global(name)
 		if variable.IsNil() {
+			continue
+		}
+		variables = append(variables, variable)
+		if size := m.SizeOf(variable.ValueType()); size <= stackRoom {
+			stackRoom -= size
+			r.values[variable] = b.Cast(llvm.AddrSpaceCast, b.Alloca(variable.ValueType()).SetAlignment(max(variable.Alignment(), cacheLine)), variable.Type())
 			continue
 		}
 		if base.IsNil() {
@@ -29,12 +36,25 @@ func placeLocals(job *frame.Job, b llvm.Builder, names []string) {
 		offset := round.Up(job.LocalBytes, uint64(max(variable.Alignment(), cacheLine)))
 		job.LocalBytes = offset + m.SizeOf(variable.ValueType())
 		r.values[variable] = b.GEP(c.Int(8), base, llvm.ConstInt(c.Int(64), offset)).SetInBounds()
-		variables = append(variables, variable)
 	}
 	for _, variable := range variables {
 		r.replaceUses(variable)
 	}
 	job.LocalBytes = round.Up(job.LocalBytes, abi.ArgBlockAlign)
+}
+
+// stackRoomForLocals is how many bytes of local variables may become private ones, which passes can tell
+// apart. That needs a group of one work-item, and a kernel that never asks where a pointer leads.
+func stackRoomForLocals(job *frame.Job) uint64 {
+	const most = 32 << 10
+	asks := func(query string) bool {
+		f := job.Module.Function(frame.Prefix + query)
+		return !f.IsNil() && len(f.Users()) > 0
+	}
+	if job.Assumptions.LocalSize != abi.SingleItem || !mayVectoriseTrips(job) || asks("local_end") {
+		return 0
+	}
+	return most
 }
 
 func askLocalBase(m llvm.Module, b llvm.Builder) llvm.Value {

@@ -82,6 +82,7 @@ var preparePasses = pass.Register(pass.Pipeline[*preparation]{
 		{Name: "aliasing", Run: pass.Infallible(func(p *preparation) { specialise.Aliasing(&p.Generate, p.Item) }), After: []string{"structs", "volatile", "lock-step"}},
 		{Name: "alignment", Run: withJob(relaxAlignment), After: []string{"inline"}},
 		{Name: "optimise", Run: optimise, After: []string{"contraction", "aliasing", "alignment"}, Optional: true, Quick: true},
+		{Name: "swaps", Run: replaceSwaps, After: []string{"optimise"}, Optional: true},
 		{Name: "fills", Run: pass.Infallible(func(p *preparation) { unspecified.DropFills(p.Module) }), After: []string{"optimise"}},
 		{Name: "halves", Run: withBuilder(narrowThroughFloat), After: []string{"optimise"}, Optional: true},
 		{Name: "privatise", Run: privatiseAtomics, After: []string{"optimise"}, Optional: true},

@@ -17,6 +17,16 @@ func runPrepare(t *testing.T, job *frame.Job, passes ...string) string {
 	return passtest.Run(t, preparePasses, p, passes...)
 }
 
+func addBySwap(between string) string {
+	return `
+		%old = load float, ptr addrspace(1) %in
+		%sum = fadd float %old, 2.0
+		%expected = bitcast float %old to i32
+		%wanted = bitcast float %sum to i32
+		` + between + `
+		%pair = cmpxchg ptr addrspace(1) %in, i32 %expected, i32 %wanted monotonic monotonic`
+}
+
 func TestPrepare(t *testing.T) {
 	const multiplyAdd = `
 		%v = load float, ptr addrspace(1) %src
@@ -40,6 +50,8 @@ func TestPrepare(t *testing.T) {
 		{"alignment", nil, "store <4 x i32> zeroinitializer, ptr addrspace(1) %dst, align 16\nstore <4 x i32> zeroinitializer, ptr addrspace(3) %shared, align 16",
 			"%dst, align 4\n%shared, align 16"},
 		{"optimise", nil, "%v = mul i32 %n, 8\nstore i32 %v, ptr addrspace(1) %dst", "shl i32 %n, 3"},
+		{"swaps", nil, addBySwap(""), "atomicrmw fadd\nNOT cmpxchg"},
+		{"swaps", nil, addBySwap("store i32 1, ptr addrspace(1) %dst"), "cmpxchg\nNOT atomicrmw"},
 		{"halves", nil, "%v = sitofp i32 %n to double\n%w = fptrunc double %v to half\nstore half %w, ptr addrspace(1) %dst",
 			"fptrunc double ... to float\nor i32\nfptrunc float ... to half"},
 	} {

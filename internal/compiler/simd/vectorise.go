@@ -48,6 +48,7 @@ var emitPasses = pass.Register(pass.Pipeline[*lowering]{
 		{Name: "vectors", Run: emitVectors},
 		{Name: "cleanup", Run: cleanUp, After: []string{"vectors"}, Optional: true, Quick: true},
 		{Name: "masks", Run: pass.Infallible(func(l *lowering) { vector.WidenMasks(l.Module, &l.Target) }), After: []string{"cleanup"}, Optional: true},
+		{Name: "constants", Run: pass.Infallible(func(l *lowering) { vector.PoolConstants(l.Module, &l.Target) }), After: []string{"cleanup"}, Optional: true},
 	},
 	Verify: (*lowering).verify,
 	Text:   (*lowering).text,

@@ -21,7 +21,7 @@ import (
 // the built-ins follow pointers only from a handle to its own object.
 func DropUnsoundAssumptions(m llvm.Module, r *abi.Generate) error {
 	assumed := &r.Assumptions
-	if !assumed.Disjoint && assumed.Separate == 0 && !assumed.SmallBuffers {
+	if !assumed.Disjoint && assumed.Separate == 0 && !assumed.SmallBuffers && !assumed.Padded {
 		return nil
 	}
 	if hasLargeVariable(m) {
@@ -29,6 +29,7 @@ func DropUnsoundAssumptions(m llvm.Module, r *abi.Generate) error {
 	}
 	foreign, err := hasForeignPointers(m)
 	if foreign {
+		assumed.Padded = false
 		assumed.Disjoint, assumed.Separate, assumed.SmallBuffers, r.Schedule.Privatise = false, 0, false, abi.AtomicBuffers{}
 	}
 	return err

@@ -32,6 +32,7 @@ type request struct {
 	argLocalBytes, separate uint64
 	smallIDs, smallBuffers  bool
 	disjoint, concurrent    bool
+	padded                  bool
 	images                  abi.ImageTraits
 }
 
@@ -68,7 +69,7 @@ func (r *request) fill(k *abi.Kernel, launch *device.Launch) {
 	}
 	r.argLocalBytes, r.separate = launch.ArgLocalBytes, launch.Separate
 	r.smallIDs, r.smallBuffers = smallIDs, smallIDs && launch.LargestMemory < abi.SmallLimit
-	r.disjoint, r.concurrent = launch.Disjoint, launch.Concurrent
+	r.disjoint, r.concurrent, r.padded = launch.Disjoint, launch.Concurrent, launch.Padded
 	r.images = k.ImageTraits(launch.Args)
 }
 
@@ -131,7 +132,9 @@ func (k *kernel) complete(p *plan) error {
 
 // bestKey returns all that code may assume of the launches of a request.
 func (k *kernel) bestKey(r *request, local [3]uint64) (key variant.Key) {
-	key.Assumptions = abi.Assumptions{SmallIDs: r.smallIDs, SmallBuffers: r.smallBuffers, Disjoint: r.disjoint, Separate: r.separate, Images: r.images}
+	key.Assumptions = abi.Assumptions{
+		SmallIDs: r.smallIDs, SmallBuffers: r.smallBuffers, Padded: r.padded, Disjoint: r.disjoint, Separate: r.separate, Images: r.images,
+	}
 	switch uses := k.description.Uses; {
 	case uses.Has(abi.UsesGroups):
 		key.TypicalSize = typicalSize(local)

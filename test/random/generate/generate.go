@@ -62,6 +62,7 @@ var recipes = []recipe{
 	{"stencils", (*generator).stencil}, {"histograms", (*generator).histogram}, {"streams", (*generator).stream},
 	{"statements", (*generator).statements}, {"barriers", (*generator).barriers}, {"subgroups", (*generator).subGroups},
 	{"recursion", (*generator).recursion}, {"mixed", (*generator).mixed}, {"helpers", (*generator).helpers}, {"phases", (*generator).phases},
+	{"trips", (*generator).trips}, {"trees", (*generator).trees}, {"tiles", (*generator).tiles},
 }
 
 // Names lists the generators.

@@ -80,11 +80,13 @@ func (g *generator) assignment(at place) {
 }
 
 // retry adds to a counter in a compare-and-swap loop, which work-items leave at different times.
-const retry = "{ global uint *at = &counters[12 + $(0 @ ($E & 1))]; uint old, by = $E; $(" +
+const retry = "{ global uint *at = &counters[12 + $(0 @ ($E & 1))]; uint old, expected, by = $E; $(" +
 	"do old = *(volatile global uint *)at; while (atomic_cmpxchg(at, old, old + by) != old); @" +
 	"old = 0; while (!atomic_compare_exchange_$(weak @ strong)((global atomic_uint *)at, &old, old + by)) {} @" +
 	"old = *(volatile global uint *)at; for (int added = 0; !added;) { uint seen = atomic_cmpxchg(at, old, old + by); if (seen == old) added = 1; else old = seen; } @" +
 	"at += 4; do old = *(volatile global uint *)at; while (as_float(atomic_cmpxchg(at, old, as_uint(as_float(old) + (by & 3)))) != as_float(old)); @" +
+	"at += 4; old = 0; do expected = old; while ((old = atomic_cmpxchg(at, expected, as_uint(as_float(expected) + (by & 3)))) != expected); @" +
+	"old = *(volatile global uint *)at; if (atomic_cmpxchg(at, old, by + old) != old) atomic_add(at, by); @" +
 	"old = 0; for (;;) { uint seen = atomic_cmpxchg(at, old, old + by); if (seen == old) break; old = seen; }) }"
 
 func (g *generator) block(at place) {

@@ -35,6 +35,21 @@ func IsScattered(a *uniformity.Analysis, v *ir.Value) bool {
 		(!v.IsLoadOrStore() || c.Kind == uniformity.Varying || ir.Abs(c.Stride) > MaxLoadWaste*a.Func.Size(v.AccessType()))
 }
 
+// longStep is how far a loop may step for the processor's own prefetcher to follow.
+const longStep = 512
+
+// LeapsThroughNewData reports whether a load takes neighbouring elements from far apart in each
+// iteration, as a grid-stride loop or a walk down a column does, and no other row of work-items reads them.
+func LeapsThroughNewData(a *uniformity.Analysis, v *ir.Value) bool {
+	l, address := v.Block.Loop, v.Args[0]
+	if v.Op != llvm.Load || l == nil || v.Is(ir.InLocal) || !l.Varies(address) || !l.IsAffine(address) {
+		return false
+	}
+	c, size := a.Class(address), a.Job.Schedule.TypicalSize
+	step, constant := l.Step(address)
+	return c.HasStride() && c.Stride > 0 && c.Stride <= MaxChunkBytes && (!constant || ir.Abs(step) >= longStep) && (c.ByRow || size[1]*size[2] <= 1)
+}
+
 // IsRelaxedRow reports whether a volatile or relaxed access goes to neighbouring elements. One vector
 // access may then serve, on a processor that tears no aligned element of a vector, or in local
 // memory, which only one thread sees.

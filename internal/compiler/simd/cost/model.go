@@ -51,6 +51,9 @@ func (m *Model) Cycles() float64 {
 	return (m.scopeCost(m.Root) + overhead) / float64(m.Interleaving.Parts()*m.Interleaving.Lanes)
 }
 
+// ScalarCycles is Cycles without vectors.
+func (m *Model) ScalarCycles() float64 { return m.asScalar().scopeCost(m.Root) }
+
 // Gathers estimates how many scattered accesses a work-item makes.
 func (m *Model) Gathers() (count float64) {
 	m.Func.Each(func(v *ir.Value) {
@@ -97,7 +100,7 @@ func (m *Model) scopeCost(s *uniformity.Scope) float64 {
 		waste := 1 + slowestLaneGrowth*math.Log2(parts)
 		work, path, inner = work*waste, path*waste, inner*waste
 	}
-	return max(work+m.costs.Spill*m.excessRegisters(values, s.Loop), path) + inner + scopeCycles
+	return max(work+m.costs.Spill*m.spills(values, s.Loop), path) + inner + scopeCycles
 }
 
 // criticalPath is the longest chain of latencies through some values or, given their loop, what a

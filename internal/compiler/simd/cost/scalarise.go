@@ -37,15 +37,24 @@ func (m *Model) chooseScalarisedLoops() {
 	scalar := m.asScalar()
 	for _, l := range slices.Backward(m.Func.Loops) {
 		s := m.Scopes[l]
-		if !m.EndsByData(s) || l.Holds(needsVector) {
+		share := activeShare
+		if !m.EndsByData(s) {
+			share = 1
+		}
+		if !s.Divergent || share == 1 && l.Holds(m.isVectorAccess) || l.Holds(needsVector) {
 			continue
 		}
-		cycles := (scalar.scopeCost(s) + exitCycles) * activeShare * float64(m.Interleaving.Lanes)
+		cycles := (scalar.scopeCost(s) + exitCycles) * share * float64(m.Interleaving.Lanes)
 		seemsFaster := cycles*float64(m.Interleaving.Parts()) < m.scopeCost(s)
 		if seemsFaster != m.Job.Schedule.Deviations.Has(abi.OtherLoopForm) || retriesSwap(l) {
 			m.scalarised[s] = cycles
 		}
 	}
+}
+
+// isVectorAccess reports whether neighbouring lanes share cache lines, which one lane at a time would fetch again.
+func (m *Model) isVectorAccess(v *ir.Value) bool {
+	return v.IsAccess() && !m.Class(v.Args[0]).IsUniform() && !access.IsScattered(m.Analysis, v)
 }
 
 func (m *Model) asScalar() *Model {

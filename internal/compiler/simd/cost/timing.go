@@ -96,6 +96,8 @@ func (m *Model) streamCost(v *ir.Value, l *ir.Loop) float64 {
 	switch {
 	case c.IsUniform():
 		return m.costs.UniformStream * rows
+	case access.LeapsThroughNewData(m.Analysis, v):
+		return m.costs.CacheMiss * rows // Further lines of the same leap come almost free.
 	case c.HasStride() && ir.Abs(c.Stride) <= line:
 		if !steady && c.Stride != 0 && ir.Abs(c.Stride)*int64(m.Interleaving.Span()) < line {
 			// The rest of the line is likely to be fetched again for the next work-items.

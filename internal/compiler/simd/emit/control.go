@@ -28,6 +28,8 @@ type control struct {
 	entered    []bool // by block: an edge into it has been generated
 	// expected holds, for some blocks, a scalar that says that all lanes take the first edge.
 	expected map[*ir.Block]llvm.Value
+	// defaults holds what some phis are unless an edge brings something else.
+	defaults map[*ir.Value]*ir.Value
 	unmasked unmaskedLoop
 }
 
@@ -37,7 +39,7 @@ func (g *group) emit(a *cost.Model, origin [3]llvm.Value, fallback llvm.Block) {
 	e := &control{
 		values:   &values{group: g, a: a, origin: origin, users: a.Func.Users(), copies: make([][]llvm.Value, n), variables: make([][]llvm.Value, n)},
 		fallback: fallback, hotDepth: a.HotDepth(), entered: make([]bool, len(a.Func.Blocks)),
-		predicates: map[*uniformity.Node]*predicate{}, expected: map[*ir.Block]llvm.Value{},
+		predicates: map[*uniformity.Node]*predicate{}, expected: map[*ir.Block]llvm.Value{}, defaults: map[*ir.Value]*ir.Value{},
 	}
 	var present masks
 	if !a.Interleaving.Full {
@@ -61,6 +63,9 @@ func (e *control) node(n *uniformity.Node, active masks) {
 		e.clear(e.predicates[child])
 		for _, phi := range child.Block.Phis {
 			e.newVariables(phi)
+			if child.Inner == nil {
+				e.presetPhi(phi, n)
+			}
 		}
 	}
 	switch {
@@ -145,10 +150,21 @@ func (e *control) block(b *ir.Block) {
 			e.Store(e.Word(v.Aux), e.next)
 		case ir.Assume:
 			e.Require(e.Freeze(e.inAllLanes(v.Args[0], v.Aux == 1)), e.fallback)
+		case ir.Limit:
+			e.noteLimit(v)
 		case ir.LiveOut:
 			e.keepLiveOut(v)
 		default:
 			e.define(v, func(p part) llvm.Value { return e.compute(v, p) })
 		}
 	}
+}
+
+// noteLimit ends a loop over work-items if the next ones are past a limit.
+func (e *control) noteLimit(v *ir.Value) {
+	d := slices.Index(e.kernel.Order[:], v.Align)
+	step := [...]int{e.a.Interleaving.Span(), e.a.Interleaving.Rows}[d]
+	limit := e.own(v.Args[0], part{})
+	next := e.IntCast(e.Advance(e.origin[d], int64(step)), limit.Type(), false)
+	e.Store(e.Freeze(e.ICmp(v.Predicate(), next, limit)), e.goesOn[d])
 }

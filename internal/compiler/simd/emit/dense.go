@@ -31,7 +31,7 @@ func (e memory) isDense(t transfer, stride int64) bool {
 		return false
 	}
 	waste := access.MaxLoadWaste
-	if t.stores() && e.Target.FastMaskedStores {
+	if t.stores() && (e.Target.FastMaskedStores || e.blends(t)) {
 		waste = access.MaxStoreWaste
 	} else if t.stores() {
 		waste = 1
@@ -53,9 +53,12 @@ func (e memory) moveDense(t transfer, first llvm.Value, stride int64) []llvm.Val
 		}
 		return loaded
 	}
+	if !t.mask.IsNil() && stride == t.size && !slices.ContainsFunc(t.members, func(v *ir.Value) bool { return !v.Is(ir.Owned) }) {
+		return e.moveOwned(t, first)
+	}
 	e.prefetch(t, first, stride)
 	hasMasks := e.Target.HasMaskedAccess(t.size)
-	if t.mask.IsNil() || hasMasks && (e.compact || ir.Abs(stride) == t.size && (e.Target.FastMaskedStores || !t.stores())) {
+	if t.mask.IsNil() || e.blends(t) || hasMasks && (e.compact || ir.Abs(stride) == t.size && (e.Target.FastMaskedStores || !t.stores())) {
 		return whole(t)
 	}
 	// Masks are slow here, and are often full.
@@ -113,7 +116,7 @@ func (e memory) moveWindow(t transfer, first llvm.Value, stride int64) (loaded [
 		for _, v := range t.members {
 			columns[t.position(v)] = rising(e.stored(t, v))
 		}
-		e.MaskedStore(e.Zip(columns, t.element), address, e.elementMask(t, factor))
+		e.storeSome(t, e.Zip(columns, t.element), address, e.elementMask(t, factor))
 		return nil
 	}
 	all := e.loadWindow(t, address, factor)
@@ -146,13 +149,14 @@ func (e memory) loadWindow(t transfer, address llvm.Value, factor int) llvm.Valu
 	needed := count - factor + t.position(t.members[len(t.members)-1]) + 1
 	var wanted llvm.Value
 	switch {
-	case !t.mask.IsNil():
+	case !t.mask.IsNil() || e.blends(t):
 		wanted = e.elementMask(t, factor)
+	case needed < count && int64(count-needed)*t.size <= abi.PaddingBytes && e.isPadded(t.members[0]):
 	case needed == count || !e.Target.HasMaskedAccess(t.size):
 		exact := e.Load(llvm.VectorOf(t.element, needed), address).SetAlignment(1)
 		return e.Pick(exact, llvm.Zero(exact.Type()), count, func(i int) int { return min(i, needed) })
 	default:
 		wanted = e.Pick(llvm.AllOnes(e.Wide(e.I1)), llvm.Zero(e.Wide(e.I1)), count, func(i int) int { return min(i/needed, 1) * e.Lanes })
 	}
-	return e.MaskedLoad(llvm.VectorOf(t.element, count), address, wanted)
+	return e.loadSome(t, llvm.VectorOf(t.element, count), address, wanted)
 }

@@ -79,6 +79,27 @@ func (e *control) leave(n *uniformity.Node, active masks) {
 	}
 }
 
+// presetPhi gives a phi, at its dominator, a value that several edges would each have to blend in.
+func (e *control) presetPhi(phi *ir.Value, dominator *uniformity.Node) {
+	isReady := func(v *ir.Value) bool {
+		return v.IsLeaf() || v.Op != ir.LiveOut && v.Block.Dominates(dominator.Block) && (dominator.Inner == nil || v.Block != dominator.Block)
+	}
+	var commonest *ir.Value
+	edges := map[*ir.Value]int{nil: 1}
+	for _, arg := range phi.Args {
+		if edges[arg]++; edges[arg] > edges[commonest] && !arg.IsUndef() && isReady(arg) {
+			commonest = arg
+		}
+	}
+	if commonest == nil || !e.a.Joins[phi.Block.ID] {
+		return
+	}
+	e.defaults[phi] = commonest
+	for i, p := range e.parts(e.a.Class(phi)) {
+		e.Store(e.vector(commonest, p), e.variables[phi.ID][i])
+	}
+}
+
 // feedPhis blends only where other lanes may have come before. Otherwise whoever comes later
 // overwrites the value.
 func (e *control) feedPhis(way edge) {
@@ -87,12 +108,12 @@ func (e *control) feedPhis(way edge) {
 	from := slices.Index(way.to.Preds, way.from)
 	for _, phi := range way.to.Phis {
 		c, arg := e.a.Class(phi), phi.Args[from]
-		if arg.IsUndef() {
+		if arg.IsUndef() || arg == e.defaults[phi] {
 			continue
 		}
 		for i, p := range e.parts(c) {
 			var where llvm.Value
-			if blends {
+			if blends || e.defaults[phi] != nil {
 				where = e.Both(way.taken, e.maskOf(way.lanes, p))
 			}
 			e.Blend(e.variables[phi.ID][i], e.as(c, arg, p), where)

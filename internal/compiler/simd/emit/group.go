@@ -30,6 +30,8 @@ type group struct {
 	// next is a variable for the number of the region that follows.
 	next      llvm.Value
 	coroutine *frame.Coroutine
+	// goesOn has a variable for each of the two inner loops over work-items, which a Limit may clear.
+	goesOn [2]llvm.Value
 }
 
 // Kernel replaces the job's work-item function by abi.CPUEntry.
@@ -38,6 +40,9 @@ func Kernel(k *transform.Kernel) (abi.CPUCode, error) {
 	k.Job.Item.DeleteFunction()
 	k.Job.Lines = k.Job.Module.NewLineTable()
 	defer k.Job.Lines.Finish()
+	if k.TripLoops != nil {
+		return itemByItem(k), nil
+	}
 	span, rows := 1, 1
 	for _, r := range k.Regions {
 		usual := r.Versions()[0].Interleaving
@@ -77,6 +82,7 @@ func groupSize(k *transform.Kernel, f *frame.Frame) [3]llvm.Value {
 
 func newGroup(k *transform.Kernel, f *frame.Frame) *group {
 	g := &group{frame: f, kernel: k, size: groupSize(k, f), itemBytes: k.PaddedItemBytes(), next: f.Variable(f.I64)}
+	g.goesOn = [2]llvm.Value{f.Variable(f.I1), f.Variable(f.I1)}
 	g.Builder = vector.NewBuilder(f, k.Lanes)
 	g.shared, g.held = make([]llvm.Value, len(k.Slots)), make([]llvm.Value, len(k.Slots))
 	for i, s := range k.Slots {
@@ -128,8 +134,8 @@ func (g *group) runItems(r *transform.Region) {
 	versions := r.Versions()
 	step := versions[0].Interleaving
 	g.For(zero, g.size[2], 1, func(z llvm.Value) {
-		g.For(zero, g.size[1], step.Rows, func(y llvm.Value) {
-			g.For(zero, g.size[0], step.Span(), func(x llvm.Value) {
+		g.forItems(r, 1, zero, g.size[1], step.Rows, func(y llvm.Value) {
+			g.forItems(r, 0, zero, g.size[0], step.Span(), func(x llvm.Value) {
 				origin := [3]llvm.Value{x, y, z}
 				if len(versions) == 1 {
 					g.emit(versions[0], origin, llvm.Block{})
@@ -138,6 +144,19 @@ func (g *group) runItems(r *transform.Region) {
 				}
 			})
 		})
+	})
+}
+
+// forItems is For along one of the two inner dimensions, which also ends at a region's limit.
+func (g *group) forItems(r *transform.Region, d int, from, to llvm.Value, step int, body func(llvm.Value)) {
+	if !r.Func.Has(ir.Limit) {
+		g.For(from, to, step, body)
+		return
+	}
+	g.ForWhile(from, to, step, func(i llvm.Value) llvm.Value {
+		g.Store(g.Bool(true), g.goesOn[d])
+		body(i)
+		return g.Get(g.goesOn[d])
 	})
 }
 
@@ -164,7 +183,7 @@ func (g *group) runEitherVersion(r *transform.Region, origin [3]llvm.Value) {
 			body(origin[d])
 			return
 		}
-		g.For(origin[d], g.Min(ends[d], g.size[d]), step, body)
+		g.forItems(r, d, origin[d], g.Min(ends[d], g.size[d]), step, body)
 	}
 	each(1, 1, func(y llvm.Value) {
 		each(0, r.Masked.Interleaving.Span(), func(x llvm.Value) { g.emit(r.Masked, [3]llvm.Value{x, y, origin[2]}, llvm.Block{}) })
@@ -179,7 +198,7 @@ func (g *group) records(i uniformity.Interleaving, origin [3]llvm.Value) (first,
 	switch {
 	case g.coroutine != nil:
 		return g.coroutine.Memory, g.Word(0)
-	case len(g.kernel.Regions) == 1:
+	case len(g.kernel.Regions) <= 1:
 		return g.frame.Spare, g.Word(g.itemBytes * int64(i.Span()))
 	}
 	unit := int64(g.kernel.NarrowestSpan())

@@ -64,6 +64,8 @@ func (e memory) canMove(w tile) bool {
 		return true
 	case w.shared:
 		return false
+	case e.blends(w.transfer):
+		return true
 	case w.storesWithGaps():
 		return e.Target.FastMaskedStores
 	}
@@ -140,10 +142,10 @@ func (e memory) moveTile(w tile, address llvm.Value, swap func(llvm.Value) llvm.
 			columns = append(columns, swap(e.stored(w.transfer, v)))
 		}
 		all := e.Concat(columns)
-		e.MaskedStore(e.Pick(all, all, len(w.owners), func(i int) int { return max(w.owners[i], 0) }), address, wanted)
+		e.storeSome(w.transfer, e.Pick(all, all, len(w.owners), func(i int) int { return max(w.owners[i], 0) }), address, wanted)
 		return nil
 	}
-	all := e.MaskedLoad(llvm.VectorOf(w.element, len(w.owners)), address, wanted)
+	all := e.loadSome(w.transfer, llvm.VectorOf(w.element, len(w.owners)), address, wanted)
 	for k, v := range w.members {
 		loaded = append(loaded, e.Retype(swap(e.Pick(all, all, e.Lanes, func(i int) int { return w.places[k*e.Lanes+i] })), v.Type))
 	}

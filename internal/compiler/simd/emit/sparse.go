@@ -1,6 +1,9 @@
 package emit
 
 import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/access"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
@@ -69,19 +72,44 @@ func (e memory) moveSparse(t transfer, compact bool) (loaded []llvm.Value) {
 		limit = 8
 	}
 	for len(t.members) > 0 {
-		n := 1
-		for 2*n <= len(t.members) && t.position(t.members[2*n-1]) == 2*n-1 && int64(2*n)*t.size <= limit {
-			n *= 2
-		}
+		members, elements := e.firstChunk(t, limit)
 		var chunk transfer
-		chunk, t = t.split(n)
-		loaded = append(loaded, e.moveChunk(chunk, at, compact)...)
+		chunk, t = t.split(members)
+		loaded = append(loaded, e.moveChunk(chunk, elements, at, compact)...)
 	}
 	return loaded
 }
 
-func (e memory) moveChunk(t transfer, at *vector.Addresses, compact bool) (loaded []llvm.Value) {
-	n := len(t.members)
+// firstChunk returns how many members go together, and the elements that are moved for them: a power
+// of two. A load may read elements between its members, and padding after them.
+func (e memory) firstChunk(t transfer, limit int64) (members, elements int) {
+	var spare int64
+	if !t.stores() && e.isPadded(t.members[0]) {
+		spare = abi.PaddingBytes
+	}
+	members, elements = 1, 1
+	for n := 2; int64(n)*t.size <= limit; n *= 2 {
+		count := t.window(int64(n) * t.size)
+		past := int64(n-1-t.position(t.members[count-1])) * t.size
+		isWord := int64(n)*t.size == 4 && e.Target.FastGather // Smaller gathers would each read a word.
+		if count == n || !t.stores() && past <= spare && (2*count > n || isWord) {
+			members, elements = count, n
+		}
+	}
+	return members, elements
+}
+
+// isPadded reports whether a load may read abi.PaddingBytes past its object. The scratch, the stack and
+// a program's variables allow that, and a struct among the arguments does not.
+func (e memory) isPadded(v *ir.Value) bool {
+	job, object := e.kernel.Job, v.Args[0].Object()
+	if object.Op == ir.Param {
+		return v.Is(ir.InLocal) || job.Assumptions.Padded && !job.Structs[object.Aux]
+	}
+	return v.Is(ir.InLocal) || job.Assumptions.Padded && !slices.Contains(job.Structs, true)
+}
+
+func (e memory) moveChunk(t transfer, n int, at *vector.Addresses, compact bool) (loaded []llvm.Value) {
 	s, bytes := vector.Sparse{At: at, Offset: t.members[0].Aux, Chunk: t.element, Mask: t.mask, Compact: compact}, int64(n)*t.size
 	if bytes > 8 {
 		s.Chunk = llvm.VectorOf(t.element, n)
@@ -103,8 +131,8 @@ func (e memory) moveChunk(t transfer, at *vector.Addresses, compact bool) (loade
 		all = e.Gather(s)
 	}
 	all = e.Cast(llvm.BitCast, all, llvm.VectorOf(t.element, n*e.Lanes))
-	for i, v := range t.members {
-		loaded = append(loaded, e.Retype(e.Column(all, i), v.Type))
+	for _, v := range t.members {
+		loaded = append(loaded, e.Retype(e.Column(all, t.position(v)), v.Type))
 	}
 	return loaded
 }

@@ -119,6 +119,14 @@ func (b *Builder) Repeat(body func() llvm.Value) {
 
 // For runs body for from, from+step and so on below to, and at least once.
 func (b *Builder) For(from, to llvm.Value, step int, body func(i llvm.Value)) {
+	b.ForWhile(from, to, step, func(i llvm.Value) llvm.Value {
+		body(i)
+		return llvm.Value{}
+	})
+}
+
+// ForWhile is For, but also ends once body returns a condition that is false.
+func (b *Builder) ForWhile(from, to llvm.Value, step int, body func(i llvm.Value) llvm.Value) {
 	if from.Kind() == llvm.IntValue && to.Kind() == llvm.IntValue && from.Uint()+uint64(step) >= to.Uint() {
 		body(from)
 		return
@@ -127,11 +135,14 @@ func (b *Builder) For(from, to llvm.Value, step int, body func(i llvm.Value)) {
 	b.Repeat(func() llvm.Value {
 		i := b.Phi(b.I64)
 		i.AddIncoming(from, before)
-		body(i)
+		goesOn := body(i)
 		next := b.Add(i, b.Word(int64(step)))
 		next.SetNoWrap(true, true)
 		i.AddIncoming(next, b.Block())
-		return b.ICmp(llvm.ULT, next, to)
+		if goesOn.IsNil() {
+			return b.ICmp(llvm.ULT, next, to)
+		}
+		return b.Binary(llvm.And, goesOn, b.ICmp(llvm.ULT, next, to))
 	})
 }
 

@@ -54,6 +54,9 @@ const (
 	Next
 	// Assume leaves for the masked version of the region unless Args[0] equals Aux in every lane.
 	Assume
+	// Limit says that a work-item does nothing in the rest of its region unless its local id along
+	// dimension Align compares with Args[0] as the predicate Aux says.
+	Limit
 	// Expect is the primitive frame.Expect.
 	Expect
 	// LiveOut is the last value that each work-item gave Args[0], for use after Aux loops end.
@@ -80,6 +83,8 @@ const (
 	InLocal
 	// Rare marks an operation behind a branch that the built-in library expects not to take.
 	Rare
+	// Owned marks an access to private memory that is there for idle lanes too.
+	Owned
 )
 
 // Value is an operation and its result. Loads, stores and atomics have their

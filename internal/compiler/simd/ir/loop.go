@@ -89,6 +89,37 @@ func (l *Loop) Step(v *Value) (step int64, constant bool) {
 	return 0, false
 }
 
+// IsAffine reports whether a value grows by the same amount in each iteration, as long as nothing wraps.
+func (l *Loop) IsAffine(v *Value) bool {
+	const maxDepth = 8
+	var affine func(v *Value, depth int) bool
+	affine = func(v *Value, depth int) bool {
+		switch {
+		case !l.Computes(v):
+			return true
+		case depth == maxDepth:
+			return false
+		}
+		switch v.Op {
+		case llvm.Phi:
+			if v.Block != l.Header {
+				return false
+			}
+			next := v.Args[1]
+			adds := next.Op == llvm.Add || next.Op == PtrAdd
+			return adds && (next.Args[0] == v && !l.Computes(next.Args[1]) || next.Args[1] == v && !l.Computes(next.Args[0]))
+		case llvm.SExt, llvm.ZExt, llvm.Trunc:
+			return affine(v.Args[0], depth+1)
+		case llvm.Add, llvm.Sub, PtrAdd:
+			return affine(v.Args[0], depth+1) && affine(v.Args[1], depth+1)
+		case llvm.Mul, llvm.Shl:
+			return affine(v.Args[0], depth+1) && !l.Computes(v.Args[1]) || v.Op == llvm.Mul && affine(v.Args[1], depth+1) && !l.Computes(v.Args[0])
+		}
+		return false
+	}
+	return affine(v, 0)
+}
+
 // LoopsLeft counts the loops around one block that do not hold another.
 func LoopsLeft(from, to *Block) (count int) {
 	for l := from.Loop; !l.Contains(to); l = l.Parent {

@@ -19,11 +19,11 @@ var opNames = map[Op]string{
 	llvm.CmpXchg: "cmpxchg", llvm.AtomicRMW: "atomicrmw",
 	PtrAdd: "ptradd", Intrinsic: "intrinsic", Sleef: "sleef", Collective: "collective", Barrier: "barrier", Expect: "expect",
 	Yield: "yield", Private: "private", LoadPrivate: "load.private", StorePrivate: "store.private", Spill: "spill",
-	Reload: "reload", Next: "next", Assume: "assume", LiveOut: "liveout", Helper: "helper",
+	Reload: "reload", Next: "next", Assume: "assume", Limit: "limit", LiveOut: "liveout", Helper: "helper",
 }
 
 // flagNames is in the order of the flags' bits.
-var flagNames = [...]string{"nsw", "nuw", "bounded", "inbounds", "nneg", "ordered", "local", "rare"}
+var flagNames = [...]string{"nsw", "nuw", "bounded", "inbounds", "nneg", "ordered", "local", "rare", "owned"}
 
 // String names a value as an argument.
 func (v *Value) String() string {

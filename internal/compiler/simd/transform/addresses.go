@@ -54,10 +54,34 @@ func splitAddress(b *ir.Builder, v *ir.Value, bounded bool) *ir.Value {
 	var flags ir.Flags
 	if bounded {
 		flags = ir.Bounded
+		if whole := wholeIndex(base, index, scale); whole != nil {
+			base, index = base.Args[0], whole
+		}
 	}
 	s := constantSplitter{b: b, mayWrap: bounded && index.Bits() >= 32 || index.Bits() == 64, room: maxBoundedOffset / max(ir.Abs(scale), 1)}
 	index, moved := s.split(index, 4)
 	return b.PtrAdd(b.PtrAdd(base, index, scale, flags), b.Int(b.IntType(64), offset+moved*scale), 1, 0)
+}
+
+// wholeIndex finds i in "tile[i / n][i % n]", given the row's address and the column, or returns nil.
+// The two moves are bounded, and add up to i elements.
+func wholeIndex(row, column *ir.Value, scale int64) *ir.Value {
+	if row.Op != ir.PtrAdd || !row.Is(ir.Bounded) || len(column.Args) != 2 || len(row.Args[1].Args) != 2 || column.Bits() < 32 {
+		return nil
+	}
+	quotient, i := row.Args[1], column.Args[0]
+	n, constant := column.Args[1].Int()
+	by, byConstant := quotient.Args[1].Int()
+	switch ops := [2]ir.Op{quotient.Op, column.Op}; {
+	case ops == [2]ir.Op{llvm.LShr, llvm.And} && by > 0 && by < 16 && n == 1<<by-1:
+		n++
+	case ops != [2]ir.Op{llvm.UDiv, llvm.URem} && ops != [2]ir.Op{llvm.SDiv, llvm.SRem} || n != by:
+		return nil
+	}
+	if !constant || !byConstant || quotient.Args[0] != i || n < 2 || n > 1<<16 || row.Aux != n*scale {
+		return nil
+	}
+	return i
 }
 
 // constantSplitter takes the constant terms out of a sum.

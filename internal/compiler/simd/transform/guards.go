@@ -22,7 +22,7 @@ func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
 		if !reached[b.ID] {
 			continue
 		}
-		isLate := late[b.ID] || slices.ContainsFunc(b.Values, (*ir.Value).HasEffect) || b.Loop != nil && b.Loop.Header == b && !mayRestart(a, b.Loop)
+		isLate := late[b.ID] || slices.ContainsFunc(b.Values, cannotRepeat) || b.Loop != nil && b.Loop.Header == b && !mayRestart(a, b.Loop)
 		next, side := b.Succs, heavySide(a.Func, b)
 		if b.Cond != nil && a.Class(b.Cond).ByItem {
 			isLate = isLate || side < 0 || !a.IsBoundsTest(b.Cond, side == 0) || !leading[b.ID] && !isHaloTest(b)
@@ -49,6 +49,8 @@ func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
 	f.Simplify()
 	return f
 }
+
+func cannotRepeat(v *ir.Value) bool { return v.HasEffect() && v.Op != ir.Limit }
 
 // heavySide returns the successor behind which most of the code lies, or -1.
 func heavySide(f *ir.Func, b *ir.Block) int {

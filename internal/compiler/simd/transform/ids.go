@@ -31,7 +31,20 @@ func placeIDs(k *Kernel) {
 	if k.followsSubGroups() && (!k.Job.FixedSize() || !wholeRows) {
 		k.Linear, k.Extent = true, [3]int{items, 1, 1}
 		lineariseIDs(k)
+	} else if k.Job.FixedSize() {
+		dropUnitIDs(k)
 	}
+}
+
+// dropUnitIDs shows that a global id is the whole group's where the group is one work-item wide.
+func dropUnitIDs(k *Kernel) {
+	word, s := k.Func.IntType(64), ir.Substitution{}
+	for d, extent := range k.Extent {
+		if extent == 1 {
+			s[k.Func.New(ir.Value{Op: ir.LocalID, Type: word, Aux: int64(d)})] = k.Func.Int(word, 0)
+		}
+	}
+	k.Func.Substitute(s)
 }
 
 func lineariseIDs(k *Kernel) {

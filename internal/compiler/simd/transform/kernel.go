@@ -35,7 +35,8 @@ var Passes = pass.Register(pass.Pipeline[*Kernel]{
 		{Name: "shorts", Run: pass.Infallible(narrowToShorts), After: []string{"lanes"}, Optional: true},
 		{Name: "unroll", Run: pass.Infallible(unrollRowWalks), After: []string{"addresses", "lanes"}, Optional: true},
 		{Name: "regions", Run: pass.Infallible(cutAtBarriers), After: []string{"waits", "shorts", "unroll"}},
-		{Name: "masked", Run: pass.Infallible(planMaskedVersions), After: []string{"regions"}},
+		{Name: "limits", Run: pass.Infallible(markLimits), After: []string{"regions"}, Optional: true},
+		{Name: "masked", Run: pass.Infallible(planMaskedVersions), After: []string{"regions", "limits"}},
 		{Name: "interleave", Run: pass.Infallible(planUnmaskedVersions), After: []string{"masked"}, Optional: true},
 	},
 	Cleanup: func(k *Kernel) {
@@ -73,7 +74,9 @@ type Kernel struct {
 	Regions []*Region
 	// Coroutines says that there is one region, which is suspended at its barriers and yields.
 	Coroutines bool
-	Slots      []Slot
+	// TripLoops, if there are any, stand in for the regions: work-items run one at a time.
+	TripLoops []*TripLoop
+	Slots     []Slot
 	// ItemBytes is a work-item's share of its vector's record, which holds private arrays and slots.
 	ItemBytes int64
 	itemAlign int64
@@ -121,14 +124,20 @@ func (k *Kernel) verify() error {
 			faults = append(faults, version.Func.Verify())
 		}
 	}
+	for _, t := range k.TripLoops {
+		faults = append(faults, t.Body.Func.Verify())
+	}
 	return errors.Join(faults...)
 }
 
 func (k *Kernel) text() string {
-	if k.Regions == nil {
-		return fmt.Sprintf("-- %d lanes along dimension %d\n%s", k.Lanes, k.Order[0], k.Func.Text(nil))
-	}
 	var text strings.Builder
+	if k.Regions == nil {
+		fmt.Fprintf(&text, "-- %d lanes along dimension %d\n%s", k.Lanes, k.Order[0], k.Func.Text(nil))
+	}
+	for _, t := range k.TripLoops {
+		fmt.Fprintf(&text, "-- trips of the loop at block %d\n%s", t.Loop.Header.ID, t.Body.Text())
+	}
 	for i, r := range k.Regions {
 		if len(r.Versions()) == 0 {
 			fmt.Fprintf(&text, "-- region %d\n%s", i, r.Func.Text(nil))

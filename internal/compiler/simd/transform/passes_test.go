@@ -129,6 +129,15 @@ var passCases = []passCase{
 		%v = load i32, ptr addrspace(1) %from
 		store i32 %v, ptr addrspace(1) %dst`, "i32 add ... 3\nNOT [12]\nNOT bounded"},
 
+	{"a row and a column of one index", "addresses", nil, `
+		%row = udiv i32 %i, 18
+		%column = urem i32 %i, 18
+		%to = getelementptr inbounds [18 x i32], ptr addrspace(1) %out, i32 %row, i32 %column
+		store i32 0, ptr addrspace(1) %to`, "ptradd arg1 ... [4] bounded\nNOT udiv"},
+
+	{"idle work-items are skipped", "ids regions limits", localSize(64, 1), belowLimit(""), "limit"},
+	{"unless they have work later", "ids regions limits", localSize(64, 1), belowLimit(copyWord), "NOT limit"},
+
 	{"pointers become signed offsets", "private", nil, `
 		%array = alloca [8 x i32]
 		%p = getelementptr i32, ptr %array, i32 %n
@@ -226,6 +235,18 @@ func average(operation string) string {
 		%half = lshr i32 %sum, 1
 		%byte = trunc i32 %half to i8
 		store i8 %byte, ptr addrspace(1) %to`
+}
+
+func belowLimit(after string) string {
+	return `
+		%id = trunc i64 %x to i32
+		%works = icmp slt i32 %id, %n
+		br i1 %works, label %work, label %exit
+	work:
+		store i32 1, ptr addrspace(1) %dst
+		br label %exit
+	exit:
+	` + after
 }
 
 func TestPasses(t *testing.T) {

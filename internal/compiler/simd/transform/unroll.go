@@ -25,12 +25,10 @@ const (
 	maxRegularDepth = 8
 )
 
-// countedLoop is a loop of one block that goes on while a counter plus an offset has not reached a limit.
+// countedLoop is a loop of one block that its count alone ends.
 type countedLoop struct {
-	body           *ir.Block
-	counter, limit *ir.Value
-	offset, step   int64
-	predicate      llvm.IntPredicate
+	Count
+	body *ir.Block
 }
 
 func unrollRowWalks(k *Kernel) {
@@ -39,7 +37,7 @@ func unrollRowWalks(k *Kernel) {
 	var loops []countedLoop
 	for _, l := range k.Func.Loops {
 		c, ok := asCounted(l)
-		if !ok || !isRegular(analysed(), c.counter.Args[0], maxRegularDepth) || !isRegular(analysed(), c.limit, maxRegularDepth) {
+		if !ok || !isRegular(analysed(), c.Counter.Args[0], maxRegularDepth) || !isRegular(analysed(), c.Limit, maxRegularDepth) {
 			continue
 		}
 		factors[c] = unrollFactor(analysed(), l)
@@ -64,26 +62,11 @@ func isRegular(a *uniformity.Analysis, v *ir.Value, depth int) bool {
 }
 
 func asCounted(l *ir.Loop) (c countedLoop, ok bool) {
-	b := l.Header
-	if len(l.Blocks) > 1 || b.Cond == nil || b.Cond.Op != llvm.ICmp {
-		return c, false
+	c.body = l.Header
+	if len(l.Blocks) == 1 && c.body.Cond != nil {
+		c.Count, ok = countOf(l, c.body.Cond, c.body.Succs[0] == c.body)
 	}
-	c = countedLoop{body: b, counter: b.Cond.Args[0], limit: b.Cond.Args[1], predicate: b.Cond.Predicate()}
-	if c.limit.Block == b {
-		c.counter, c.limit, c.predicate = c.limit, c.counter, ir.Comparisons[c.predicate].Swapped
-	}
-	if b.Succs[0] != b {
-		c.predicate = ir.Comparisons[c.predicate].Inverse
-	}
-	if c.counter.Op == llvm.Add {
-		if n, constant := c.counter.Args[1].Int(); constant {
-			c.counter, c.offset = c.counter.Args[0], n
-		}
-	}
-	c.step, ok = l.Step(c.counter)
-	rises := c.predicate == llvm.NE || ir.Comparisons[c.predicate].Less
-	return c, ok && rises && c.step > 0 && c.step < 1<<16 && c.counter.Op == llvm.Phi && c.counter.Bits() >= 32 &&
-		c.counter.Type.Kind() == llvm.IntegerKind && c.limit.Block != b
+	return c, ok
 }
 
 // unrollFactor returns how many iterations cover a cache line of each row, within the limits.
@@ -98,8 +81,8 @@ func unrollFactor(a *uniformity.Analysis, l *ir.Loop) int {
 		}
 		c, size := a.Class(v.Args[0]), a.Func.Size(v.AccessType())
 		apart := c.Kind == uniformity.Varying || ir.Abs(c.Stride) > 4*size
-		if step, ok := l.Step(v.Args[0]); ok && apart && step > 0 && step <= 4*size {
-			walks, longest = walks+1, max(longest, step)
+		if step, ok := l.Step(v.Args[0]); ok && apart && step != 0 && ir.Abs(step) <= 4*size {
+			walks, longest = walks+1, max(longest, ir.Abs(step))
 		}
 	}
 	if walks == 0 {
@@ -129,10 +112,10 @@ func (c countedLoop) unroll(f *ir.Func, factor int) {
 		phi.Args[0] = current[phi]
 	}
 	b := &ir.Builder{Func: f, Block: check}
-	counter := of(c.counter)
-	tested := b.WithInt(llvm.Add, counter, c.offset)
-	room := b.Compare(llvm.UGT, b.Binary(llvm.Sub, c.limit, tested), f.Int(tested.Type, int64(factor-2)*c.step))
-	check.Cond = b.Binary(llvm.And, b.Compare(c.predicate, tested, c.limit), room)
+	counter := of(c.Counter)
+	tested := b.WithInt(llvm.Add, counter, c.Offset)
+	room := b.Compare(llvm.UGT, b.Binary(llvm.Sub, c.Limit, tested), f.Int(tested.Type, int64(factor-2)*c.Step))
+	check.Cond = b.Binary(llvm.And, b.Compare(c.Predicate, tested, c.Limit), room)
 
 	next := make([]*ir.Value, len(body.Phis))
 	for i := range factor {
@@ -147,8 +130,8 @@ func (c countedLoop) unroll(f *ir.Func, factor int) {
 				copied.Args[j] = of(arg)
 			}
 			current[v] = copied
-			if v == c.counter.Args[1] {
-				copied.Args = []*ir.Value{counter, f.Int(v.Type, int64(i+1)*c.step)}
+			if v == c.Counter.Args[1] {
+				copied.Args = []*ir.Value{counter, f.Int(v.Type, int64(i+1)*c.Step)}
 			}
 		}
 		for p, phi := range body.Phis {

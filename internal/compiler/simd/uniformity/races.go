@@ -58,12 +58,6 @@ func (a *Analysis) findExposedLoads() []bool {
 	return exposed
 }
 
-// MayAlias is false of addresses that lie in different arguments, if those are assumed to be disjoint.
-func (a *Analysis) MayAlias(x, y *ir.Value) bool {
-	x, y = x.Object(), y.Object()
-	return x == y || x.Op != ir.Param || y.Op != ir.Param || !a.Job.Assumptions.Disjoint
-}
-
 // mayChange reports whether a write can change what a load reads. An atomic write can do that by
 // way of another work-group, which it may signal.
 func (a *Analysis) mayChange(write, load *ir.Value) bool {

@@ -175,6 +175,8 @@ func (a *Analysis) bitwiseClass(v *ir.Value, x, y Class) Class {
 		c = Class{Kind: Strided} // The bits in which the lanes differ are dropped.
 	case aligned && !shifts && (v.Op != llvm.And && y.Zeros >= count || v.Op == llvm.And && isConstant && constant&low == low):
 		c = Class{Kind: Strided, Stride: x.Stride, NoWrap: true} // They are kept.
+	case v.Op == llvm.And && isConstant && ir.IsPowerOfTwo(-constant) && constant < 0 && x.Stride%constant == 0 && x.Stride != 0:
+		c = x // The bits that are cleared are the same in all lanes.
 	case v.Op == llvm.Xor && isConstant && (constant == -1 || aligned && constant&low == low):
 		c = Class{Kind: x.Kind, Stride: -x.Stride, NoWrap: x.NoWrap || aligned} // They are inverted.
 	case shifts:

@@ -10,6 +10,11 @@ func packsInWord(size, factor int) bool {
 	return factor > 1 && size < 4 && size*factor <= 4 && isPowerOfTwo(factor)
 }
 
+// padsToWord reports whether a lane's three bytes are best spread over a word, which one shuffle does.
+func (b *Builder) padsToWord(size, factor int) bool {
+	return size == 1 && factor == 3 && b.fillsRegister() && b.Target.VectorBytes > blockBytes
+}
+
 // permutesRegisters reports whether a transposition is best made of permutations of two registers.
 func (b *Builder) permutesRegisters(size, factor int) bool {
 	return b.Target.TwoSourcePermute && b.fillsRegister() && size >= 4 && factor >= 4 && isPowerOfTwo(factor)
@@ -24,6 +29,12 @@ func (b *Builder) Column(all llvm.Value, position int) llvm.Value {
 		return all
 	case b.permutesRegisters(size, factor):
 		return b.columnOfRegisters(b.registersOf(all, size), position, factor)
+	case b.transposesBlocks(size, factor):
+		n := blockBytes / size
+		return b.transposeBlocks(b.blockRows(all, position/n*n, n))[position%n]
+	case b.padsToWord(size, factor):
+		padded := b.Pick(all, all, 4*b.Lanes, func(i int) int { return i/4*factor + min(i%4, factor-1) })
+		return b.Column(padded, position)
 	case packsInWord(size, factor):
 		words := b.Cast(llvm.BitCast, all, b.Wide(b.Context.Int(8*size*factor)))
 		return b.Cast(llvm.Trunc, b.Binary(llvm.LShr, words, b.Like(words, int64(8*size*position))), b.Wide(b.Context.Int(8*size)))
@@ -51,6 +62,11 @@ func (b *Builder) Zip(columns []llvm.Value, element llvm.Type) llvm.Value {
 		return columns[0]
 	case b.permutesRegisters(size, factor):
 		return b.zipRegisters(b.registersOf(b.Concat(columns), size), factor)
+	case b.transposesBlocks(size, factor):
+		return b.zipBlocks(columns, blockBytes/size)
+	case b.padsToWord(size, factor):
+		padded := b.Zip(append(columns, llvm.Zero(b.Wide(element))), element)
+		return b.Slice(b.Pick(padded, padded, 4*b.Lanes, func(i int) int { return min(i/factor*4+i%factor, 4*b.Lanes-1) }), 0, factor*b.Lanes)
 	case packsInWord(size, factor):
 		var words llvm.Value
 		for i, x := range columns {

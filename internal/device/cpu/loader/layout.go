@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
@@ -53,6 +54,7 @@ func layOut(f *file) (*layout, error) {
 	l.plt = l.place(uint64(len(l.slots))*slotBytes, slotBytes)
 	l.got = l.place(uint64(len(l.slots))*slotBytes, slotBytes)
 	l.placeSections(f, constants)
+	l.place(abi.PaddingBytes, 1) // for a kernel that reads past the last constant
 	l.sealedBytes = l.place(0, pageBytes)
 
 	l.placeSections(f, writable)
@@ -60,6 +62,9 @@ func layOut(f *file) (*layout, error) {
 		if sym.Section == elf.SHN_COMMON {
 			l.commons[i] = l.place(sym.Size, sym.Value)
 		}
+	}
+	if l.size > l.sealedBytes {
+		l.place(abi.PaddingBytes, 1)
 	}
 	l.size = max(l.place(0, pageBytes), pageBytes)
 	return l, l.err

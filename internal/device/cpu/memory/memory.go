@@ -90,6 +90,9 @@ func alloc(size uint64) (*Block, error) {
 // Address returns the address of the block's first byte.
 func (b *Block) Address() uint64 { return b.address }
 
+// IsPadded makes the block a device.Padded.
+func (*Block) IsPadded() {}
+
 // Free ends the block's use.
 func (b *Block) Free() {
 	if b.slab != nil {

@@ -1,0 +1,227 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/cost"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/transform"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
+)
+
+// oneItem generates scalar code for a whole work-item, with vector versions of its TripLoops.
+// Phis and live-outs are variables, so that either version of a loop can set them.
+type oneItem struct {
+	oneLane
+	starts map[*ir.Block]llvm.Block
+}
+
+// itemByItem defines the entry point of a kernel that has TripLoops.
+func itemByItem(k *transform.Kernel) abi.CPUCode {
+	model := cost.New(k.Analyse(k.Func, uniformity.Interleaving{Lanes: 1, Across: 1, Rows: 1, Full: true}).AsScalar(), true)
+	k.Job.Entry(func(f *frame.Frame) {
+		g, zero := newGroup(k, f), f.Word(0)
+		g.For(zero, g.size[2], 1, func(z llvm.Value) {
+			g.For(zero, g.size[1], 1, func(y llvm.Value) {
+				g.For(zero, g.size[0], 1, func(x llvm.Value) {
+					e := &control{values: &values{group: g, a: model, origin: [3]llvm.Value{x, y, z}}}
+					o := oneItem{oneLane{control: e, scalars: map[*ir.Value]llvm.Value{}, scalarVariables: map[*ir.Value]llvm.Value{}}, map[*ir.Block]llvm.Block{}}
+					o.run()
+				})
+			})
+		})
+	}).Close()
+	span := 0
+	for _, t := range k.TripLoops {
+		span = max(span, t.Body.Interleaving.Span())
+	}
+	return abi.CPUCode{Interleaving: [3]uint32{1, 1, 1}, Lanes: 1, ScratchBytes: uint64(k.PaddedItemBytes()) * uint64(span)}
+}
+
+func (o *oneItem) run() {
+	f := o.a.Func
+	for _, b := range f.Blocks {
+		o.starts[b] = o.Function.AddBlock()
+	}
+	f.Each(func(v *ir.Value) {
+		if v.Op == llvm.Phi || v.Op == ir.LiveOut {
+			o.scalarVariables[v] = o.Variable(v.Type)
+		}
+	})
+	end := o.Function.AddBlock()
+	o.Br(o.starts[f.Blocks[0]])
+	for _, b := range f.Blocks {
+		o.AtEnd(o.starts[b])
+		for _, v := range b.All() {
+			o.frame.Job.Lines.Follow(o.Builder.Builder.Builder, v.At.File, v.At.Line)
+			o.scalars[v] = o.operation(v)
+		}
+		switch {
+		case b.Cond != nil:
+			o.branch(o.read(b.Cond), func() { o.follow(b, b.Succs[0]) }, func() { o.follow(b, b.Succs[1]) })
+		case len(b.Succs) == 1:
+			o.follow(b, b.Succs[0])
+		default:
+			o.Br(end)
+		}
+	}
+	o.AtEnd(end)
+}
+
+// branch generates two ways, each of which ends in a jump.
+func (o *oneItem) branch(condition llvm.Value, then, otherwise func()) {
+	yes, no := o.Function.AddBlock(), o.Function.AddBlock()
+	o.CondBr(condition, yes, no)
+	o.AtEnd(yes)
+	then()
+	o.AtEnd(no)
+	otherwise()
+}
+
+func (o *oneItem) read(v *ir.Value) llvm.Value {
+	switch {
+	case v.IsLeaf():
+		return o.leaf(v, 0)
+	case v.Op == ir.LiveOut:
+		return o.Get(o.scalarVariables[v])
+	}
+	return o.scalars[v]
+}
+
+func (o *oneItem) operation(v *ir.Value) (x llvm.Value) {
+	switch {
+	case v.Op == llvm.Phi:
+		return o.value(v)
+	case v.Op == llvm.Alloca:
+		return o.Variable(llvm.ArrayOf(o.I8, uint64(v.Aux))).SetAlignment(max(v.Align, o.Target.VectorBytes))
+	case v.Op == llvm.Fence:
+		return o.Fence(v.Ordering)
+	case v.Op == ir.Barrier: // The group has one work-item.
+		return x
+	case v.Op == ir.Intrinsic && v.Type.IsNil():
+		return o.Call(o.Module.Intrinsic(v.Name))
+	}
+	for _, arg := range v.Args {
+		o.scalars[arg] = o.read(arg)
+	}
+	return o.value(v)
+}
+
+func (o *oneItem) follow(from, to *ir.Block) {
+	for _, phi := range to.Phis {
+		o.Store(o.read(phi.Args[slices.Index(to.Preds, from)]), o.scalarVariables[phi])
+	}
+	loops := o.kernel.TripLoops
+	if i := slices.IndexFunc(loops, func(t *transform.TripLoop) bool { return t.Loop.Header == to && from != t.Loop.Latch }); i >= 0 {
+		o.vectorLoop(loops[i])
+		return
+	}
+	o.Br(o.starts[to])
+}
+
+// vectorLoop runs whole vectors of trips. It ends in the scalar loop, or past it if no trip is left.
+func (o *oneItem) vectorLoop(t *transform.TripLoop) {
+	check, scalar, zero := o.Function.AddBlock(), o.starts[t.Loop.Header], o.Word(0)
+	span := int64(t.Body.Interleaving.Span())
+	o.Br(check)
+	o.AtEnd(check)
+	limit, tested := o.read(t.Limit), o.Advance(o.Get(o.scalarVariables[t.Counter]), t.Offset)
+	room := o.ICmp(llvm.UGT, o.Binary(llvm.Sub, limit, tested), o.Like(limit, (span-2)*t.Step))
+	// A search may end before it comes to a test that is poison.
+	o.Require(o.Freeze(o.Binary(llvm.And, o.ICmp(t.Predicate, tested, limit), room)), scalar)
+	for _, input := range t.Inputs {
+		if t.Loop.Computes(input.Value) {
+			o.held[input.Slot] = o.Get(o.scalarVariables[input.Value])
+		} else {
+			o.held[input.Slot] = o.read(input.Value)
+		}
+	}
+	o.emit(t.Body, [3]llvm.Value{zero, zero, zero}, llvm.Block{})
+	if t.Searches {
+		o.stopAtFind(t)
+	}
+	for _, r := range t.Reductions {
+		o.reduce(r, int(span))
+	}
+	o.skip(t, o.Word(span))
+	again := o.ICmp(t.Predicate, o.Advance(tested, (span-1)*t.Step), limit)
+	o.branch(again, func() { o.Br(check) }, func() { o.leaveVectorLoop(t) })
+}
+
+// skip moves the inductions on by so many trips.
+func (o *oneItem) skip(t *transform.TripLoop, trips llvm.Value) {
+	for _, i := range t.Inductions {
+		variable, by := o.scalarVariables[i.Phi], o.Mul(trips, o.Word(i.By))
+		if x := o.Get(variable); i.Op == ir.PtrAdd {
+			o.Store(o.Offset(x, by), variable)
+		} else {
+			o.Store(o.Binary(i.Op, x, o.IntCast(by, x.Type(), true)), variable)
+		}
+	}
+}
+
+// stopAtFind leaves the first trip that ends a search to the scalar loop.
+func (o *oneItem) stopAtFind(t *transform.TripLoop) {
+	words := o.Load(o.Wide(o.I32), o.Advance(o.frame.Spare, o.kernel.Slots[t.Stays].Offset*int64(o.Lanes))).SetAlignment(recordAlign)
+	ends, rest := o.ICmp(llvm.EQ, words, llvm.Zero(words.Type())), o.Function.AddBlock()
+	o.branch(o.Any(ends), func() {
+		o.skip(t, o.Intrinsic("llvm.cttz", o.IntCast(o.Pack(ends), o.I64, false), o.Bool(true)))
+		o.Br(o.starts[t.Loop.Header])
+	}, func() { o.Br(rest) })
+	o.AtEnd(rest)
+}
+
+// reduce applies a reduction's links trip by trip.
+func (o *oneItem) reduce(r transform.Reduction, trips int) {
+	sum := o.Get(o.scalarVariables[r.Phi])
+	for lane := range trips {
+		for _, link := range r.Links {
+			args := make([]llvm.Value, len(link.Slots))
+			for i, slot := range link.Slots {
+				if args[i] = sum; slot != transform.Accumulator {
+					args[i] = o.kept(slot, lane)
+				}
+			}
+			sum = o.apply(link.Value, link.Type, args)
+		}
+	}
+	o.Store(sum, o.scalarVariables[r.Phi])
+}
+
+// kept reads one lane of a slot. It is volatile since a load costs less than LLVM's shuffles.
+func (o *oneItem) kept(slot, lane int) llvm.Value {
+	s := o.kernel.Slots[slot]
+	t := s.Type
+	if vector.IsOddInteger(t) {
+		t = o.Context.Int(8 * int(s.Bytes))
+	}
+	column := o.Advance(o.frame.Spare, (int64(lane/o.Lanes)*o.itemBytes+s.Offset)*int64(o.Lanes))
+	x := o.Load(t, o.GEP(t, column, o.Word(int64(lane%o.Lanes)))).SetAlignment(1)
+	x.SetVolatile(true)
+	return o.Cast(llvm.Trunc, x, s.Type)
+}
+
+// leaveVectorLoop takes the latch's way out with the last trip's values.
+func (o *oneItem) leaveVectorLoop(t *transform.TripLoop) {
+	last := map[*ir.Value]llvm.Value{}
+	for _, result := range t.Results {
+		last[result.Value] = o.kept(result.Slot, t.Body.Interleaving.Span()-1)
+	}
+	for _, r := range t.Reductions {
+		last[r.Phi.Args[1]] = o.Get(o.scalarVariables[r.Phi])
+	}
+	for _, b := range t.Loop.Blocks {
+		for _, v := range b.All() {
+			o.scalars[v] = last[v] // The scalar loop, which comes next, replaces them.
+			if v.Op == ir.LiveOut {
+				o.Store(last[v.Args[0]], o.scalarVariables[v])
+			}
+		}
+	}
+	latch := t.Loop.Latch
+	o.follow(latch, latch.Succs[1-slices.Index(latch.Succs, t.Loop.Header)])
+}

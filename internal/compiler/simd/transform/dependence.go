@@ -1,0 +1,67 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
+)
+
+// isIndependent reports whether no trip of a vector touches what another writes, and whether the
+// trips past the end of a search read only memory that is there.
+func (b *tripBody) isIndependent() bool {
+	a := b.Body.Analysis
+	var accesses []*ir.Value
+	for _, block := range b.Loop.Blocks {
+		accesses = append(accesses, slices.DeleteFunc(slices.Clone(block.Values), func(v *ir.Value) bool { return !v.IsLoadOrStore() })...)
+	}
+	for _, v := range accesses {
+		if b.Searches && (b.Loop.Computes(v.Args[0]) || v.Block != b.Loop.Header) && !b.copies[v].Is(ir.Owned) {
+			return false
+		}
+		meets := func(other *ir.Value) bool {
+			if other.Args[0] == v.Args[0] {
+				return b.overlapAcrossLanes(v, other, a.Class(b.copies[v].Args[0]))
+			}
+			return a.MayAlias(v.Args[0], other.Args[0])
+		}
+		if v.Op == llvm.Store && slices.ContainsFunc(accesses, meets) {
+			return false
+		}
+	}
+	return true
+}
+
+// overlapAcrossLanes takes two accesses at one address, which has the given class.
+func (b *tripBody) overlapAcrossLanes(x, y *ir.Value, address uniformity.Class) bool {
+	lanes := int64(b.span)
+	if address.Kind != uniformity.Strided || ir.Abs(address.Stride) > uniformity.MaxSmallStride {
+		return true
+	}
+	for distance := 1 - lanes; distance < lanes; distance++ {
+		start := y.Aux + distance*address.Stride
+		if distance != 0 && start < x.Aux+b.Size(x.AccessType()) && x.Aux < start+b.Size(y.AccessType()) {
+			return true
+		}
+	}
+	return false
+}
+
+// staysInArray reports whether an access lies within a private array in every trip that the count allows.
+func (b *tripBody) staysInArray(v *ir.Value) bool {
+	address := v.Args[0]
+	trips, known := b.trips()
+	if !known || address.Op != ir.PtrAdd || address.Args[0].Op != llvm.Alloca {
+		return false
+	}
+	index := address.Args[1]
+	at := slices.IndexFunc(b.Inductions, func(i Induction) bool { return i.Phi == index && i.Op == llvm.Add && i.By > 0 })
+	if at < 0 || index.Bits() < 32 || address.Aux <= 0 || address.Aux > maxPrivateBytes {
+		return false
+	}
+	first, known := index.Args[0].Int()
+	last := first + (trips-1)*b.Inductions[at].By
+	return known && first >= 0 && first <= maxPrivateBytes && last <= maxPrivateBytes &&
+		first*address.Aux+v.Aux >= 0 && last*address.Aux+v.Aux+b.Size(v.AccessType()) <= address.Args[0].Aux
+}

@@ -1,0 +1,128 @@
+package transform
+
+import (
+	"math"
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
+)
+
+// maxLinks bounds the operations of one reduction.
+const maxLinks = 4
+
+// Induction is a phi to which each trip applies Add, PtrAdd or LShr with a constant.
+type Induction struct {
+	Phi *ir.Value
+	Op  ir.Op
+	By  int64
+}
+
+// Reduction is a phi that the loop uses only to make its next value, through links, phis and selects.
+type Reduction struct {
+	Phi   *ir.Value
+	Links []Link
+}
+
+// Link is one operation of a reduction. A trip that skips it gives it operands that change nothing.
+type Link struct {
+	*ir.Value
+	// Slots has, for each argument, the slot that holds it for all lanes, or Accumulator.
+	Slots []int
+}
+
+// Accumulator marks the argument that carries a reduction on.
+const Accumulator = -1
+
+// findRecurrences sorts the header's phis, and returns the values of the reductions with their phis.
+func (t *TripLoop) findRecurrences(users [][]*ir.Value) (chained map[*ir.Value]*ir.Value, ok bool) {
+	chained = map[*ir.Value]*ir.Value{}
+	for _, phi := range t.Loop.Header.Phis {
+		if induction, ok := inductionOf(phi, t.span); ok {
+			t.Inductions = append(t.Inductions, induction)
+			continue
+		}
+		r, ok := t.reductionOf(phi, users, chained)
+		if !ok {
+			return nil, false
+		}
+		t.Reductions = append(t.Reductions, r)
+	}
+	return chained, !slices.ContainsFunc(t.Loop.Blocks, func(b *ir.Block) bool { return chained[b.Cond] != nil })
+}
+
+func inductionOf(phi *ir.Value, span int) (i Induction, ok bool) {
+	next := phi.Args[1]
+	if len(next.Args) != 2 || next.Args[0] != phi {
+		return i, false
+	}
+	by, constant := next.Args[1].Int()
+	i = Induction{phi, next.Op, by * max(next.Aux, 1)}
+	if next.Op == llvm.LShr {
+		return i, constant && by > 0 && by < int64(phi.Bits()/span)
+	}
+	return i, constant && ir.Abs(by) < 1<<20 && (next.Op == llvm.Add || next.Op == ir.PtrAdd)
+}
+
+// reductionOf adds all that follows from the phi to chained.
+func (t *TripLoop) reductionOf(phi *ir.Value, users [][]*ir.Value, chained map[*ir.Value]*ir.Value) (r Reduction, ok bool) {
+	r.Phi, chained[phi] = phi, phi
+	members := []*ir.Value{phi}
+	for i := 0; i < len(members); i++ { //nolint:intrange // The list grows.
+		for _, user := range users[members[i].ID] {
+			switch {
+			case user.Op == ir.LiveOut || !t.Loop.Contains(user.Block):
+				if members[i] != phi.Args[1] {
+					return r, false
+				}
+			case chained[user] == nil && (user.Op != llvm.Phi || user.Block != t.Loop.Header):
+				chained[user], members = phi, append(members, user)
+			case chained[user] != phi:
+				return r, false
+			}
+		}
+	}
+	inChain := func(v *ir.Value) bool { return chained[v] == phi }
+	outside := func(v *ir.Value) bool { return !inChain(v) }
+	for _, b := range t.Loop.Blocks {
+		for _, v := range b.All() {
+			switch {
+			case v == phi || outside(v):
+			case v.Op == llvm.Phi:
+				ok = !slices.ContainsFunc(v.Args, outside)
+			case v.Op == llvm.Select:
+				ok = outside(v.Args[0]) && !slices.ContainsFunc(v.Args[1:], outside)
+			default:
+				at := slices.IndexFunc(v.Args, inChain)
+				ok = !slices.ContainsFunc(v.Args[at+1:], inChain) && neutralOperands(v, at) != nil
+				r.Links = append(r.Links, Link{Value: v})
+			}
+			if v != phi && inChain(v) && !ok {
+				return r, false
+			}
+		}
+	}
+	return r, inChain(phi.Args[1]) && len(r.Links) <= maxLinks
+}
+
+// neutralOperands returns arguments with which an operation gives back the one at an index, to the
+// bit, or nil if there are none. That one's own entry means nothing.
+func neutralOperands(v *ir.Value, at int) []llvm.Value {
+	negativeZero := math.Copysign(0, -1)
+	var x llvm.Value
+	switch {
+	case v.Op == ir.Intrinsic && v.Name == "llvm.fma" && at == 2:
+		return []llvm.Value{llvm.ConstFloat(v.Type, negativeZero), llvm.Zero(v.Type), {}}
+	case v.Op == llvm.FAdd:
+		x = llvm.ConstFloat(v.Type, negativeZero)
+	case v.Op == llvm.FMul:
+		x = llvm.ConstFloat(v.Type, 1)
+	case v.Op == llvm.Add || v.Op == llvm.Or || v.Op == llvm.Xor || (v.Op == llvm.Sub || v.Op == llvm.FSub) && at == 0:
+		x = llvm.Zero(v.Type)
+	case v.Op == llvm.And:
+		x = llvm.AllOnes(v.Type)
+	default:
+		return nil
+	}
+	return []llvm.Value{x, x}
+}

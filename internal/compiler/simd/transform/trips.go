@@ -1,0 +1,194 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/pass"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/cost"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
+)
+
+// Where work-items run one at a time, the lanes can hold the trips of a loop: its body becomes a region
+// whose work-items are trips. A vector loop stands before the scalar one, which runs what is left.
+// That is sound if no trip touches what another of its vector writes, and all that one trip hands
+// to the next is an induction or a reduction. Reductions keep their order, and so their roundings.
+
+// TripPasses takes a new Kernel to one with TripLoops, or ends with a RefusalError.
+var TripPasses = pass.Register(pass.Pipeline[*Kernel]{
+	Name: "trips",
+	Passes: []pass.Pass[*Kernel]{
+		{Name: "refuse", Run: refuseUnsuitedToTrips},
+		{Name: "extensions", Run: pass.Infallible(restoreExtensions), Optional: true},
+		{Name: "counters", Run: pass.Infallible(narrowCounters), After: []string{"extensions"}, Optional: true},
+		{Name: "addresses", Run: pass.Infallible(splitAddresses), After: []string{"counters"}, Optional: true},
+		{Name: "fields", Run: pass.Infallible(separateFields), After: []string{"addresses"}, Optional: true},
+		{Name: "loops", Run: planTripLoops, After: []string{"refuse", "fields"}},
+	},
+	Cleanup: func(k *Kernel) {
+		if k.TripLoops == nil {
+			k.Func.Simplify()
+		}
+	},
+	Verify: (*Kernel).verify,
+	Text:   (*Kernel).text,
+})
+
+const (
+	// maxTripSize bounds the operations of a loop that gets a vector version, and maxTripsTotal those of all.
+	maxTripSize, maxTripsTotal = 600, 3000
+	// tripGain is by how much that version must be cheaper, as the costs are rough.
+	tripGain = 1.5
+	// widestScalarised is the most components of a vector type that are no great loss as scalars.
+	widestScalarised = 4
+)
+
+// TripLoop is an innermost loop with its vector version.
+type TripLoop struct {
+	Loop *ir.Loop
+	Count
+	Body *cost.Model
+	// Inputs are what the body reloads: values from before the loop, and inductions at the first lane's trip.
+	Inputs     []Kept
+	Inductions []Induction
+	Reductions []Reduction
+	// Results are the other values that are used after the loop. The last lane has them.
+	Results []Kept
+	// Searches says that the loop has another way out than its count. The slot Stays then says which
+	// lanes do not take it, and the scalar loop goes on from the first that does.
+	Searches bool
+	Stays    int
+	// span is the trips that run together.
+	span int
+}
+
+// Kept is a value of the loop's function, and the slot through which the body gets or gives it.
+type Kept struct {
+	Value *ir.Value
+	Slot  int
+}
+
+func refuseUnsuitedToTrips(k *Kernel) error {
+	alone, suited, arrayBytes := k.Job.Assumptions.LocalSize == abi.SingleItem, true, int64(0)
+	k.Func.Each(func(v *ir.Value) {
+		meets := v.Op == ir.Barrier || isPoll(v)
+		suited = suited && (alone || !meets) && v.Element < widestScalarised && v.Op != ir.Collective && v.Op != ir.Expect
+		if v.Op == llvm.Alloca {
+			arrayBytes += v.Aux
+		}
+	})
+	if !suited || arrayBytes > maxPrivateBytes {
+		return RefusalError("its work-items meet, or have wide vectors or large arrays")
+	}
+	return nil
+}
+
+// planTripLoops leaves a kernel to LLVM if all the loops that gain are plain, since it vectorises those.
+func planTripLoops(k *Kernel) error {
+	k.Func = k.Func.WithLiveOuts()
+	k.Func.Each(func(v *ir.Value) {
+		if v.IsLoadOrStore() && v.Args[0].Object().Op == llvm.Alloca {
+			v.Flags |= ir.InLocal
+		}
+	})
+	users, room, needed := k.Func.Users(), maxTripsTotal, false
+	// The deepest loops come first, as they run most.
+	loops := slices.Clone(k.Func.Loops)
+	slices.SortStableFunc(loops, func(x, y *ir.Loop) int { return y.Depth - x.Depth })
+	for _, l := range loops {
+		if l.Size() > min(maxTripSize, room) {
+			continue
+		}
+		t := k.planTripLoop(l, 1, users)
+		if t == nil || !k.gains(t) {
+			continue
+		}
+		// Two vectors hide each other's latency, but must not leave more to the scalar loop.
+		if trips, known := t.trips(); known && trips%int64(2*k.Lanes) == 0 && !t.Searches {
+			wider := k.planTripLoop(l, 2, users)
+			if wider != nil && wider.Body.Cycles() < widerGain*t.Body.Cycles() != k.Job.Schedule.Deviations.Has(abi.HalfInterleaving) {
+				t = wider
+			}
+		}
+		k.TripLoops, room = append(k.TripLoops, t), room-l.Size()
+		needed = needed || len(l.Blocks) > 1 || t.Searches || len(t.Reductions) > 0 || l.Holds(func(v *ir.Value) bool { return v.Op == ir.Sleef })
+	}
+	if !needed {
+		return RefusalError("no loop gains from vectors that LLVM would not give it")
+	}
+	return nil
+}
+
+// planTripLoop returns nil if the loop's trips cannot run together.
+func (k *Kernel) planTripLoop(l *ir.Loop, vectors int, users [][]*ir.Value) *TripLoop {
+	hasInner := slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return b.Loop != l })
+	keepsOrder := func(v *ir.Value) bool {
+		return v.Is(ir.Ordered) || v.HasEffect() && v.Op != llvm.Store || v.Op == llvm.Alloca
+	}
+	t := &TripLoop{Loop: l, span: vectors * k.Lanes}
+	if hasInner || l.Holds(keepsOrder) || !t.findCount() {
+		return nil
+	}
+	chained, ok := t.findRecurrences(users)
+	if !ok || t.Searches && len(t.Reductions) > 0 {
+		return nil
+	}
+	body := k.newTripBody(t, chained)
+	if !body.build(users) {
+		return nil
+	}
+	t.Body = k.model(body.Func, uniformity.Interleaving{Lanes: k.Lanes, Across: vectors, Rows: 1, Full: true})
+	if !body.isIndependent() {
+		return nil
+	}
+	return t
+}
+
+// goesOn lists the conditions under which a block stays in its loop, each with its wanted value.
+func goesOn(b *ir.Block) (conditions []*ir.Value, wanted bool) {
+	wanted = b.Loop.Contains(b.Succs[0])
+	if x, y, ok := b.Cond.Conjuncts(wanted); ok {
+		return []*ir.Value{x, y}, wanted
+	}
+	return []*ir.Value{b.Cond}, wanted
+}
+
+// findCount looks in the latch. A search must have no branch or store, so that trips past its end do no harm.
+func (t *TripLoop) findCount() (found bool) {
+	l := t.Loop
+	if !l.IsExiting(l.Latch) {
+		return false
+	}
+	conditions, wanted := goesOn(l.Latch)
+	for _, condition := range conditions {
+		if !found {
+			t.Count, found = countOf(l, condition, wanted)
+		}
+	}
+	branches := false
+	for _, b := range l.Blocks {
+		t.Searches = t.Searches || l.IsExiting(b) && (b != l.Latch || len(conditions) > 1)
+		branches = branches || b.Cond != nil && !l.IsExiting(b)
+	}
+	if trips, known := t.trips(); !found || known && trips < int64(t.span) {
+		return false
+	}
+	return !t.Searches || !branches && !l.Holds((*ir.Value).HasEffect)
+}
+
+// gains compares the cycles of one trip.
+func (k *Kernel) gains(t *TripLoop) bool {
+	costs := &k.Job.Target.Costs
+	var serial, chain float64
+	for _, r := range t.Reductions {
+		step := costs.Simple
+		if r.Phi.Bits() == 0 {
+			step = costs.Multiply
+		}
+		serial += float64(len(r.Links)) * (step.Throughput + costs.ContiguousAccess.Throughput)
+		chain = max(chain, float64(len(r.Links))*step.Latency*costs.ScalarShare.Latency)
+	}
+	return tripGain*max(t.Body.Cycles()+serial, chain) < max(t.Body.ScalarCycles()+serial, chain)
+}

@@ -1,0 +1,60 @@
+package generate
+
+import "fmt"
+
+// trips writes loops in work-items that run one at a time, so that the lanes can hold their trips. Some
+// have a dependence between trips, or use an array in a way that forbids separating its fields.
+func (g *generator) trips() {
+	g.begin(false, 1)
+	g.launch.Global, g.launch.Local, g.launch.Offset, g.Requires = []uint64{uint64(min(pick(g, 2, 3, 40), g.items()))}, []uint64{1}, nil, false
+	g.definitions = append(g.definitions, "typedef struct { uint key; float sum; uint rest["+g.oneOf("1", "2", "7")+"]; } cell;")
+	g.line(top, "$(local @) cell cells[48]; uint words[64]; float e = -0.0f, h = 1; uint bits = in[id + get_group_id(0)], last = 0;")
+	g.line(top, "for (int i = 0; i < 48; i++) { cells[i].key = in[i + id]; cells[i].sum = in[i] & 1023; cells[i].rest[0] = i * p; }")
+	g.line(top, "for (int i = 0; i < 64; i++) words[i] = in[99 + i * 3] >> 3;")
+	for range 1 + g.IntN(3) {
+		g.line(top, "", "for (int r = 0; r < 1 + p % 3; r++)")
+		g.tripLoop()
+	}
+	g.line(top, "for (int i = 0; i < 48; i++) a = a * 31 + cells[i].key + as_uint(cells[i].sum) + cells[i].rest[0] + words[i];")
+	g.line(top, "out$O = a + b; out$O ^= as_uint(e); out$O += as_uint(h) + bits + last;")
+	g.end()
+}
+
+func (g *generator) tripLoop() {
+	g.line(top, "for ("+g.text(
+		"int j = 0; j < 32; j++", "uint j = 0; j < 32; j++", "int j = 1; j <= 40; j++", "size_t j = 2; j < 43; j += 2", "int j = 0; j != 24; j++",
+		"int j = p % 5; j < n % 45; j++", "uint j = 0; j < 33 && last < 7; j++", "int j = 0; j < 16; j++",
+	)+") {")
+	// The arithmetic is long enough to make vectors worth their while.
+	g.line(top, "const uint q = $(cells[j].key @ words[j] @ in[j + id] @ in[words[j] & 1023] @ words[j + 7] ^ j) * 2654435761u + $(p @ j @ bits);")
+	g.line(top, "float m = (q >> 12) * 0.37f + $K;")
+	for range 6 {
+		g.line(top, "m = m * 0.$Kf + (q >> $K & 255) / (m + $K);")
+	}
+	if g.oneIn(4) {
+		found := g.text("as_uint(m) % $(5 @ 61 @ 1009) == 0")
+		g.line(top, "if ("+found+") { last = j; break; }", "last = "+found+" ? 9 : 0;", "e += m; if ("+found+") break;")
+	} else {
+		for range 1 + g.IntN(4) {
+			g.line(top, fmt.Sprintf("%s { %s %s }", g.text("", "if (q & 4)", "if (m > 300 $(@ && bits & 1))"), g.tripStatement(), g.tripStatement()))
+		}
+	}
+	g.line(top, "$(@ bits >>= $(1 @ 1 @ 2 @ 5);) }")
+}
+
+func (g *generator) tripStatement() string {
+	if g.oneIn(12) {
+		return g.text("cells[j + $(1 @ 3)].key ^= q;", "words[j + $(1 @ 7 @ 8 @ 16)] += q;", "words[j + 1] = words[j] + q;")
+	}
+	if g.oneIn(12) {
+		return g.text(
+			"words[j / 2] = q;", "words[q & 63] += 1;", "words[3] = q;",
+			"e = m - e;", "e = e * 0.5f + m;", "b += as_uint(e);", "((uchar *)words)[j + 1] = q;", "if (e > 900) h += 1;", "alias"+g.slot("j % 8")+" += q;",
+			"cells[j].rest[0] = ((ushort *)&words[j])[1];", "words[(uchar)(j * 64) / 4] ^= q;",
+		)
+	}
+	return g.text(
+		"", "e += m;", "e -= m * 0.001f;", "e = q & 8 ? e + m : e;", "h *= 1 + (q & 3) * 0.001f;", "b $(+ @ - @ ^ @ |)= q;", "a += as_uint(m) & bits;",
+		"cells[j].sum += m;", "cells[j].rest[0] = q + cells[j].key;", "words[j] = as_uint(m);", "e += 0.0f * -m;",
+	)
+}
