@@ -35,19 +35,24 @@ var unspecifiedValues = map[string]string{
 	"member":            "struct { int a, b; } s; s.a = i; int v = s.b;",
 	"array":             "int a[300]; a[0] = i; int v = a[four];",
 	"varying_array":     "int a[300]; int v = a[i];",
+	"array_of_a_group":  "int a[300]; int v = a[i + get_local_id(0)];",
 	"local_memory":      "local int a[8]; int v = a[four];",
+	"local_scalar":      "local int u; int v = u;",
+	"local_member":      "local int2 u[2]; u[0].x = i; barrier(CLK_LOCAL_MEM_FENCE); int v = u[1].y;",
+	"local_beside_sum":  "local int u; float e = 0; for (int j = 0; j < 16 * four; j++) e += sin((float)j); out[i] = e > 99; int v = u;",
 	"missing_result":    "int v = no_result(zero);",
 	"leading_zeros":     "int v = __builtin_clz(zero);",
 	"infinity":          "float most = INFINITY; int v = i < most ? 9 : 0;",
 	"not_a_number":      "int v = exp(NAN) + sin(INFINITY) > i ? 9 : 0;",
 }
 
-// Whatever the value is, one of the branches runs, and so does the code behind them.
+// Whatever the value is, one of the branches runs, and so does the code behind them. The test is for
+// equality, since LLVM gives an ordering of undef a fixed result.
 const usesUnspecified = `
 kernel void %s(global int *out, int zero, int minus_one, int four) {
 	int i = get_global_id(0);
 	%s
-	if (v > 3)
+	if (v == i)
 		atomic_add(out + i, 1);
 	else
 		atomic_sub(out + i, -1);
@@ -68,7 +73,6 @@ func onEachVariant(t *testing.T, body func(t *testing.T)) {
 
 func TestUnspecifiedValuesSpoilNothingElse(t *testing.T) {
 	onEachVariant(t, func(t *testing.T) {
-		const items = 64
 		e := cltest.New(t)
 		source := "int no_result(int x) { if (x) return 1; }"
 		for name, statements := range unspecifiedValues {
@@ -76,10 +80,12 @@ func TestUnspecifiedValuesSpoilNothingElse(t *testing.T) {
 		}
 		program := e.Build(source, "-w -cl-finite-math-only")
 		for name := range unspecifiedValues {
-			out := cltest.Zeros[int32](e, items)
-			e.Run(e.KernelOf(program, name), []uint64{items}, nil, out, int32(0), int32(-1), int32(4))
-			if got := cltest.Read[int32](e, out); !slices.Equal(got, slices.Repeat([]int32{5}, items)) {
-				t.Errorf("%s: got %v..., want 5 throughout", name, got[:4])
+			for _, items := range []int{64, 1} { // One work-item has a lowering of its own.
+				out, size := cltest.Zeros[int32](e, items), []uint64{uint64(items)}
+				e.Run(e.KernelOf(program, name), size, size, out, int32(0), int32(-1), int32(4))
+				if got := cltest.Read[int32](e, out); !slices.Equal(got, slices.Repeat([]int32{5}, items)) {
+					t.Errorf("%s: got %v, want 5 throughout", name, got)
+				}
 			}
 		}
 	})

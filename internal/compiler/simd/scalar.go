@@ -8,6 +8,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
+	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
@@ -27,12 +28,23 @@ const (
 var scalarLowering = pass.Register(pass.Pipeline[*lowering]{
 	Name: "scalar",
 	Passes: []pass.Pass[*lowering]{
+		{Name: "variables", Run: pass.Infallible(hideUnsetVariables)},
 		{Name: "lower", Run: lowerScalar},
 		{Name: "loops", Run: vectoriseLoops, After: []string{"lower"}, Optional: true},
+		{Name: "fills", Run: pass.Infallible(dropFills), After: []string{"loops"}},
 	},
 	Verify: (*lowering).verify,
 	Text:   (*lowering).text,
 })
+
+// hideUnsetVariables fills the variables again, local ones on the stack too, since LLVM's optimiser is to see them once more.
+func hideUnsetVariables(l *lowering) {
+	if !l.Schedule.Quick && !l.Kernel.Debug {
+		unspecified.InitialiseVariables(l.Item)
+	}
+}
+
+func dropFills(l *lowering) { unspecified.DropFills(l.Module) }
 
 func lowerScalar(l *lowering) error {
 	job, code := l.Job, &l.code

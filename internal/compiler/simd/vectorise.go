@@ -47,6 +47,7 @@ var emitPasses = pass.Register(pass.Pipeline[*lowering]{
 	Passes: []pass.Pass[*lowering]{
 		{Name: "vectors", Run: emitVectors},
 		{Name: "cleanup", Run: cleanUp, After: []string{"vectors"}, Optional: true, Quick: true},
+		{Name: "fills", Run: pass.Infallible(dropFills), After: []string{"cleanup"}},
 		{Name: "masks", Run: pass.Infallible(func(l *lowering) { vector.WidenMasks(l.Module, &l.Target) }), After: []string{"cleanup"}, Optional: true},
 		{Name: "constants", Run: pass.Infallible(func(l *lowering) { vector.PoolConstants(l.Module, &l.Target) }), After: []string{"cleanup"}, Optional: true},
 	},

@@ -26,7 +26,7 @@ func InitialiseVariables(f llvm.Value) {
 			}
 			b.BeforeWithoutLine(afterAllocas(start.Next()))
 			if t := variable.AllocatedType(); t.Kind() == llvm.ArrayKind || t.Kind() == llvm.StructKind {
-				fill(f.Module(), b, variable)
+				Fill(f.Module(), b, variable)
 			} else {
 				b.Store(llvm.Zero(t), variable).SetAlignment(variable.Alignment())
 			}
@@ -66,7 +66,8 @@ func afterAllocas(instruction llvm.Value) llvm.Value {
 	return instruction
 }
 
-func fill(m llvm.Module, b llvm.Builder, variable llvm.Value) {
+// Fill gives all of a variable an unknown byte, until DropFills.
+func Fill(m llvm.Module, b llvm.Builder, variable llvm.Value) {
 	c := m.Context()
 	source := m.Declare(anyByte, llvm.FunctionType(c.Int(8)))
 	for _, name := range []string{"memory", "nounwind", "willreturn", "nosync", "speculatable"} {

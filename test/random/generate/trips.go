@@ -15,6 +15,7 @@ func (g *generator) trips() {
 		g.line(top, "", "for (int r = 0; r < 1 + p % 3; r++)")
 		g.tripLoop()
 	}
+	g.line(top, "", "$(local @) uint unset[40]; if (unset[id & 31] == p) atomic_add(counters, 1); else atomic_sub(counters, -1);")
 	g.line(top, "for (int i = 0; i < 48; i++) a = a * 31 + cells[i].key + as_uint(cells[i].sum) + cells[i].rest[0] + words[i];")
 	g.line(top, "out$O = a + b; out$O ^= as_uint(e); out$O += as_uint(h) + bits + last;")
 	g.end()

@@ -65,7 +65,9 @@ func (e memory) moveDense(t transfer, first llvm.Value, stride int64) []llvm.Val
 	unmasked := t
 	unmasked.mask = llvm.Value{}
 	harmless := e.All(t.mask)
-	if !t.stores() && !hasMasks {
+	// LLVM knows where an array on the stack ends, and lets no load be larger.
+	mayBeOnStack := e.kernel.TripLoops != nil && t.address().Object().Op != ir.Param && e.kernel.Func.Has(llvm.Alloca)
+	if !t.stores() && !hasMasks && !mayBeOnStack {
 		harmless = e.staysInPage(t, first, stride)
 	}
 	return e.Choose(harmless, func() []llvm.Value { return whole(unmasked) }, func() []llvm.Value {

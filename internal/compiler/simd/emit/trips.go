@@ -11,6 +11,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/simd/transform"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
+	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 )
 
 // oneItem generates scalar code for a whole work-item, with vector versions of its TripLoops.
@@ -97,7 +98,7 @@ func (o *oneItem) operation(v *ir.Value) (x llvm.Value) {
 	case v.Op == llvm.Phi:
 		return o.value(v)
 	case v.Op == llvm.Alloca:
-		return o.Variable(llvm.ArrayOf(o.I8, uint64(v.Aux))).SetAlignment(max(v.Align, o.Target.VectorBytes))
+		return o.array(v)
 	case v.Op == llvm.Fence:
 		return o.Fence(v.Ordering)
 	case v.Op == ir.Barrier: // The group has one work-item.
@@ -109,6 +110,14 @@ func (o *oneItem) operation(v *ir.Value) (x llvm.Value) {
 		o.scalars[arg] = o.read(arg)
 	}
 	return o.value(v)
+}
+
+// array puts a private array on the stack. It has padding of its own, since LLVM takes a load that is
+// larger than a variable to read something else.
+func (o *oneItem) array(v *ir.Value) llvm.Value {
+	array := o.Variable(llvm.ArrayOf(o.I8, uint64(v.Aux)+abi.PaddingBytes)).SetAlignment(max(v.Align, o.Target.VectorBytes))
+	unspecified.Fill(o.Module, o.Builder.Builder.Builder, array)
+	return array
 }
 
 func (o *oneItem) follow(from, to *ir.Block) {

@@ -1,0 +1,56 @@
+package variants
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/heddle-cl/heddle/test/cltest"
+)
+
+// smallArray rewrites a private array in each round, and reads it in a loop that is worth vectors.
+const smallArray = `kernel void k(global uint *out, int rounds) {
+	%[1]s a[%[2]d];
+	uint sum = get_group_id(0);
+	for (int r = 0; r < rounds; r++) {
+		for (int i = 0; i < %[2]d; i++) a[i] = 7 * r + i;
+		_Pragma("nounroll") for (int j = 0; j < %[3]d; j++) {
+			uint x = %[4]d * j < %[2]d ? a[%[4]d * j] : 0;
+			_Pragma("unroll") for (int i = 0; i < 12; i++) x = (x ^ x >> 7) * 5 + i;
+			sum += x;
+		}
+	}
+	out[get_group_id(0)] = sum;
+}`
+
+func TestTripsReadArraysNarrowerThanAVector(t *testing.T) {
+	const rounds = 3
+	for _, width := range cltest.ForThisMachine("avx512", "avx2", "sse4", "neon") {
+		t.Run(width, func(t *testing.T) {
+			cltest.InProcess(t, []string{"HEDDLE_CPU_SPECIALISE=eager", "HEDDLE_CPU_WIDTH=" + width}, func(t *testing.T) {
+				e := cltest.New(t)
+				for _, c := range []struct {
+					element               string
+					length, trips, stride uint32
+				}{{"uchar", 16, 4, 5}, {"uint", 15, 8, 2}, {"uint", 31, 16, 2}, {"ulong", 2, 16, 1}, {"ushort", 3, 16, 2}} {
+					var want uint32
+					for trip := range rounds * c.trips {
+						var x uint32
+						if i := trip % c.trips * c.stride; i < c.length {
+							x = 7*(trip/c.trips) + i
+						}
+						for i := range uint32(12) {
+							x = (x^x>>7)*5 + i
+						}
+						want += x
+					}
+					out := cltest.Zeros[uint32](e, 2)
+					e.Run(e.Kernel(fmt.Sprintf(smallArray, c.element, c.length, c.trips, c.stride), "", "k"), []uint64{2}, []uint64{1}, out, int32(rounds))
+					if got := cltest.Read[uint32](e, out); !slices.Equal(got, []uint32{want, want + 1}) {
+						t.Errorf("%+v: got %v, want %d and the next", c, got, want)
+					}
+				}
+			})
+		})
+	}
+}
