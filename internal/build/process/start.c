@@ -59,7 +59,8 @@ static int intermediary(void *argument) {
     struct launch *l = argument;
     char *arguments[] = {(char *)l->path, NULL};
     pid_t pid;
-    return posix_spawn(&pid, l->path, &l->actions, &l->attributes, arguments, l->environment);
+    // Returning would end the thread, for which qemu-user takes a lock that the fork may have left held.
+    _exit(posix_spawn(&pid, l->path, &l->actions, &l->attributes, arguments, l->environment));
 }
 
 static int run_intermediary(struct launch *l) {
