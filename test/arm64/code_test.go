@@ -94,6 +94,7 @@ func TestInstructionsFollowTheProcessor(t *testing.T) {
 		{neoverseN1, "((global long *)w)[i] *= 3", `add\s+v\d+\.2d`, `mov\s+v\d+\.d\[1\]`},
 		{neoverseN1, "while (f[i] < g[i] && w[i] < n) f[i] *= 2", `umaxv\s+s`, "xtn"},
 		{neoverseV1, "while (f[i] < g[i] && w[i] < n) f[i] *= 2", `p\d+\.b`, "uzp1|unpk"},
+		{neoverseN1, "f[i] = f[i] > 1 ? f[i] : 1", "fcmgt", "fmaxnm"},
 		{neoverseN1, "if (w[i]) __builtin_trap()", "udf", "brk"},
 		{neoverseN1, "w[i] = ((global char *)f)[i]", "sshll|ldrsb", ""},
 	} {

@@ -75,6 +75,7 @@ func (t instructions) Legalise(m llvm.Module) error {
 			t.widenMaskLogic(function)
 			shiftLongs(function)
 		}
+		keepComparisons(function)
 		if err := function.RunPasses("adce"); err != nil {
 			return err
 		}
