@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/abi"
 )
 
 // Local, as an argument, is that many bytes of memory for each work-group.
@@ -21,16 +23,18 @@ var goTypes = map[string]reflect.Type{
 	"half": reflect.TypeFor[uint16](),
 }
 
-// set needs Queue.mu.
-func (k *Kernel) set(index int, arg any) error {
+// set needs group.mu. It adds the argument's memory to uses.
+func (k *Kernel) set(index int, arg any, uses *[]use) error {
 	typeName := k.kernel.Description().Args[index].TypeName
 	switch arg := arg.(type) {
 	case nil:
 		return k.kernel.SetMem(index, nil)
 	case anyBuffer:
-		return k.setBuffer(index, typeName, arg)
+		return k.setBuffer(index, arg, false, uses)
+	case ReadOnly:
+		return k.setBuffer(index, arg.buffer, true, uses)
 	case *Image:
-		return k.setImage(index, typeName, arg)
+		return k.setImage(index, arg, uses)
 	case Sampler:
 		bits, err := arg.argument()
 		if err != nil {
@@ -54,31 +58,48 @@ func (k *Kernel) set(index int, arg any) error {
 	return k.kernel.SetValue(index, unsafe.Slice((*byte)(copied.UnsafePointer()), value.Type().Size()))
 }
 
-func (k *Kernel) setBuffer(index int, typeName string, b anyBuffer) error {
-	queue, mem, element := b.parts()
-	switch {
-	case mem == nil:
-	case queue != k.queue:
-		return errors.New("the buffer belongs to another queue")
-	case !queue.owns(mem):
-		return ErrClosed
-	case element.Kind() != reflect.Uint8 && !agrees(typeName, element):
+func (k *Kernel) setBuffer(index int, b anyBuffer, readOnly bool, uses *[]use) error {
+	if b == nil {
+		return k.kernel.SetMem(index, nil)
+	}
+	param := &k.kernel.Description().Args[index]
+	m, element := b.parts()
+	if m == nil {
+		return k.kernel.SetMem(index, nil)
+	}
+	if err := m.checkFor(k.queue); err != nil {
+		return err
+	}
+	if element.Kind() != reflect.Uint8 && !agrees(param.TypeName, element) {
 		return fmt.Errorf("cannot take a buffer of %v", element)
 	}
-	return k.kernel.SetMem(index, mem)
+	if readOnly && !isConst(param) {
+		return errors.New("cannot take a read-only buffer, since it is not const")
+	}
+	*uses = append(*uses, use{m.history, !readOnly && param.Kind != abi.ArgConstant})
+	if readOnly {
+		return k.kernel.SetMem(index, m.readOnlyView)
+	}
+	return k.kernel.SetMem(index, m.mem)
 }
 
-func (k *Kernel) setImage(index int, typeName string, i *Image) error {
-	switch {
-	case i == nil || i.queue != k.queue:
-		return errors.New("the image is not of this queue")
-	case !i.queue.owns(i.mem):
-		return ErrClosed
+func (k *Kernel) setImage(index int, i *Image, uses *[]use) error {
+	if i == nil || i.mem == nil {
+		return errors.New("the image is nil")
 	}
-	if own := fmt.Sprintf("image%dd_t", i.mem.Layout().Kind.Dimensions()); own != typeName {
+	if err := i.checkFor(k.queue); err != nil {
+		return err
+	}
+	param := &k.kernel.Description().Args[index]
+	if own := fmt.Sprintf("image%dd_t", i.mem.Layout().Kind.Dimensions()); own != param.TypeName {
 		return fmt.Errorf("cannot take an %s", own)
 	}
+	*uses = append(*uses, use{i.history, param.Access != abi.AccessRead})
 	return k.kernel.SetMem(index, i.mem)
+}
+
+func isConst(param *abi.Arg) bool {
+	return param.Qualifiers&abi.Const != 0 || param.Kind == abi.ArgConstant || param.Access == abi.AccessRead
 }
 
 // valueFor checks a value against a parameter's type. The types of Go's untyped constants are

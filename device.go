@@ -3,7 +3,6 @@ package heddle
 import (
 	"fmt"
 
-	"github.com/heddle-cl/heddle/internal/core"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/roots"
 )
@@ -65,17 +64,9 @@ func Open(kind Kind) (*Queue, error) {
 
 // Open opens a queue on the device.
 func (d Device) Open() (*Queue, error) {
-	if d.device == nil {
-		return nil, fmt.Errorf("%w: a Device must come from Devices", ErrNoDevice)
-	}
-	context, err := core.NewContext([]device.Device{d.device}, nil)
+	queues, err := OpenShared(d)
 	if err != nil {
 		return nil, err
 	}
-	defer context.Release()
-	queue, err := context.NewQueue(d.device, core.QueueOptions{Profiling: true})
-	if err != nil {
-		return nil, err
-	}
-	return &Queue{device: d, queue: queue, resources: map[resource]struct{}{}}, nil
+	return queues[0], nil
 }

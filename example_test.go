@@ -79,6 +79,28 @@ func ExampleBuffer_Image() {
 	// Output: [0 50 150 200] <nil>
 }
 
+// Produce values on one queue, and consume them on another.
+func ExampleOpenShared() {
+	ctx := context.Background()
+	devices := heddle.Devices()
+	queues := must(heddle.OpenShared(devices[0], devices[len(devices)-1]))
+	first, last := queues[0], queues[1]
+	defer first.Close()
+	defer last.Close()
+
+	count := must(first.Build(ctx, `kernel void count(global int *a) { a[get_global_id(0)] = get_global_id(0); }`))
+	square := must(last.Build(ctx, `
+		kernel void square(global int *out, global const int *in) {
+			out[get_global_id(0)] = in[get_global_id(0)] * in[get_global_id(0)];
+		}`))
+	numbers, squares := must(heddle.NewBuffer[int32](first, 4)), must(heddle.NewBuffer[int32](last, 4))
+	err := errors.Join(
+		count.Kernels()[0].Enqueue(heddle.Over(4), numbers),
+		square.Kernels()[0].Enqueue(heddle.Over(4), squares, numbers.ReadOnly()))
+	fmt.Println(must(squares.Read(ctx)), err)
+	// Output: [0 1 4 9] <nil>
+}
+
 func ExampleBuildError() {
 	queue := must(heddle.Open(heddle.CPU))
 	defer queue.Close()

@@ -2,7 +2,8 @@
 // Heddle's runtime directly, so it needs no OpenCL loader or headers.
 //
 // [Open] gives a [Queue], which runs commands on one device in order. Programs and buffers are
-// made on a queue, and closing it frees them. Everything is safe for concurrent use.
+// made on a queue, and closing it frees them. [OpenShared] gives several that share their buffers.
+// Everything is safe for concurrent use.
 //
 // Building needs heddle-compiler, which comes with Heddle's packages; see [ErrNoCompiler].
 //

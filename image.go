@@ -29,10 +29,7 @@ const (
 )
 
 // Image is a buffer as kernels see it through an image1d_t, image2d_t or image3d_t.
-type Image struct {
-	queue *Queue
-	mem   *core.Mem
-}
+type Image struct{ memory }
 
 // Image returns a view of the buffer with a width and, if given, a height and a depth. The
 // buffer must hold 1, 2 or 4 channels for each pixel: red, green, blue and alpha, in that order.
@@ -41,7 +38,8 @@ func (b *Buffer[T]) Image(channel Channel, size ...int) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	mem, err := adopt(b.queue, func() (*core.Mem, error) {
+	i := &Image{memory{queue: b.queue, history: b.history}}
+	i.mem, err = adopt(b.queue, func() (*core.Mem, error) {
 		if !b.queue.owns(b.mem) {
 			return nil, ErrClosed
 		}
@@ -50,7 +48,7 @@ func (b *Buffer[T]) Image(channel Channel, size ...int) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Image{b.queue, mem}, nil
+	return i, nil
 }
 
 func layoutOf(bytes uint64, channel Channel, size []int) (*image.Layout, error) {

@@ -48,8 +48,7 @@ func (k *Kernel) Params() []Param {
 	spaces := map[abi.ArgKind]string{abi.ArgGlobal: "global", abi.ArgConstant: "constant", abi.ArgLocal: "local"}
 	var params []Param
 	for _, arg := range k.kernel.Description().Args {
-		readOnly := arg.Qualifiers&abi.Const != 0 || arg.Kind == abi.ArgConstant || arg.Access == abi.AccessRead
-		params = append(params, Param{Name: arg.Name, Type: arg.TypeName, Space: spaces[arg.Kind], Const: readOnly})
+		params = append(params, Param{Name: arg.Name, Type: arg.TypeName, Space: spaces[arg.Kind], Const: isConst(&arg)})
 	}
 	return params
 }
@@ -59,22 +58,34 @@ func (k *Kernel) Run(ctx context.Context, r Range, args ...any) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	event, err := k.Launch(r, args...)
+	event, err := k.launch(core.Submission{Event: true}, r, args)
 	if err != nil {
 		return err
 	}
 	return event.Wait(ctx)
 }
 
-// Launch queues a run of the kernel. Each argument is one of these:
+// Launch queues a run of the kernel, and has the device time it for [Event.Duration]. That has a
+// cost, which [Kernel.Enqueue] and [Kernel.Run] spare.
+func (k *Kernel) Launch(r Range, args ...any) (*Event, error) {
+	return k.launch(core.Submission{Event: true, Timed: true}, r, args)
+}
+
+// Enqueue queues a run of the kernel. It is the quickest way to launch many: a GPU gets them
+// together, as a graph. Each argument is one of these:
 //
-//   - a *[Buffer] or nil, for a global or constant pointer
+//   - a *[Buffer], its [Buffer.ReadOnly] or nil, for a global or constant pointer
 //   - a [Local], for a local pointer
 //   - an *[Image] or a [Sampler]
 //   - a number of the parameter's type, or an int or float64 that fits it
 //   - an array for a vector, or a struct that is laid out as the kernel's
 //   - a []byte that holds any value
-func (k *Kernel) Launch(r Range, args ...any) (*Event, error) {
+func (k *Kernel) Enqueue(r Range, args ...any) error {
+	_, err := k.launch(core.Submission{}, r, args)
+	return err
+}
+
+func (k *Kernel) launch(how core.Submission, r Range, args []any) (*Event, error) {
 	params := k.kernel.Description().Args
 	if len(args) != len(params) {
 		return nil, fmt.Errorf("kernel %s takes %d arguments, not %d", k.Name(), len(params), len(args))
@@ -83,16 +94,16 @@ func (k *Kernel) Launch(r Range, args ...any) (*Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.queue.enqueue(func() (*core.Command, error) {
+	return k.queue.enqueue(submission{Submission: how, needs: k.kernel, prepare: func(uses *[]use) (*core.Command, error) {
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		for i, arg := range args {
-			if err := k.set(i, arg); err != nil {
+			if err := k.set(i, arg, uses); err != nil {
 				return nil, fmt.Errorf("%s(%s %s): %w", k.Name(), params[i].TypeName, params[i].Name, err)
 			}
 		}
 		return k.queue.queue.Launch(k.kernel, converted)
-	}, k.kernel)
+	}})
 }
 
 func (r Range) convert() (core.Range, error) {

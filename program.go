@@ -66,7 +66,7 @@ func (p *Program) build(options string) error {
 		return err
 	}
 	defer p.program.Release()
-	err := p.program.Build(nil, options)
+	err := p.program.Build([]device.Device{p.queue.device.device}, options)
 	p.info, _ = p.program.BuildInfo(p.queue.device.device)
 	if errors.Is(err, core.ErrBuild) {
 		return &BuildError{Log: p.info.Log}

@@ -2,7 +2,6 @@ package heddle
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/heddle-cl/heddle/internal/core"
@@ -11,12 +10,11 @@ import (
 // Queue runs commands on one device, in order. When a kernel faults, the commands behind it fail
 // too, until a wait has returned the error.
 type Queue struct {
-	device Device
-	queue  *core.Queue
-
-	// mu is held for reading while a call uses the core's objects, and for writing to release one.
-	mu        sync.RWMutex
-	resources map[resource]struct{} // nil once closed
+	device    Device
+	queue     *core.Queue
+	group     *group
+	faults    faults
+	resources map[resource]struct{} // nil once closed; guarded by group.mu
 }
 
 // A resource is an object of the core that lives no longer than its queue.
@@ -26,8 +24,14 @@ type resource interface{ Release() }
 func (q *Queue) Device() Device { return q.device }
 
 // Wait returns when every command so far has ended, with the error of one that failed.
-func (q *Queue) Wait(ctx context.Context) error {
-	event, err := q.enqueue(func() (*core.Command, error) { return q.queue.Marker(), nil })
+func (q *Queue) Wait(ctx context.Context) error { return q.wait(ctx) }
+
+// wait also waits for the commands of other queues that stand before some uses of memory.
+func (q *Queue) wait(ctx context.Context, before ...use) error {
+	event, err := q.enqueue(submission{Submission: core.Submission{Event: true}, prepare: func(uses *[]use) (*core.Command, error) {
+		*uses = before
+		return q.queue.Marker(), nil
+	}})
 	if err != nil {
 		return err
 	}
@@ -36,8 +40,8 @@ func (q *Queue) Wait(ctx context.Context) error {
 
 // Close frees the queue, with its programs and buffers. Commands already queued still run.
 func (q *Queue) Close() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
+	q.group.mu.Lock()
+	defer q.group.mu.Unlock()
 	if q.resources == nil {
 		return
 	}
@@ -50,8 +54,8 @@ func (q *Queue) Close() {
 
 // adopt makes a resource, which the queue then owns.
 func adopt[R resource](q *Queue, create func() (R, error)) (r R, err error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
+	q.group.mu.Lock()
+	defer q.group.mu.Unlock()
 	if q.resources == nil {
 		return r, ErrClosed
 	}
@@ -63,47 +67,62 @@ func adopt[R resource](q *Queue, create func() (R, error)) (r R, err error) {
 }
 
 func (q *Queue) release(r resource) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
+	q.group.mu.Lock()
+	defer q.group.mu.Unlock()
 	if q.owns(r) {
 		delete(q.resources, r)
 		r.Release()
 	}
 }
 
-// owns needs mu.
+// owns needs group.mu.
 func (q *Queue) owns(r resource) bool {
 	_, ok := q.resources[r]
 	return ok
 }
 
-// enqueue queues the command that prepare makes from the given resources.
-func (q *Queue) enqueue(prepare func() (*core.Command, error), uses ...resource) (*Event, error) {
-	q.mu.RLock()
-	defer q.mu.RUnlock()
-	open := q.resources != nil
-	for _, r := range uses {
-		open = open && q.owns(r)
-	}
-	if !open {
+// A submission is a command before it is made.
+type submission struct {
+	// prepare makes the command, under group.mu. It adds the memory that the command uses.
+	prepare func(uses *[]use) (*core.Command, error)
+	// needs must be open, unless it is nil.
+	needs resource
+	core.Submission
+}
+
+// enqueue queues a command. It has an event if the submission asks for one.
+func (q *Queue) enqueue(s submission) (*Event, error) {
+	q.group.mu.RLock()
+	defer q.group.mu.RUnlock()
+	if q.resources == nil || s.needs != nil && !q.owns(s.needs) {
 		return nil, ErrClosed
 	}
-	command, err := prepare()
+	var uses []use
+	command, err := s.prepare(&uses)
 	if err != nil {
+		return nil, exportFault(err)
+	}
+	event, err := q.enqueueInOrder(command, s.Submission, uses)
+	if err != nil || !s.Event {
 		return nil, err
 	}
-	event, err := command.Enqueue(core.Submission{Event: true})
-	if err != nil {
-		return nil, err
-	}
-	return &Event{event}, nil
+	return &Event{q, event}, nil
 }
 
 // Event is the state of a launch.
-type Event struct{ event *core.Event }
+type Event struct {
+	queue *Queue
+	event *core.Event
+}
 
 // Wait returns when the launch has ended, with its error.
-func (e *Event) Wait(ctx context.Context) error { return await(ctx, e.event.Wait) }
+func (e *Event) Wait(ctx context.Context) error {
+	// A wait that is given up must leave a fault for the next.
+	if err := await(ctx, func() error { e.event.AwaitEnd(); return nil }); err != nil {
+		return err
+	}
+	return e.queue.report(e.event.Wait())
+}
 
 // Duration returns how long the launch ran on the device. It is zero until that has succeeded.
 func (e *Event) Duration() time.Duration {

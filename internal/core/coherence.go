@@ -97,12 +97,15 @@ func (p placement) overwrite(u use, s *span) {
 // transfer enqueues a copy of a span between the host and a device.
 func (p placement) transfer(m *Mem, s *span, start uint64, from, to int) error {
 	deviceDomain := max(from, to)
+	var target uint64
 	q, err := p.queue.transferQueue(deviceDomain)
-	if err != nil {
-		return err
+	if err == nil {
+		target, err = m.storage.allocateFor(to, s.end-start)
 	}
-	target, err := m.storage.allocateFor(to, s.end-start)
 	if err != nil {
+		if p.queue.OnFault != nil {
+			p.queue.OnFault(err)
+		}
 		return err
 	}
 	if sparse, ok := m.storage.copies[hostDomain].memory.(device.Sparse); ok {
@@ -150,7 +153,7 @@ func (q *Queue) transferQueue(domain int) (*Queue, error) {
 		if err != nil {
 			return nil, err
 		}
-		made.internal = true
+		made.internal, made.OnFault = true, q.OnFault
 		c.transferQueues[domain] = made
 		c.scheduler.queues[made] = struct{}{}
 	}

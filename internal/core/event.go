@@ -156,12 +156,13 @@ func (e *Event) OnStatus(on Status, f func(error)) {
 
 // Wait returns when the event has ended, with the cause if it failed.
 func (e *Event) Wait() error {
-	e.awaitEnd()
+	e.AwaitEnd()
 	e.context.scheduler.callbacks.awaitBriefly()
 	return e.observe()
 }
 
-func (e *Event) awaitEnd() {
+// AwaitEnd returns when the event has ended. Unlike Wait, it leaves a fault unseen.
+func (e *Event) AwaitEnd() {
 	for !e.ended() {
 		e.awaitChange()
 	}

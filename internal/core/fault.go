@@ -8,12 +8,22 @@ import (
 	"github.com/heddle-cl/heddle/internal/device"
 )
 
+// LaunchError is a device's error in a launch.
+type LaunchError struct {
+	// Kernel is the name of the kernel.
+	Kernel string
+	err    error
+}
+
+func (e *LaunchError) Error() string { return e.err.Error() }
+func (e *LaunchError) Unwrap() error { return e.err }
+
 // explainFault adds what a command knows to a device's error.
 func explainFault(c *Command, err error) error {
 	if c.kernel == nil {
 		return err
 	}
-	return fmt.Errorf("kernel %s: %w%s", c.kernel.Title(), err, describeFault(c, err))
+	return &LaunchError{c.kernel.Name, fmt.Errorf("kernel %s: %w%s", c.kernel.Title(), err, describeFault(c, err))}
 }
 
 // describeFault says where in the range and near which buffer a launch faulted.

@@ -52,7 +52,7 @@ func (s *scheduler) awaitUsers(m *Mem) {
 		_ = g.stream.await(g.ticket, device.Eager)
 	}
 	for _, e := range users {
-		e.awaitEnd()
+		e.AwaitEnd()
 	}
 }
 

@@ -23,7 +23,8 @@ type QueueOptions struct {
 // has seen a failure: a read cannot succeed with the data of a faulted kernel.
 type Queue struct {
 	Owner any
-	// OnFault, which may be set before the first command, hears of each fault. It must not call the core.
+	// OnFault, which may be set before the first command, hears of each fault, and of each failure
+	// to move memory between devices. It must not call the core.
 	OnFault func(error)
 
 	context   *Context
@@ -146,14 +147,14 @@ func (q *Queue) Finish() error {
 	q.scheduler.unlock()
 	switch {
 	case inOrder && gate != nil: // It is the latest command.
-		gate.awaitEnd()
+		gate.AwaitEnd()
 		fault = q.takeFault()
 	case blocked:
 		marker, err := q.Marker().Enqueue(Submission{Event: true})
 		if err != nil {
 			return err
 		}
-		marker.awaitEnd()
+		marker.AwaitEnd()
 		fault = q.takeFault()
 	case len(goals) > 0:
 		fault = awaitAll(goals)
