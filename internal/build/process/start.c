@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include "start.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,15 +50,39 @@ void heddle_hang_up(int socket) {
 
 struct launch {
     const char *path;
+    int served_on;
     // Only Heddle's settings: the host's LD_PRELOAD or GOGC is not meant for the compiler.
     char *environment[MAX_SETTINGS + 1];
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
 };
 
-// Runs in a process that ends at once, which leaves the compiler an orphan.
+// Has exec close the descriptors above one. It takes no lock, since it shares the host's memory.
+static void close_on_exec_above(int last) {
+    int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        syscall(SYS_close_range, last + 1, ~0u, CLOSE_RANGE_CLOEXEC); // from Linux 5.11
+        return;
+    }
+    _Alignas(struct dirent64) char entries[4096];
+    for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+            int fd = 0;
+            for (const char *digit = entry->d_name; *digit >= '0'; digit++) fd = 10 * fd + *digit - '0';
+            if (fd > last) fcntl(fd, F_SETFD, FD_CLOEXEC);
+            at += entry->d_reclen;
+        }
+    }
+    close(folder);
+}
+
+// Runs in a process that ends at once, which leaves the compiler an orphan. It has descriptors and a
+// working directory of its own, and so can do what posix_spawn of glibc 2.28 cannot.
 static int intermediary(void *argument) {
     struct launch *l = argument;
+    if (chdir("/") != 0) _exit(errno);
+    close_on_exec_above(l->served_on);
     char *arguments[] = {(char *)l->path, NULL};
     pid_t pid;
     // Returning would end the thread, for which qemu-user takes a lock that the fork may have left held.
@@ -84,7 +110,7 @@ static int run_intermediary(struct launch *l) {
 }
 
 static int start(const char *path, int socket, int served_on, int output) {
-    struct launch l = {.path = path};
+    struct launch l = {.path = path, .served_on = served_on};
     int count = 0;
     for (char **entry = environ; entry && *entry && count < MAX_SETTINGS; entry++)
         if (strncmp(*entry, "HEDDLE_", strlen("HEDDLE_")) == 0) l.environment[count++] = *entry;
@@ -94,8 +120,6 @@ static int start(const char *path, int socket, int served_on, int output) {
     posix_spawn_file_actions_adddup2(&l.actions, STDERR_FILENO, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&l.actions, socket, served_on);
     posix_spawn_file_actions_addopen(&l.actions, STDIN_FILENO, "/", O_RDONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&l.actions, served_on + 1);
-    posix_spawn_file_actions_addchdir_np(&l.actions, "/");
 
     sigset_t all, none;
     sigfillset(&all);

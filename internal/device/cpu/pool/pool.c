@@ -173,13 +173,20 @@ static void run_worker(struct runner *runner) {
     }
 }
 
+// Before 2.30, glibc can wait only by the clock that may be set back.
+#pragma weak sem_clockwait
+
 static void standby_pause(struct runner *runner) {
     struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
+    clock_gettime(sem_clockwait ? CLOCK_MONOTONIC : CLOCK_REALTIME, &until);
     until.tv_nsec += STANDBY_POLL_NANOSECONDS;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
-    sem_clockwait(&runner->wake, CLOCK_MONOTONIC, &until);
+    if (sem_clockwait) {
+        sem_clockwait(&runner->wake, CLOCK_MONOTONIC, &until);
+    } else {
+        sem_timedwait(&runner->wake, &until);
+    }
 }
 
 static bool has_work(struct heddle_pool *pool) { return ready_find(pool, &(struct search){0}); }
