@@ -1,4 +1,4 @@
-# Installation and packages. All three hold the tree that packaging/stage lays out.
+# Installation and packages. All hold the tree that packaging/stage lays out.
 
 PREFIX ?= /usr/local
 # The loader looks only in /etc, so an installation for all users is registered there.
@@ -8,7 +8,7 @@ PACKAGES ?= $(BUILD)/packages
 # The scripts' view of the build.
 packaging_settings = GO=$(GO) ARCH=$(ARCH) BUILD=$(BUILD) CROSS=$(CROSS) SYSROOT=$(SYSROOT)
 
-.PHONY: install uninstall deb dist
+.PHONY: install uninstall deb dist wheel conda
 
 install: all native-tool
 	$(packaging_settings) packaging/stage "$(DESTDIR)$(PREFIX)"
@@ -19,5 +19,7 @@ uninstall:
 	rm -f "$(DESTDIR)$(VENDORS)/heddle.icd"
 	packaging/unstage "$(DESTDIR)$(PREFIX)"
 
-deb dist: all native-tool
+dist wheel conda: packaging-packages
+
+deb dist wheel conda: all native-tool
 	$(packaging_settings) packaging/$@ "$(PACKAGES)"

@@ -18,7 +18,7 @@ $(SDK)/%: sdk/%
 # Clang's own headers come along, but for those of other processors. Its OpenMP needs its own library.
 $(BUILD)/obj/sdk.stamp: make/sdk.mk | build-packages
 	@rm -rf $(SDK)/clang
-	@mkdir -p $(@D) $(SDK)/clang/include $(SDK)/bin $(SDK)/lib $(SDK)/nvvm/libdevice
+	@mkdir -p $(@D) $(SDK)/clang/include $(SDK)/bin $(SDK)/lib
 	@cp -R $(CLANG_HEADERS)/cuda_wrappers $(SDK)/clang/include
 	@cp $(filter-out $(addprefix $(CLANG_HEADERS)/,$(foreign_headers_$(ARCH)) altivec% hexagon% hvx% la% lsx% msa% riscv% opencl% vec% vel% wasm% __clang_%),\
 		$(wildcard $(CLANG_HEADERS)/*.h)) $(SDK)/clang/include

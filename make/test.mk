@@ -1,6 +1,6 @@
 # Tests and linters.
 
-.PHONY: test test-clients test-clone lint
+.PHONY: test test-clients test-install test-clone lint
 
 # Go cannot see that a test depends on build/, so it must not reuse results.
 test: all test-packages
@@ -12,9 +12,13 @@ test-clients: all test-packages
 	@scripts/install-packages scripts/packages/clients.txt
 	$(GO) test -count=1 -timeout 2h -v ./test/clients -full
 
-# The packages, made in a fresh clone of the last commit.
+# Every kind of installation, also on glibc 2.28. It needs micromamba.
+test-install: all test-packages
+	$(GO) test -count=1 -timeout 1h -v ./test/install -full
+
+# The same, made in a fresh clone of the last commit.
 test-clone: test-packages
-	$(GO) test -count=1 -timeout 1h -v ./test/install -clone
+	$(GO) test -count=1 -timeout 1h -v ./test/install -full -clone
 
 # A cache shared by checkouts would have findings filtered by the comments in another one's files.
 lint: export GOLANGCI_LINT_CACHE := $(BUILD)/lint-cache

@@ -66,7 +66,12 @@ func findHome() string {
 	folders := []string{own, filepath.Join(own, "../lib/heddle")}
 	if tool, err := exec.LookPath("heddle"); err == nil {
 		tool, _ = filepath.EvalSymlinks(tool)
-		folders = append(folders, filepath.Join(tool, "../../lib/heddle"))
+		lib := filepath.Join(tool, "../../lib")
+		folders = append(folders, filepath.Join(lib, "heddle"))
+		wheels, _ := fs.Glob(os.DirFS(lib), "python*/*-packages/heddle_cl/lib/heddle") // The pattern is valid.
+		for _, wheel := range wheels {
+			folders = append(folders, filepath.Join(lib, wheel))
+		}
 	}
 	const last = "/usr/lib/heddle"
 	for _, folder := range append(folders, "/usr/local/lib/heddle") {

@@ -2,4 +2,4 @@
 package release
 
 // Version is the release's number, as packages, `heddle version` and the platform report it.
-const Version = "0.1.0"
+const Version = "0.2.0"

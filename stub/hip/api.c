@@ -27,8 +27,11 @@ __attribute__((constructor)) static void find_self(void) {
 
 // RTLD_LOCAL keeps its OpenCL functions from standing in for the loader's.
 static void open_driver(void) {
-	char path[PATH_MAX + sizeof "/libheddle.so"];
-	snprintf(path, sizeof path, "%.*s/libheddle.so", (int)(strrchr(own_path, '/') - own_path), own_path);
+	char path[PATH_MAX + sizeof "/../../libheddle.so"];
+	int folder_length = strrchr(own_path, '/') - own_path;
+	// A wheel can hold no links, so its SDK has copies of this library.
+	bool in_sdk = strstr(own_path, "/heddle-sdk/lib/") == own_path + folder_length - strlen("/heddle-sdk/lib");
+	snprintf(path, sizeof path, "%.*s%s/libheddle.so", folder_length, own_path, in_sdk ? "/../.." : "");
 	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 	if (library) enter = (__typeof__(enter))dlsym(library, "heddle_enter_hip");
 	if (!enter) fprintf(stderr, "heddle: %s\n", dlerror());

@@ -1,4 +1,4 @@
-// Package install tests the three ways to install Heddle. They start from the checkout's build
+// Package install tests the ways to install Heddle. They start from the checkout's build
 // or, under -clone (`make test-clone`), from a fresh clone that is gone before anything runs.
 package install
 
@@ -14,13 +14,16 @@ import (
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
-var clone = flag.Bool("clone", false, "build the packages in a fresh clone")
+var (
+	clone = flag.Bool("clone", false, "build the packages in a fresh clone")
+	full  = flag.Bool("full", false, "also test the conda package, more programs, and a run on glibc 2.28")
+)
 
 // sh runs a script that must succeed, in a folder, with no trace of the checkout in its
 // environment. It returns the output.
 func sh(t *testing.T, folder, script string, args ...string) string {
 	t.Helper()
-	settings := []string{"OCL_ICD_VENDORS", "MAKEFLAGS", "MAKELEVEL", "XDG_CACHE_HOME=" + folder + "/cache"}
+	settings := []string{"OCL_ICD_VENDORS", "MAKEFLAGS", "MAKELEVEL", "XDG_CACHE_HOME=" + t.TempDir()}
 	cmd := cltest.Command(t, settings, "bash", append([]string{"-euo", "pipefail", "-c", script, "script"}, args...)...)
 	cmd.Dir = folder
 	output, err := cmd.CombinedOutput()
@@ -38,7 +41,13 @@ func TestInstallations(t *testing.T) {
 		sh(t, work, `git clone -q "file://$1" clone && make -C clone -j"$(nproc)"`, cltest.Root())
 	}
 	// Other tests are using the build, so make must not touch it.
-	sh(t, work, `make -s -j3 -o all -C "$1" deb dist install LEVEL=1 PACKAGES="$PWD" DESTDIR="$PWD/staged" PREFIX="$PWD/my prefix"`, source)
+	const build = `make -s -j3 -o all -o native-tool -C "$1" LEVEL=1 PACKAGES="$PWD" DESTDIR="$PWD/staged" PREFIX="$PWD/my prefix" `
+	sh(t, work, build+"wheel deb dist install", source)
+	var conda string
+	if *full {
+		sh(t, work, build+"conda", source)
+		conda = newConda(t, work)
+	}
 	if *clone {
 		sh(t, work, "rm -rf clone")
 	}
@@ -61,7 +70,20 @@ func TestInstallations(t *testing.T) {
 		t.Parallel()
 		sh(t, work, `tar xf heddle-*.tar.gz; mv heddle-*-x86_64 "it's moved"`)
 		check(t, work+"/it's moved", `eval "$("$1"/bin/heddle env)"`, work+"/it's moved")
+		expectPortable(t, work+"/it's moved")
 	})
+	t.Run("wheel", func(t *testing.T) {
+		t.Parallel()
+		testWheel(t, work)
+	})
+	if *full {
+		t.Run("glibc 2.28", func(t *testing.T) {
+			tree := t.TempDir()
+			sh(t, work, `tar xf heddle-*.tar.gz --strip-components=1 -C "$1"`, tree)
+			checkOnOldGlibc(t, tree, conda)
+		})
+		t.Run("conda", func(t *testing.T) { testConda(t, work, conda) })
+	}
 	t.Run("install", func(t *testing.T) {
 		t.Parallel()
 		prefix := work + "/my prefix"
@@ -84,11 +106,7 @@ func check(t *testing.T, prefix, selection, argument string) {
 		"$2/bin/heddle" hipcc "$3/examples/hip/histogram.hip" -MD -o histogram
 		./histogram
 		cat loaded.* histogram.d`, argument, prefix, cltest.Root())
-	for _, want := range []string{"Platform #0: Heddle\n", "Heddle agrees with NumPy", "40000 times", prefix + "/lib/heddle/heddle-compiler"} {
-		if !strings.Contains(output, want) {
-			t.Errorf("no %q in the output", want)
-		}
-	}
+	expect(t, output, "Platform #0: Heddle\n", "Heddle agrees with NumPy", "40000 times", prefix+"/lib/heddle/heddle-compiler")
 	for _, unwanted := range []string{cltest.Root() + "/build", "libLLVM", "libclang"} {
 		if strings.Contains(output, unwanted) {
 			t.Errorf("the installation uses %s", unwanted)
@@ -100,6 +118,15 @@ func check(t *testing.T, prefix, selection, argument string) {
 		t.Errorf("the installation takes %s MB", megabytes)
 	}
 	t.Logf("%s MB", megabytes)
+}
+
+func expect(t *testing.T, output string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(output, want) {
+			t.Errorf("no %q in the output, which begins:\n%.3000s", want, output)
+		}
+	}
 }
 
 // expectOnly requires that a tree holds no files but those named.

@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,19 +17,41 @@ const (
 
 // checkLoader asks the loader as a program would, and repeats the loader's search to find the cause if Heddle is missing.
 func checkLoader() Finding {
-	names, err := platformNames()
+	library, vendors := findLoader()
+	names, err := platformNames(library)
 	if err != nil {
 		return Finding{"loader", Problem, err.Error(), "install an OpenCL loader, such as Debian's ocl-icd-libopencl1"}
 	}
 	if slices.Contains(names, "Heddle") {
 		return Finding{"loader", OK, "OpenCL programs see " + strings.Join(names, ", "), ""}
 	}
-	return Finding{"loader", Problem, "OpenCL programs do not see Heddle: " + whyUnlisted(), register}
+	return Finding{"loader", Problem, "OpenCL programs do not see Heddle: " + whyUnlisted(vendors), register}
 }
 
-func whyUnlisted() string {
+// findLoader returns the loader of the programs that are installed with this one, and its folder of drivers.
+func findLoader() (library, vendors string) {
+	const name = "libOpenCL.so.1"
+	self, _ := os.Executable() // Without it, only the system's loader is found.
+	prefix := filepath.Join(self, "../..")
+	if conda := filepath.Join(prefix, "lib", name); exists(conda) && exists(filepath.Join(prefix, "conda-meta")) {
+		return conda, filepath.Join(prefix, systemVendors)
+	}
+	// Beside Heddle's wheel may lie PyOpenCL's, whose loader needs the variable that PyOpenCL sets.
+	pyopencl := filepath.Join(prefix, "../pyopencl")
+	if bundled, _ := fs.Glob(os.DirFS(pyopencl), ".libs/libOpenCL*"); bundled != nil && os.Setenv("PYOPENCL_HOME", pyopencl) == nil {
+		return filepath.Join(pyopencl, bundled[0]), systemVendors
+	}
+	return name, systemVendors
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func whyUnlisted(defaultVendors string) string {
 	override := os.Getenv("OCL_ICD_VENDORS")
-	vendors := cmp.Or(override, os.Getenv("OPENCL_VENDOR_PATH"), systemVendors)
+	vendors := cmp.Or(override, os.Getenv("OPENCL_VENDOR_PATH"), defaultVendors)
 	where := vendors
 	if override != "" {
 		where = "OCL_ICD_VENDORS=" + vendors

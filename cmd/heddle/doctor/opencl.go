@@ -47,9 +47,9 @@ func open(library string) (unsafe.Pointer, error) {
 	return nil, errors.New(C.GoString(reason))
 }
 
-// platformNames lists the platforms that the system's loader finds.
-func platformNames() ([]string, error) {
-	loader, err := open("libOpenCL.so.1")
+// platformNames lists the platforms that a loader finds.
+func platformNames(library string) ([]string, error) {
+	loader, err := open(library)
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,9 @@ func Environment() []string {
 	bin := filepath.Join(sdk, "bin")
 	return []string{
 		prepend("PATH", bin), prepend("CMAKE_PREFIX_PATH", sdk),
-		// CMake links CUDA programs with g++ itself, which records no path to the runtime.
-		prepend("LD_LIBRARY_PATH", filepath.Join(sdk, "lib")),
+		// CMake links CUDA programs with g++ itself, which records no path to the runtime. It also
+		// cuts a folder that it learns from g++ at the first blank.
+		prepend("LD_LIBRARY_PATH", filepath.Join(sdk, "lib")), prepend("LIBRARY_PATH", filepath.Join(sdk, "lib")),
 		"HIP_PATH=" + sdk, "ROCM_PATH=" + sdk, "CUDA_PATH=" + sdk, "CUDA_HOME=" + sdk,
 		"HIPCXX=" + filepath.Join(bin, "heddle-clang++"), "CUDACXX=" + filepath.Join(bin, "nvcc"),
 	}
