@@ -4,7 +4,7 @@
 
 ifndef CROSS
 # The emulated runtime mostly uses the host's compiler process, since LLVM is 14 times slower under qemu.
-test-arm64 test-arm64-quick count-arm64: all
+test-arm64 test-arm64-quick count-arm64: all test-packages
 	$(if $(filter arm64,$(HOST_ARCH)),@echo "This machine is arm64: make test runs the tests.",@$(MAKE) --no-print-directory ARCH=arm64 $@)
 else
 EMULATE := $(CURDIR)/test/arm64/emulate
@@ -27,8 +27,8 @@ test-arm64-quick: emulation
 quick_tests := CodeRuns Reach ADRP EachWidth HostsSeeNothing FaultInAKernel
 
 test-arm64: all emulation emulation-peers
-	$(emulated_test) ./internal/target ./internal/device/cpu/... -skip '$(beyond_emulation)' \
-		$(addprefix ./test/,api cpu builtins groups images pipes enqueue variants)
+	$(emulated_test) ./internal/target ./internal/device/cpu/... $(addprefix ./test/,api cpu builtins groups images pipes enqueue variants) \
+		-skip '$(beyond_emulation)'
 	$(emulated_test) ./test/hip -run Features
 	$(emulated_test) ./test/gpu -skip Assemble
 	$(call with_sve,32) $(emulated_test) ./test/cpu ./test/builtins ./test/groups -skip '/(WIDTH=)?(neon|scalar)$$'

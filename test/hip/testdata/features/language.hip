@@ -63,7 +63,7 @@ struct Table {
 };
 struct Empty {};
 
-__global__ void scalars(long *out, bool flag, Empty, char letter, short small, Mixed mixed, float single, Table table, unsigned long long wide) {
+__global__ void scalars(long *out, bool flag, Empty, signed char letter, short small, Mixed mixed, float single, Table table, unsigned long long wide) {
     mixed.inner.large += threadIdx.x; // Each thread has its own copy.
     out[threadIdx.x] = flag + letter + small + mixed.tag + (long)mixed.number + mixed.inner.small + mixed.inner.large + (long)single +
                        table.values[threadIdx.x * 7] + (wide >> 40);
