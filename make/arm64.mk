@@ -15,8 +15,9 @@ with_sve = QEMU_CPU=max,pauth=off,sve-default-vector-length=$(1)
 random_kernels = $(1) $(GO) test -count=1 -timeout 0 -v ./test/random -run MatchTheOracle -device cpu -seed $(2) -kernels $(3) \
 	-worker '$(EMULATE) $(BUILD)/test/random.test'
 
-# qemu ignores limits on address space, the sysroot has no OpenGL, and the pool's models run on the host.
-beyond_emulation := AddressSpace|OpenGL|UnderWeakMemory|SimulatedMachine
+# qemu ignores limits on address space, adds its own memory to a process's, and is too slow for launches
+# to come in bursts. The sysroot has no OpenGL, and the pool's models run on the host.
+beyond_emulation := AddressSpace|MemoryStaysBounded|BecomeGraphs|OpenGL|UnderWeakMemory|SimulatedMachine
 
 test-arm64-quick: emulation
 	$(emulated_test) ./internal/device/cpu/loader ./test/api ./test/cpu ./test/builtins -run '$(subst $() ,|,$(quick_tests))' -skip Hosts/interrupts
@@ -30,7 +31,7 @@ test-arm64: all emulation emulation-peers
 	$(emulated_test) ./internal/target ./internal/device/cpu/... $(addprefix ./test/,api cpu builtins groups images pipes enqueue variants) \
 		-skip '$(beyond_emulation)'
 	$(emulated_test) ./test/hip -run Features
-	$(emulated_test) ./test/gpu -skip Assemble
+	$(emulated_test) ./test/gpu -skip 'Assemble|$(beyond_emulation)'
 	$(call with_sve,32) $(emulated_test) ./test/cpu ./test/builtins ./test/groups -skip '/(WIDTH=)?(neon|scalar)$$'
 	$(call random_kernels,QEMU_CPU=neoverse-n1,1,700)
 	$(call random_kernels,QEMU_CPU=cortex-a53,701,300)

@@ -16,7 +16,10 @@ static sigjmp_buf recovery;
 static volatile sig_atomic_t strays;
 
 static void on_fault(int number) { siglongjmp(recovery, number); }
-static void on_other(int number) { strays = number; }
+// qemu-user cannot start the compiler's process without a SIGCHLD.
+static void on_other(int number) {
+	if (number != SIGCHLD || !getenv("CLTEST_EMULATOR")) strays = number;
+}
 
 static const int others[] = {SIGINT, SIGTERM, SIGPIPE, SIGURG, SIGUSR1, SIGALRM, SIGHUP, SIGABRT, SIGQUIT, SIGCHLD, SIGPROF};
 #define OTHERS (sizeof others / sizeof *others)
