@@ -57,6 +57,7 @@ const (
 	RaceWithWrite
 	RaceWithRead
 	DivergentBarrier
+	OutsideImage
 )
 
 // Report is the first mistake that was made at one place in a kernel.
@@ -66,13 +67,19 @@ type Report struct {
 	// Place is the address of the text "file:line:column", a newline, and the quoted line if that is known.
 	Place uint64
 	// Object is the index of an argument, or else the address of a text that names a variable.
-	Object      uint64
+	Object uint64
+	// For an image, the halves of Offset and of Bytes hold what Pixel returns.
 	Offset      int64
 	Bytes, Size uint64
 	GlobalID    [3]uint64
 	// OtherGroup and OtherItem are the linear ids of the other side of a race or
 	// barrier. Either may be Several.
 	OtherGroup, OtherItem uint32
+}
+
+// Pixel returns the column, row, and slice or layer of an access to an image, and its mipmap level.
+func (r *Report) Pixel() (place [3]int32, level int32) {
+	return [3]int32{int32(r.Offset), int32(r.Offset >> 32), int32(r.Bytes)}, int32(r.Bytes >> 32)
 }
 
 // Several stands for more than one work-group or work-item.

@@ -52,7 +52,9 @@ type CPUCode struct {
 	// Along is the dimension that is vectorised.
 	Along uint32
 	// Lanes is the number of work-items in a vector; 1 for the scalar lowering.
-	Lanes            uint32
+	Lanes uint32
+	// Reason says why there is one lane, if there is.
+	Reason           string
 	ScratchBytes     uint64
 	ScratchItemBytes uint64
 	// Yields says that work-items may wait for others, which must then be in the same work-group.

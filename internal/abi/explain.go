@@ -10,6 +10,8 @@ type Explanation struct {
 	// Reason says why the kernel is not vectorised, if it is not.
 	Reason string `json:"reason,omitempty"`
 	Notes  []Note `json:"notes"`
+	// Sources has the text of those files of the notes that the program itself holds.
+	Sources map[string]string `json:"sources,omitempty"`
 }
 
 // Note is a remark about one line.
@@ -17,4 +19,6 @@ type Note struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
+	// Quote is the line itself, where the tool knows it.
+	Quote string `json:"source,omitempty"`
 }

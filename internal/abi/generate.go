@@ -62,6 +62,8 @@ type Assumptions struct {
 	Images ImageTraits
 	// Known holds the arguments whose value is known.
 	Known KnownArgs
+	// InBounds holds the accesses that stay inside their objects, in a kernel with CheckBounds.
+	InBounds AccessSet
 }
 
 // IsSeparate reports whether an argument's memory object overlaps no other.

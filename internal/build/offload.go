@@ -72,6 +72,7 @@ func CompileAtRunTime(s RunTimeSource) (RunTimeResult, error) {
 	if wanted, _ := ParseOptions(""); wanted.Debug || settings.Checks.Get() != "off" {
 		source.Debug = protocol.DebugAlways
 	}
+	source.EmbedSource = settings.ProfileVariants.Get() != ""
 	r, err := Offload(source)
 	return RunTimeResult{r.Output, strings.ReplaceAll(r.Log, folder, ""), r.LoweredNames}, err
 }

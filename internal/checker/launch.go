@@ -7,6 +7,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/image"
 )
 
 // State says why a kernel may not use all of an object.
@@ -34,6 +35,8 @@ type Object struct {
 	Storage             any
 	Origin, StorageSize uint64
 	Written             *Written
+	// Image is nil for other memory. Its Storage is its own, since races are tracked by pixel.
+	Image *image.Layout
 }
 
 // Unbounded is an object for a pointer to memory that the runtime knows nothing about.
@@ -55,6 +58,7 @@ func (l *Launch) Run(table *abi.Check, launch *device.Launch, run func() error) 
 	for i, o := range objects {
 		table.Objects[i] = o.entry()
 	}
+	launch.Objects = table.Objects[:len(l.Kernel.Args)]
 	if Level() == abi.CheckAll {
 		cells, err := l.allocateCells(table, launch)
 		for _, memory := range cells {

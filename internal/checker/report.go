@@ -48,7 +48,12 @@ func describe(found *abi.Report, object *Object, r *device.Range) (kind, detail 
 		verb = "write"
 	}
 	access := fmt.Sprintf("%s of %s at offset %d of %s", verb, byteCount(found.Bytes), found.Offset, object.Name)
+	if object.Image != nil || found.Mistake == abi.OutsideImage {
+		access = fmt.Sprintf("%s of %s of %s", verb, pixelName(found, object.Image), object.Name)
+	}
 	switch found.Mistake {
+	case abi.OutsideImage:
+		return "out-of-bounds " + verb, access + imageSize(object.Image)
 	case abi.OutOfBounds:
 		if object.State == Released {
 			return "use after release", access + ", which has been released"
@@ -100,6 +105,8 @@ func other(found *abi.Report, r *device.Range) string {
 	return "work-item " + tuple(id, r)
 }
 
-func tuple(id [3]uint64, r *device.Range) string {
-	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(id[:r.Dims]), "[]"), " ", ", ") + ")"
+func tuple(id [3]uint64, r *device.Range) string { return parenthesised(id[:r.Dims]) }
+
+func parenthesised[T any](list []T) string {
+	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(list), "[]"), " ", ", ") + ")"
 }

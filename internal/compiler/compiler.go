@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/compiler/library"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -45,6 +46,8 @@ type job struct {
 	response protocol.Response
 	// driver runs the passes of the kernel that the job generates code for.
 	driver pass.Driver
+	// indexing is that kernel's, if its bounds are checked.
+	indexing abi.Indexing
 }
 
 // errLogged is a failure that the log already explains.

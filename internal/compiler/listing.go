@@ -7,6 +7,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd"
 )
 
@@ -22,10 +23,15 @@ func (j *job) listing() error {
 		driver.Dump, driver.Output, driver.Time = "simd.*", &text, false
 	}
 	explanation := abi.Explanation{Kernel: k.Kernel.Title(), Notes: []abi.Note{}}
-	if err == nil && k.Stage != protocol.ScalarIR {
+	var sources map[string]string
+	if err == nil && k.Stage == protocol.Explanation {
+		sources = embeddedSources(m)
+	}
+	if err == nil && k.Stage != protocol.ScalarIR && k.Stage != protocol.Indexing {
 		var code abi.CPUCode
 		code, err = simd.Lower(m, j.Generate, driver, &explanation)
 		explanation.Lanes, explanation.Interleaving = code.Lanes, code.Interleaving
+		explanation.Reason = code.Reason
 	}
 	if err != nil {
 		return err
@@ -40,9 +46,30 @@ func (j *job) listing() error {
 	case protocol.Passes:
 		j.response.Listing = text.Bytes()
 	case protocol.Explanation:
+		explanation.Sources = map[string]string{}
+		for _, note := range explanation.Notes {
+			if text := sources[note.File]; text != "" {
+				explanation.Sources[note.File] = text
+			}
+		}
 		j.response.Listing, err = json.Marshal(explanation)
+	case protocol.Indexing:
+		j.response.Listing = protocol.Append(nil, &j.indexing)
 	default:
 		j.response.Listing = []byte(m.String())
 	}
 	return err
+}
+
+// embeddedSources returns the texts that a module's debug information holds, by the names of their files.
+func embeddedSources(m llvm.Module) map[string]string {
+	sources := map[string]string{}
+	for _, f := range m.Functions() {
+		for _, i := range f.Instructions() {
+			if file, line, _ := i.Position(); line != 0 && sources[file] == "" {
+				sources[file] = i.SourceText()
+			}
+		}
+	}
+	return sources
 }

@@ -30,6 +30,8 @@ type normalising struct {
 	library *library.Library
 	// strings holds those that printf's records refer to.
 	strings []string
+	// indexing is known once a kernel has got checks of its bounds.
+	indexing abi.Indexing
 }
 
 var normalisation = pass.Register(pass.Pipeline[*normalising]{
@@ -92,7 +94,7 @@ func (n *normalising) kernel() llvm.Value {
 }
 
 // link adds the built-in functions, and the checks if the request asks for them.
-func (n *normalising) link() error {
+func (n *normalising) link() (err error) {
 	r := n.request
 	link := func() error {
 		printed, err := n.library.Link(n.module, &r.Target)
@@ -103,7 +105,8 @@ func (n *normalising) link() error {
 		return link()
 	}
 	r.Kernel.Debug = false // The checks use up the debug information.
-	return instrument.Instrument(n.module, n.kernel(), &r.Kernel, r.Checks, sourceFolder, link)
+	n.indexing, err = instrument.Instrument(n.module, n.kernel(), r, sourceFolder, link)
+	return err
 }
 
 func (n *normalising) specialiseImages() { specialise.Images(n.request, n.kernel()) }
@@ -132,6 +135,7 @@ func (j *job) kernelModule() (m llvm.Module, printfStrings []string, err error) 
 		other.SetName(name + ".library")
 	}
 	n.kernel().SetName(name)
+	j.indexing = n.indexing
 	return m, n.strings, nil
 }
 

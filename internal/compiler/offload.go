@@ -232,6 +232,9 @@ func deviceArguments(o *protocol.Offload, debug bool) []string {
 	} else {
 		frontEnd = append(frontEnd, "-debug-info-kind=line-tables-only")
 	}
+	if o.EmbedSource && !debug {
+		frontEnd = append(frontEnd, "-gembed-source")
+	}
 	for _, flag := range frontEnd {
 		arguments = append(arguments, "-Xclang", flag)
 	}

@@ -22,6 +22,12 @@ func (b *launchBuilder) describeArgs(args []argument, indirect bool) {
 		switch {
 		case slot.Kind == abi.ArgLocal:
 			object.Size = arg.localBytes
+		case slot.Kind == abi.ArgImage && arg.mem != nil:
+			layout := arg.mem.layout
+			object = checker.Object{Image: layout, Storage: layout, StorageSize: layout.Bytes / layout.Format.PixelBytes()}
+			if slot.Access == abi.AccessRead {
+				object.State = checker.ReadOnly
+			}
 		case slot.Kind != abi.ArgGlobal && slot.Kind != abi.ArgConstant:
 		case arg.isPointer:
 			object = c.queue.context.describePointer(binary.LittleEndian.Uint64(c.bytes[slot.Offset:]))

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build"
 )
 
@@ -183,6 +184,8 @@ type Launch struct {
 	Concurrent bool
 	// EnqueueTree is the address of an abi.EnqueueTree, for a kernel with UsesEnqueue.
 	EnqueueTree uint64
+	// Objects describes the memory of each argument, in a checked launch.
+	Objects []abi.CheckedArg
 	// Repeats says that the launch will be submitted many times, so that it must not try out code.
 	Repeats bool
 	// Code is the device's own; Kernel.Prepare sets it.

@@ -41,6 +41,8 @@ var (
 	NonUniform = boolean("HEDDLE_NON_UNIFORM", true,
 		"Offer work-groups whose size does not divide the range.")
 
+	CPUType = choice("HEDDLE_CPU_TYPE", []string{"cpu", "gpu"},
+		"The type that the CPU has in OpenCL. gpu is for programs that ask only for a GPU; nothing else about the device changes.")
 	CPUWidth = choice("HEDDLE_CPU_WIDTH", []string{"auto", "avx512", "avx2", "sse4", "sve", "neon", "scalar"},
 		"Instruction set for CPU kernels. auto is the widest that the processor has; scalar is the unvectorised reference.")
 	CPUThreads = integer("HEDDLE_CPU_THREADS", 0, 0, 4096,
@@ -93,6 +95,8 @@ var (
 		"Where the trace is appended.")
 	Profile = text("HEDDLE_PROFILE", "file", "none",
 		"Append a timeline of calls, builds and commands, in Chrome's trace format.")
+	ProfileVariants = text("HEDDLE_PROFILE_VARIANTS", "folder", "none",
+		"Save there the programs and variants that the profile's CPU launches ran. heddle explain uses it.")
 	Capture = text("HEDDLE_CAPTURE", "folder", "none",
 		"Save launches there, with their sources and data.")
 	CaptureKernels = text("HEDDLE_CAPTURE_KERNELS", "regular expression", "all",

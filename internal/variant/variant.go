@@ -68,7 +68,8 @@ func follows(assumed, facts *abi.Assumptions) bool {
 		(facts.Disjoint || assumed.Separate&^facts.Separate == 0) &&
 		unsetOrEqual(assumed.Aligned, facts.Aligned) &&
 		unsetOrEqual(assumed.Images, facts.Images) &&
-		unsetOrEqual(assumed.Known, facts.Known)
+		unsetOrEqual(assumed.Known, facts.Known) &&
+		assumed.InBounds.Without(&facts.InBounds) == abi.AccessSet{}
 }
 
 func unsetOrEqual[T comparable](assumed, fact T) bool {
@@ -79,7 +80,7 @@ func unsetOrEqual[T comparable](assumed, fact T) bool {
 // merit ranks the variants that could serve a launch.
 func merit(has, wanted *Key) (score int) {
 	byImportance := [...]bool{
-		has.Images != abi.ImageTraits{}, has.LocalSize != [3]uint32{}, has.Schedule == wanted.Schedule,
+		has.InBounds == wanted.InBounds, has.Images != abi.ImageTraits{}, has.LocalSize != [3]uint32{}, has.Schedule == wanted.Schedule,
 		has.SmallIDs, has.SmallBuffers, has.Disjoint, has.Separate == wanted.Separate, has.Aligned, has.Padded,
 	}
 	for _, met := range byImportance {

@@ -21,13 +21,19 @@ type fixture struct {
 	read int
 }
 
-// checked runs body in a process that checks at a level. One thread makes the order of work-groups certain.
+// checkSettings are those of a process that checks at a level. One thread makes the order of work-groups certain.
+func checkSettings(t *testing.T, level string) []string {
+	return []string{"HEDDLE_CHECK=" + level, "HEDDLE_CHECK_FILE=" + filepath.Join(t.TempDir(), "reports"), "HEDDLE_CPU_THREADS=1"}
+}
+
+func newFixture(t *testing.T) *fixture {
+	return &fixture{Env: cltest.New(t), file: os.Getenv("HEDDLE_CHECK_FILE")}
+}
+
+// checked runs body in such a process.
 func checked(t *testing.T, level string, body func(f *fixture)) {
 	t.Parallel()
-	settings := []string{"HEDDLE_CHECK=" + level, "HEDDLE_CHECK_FILE=" + filepath.Join(t.TempDir(), "reports"), "HEDDLE_CPU_THREADS=1"}
-	cltest.InProcess(t, settings, func(t *testing.T) {
-		body(&fixture{Env: cltest.New(t), file: os.Getenv("HEDDLE_CHECK_FILE")})
-	})
+	cltest.InProcess(t, checkSettings(t, level), func(t *testing.T) { body(newFixture(t)) })
 }
 
 // news returns what has been reported since the last call.

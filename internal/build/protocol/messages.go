@@ -160,6 +160,7 @@ const (
 	Passes      // the vectoriser's own form, after each of its passes
 	Explanation // an abi.Explanation, as JSON
 	SpillBytes  // how much the register allocator stores, in decimal
+	Indexing    // an abi.Indexing, encoded
 )
 
 // Response is a job's result. Each job fills the fields that concern it.

@@ -19,6 +19,8 @@ type Offload struct {
 	Product                                   Product
 	// RunTime says that there is no host code, and that the source need not include any header.
 	RunTime bool
+	// EmbedSource keeps the text beside the source lines, for `heddle explain`.
+	EmbedSource bool
 	// NameExpressions are kernels and addresses of variables, whose symbols are wanted.
 	NameExpressions []string
 

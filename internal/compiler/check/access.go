@@ -23,7 +23,7 @@ type access struct {
 	alignment uint64
 }
 
-func (c *checker) accessesOf(instructions []llvm.Value) (accesses []access) {
+func (c *checker) accessesOf(instructions []llvm.Value, ordered bool) (accesses []access) {
 	for _, i := range instructions {
 		typed := func(pointer llvm.Value, t llvm.Type, how uint64) {
 			bytes := c.bytesOf(t)
@@ -37,8 +37,6 @@ func (c *checker) accessesOf(instructions []llvm.Value) (accesses []access) {
 			accesses = append(accesses, access{i, pointer, i.Operand(2), how, 1})
 		}
 		switch i.Opcode() {
-		case llvm.GEP:
-			i.DropWrapFlags()
 		case llvm.Load:
 			typed(i.Operand(0), i.Type(), reads|mergeFlag(i))
 		case llvm.Store:
@@ -55,7 +53,7 @@ func (c *checker) accessesOf(instructions []llvm.Value) (accesses []access) {
 			}
 		}
 	}
-	if ordersByAtomics(instructions) {
+	if ordered {
 		for i := range accesses {
 			accesses[i].how |= atomic
 		}
@@ -103,6 +101,32 @@ func mergeFlag(i llvm.Value) uint64 {
 		}
 	}
 	return 0
+}
+
+// unproven returns the accesses that need a check. The addresses of those, and all that are used in
+// another way, lose the flags which promise that they stay inside their objects.
+func (c *checker) unproven(instructions []llvm.Value, accesses []access) (doubtful []access) {
+	proven := map[[2]llvm.Value]bool{}
+	for number, a := range accesses {
+		// An access of unknown origin is not in the indexing, but may share its bit with one that is.
+		if c.proven.Has(uint32(number)) && c.allKnown(a.pointer) {
+			proven[[2]llvm.Value{a.instruction, a.pointer}] = true
+		} else {
+			doubtful = append(doubtful, a)
+		}
+	}
+	for _, user := range instructions {
+		for i := range user.NumOperands() {
+			pointer := user.Operand(i)
+			if user.Opcode() == llvm.GEP || proven[[2]llvm.Value{user, pointer}] {
+				continue
+			}
+			for ; pointer.Opcode() == llvm.GEP; pointer = pointer.Operand(0) {
+				pointer.DropWrapFlags()
+			}
+		}
+	}
+	return doubtful
 }
 
 // granuleFor returns the size of the pieces of memory for which races are tracked: the largest that

@@ -5,11 +5,15 @@
 // own, skip only accesses that lie outside their object, and add a barrier only at the start, which
 // every work-item reaches. They report only what is certain, so an object whose address escapes is
 // not checked for unset contents.
+//
+// An access gets no check of its bounds if the runtime has proven them, from the kernel's abi.Indexing.
+// The two refer to an access by its number, so nothing before that point may depend on the assumptions.
 package check
 
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -18,7 +22,7 @@ import (
 )
 
 // itemWords is the size of a struct item.
-const itemWords = 4
+const itemWords = 5
 
 // A checker instruments one kernel, into which everything has been inlined.
 type checker struct {
@@ -27,6 +31,8 @@ type checker struct {
 	function llvm.Value
 	kernel   *abi.Kernel
 	all      bool
+	// proven holds the accesses that need no check of their bounds.
+	proven abi.AccessSet
 	// folder is left out of file names.
 	folder string
 
@@ -48,27 +54,26 @@ type checker struct {
 	needsClear bool
 }
 
-// Instrument adds the checks to a kernel. It calls link to have the built-in functions linked in.
-func Instrument(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi.Checks, folder string, link func() error) error {
-	if len(kernel.Args) > abi.CheckedArgs {
-		return fmt.Errorf("a kernel with more than %d arguments cannot be checked", abi.CheckedArgs)
+// Instrument adds the checks to a kernel, and returns its indexing. It calls link to have the built-in
+// functions linked in.
+func Instrument(m llvm.Module, function llvm.Value, request *abi.Generate, folder string, link func() error) (abi.Indexing, error) {
+	if len(request.Kernel.Args) > abi.CheckedArgs {
+		return abi.Indexing{}, fmt.Errorf("a kernel with more than %d arguments cannot be checked", abi.CheckedArgs)
 	}
-	prepare(m, level)
+	prepare(m, request.Checks)
 	own := map[string]bool{}
 	for _, variable := range m.Globals() {
 		own[variable.Name()] = true
 	}
 	if err := link(); err != nil {
-		return err
+		return abi.Indexing{}, err
 	}
 	markLibrary(m, own)
 	if err := flatten(m, function); err != nil {
-		return err
+		return abi.Indexing{}, err
 	}
-	addChecks(m, function, kernel, level, folder)
-	if err := link(); err != nil {
-		return err
-	}
+	indexing := addChecks(m, function, request, folder)
+	err := link()
 	if expect := m.Function("__heddle_expect"); !expect.IsNil() {
 		const onlyHiddenMemory = 3 << 2 // the reports, which the kernel never reads
 		expect.AddAttribute(llvm.OnFunction, "memory", onlyHiddenMemory)
@@ -78,30 +83,35 @@ func Instrument(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level ab
 			call.RemoveCallAttribute(llvm.OnFunction, "convergent")
 		}
 	}
-	return nil
+	return indexing, err
 }
 
-func addChecks(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi.Checks, folder string) {
+func addChecks(m llvm.Module, function llvm.Value, request *abi.Generate, folder string) (indexing abi.Indexing) {
 	context := m.Context()
 	c := &checker{
-		Builder: context.NewBuilder(), m: m, function: function, kernel: kernel, all: level == abi.CheckAll, folder: folder,
+		Builder: context.NewBuilder(), m: m, function: function, kernel: &request.Kernel, folder: folder,
+		all: request.Checks == abi.CheckAll, proven: request.Assumptions.InBounds,
 		void: context.Void(), bit: context.Int(1), word: context.Int(32), long: context.Int(64),
 		texts: map[string]llvm.Value{}, objects: map[llvm.Value]llvm.Value{}, roots: map[llvm.Value][]llvm.Value{},
 		distances: map[llvm.Value]llvm.Value{}, escaped: map[llvm.Value]bool{}, files: map[string][]string{},
 	}
 	defer c.Dispose()
 	c.checkUnsetScalars()
-	var instructions []llvm.Value
-	for _, block := range function.Blocks() {
-		instructions = append(instructions, block.Instructions()...)
+	instructions := function.Instructions()
+	notes := slices.DeleteFunc(slices.Clone(instructions), func(i llvm.Value) bool { return !isPixelNote(i) })
+	ordered := ordersByAtomics(instructions)
+	accesses := c.accessesOf(instructions, ordered)
+	if !c.all {
+		indexing = c.indexing(accesses)
 	}
-	accesses := c.accessesOf(instructions)
+	accesses = c.unproven(instructions, accesses)
 	c.findEscapes(instructions, accesses)
 	c.setUp(accesses)
 	defer c.start.Erase()
 	if c.all {
 		c.checkBarriers(instructions)
 	}
+	c.checkPixels(notes, ordered)
 	c.checkAccesses(accesses)
 	if c.needsClear {
 		c.Before(c.start)
@@ -109,6 +119,7 @@ func addChecks(m llvm.Module, function llvm.Value, kernel *abi.Kernel, level abi
 		m.Function(barrier).AddAttribute(llvm.OnFunction, "convergent", 0)
 	}
 	m.StripDebugInfo()
+	return indexing
 }
 
 func afterAllocas(f llvm.Value) llvm.Value {

@@ -218,20 +218,32 @@ func (c *checker) distanceOf(pointer llvm.Value) llvm.Value {
 
 func (c *checker) newObject() llvm.Value { return c.variable(llvm.ArrayOf(c.long, objectWords)) }
 
+// fixedSize returns the size of a known root, unless the launch decides it.
+func (c *checker) fixedSize(root llvm.Value) (size uint64, fixed bool) {
+	switch root.Kind() {
+	case llvm.ArgumentValue:
+		arg := c.kernel.Args[c.argIndex(root)]
+		return uint64(arg.Size), arg.Kind == abi.ArgValue
+	case llvm.NullPointerValue:
+		return 0, true
+	case llvm.GlobalValue:
+		return c.m.SizeOf(root.ValueType()), true
+	}
+	return c.m.SizeOf(root.AllocatedType()), true
+}
+
 func (c *checker) describe(root llvm.Value) llvm.Value {
 	object := c.newObject()
 	isLocal := c.all && root.Type().AddressSpace() == llvm.LocalSpace && root.Kind() != llvm.NullPointerValue
 	escaped := c.flag(c.escaped[root])
 	written := llvm.Zero(c.m.Context().Pointer(llvm.GenericSpace))
-	var size uint64
+	size, fixed := c.fixedSize(root)
 	var name llvm.Value
 	c.Before(c.start)
 	switch root.Kind() {
 	case llvm.ArgumentValue:
-		index := c.argIndex(root)
-		name = c.size(uint64(index))
-		if arg := c.kernel.Args[index]; arg.Kind == abi.ArgValue {
-			size = uint64(arg.Size)
+		name = c.size(uint64(c.argIndex(root)))
+		if fixed {
 			break
 		}
 		if root.Type().AddressSpace() != llvm.LocalSpace {
@@ -247,9 +259,9 @@ func (c *checker) describe(root llvm.Value) llvm.Value {
 	case llvm.NullPointerValue:
 		name = c.address(c.text("a null pointer"))
 	case llvm.GlobalValue:
-		size, name = c.m.SizeOf(root.ValueType()), c.address(c.text(variableName(root)))
+		name = c.address(c.text(variableName(root)))
 	default:
-		size, name = c.m.SizeOf(root.AllocatedType()), c.address(c.text(privateName(root.Name())))
+		name = c.address(c.text(privateName(root.Name())))
 		if c.all && strings.HasPrefix(root.Name(), ownVariable) && !c.escaped[root] {
 			written = c.privateShadow(size)
 		}

@@ -37,10 +37,12 @@ func prepare(m llvm.Module, level abi.Checks) {
 				call.Erase()
 			}
 		}
-		switch {
-		case !f.IsDeclaration():
+		if !f.IsDeclaration() {
 			markVariables(m, builder, f, level)
-		case level == abi.CheckAll:
+			continue
+		}
+		notePixels(m, builder, f, level)
+		if level == abi.CheckAll {
 			noteFences(m, builder, f)
 		}
 	}

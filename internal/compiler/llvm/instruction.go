@@ -71,6 +71,9 @@ func (v Value) Successors() []Block {
 	return blocks
 }
 
+// CaseValue is the constant for which a switch takes successor i, from 1.
+func (v Value) CaseValue(i int) Value { return Value{C.LLVMGetSwitchCaseValue(v.ref, C.unsigned(i))} }
+
 // IncomingBlock is the block from which a phi takes operand i.
 func (v Value) IncomingBlock(i int) Block { return Block{C.LLVMGetIncomingBlock(v.ref, C.unsigned(i))} }
 

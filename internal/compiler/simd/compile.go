@@ -85,15 +85,13 @@ func Lower(m llvm.Module, request *abi.Generate, driver pass.Driver, explanation
 func (l *lowering) lower(driver pass.Driver, explanation *abi.Explanation) error {
 	job := l.Job
 	mayBeScalar := !needsLanes(job.Module)
-	var err error = transform.RefusalError("the scalar lowering is asked for")
+	var err error = scalarReason(job)
 	if !mayBeScalar || job.InLockStep || !job.Schedule.Scalar && !job.Kernel.Debug && !job.OneAtATime {
 		err = l.vectorise(driver, explanation)
 	}
 	if refusal, refused := errors.AsType[transform.RefusalError](err); refused && mayBeScalar {
-		if explanation != nil {
-			explanation.Reason = string(refusal)
-		}
 		err = l.lowerScalarly(driver, explanation)
+		l.code.Reason = string(refusal)
 	}
 	if err == nil {
 		err = job.Instructions.Legalise(job.Module)
@@ -103,6 +101,21 @@ func (l *lowering) lower(driver pass.Driver, explanation *abi.Explanation) error
 	}
 	l.code.ScratchBytes += job.LocalBytes
 	return job.Module.Verify()
+}
+
+// scalarReason words why a job does not go to the vectoriser, if it does not.
+func scalarReason(job *frame.Job) transform.RefusalError {
+	switch {
+	case job.Kernel.Debug:
+		return "it is built for a debugger, with -g"
+	case job.Checks == abi.CheckAll:
+		return "it is checked for races"
+	case job.Schedule.Deviations.Has(abi.OneLane):
+		return "its schedule is one-lane, which timing or HEDDLE_SCHEDULE chose"
+	case job.Schedule.Scalar:
+		return "HEDDLE_CPU_WIDTH is scalar"
+	}
+	return "it is quick code"
 }
 
 // lowering is what the steps that generate the entry point work on.

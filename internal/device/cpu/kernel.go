@@ -10,6 +10,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
+	"github.com/heddle-cl/heddle/internal/checker/bounds"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/settings"
 	"github.com/heddle-cl/heddle/internal/variant"
@@ -46,6 +47,8 @@ type kernel struct {
 	program     *program
 	description *abi.Kernel
 	variants    *variant.Cache[code]
+	// prover is nil unless bounds alone are checked.
+	prover func() *bounds.Prover
 	// recent holds final plans by the hash of their request, so that a launch which repeats
 	// takes no lock and allocates nothing.
 	recent [1 << recentBits]atomic.Pointer[plan]
@@ -79,6 +82,9 @@ func (k *kernel) SpillBytes() (uint64, error) {
 func (k *kernel) Prepare(launch *device.Launch) error {
 	var asked request
 	asked.fill(k.description, launch)
+	if k.prover != nil {
+		asked.inBounds = k.proveBounds(&asked, launch)
+	}
 	slot := &k.recent[asked.hash()>>(64-recentBits)]
 	p := slot.Load()
 	if p == nil || p.request != asked || !p.variant.Accepts(k.description, launch.Args) {

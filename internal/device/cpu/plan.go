@@ -34,6 +34,7 @@ type request struct {
 	disjoint, concurrent    bool
 	padded                  bool
 	images                  abi.ImageTraits
+	inBounds                *abi.AccessSet // nil unless bounds alone are checked
 }
 
 // hash has its best bits at the top.
@@ -75,10 +76,7 @@ func (r *request) fill(k *abi.Kernel, launch *device.Launch) {
 
 func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	uses := k.description.Uses
-	p := &plan{request: r, local: r.local, uses: uses}
-	if uses.Has(abi.UsesGroups) && p.local[0] == 0 {
-		p.local = k.SuggestLocalSize(&device.Range{Global: r.global})
-	}
+	p := &plan{request: r, local: k.localSize(&r), uses: uses}
 	key := k.bestKey(&r, p.local)
 	wanted := variant.Wanted{General: key, Special: key, MaySpecialise: true, MayStartQuickly: k.mayStartQuickly(&r, p.local)}
 	if tiers() == tiersQuick && wanted.MayStartQuickly {
@@ -108,6 +106,14 @@ func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	return p, k.complete(p)
 }
 
+// localSize is that of the launch, if the kernel depends on it.
+func (k *kernel) localSize(r *request) [3]uint64 {
+	if k.description.Uses.Has(abi.UsesGroups) && r.local[0] == 0 {
+		return k.SuggestLocalSize(&device.Range{Global: r.global})
+	}
+	return r.local
+}
+
 func (k *kernel) tile(p *plan) [3]uint64 {
 	return tile(p.request.global, &p.variant.Code.CPUCode, p.uses.Has(abi.UsesLoops), uint64(k.program.device.info.ComputeUnits))
 }
@@ -134,6 +140,9 @@ func (k *kernel) complete(p *plan) error {
 func (k *kernel) bestKey(r *request, local [3]uint64) (key variant.Key) {
 	key.Assumptions = abi.Assumptions{
 		SmallIDs: r.smallIDs, SmallBuffers: r.smallBuffers, Padded: r.padded, Disjoint: r.disjoint, Separate: r.separate, Images: r.images,
+	}
+	if r.inBounds != nil {
+		key.InBounds = *r.inBounds
 	}
 	switch uses := k.description.Uses; {
 	case uses.Has(abi.UsesGroups):

@@ -37,6 +37,9 @@ func (d *Device) Load(executable *build.Binary) (device.Program, error) {
 			checked.Uses |= abi.UsesGroups // The search for races tells work-groups apart.
 			k.description = &checked
 		}
+		if d.request.Checks == abi.CheckBounds {
+			k.prover = sync.OnceValue(k.newProver)
+		}
 		k.variants = variant.NewCache(k.description, k, variant.Mode(specialise()), background)
 		if d.request.Checks == abi.CheckNothing && !d.request.Schedule.Scalar {
 			k.variants.Measure(variant.Tuning{Binary: executable, Processor: d.info.Name + " " + d.request.Target.Name, Deviations: deviationsFor(k.description)})
