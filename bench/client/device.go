@@ -13,6 +13,8 @@ import (
 	"fmt"
 	"slices"
 	"unsafe"
+
+	"github.com/heddle-cl/heddle/internal/replay"
 )
 
 // Device is a device with a context of its own.
@@ -67,6 +69,14 @@ func (d *Device) newQueue(outOfOrder bool) (C.cl_command_queue, error) {
 	queue := C.clCreateCommandQueue(d.context, d.id, properties, &code)
 	return queue, check("clCreateCommandQueue", code)
 }
+
+// forReplay returns the device for the package that makes images, samplers and saved programs.
+func (d *Device) forReplay() replay.Device {
+	return replay.Device{ID: replay.Handle(unsafe.Pointer(d.id)), Context: replay.Handle(unsafe.Pointer(d.context))}
+}
+
+// objectOf gives a handle its type in C.
+func objectOf[T any](handle replay.Handle) T { return *(*T)(unsafe.Pointer(&handle)) }
 
 func check(call string, code C.cl_int) error {
 	if code != C.CL_SUCCESS {

@@ -3,7 +3,11 @@ package client
 // #include "client.h"
 import "C"
 
-import "github.com/heddle-cl/heddle/bench/job"
+import (
+	"github.com/heddle-cl/heddle/bench/job"
+	"github.com/heddle-cl/heddle/internal/image"
+	"github.com/heddle-cl/heddle/internal/replay"
+)
 
 // memory is a memory object, or else bytes on the host.
 type memory struct {
@@ -25,21 +29,15 @@ func (d *Device) allocate(buffer job.Buffer) (memory, error) {
 }
 
 func (d *Device) allocateImage(buffer job.Buffer) (memory, error) {
-	size := region(buffer.Image)
-	format := C.cl_image_format{C.cl_channel_order(buffer.Image.Order), C.cl_channel_type(buffer.Image.Type)}
-	shape := C.cl_image_desc{image_type: C.CL_MEM_OBJECT_IMAGE2D, image_width: size[0], image_height: size[1]}
-	if size[2] > 1 {
-		shape.image_type, shape.image_depth = C.CL_MEM_OBJECT_IMAGE3D, size[2]
-	}
-	var code C.cl_int
-	object := C.clCreateImage(d.context, C.CL_MEM_READ_WRITE, &format, &shape, nil, &code)
-	return memory{Buffer: buffer, object: object}, check("clCreateImage", code)
+	object, err := d.forReplay().NewImage(*buffer.Image)
+	return memory{Buffer: buffer, object: objectOf[C.cl_mem](object)}, err
 }
 
 var origin [3]C.size_t
 
-func region(image *job.Image) []C.size_t {
-	return []C.size_t{C.size_t(image.Width), C.size_t(image.Height), C.size_t(image.Depth)}
+func region(shape *image.Shape) []C.size_t {
+	size := replay.Region(*shape)
+	return []C.size_t{C.size_t(size[0]), C.size_t(size[1]), C.size_t(size[2])}
 }
 
 func (t *Task) write(to memory, from []byte) error {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"strings"
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/bench/job"
@@ -20,24 +19,12 @@ import (
 
 // build builds the job's program, and makes a kernel for each launch.
 func (t *Task) build() error {
-	text := t.job.Source
-	if text == "" {
-		return nil
+	program, err := t.buildProgram()
+	if program != nil {
+		defer C.clReleaseProgram(program)
 	}
-	if t.job.Rebuild {
-		text = fmt.Sprintf("#define SALT %d\n%s", 1<<30+rand.IntN(1<<30), text)
-	}
-	program, err := t.createProgram(text)
-	if err != nil {
+	if program == nil || err != nil {
 		return err
-	}
-	defer C.clReleaseProgram(program)
-	options := C.CString(t.options())
-	defer C.free(unsafe.Pointer(options))
-	if err := check("clBuildProgram", C.clBuildProgram(program, 0, nil, options, nil, nil)); err != nil {
-		log := make([]byte, 1<<20)
-		C.clGetProgramBuildInfo(program, t.device.id, C.CL_PROGRAM_BUILD_LOG, C.size_t(len(log)), address(log), nil)
-		return fmt.Errorf("%w\n%s", err, bytes.TrimRight(log, "\x00"))
 	}
 	t.releaseKernels()
 	for _, step := range t.job.Steps {
@@ -50,25 +37,38 @@ func (t *Task) build() error {
 	return nil
 }
 
-func (t *Task) options() string {
-	switch {
-	case t.job.Include == "":
-		return t.job.Options
-	case strings.Contains(t.job.Include, " "): // Not every runtime takes quotes.
-		return `-I "` + t.job.Include + `" ` + t.job.Options
+// buildProgram returns nil for a job that has none.
+func (t *Task) buildProgram() (program C.cl_program, err error) {
+	if t.job.Units != nil {
+		built, err := t.device.forReplay().Build(t.job.Units)
+		return objectOf[C.cl_program](built), err
 	}
-	return "-I " + t.job.Include + " " + t.job.Options
+	text := t.job.Source
+	if text == "" {
+		return program, nil
+	}
+	if t.job.Rebuild {
+		text = fmt.Sprintf("#define SALT %d\n%s", 1<<30+rand.IntN(1<<30), text)
+	}
+	if program, err = t.createProgram(text); err != nil {
+		return nil, err
+	}
+	options := C.CString(t.job.Options)
+	defer C.free(unsafe.Pointer(options))
+	if err := check("clBuildProgram", C.clBuildProgram(program, 0, nil, options, nil, nil)); err != nil {
+		log := make([]byte, 1<<20)
+		C.clGetProgramBuildInfo(program, t.device.id, C.CL_PROGRAM_BUILD_LOG, C.size_t(len(log)), address(log), nil)
+		return program, fmt.Errorf("%w\n%s", err, bytes.TrimRight(log, "\x00"))
+	}
+	return program, nil
 }
 
 // ProducerVariable, in a client's environment, holds a command that turns each source into SPIR-V.
 const ProducerVariable = "BENCH_PRODUCER"
 
 func (t *Task) createProgram(text string) (C.cl_program, error) {
-	if t.job.IL {
-		return t.createFromIL([]byte(text))
-	}
 	if command := os.Getenv(ProducerVariable); command != "" {
-		module, err := producer.Compile(command, text, t.options())
+		module, err := producer.Compile(command, text, t.job.Options)
 		if err != nil {
 			return nil, err
 		}
@@ -102,6 +102,13 @@ func (t *Task) makeKernel(program C.cl_program, step job.Step) error {
 			code = C.clSetKernelArg(kernel, C.cl_uint(i), C.size_t(len(arg.Value)), address(arg.Value))
 		case arg.Local != 0:
 			code = C.clSetKernelArg(kernel, C.cl_uint(i), C.size_t(arg.Local), nil)
+		case arg.Sampler != nil:
+			made, err := t.device.forReplay().NewSampler(arg.Sampler)
+			if err != nil {
+				return err
+			}
+			t.samplers = append(t.samplers, objectOf[C.cl_sampler](made))
+			code = C.clSetKernelArg(kernel, C.cl_uint(i), C.sizeof_cl_sampler, unsafe.Pointer(&made))
 		default:
 			object := t.memory[arg.Buffer].object
 			code = C.clSetKernelArg(kernel, C.cl_uint(i), C.sizeof_cl_mem, unsafe.Pointer(&object))
@@ -117,7 +124,10 @@ func (t *Task) releaseKernels() {
 	for _, kernel := range t.kernels {
 		C.clReleaseKernel(kernel)
 	}
-	t.kernels = nil
+	for _, sampler := range t.samplers {
+		C.clReleaseSampler(sampler)
+	}
+	t.kernels, t.samplers = nil, nil
 }
 
 func (t *Task) launch(kernel C.cl_kernel, step job.Step) error {

@@ -12,12 +12,13 @@ import (
 
 // Task is a job made ready on a device.
 type Task struct {
-	device  *Device
-	job     job.Job
-	queue   C.cl_command_queue
-	turns   []C.cl_command_queue // queue, and another if launches alternate
-	memory  []memory
-	kernels []C.cl_kernel // one for each launch step
+	device   *Device
+	job      job.Job
+	queue    C.cl_command_queue
+	turns    []C.cl_command_queue // queue, and another if launches alternate
+	memory   []memory
+	kernels  []C.cl_kernel // one for each launch step
+	samplers []C.cl_sampler
 }
 
 // Prepare allocates the job's memory and builds its program.

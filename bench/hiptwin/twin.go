@@ -40,7 +40,7 @@ var (
 // Exists reports whether a job can be translated: it uses no vector types, images or out-of-order queues.
 func Exists(j *job.Job) bool {
 	other := func(s job.Step) bool { return s.Op != job.Launch || s.Pace >= job.Chain }
-	return !j.Rebuild && j.Options == "" && !onlyOpenCL.MatchString(j.Source) && !slices.ContainsFunc(j.Steps, other)
+	return !j.Rebuild && j.Options == "" && j.Units == nil && !onlyOpenCL.MatchString(j.Source) && !slices.ContainsFunc(j.Steps, other)
 }
 
 // Source returns a job's kernels in HIP, with the host code that launches them.

@@ -2,13 +2,16 @@
 // process which knows the right answer is not the one that loads the runtime.
 package job
 
+import (
+	"github.com/heddle-cl/heddle/internal/capture"
+	"github.com/heddle-cl/heddle/internal/image"
+)
+
 // Job is a program, its memory objects, and the steps of one timed pass.
 type Job struct {
 	Source, Options string
-	// IL says that Source is SPIR-V.
-	IL bool
-	// Include is a folder of headers, or "".
-	Include string
+	// Units stands in for those in a saved case that is more than one source.
+	Units   []capture.LoadedUnit
 	Buffers []Buffer
 	Steps   []Step
 	// Restore gives the results their initial contents before every pass, untimed.
@@ -25,16 +28,8 @@ type Buffer struct {
 	Result int
 	// Host keeps the bytes in ordinary host memory and not on the device.
 	Host bool
-	// Image is set for an image.
-	Image *Image
-}
-
-// Image describes an image whose rows have no gaps.
-type Image struct {
-	// Order and Type are a cl_image_format.
-	Order, Type uint32
-	// Depth is 1 for a 2D image.
-	Width, Height, Depth int
+	// Image is set for an image, whose rows have no gaps.
+	Image *image.Shape
 }
 
 // Op is the kind of a step.
@@ -72,9 +67,10 @@ type Step struct {
 	Pace          Pace
 }
 
-// Arg is a value if Value is set, else local memory if Local is, else a buffer.
+// Arg is a value if Value is set, else local memory if Local is, else a sampler if Sampler is, else a buffer.
 type Arg struct {
-	Value  []byte
-	Local  int
-	Buffer int
+	Value   []byte
+	Local   int
+	Sampler *capture.Sampler
+	Buffer  int
 }

@@ -3,11 +3,11 @@ package workload
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/bench/job"
+	"github.com/heddle-cl/heddle/internal/compare"
 )
 
 type whole interface {
@@ -58,16 +58,8 @@ func (c *Case) fraction() float64 { return float64(c.random.Uint64()>>11) / (1 <
 
 func (c *Case) below(n int) int { return int(c.fraction() * float64(n)) }
 
-// tolerance says how near a result must be. The zero value asks for equality.
-type tolerance struct {
-	// relative bounds the error as a share of the right value, or of the mean
-	// magnitude of the right values if that is larger.
-	relative float64
-	absolute float64
-	// outliers is the share of values that may be anything, for a kernel in
-	// which one rounding can decide a branch.
-	outliers float64
-}
+// tolerance is a compare.Tolerance, which keeps the workloads' lines short.
+type tolerance struct{ relative, absolute, outliers float64 }
 
 var (
 	exact      = tolerance{}
@@ -85,18 +77,25 @@ func output[T number](c *Case, n int, within tolerance) (buffer, want []T) {
 // which the caller turns into the right result.
 func expect[T number](c *Case, buffer []T, within tolerance) (want []T) {
 	want = slices.Clone(buffer)
-	index, b := c.index(buffer), c.buffer(buffer)
+	c.check(c.index(buffer), func(got []byte) *compare.Difference {
+		return compare.Values(view[T](got), want, compare.Tolerance{Relative: within.relative, Absolute: within.absolute, Outliers: within.outliers})
+	})
+	return want
+}
+
+// check has a buffer's result compared.
+func (c *Case) check(index int, differ func(got []byte) *compare.Difference) {
+	b := &c.Job.Buffers[index]
 	b.Result = c.arena.Alloc(b.Size)
-	got := view[T](c.arena.Bytes[b.Result:][:b.Size])
+	got := c.arena.Bytes[b.Result:][:b.Size]
 	c.checks = append(c.checks, func() error {
 		// No runtime may pass on the results that the one before it left.
 		defer clear(got)
-		if err := compare(got, want, within); err != nil {
+		if err := differ(got).Err(); err != nil {
 			return fmt.Errorf("buffer %d: %w", index, err)
 		}
 		return nil
 	})
-	return want
 }
 
 // Verify compares the results in the arena with the reference, and erases them.
@@ -106,36 +105,4 @@ func (c *Case) Verify() error {
 		failures = append(failures, check())
 	}
 	return errors.Join(failures...)
-}
-
-func isFinite[T number](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
-
-func compare[T number](got, want []T, within tolerance) error {
-	if slices.Equal(got, want) {
-		return nil
-	}
-	var typical float64
-	for _, w := range want {
-		if isFinite(w) {
-			typical += math.Abs(float64(w))
-		}
-	}
-	typical /= float64(len(want))
-	wrong, first := 0, 0
-	for i, w := range want {
-		limit := within.absolute + within.relative*max(typical, math.Abs(float64(w)))
-		bothNaN := math.IsNaN(float64(got[i])) && math.IsNaN(float64(w))
-		if got[i] == w || bothNaN || limit > 0 && isFinite(w) && math.Abs(float64(got[i])-float64(w)) <= limit {
-			continue
-		}
-		if wrong == 0 {
-			first = i
-		}
-		wrong++
-	}
-	if float64(wrong) > within.outliers*float64(len(want)) {
-		return fmt.Errorf("%d of %d values are wrong; the first, at %d, is %v and should be %v",
-			wrong, len(want), first, got[first], want[first])
-	}
-	return nil
 }

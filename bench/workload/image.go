@@ -3,7 +3,7 @@ package workload
 import (
 	"math"
 
-	"github.com/heddle-cl/heddle/bench/job"
+	"github.com/heddle-cl/heddle/internal/image"
 )
 
 var images = setups{
@@ -16,17 +16,11 @@ var images = setups{
 	"image_volume":     imageVolume,
 }
 
-// The values of cl_channel_order and cl_channel_type.
-const (
-	orderR, orderRG, orderRGBA       = 0x10B0, 0x10B2, 0x10B5
-	typeUnorm8, typeUint8, typeFloat = 0x10D2, 0x10DA, 0x10DE
-)
-
 // asImage makes a square image of a buffer from alloc, and returns its description.
-func (c *Case) asImage(pixels any, order, channelType uint32, side int) *job.Image {
-	image := &job.Image{Order: order, Type: channelType, Width: side, Height: side, Depth: 1}
-	c.buffer(pixels).Image = image
-	return image
+func (c *Case) asImage(pixels any, order image.Order, channel image.Type, side int) *image.Shape {
+	shape := &image.Shape{Kind: image.Kind2D, Format: image.Format{Order: order, Type: channel}, Width: uint64(side), Height: uint64(side)}
+	c.buffer(pixels).Image = shape
+	return shape
 }
 
 // lerp interpolates between the pixel centres around a position.
@@ -61,8 +55,8 @@ func imageBlur(c *Case) {
 	n := c.side(512, 2)
 	in, weights := noise[uint8](c, 4*n*n), binomialWeights(c)
 	out, want := output[uint8](c, len(in), tolerance{absolute: 1})
-	c.asImage(in, orderRGBA, typeUnorm8, n)
-	c.asImage(out, orderRGBA, typeUnorm8, n)
+	c.asImage(in, image.RGBA, image.Unorm8, n)
+	c.asImage(out, image.RGBA, image.Unorm8, n)
 	c.launch(dims{n, n}, dims{16, 16}, in, out, weights, blurRadius)
 	blur(want, in, weights, n, 0.5)
 }
@@ -71,8 +65,8 @@ func imageBlurFloat(c *Case) {
 	n := c.side(768, 2)
 	in, weights := c.floats(4*n*n), binomialWeights(c)
 	out, want := output[float32](c, len(in), nearFloat)
-	c.asImage(in, orderRGBA, typeFloat, n)
-	c.asImage(out, orderRGBA, typeFloat, n)
+	c.asImage(in, image.RGBA, image.Float, n)
+	c.asImage(out, image.RGBA, image.Float, n)
 	c.launch(dims{n, n}, nil, in, out, weights)
 	blur(want, in, weights, n, 0)
 }
@@ -82,8 +76,8 @@ func imageResize(c *Case) {
 	m := n * 5 / 8
 	in := noise[uint8](c, 4*m*m)
 	out, want := output[uint8](c, 4*n*n, tolerance{absolute: 2})
-	c.asImage(in, orderRGBA, typeUnorm8, m)
-	c.asImage(out, orderRGBA, typeUnorm8, n)
+	c.asImage(in, image.RGBA, image.Unorm8, m)
+	c.asImage(out, image.RGBA, image.Unorm8, n)
 	c.launch(dims{n, n}, nil, in, out)
 	scale := float64(m) / float64(n)
 	eachPixel(n, 0, func(x, y int) {
@@ -101,8 +95,8 @@ func imageGradient(c *Case) {
 	n := c.side(1280, 2)
 	in := c.floats(n * n)
 	out, want := output[float32](c, n*n, nearFloat)
-	c.asImage(in, orderR, typeFloat, n)
-	c.asImage(out, orderR, typeFloat, n)
+	c.asImage(in, image.R, image.Float, n)
+	c.asImage(out, image.R, image.Float, n)
 	c.launch(dims{n, n}, dims{32, 8}, in, out)
 	at := func(x, y int) float64 { return float64(in[clamp(y, n)*n+clamp(x, n)]) }
 	eachPixel(n, 0, func(x, y int) {
@@ -114,9 +108,9 @@ func imageNV12(c *Case) {
 	n := c.side(1280, 2)
 	luma, chroma := noise[uint8](c, n*n), noise[uint8](c, n*n/2)
 	out, want := output[uint8](c, 4*n*n, exact)
-	c.asImage(luma, orderR, typeUint8, n)
-	c.asImage(chroma, orderRG, typeUint8, n/2)
-	c.asImage(out, orderRGBA, typeUint8, n)
+	c.asImage(luma, image.R, image.Uint8, n)
+	c.asImage(chroma, image.RG, image.Uint8, n/2)
+	c.asImage(out, image.RGBA, image.Uint8, n)
 	c.launch(dims{n, n}, nil, luma, chroma, out)
 	eachPixel(n, 0, func(x, y int) {
 		light, colour := 298*(int(luma[y*n+x])-16)+128, chroma[y/2*n+x&^1:]
@@ -133,8 +127,8 @@ func imageRotate(c *Case) {
 	in := noise[uint8](c, 4*n*n)
 	// A GPU's filter has weights of 8 bits.
 	out, want := output[uint8](c, len(in), tolerance{absolute: 2})
-	c.asImage(in, orderRGBA, typeUnorm8, n)
-	c.asImage(out, orderRGBA, typeUnorm8, n)
+	c.asImage(in, image.RGBA, image.Unorm8, n)
+	c.asImage(out, image.RGBA, image.Unorm8, n)
 	c.launch(dims{n, n}, nil, in, out, float32(cosine), float32(sine))
 	centre := float64(n) / 2
 	eachPixel(n, 0, func(x, y int) {
@@ -158,7 +152,8 @@ func imageVolume(c *Case) {
 	volume := noise[uint8](c, side*side*side)
 	// One rounding can decide whether a ray takes another step.
 	out, want := output[float32](c, n*n, tolerance{absolute: 2e-3, outliers: 0.05})
-	c.asImage(volume, orderR, typeUnorm8, side).Depth = side
+	shape := c.asImage(volume, image.R, image.Unorm8, side)
+	shape.Kind, shape.Depth = image.Kind3D, side
 	c.launch(dims{n, n}, dims{16, 16}, volume, out, steps)
 	density := func(x, y, z float64) float64 {
 		return lerp(z*side, func(k int) float64 {

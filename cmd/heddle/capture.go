@@ -12,7 +12,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
-// These libraries would load binaries from their own caches, which hold no source.
+// These libraries would load binaries from their own caches, and Heddle's cache may have lost the sources of those.
 var noClientCaches = []string{"PYOPENCL_NO_CACHE=1", "OPENCV_OPENCL_CACHE_ENABLE=false"}
 
 type captureFlags struct{ output, kernels, launches string }
@@ -23,8 +23,8 @@ func captureCommand() *cobra.Command {
 		Use:   "capture [flags] -- PROGRAM [ARGUMENT...]",
 		Short: "Save a program's launches with their data",
 		Long: `Run a program on Heddle, and save the first launch of each kernel with its source, options,
-arguments and buffers. "heddle-bench --cases FOLDER" repeats and checks them on any runtime.
-The exit status is the program's.`,
+arguments, buffers and images. "heddle run FOLDER" repeats and checks them on any runtime, and
+"heddle-bench --cases FOLDER" also times them. The exit status is the program's.`,
 		Example: "  heddle capture --output cases --launches 1,100 -- python3 softmax.py",
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    f.run,

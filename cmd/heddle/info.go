@@ -3,11 +3,12 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/heddle-cl/heddle"
+	"github.com/heddle-cl/heddle/internal/api/opencl"
+	"github.com/heddle-cl/heddle/internal/device/roots"
 	"github.com/heddle-cl/heddle/internal/release"
 )
 
@@ -19,7 +20,11 @@ type infoReport struct {
 func infoCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "info", Short: "List the devices", Args: cobra.NoArgs}
 	return reporting(cmd, func(*cobra.Command, []string) (report, error) {
-		return infoReport{release.Version, heddle.Devices()}, nil
+		devices := heddle.Devices()
+		for i, d := range roots.All() {
+			devices[i].Extensions = opencl.Extensions(d)
+		}
+		return infoReport{release.Version, devices}, nil
 	})
 }
 
@@ -31,7 +36,7 @@ func (r infoReport) print(w io.Writer) {
 		fmt.Fprintf(w, "  work-group\tup to %d work-items and %v of local memory\n", d.MaxGroupSize, byteSize(d.LocalMemory))
 		fmt.Fprintf(w, "  memory\t%v, up to %v in one buffer\n", byteSize(d.Memory), byteSize(d.MaxBuffer))
 		label := "extensions"
-		for _, name := range slices.Sorted(slices.Values(d.Extensions)) {
+		for _, name := range d.Extensions {
 			fmt.Fprintf(w, "  %s\t%s\n", label, name)
 			label = ""
 		}

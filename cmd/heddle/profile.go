@@ -99,14 +99,40 @@ func (r profileReport) print(w io.Writer) {
 	if len(r) == 0 {
 		fmt.Fprintln(w, "The program made no call that reached Heddle.")
 	}
-	printTotals(w, "kernel", "lanes", r[profile.Kernel], func(t *profile.Total) any { return t.Lanes })
+	printTotals(w, "kernel", "work-group\tlanes", r[profile.Kernel], func(t *profile.Total) any {
+		return groupText(t.Group) + "\t" + lanesText(t)
+	})
 	printCounters(w, r[profile.Kernel], device.Cycles, device.Instructions, device.CacheMisses, device.BranchMisses, device.PageFaults)
 	printCounters(w, r[profile.Kernel], device.Registers, device.Occupancy)
 	printTrials(w, r[profile.Trial])
 	printTotals(w, "transfer", "size", r[profile.Transfer], func(t *profile.Total) any { return byteSize(t.Bytes) })
+	printTotals(w, "capture", "size", r[profile.Capture], func(t *profile.Total) any { return byteSize(t.Bytes) })
+	if len(r[profile.Capture]) > 0 {
+		fmt.Fprintln(w, "The calls that waited for saved launches took this time too.")
+	}
 	printTotals(w, "build", "cached", r[profile.Build], func(t *profile.Total) any { return t.Cached })
 	calls := r[profile.Call]
 	printTotals(w, "call", "failed", calls[:min(len(calls), mostCalls)], func(t *profile.Total) any { return t.Failed })
+}
+
+func groupText(g profile.Group) string {
+	switch {
+	case g.Local == nil:
+		return "-"
+	case g.Chosen:
+		return crossed(g.Local) + " (auto)"
+	}
+	return crossed(g.Local)
+}
+
+func lanesText(t *profile.Total) string {
+	switch {
+	case t.Lanes == 0:
+		return "-"
+	case t.Reason != "":
+		return fmt.Sprintf("%d: %s", t.Lanes, escaped(t.Reason))
+	}
+	return fmt.Sprint(t.Lanes)
 }
 
 func printTotals(w io.Writer, heading, lastHeading string, totals []*profile.Total, last func(*profile.Total) any) {

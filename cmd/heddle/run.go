@@ -35,22 +35,27 @@ An image is given as a buffer is. Its pixels are float4 unless a type precedes t
 
 Without --global, there is a work-item for each element of the first buffer that the kernel may
 write, with x along its last dimension. An array of four or more dimensions is folded into those
-that the kernel uses. Put -- before arguments that start with a minus.`
+that the kernel uses. Put -- before arguments that start with a minus.
+
+CASE is a folder that 'heddle capture' has made: one case, or a folder of them. Each is run again, on the
+runtime that --runtime names, and compared with its saved results. The exit status is 1 if one differs.`
 
 type runFlags struct {
 	programFlags
 	heddle.Range
 	outputs []string
+	runtime string
 }
 
 func runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run FILE [ARGUMENT...]",
-		Short: "Run a kernel",
+		Use:   "run (FILE [ARGUMENT...] | CASE)",
+		Short: "Run a kernel, or a saved case",
 		Long:  runHelp,
 		Example: `  heddle run saxpy.cl a=2 x=range:8 y=ones:8
-  heddle run sobel.cl in=photo.png out=zeros:480x640 --output out=edges.png`,
+  heddle run sobel.cl in=photo.png out=zeros:480x640 --output out=edges.png
+  heddle run cases/python3/softmax --runtime pocl`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	f.register(cmd)
@@ -58,6 +63,7 @@ func runCommand() *cobra.Command {
 	cmd.Flags().IntSliceVarP(&f.Local, "local", "l", nil, "the work-group size, as `X[,Y[,Z]]`")
 	cmd.Flags().IntSliceVar(&f.Offset, "offset", nil, "the first global id, as `X[,Y[,Z]]`")
 	cmd.Flags().StringArrayVarP(&f.outputs, "output", "o", nil, "save a buffer to a .npy or .png file, as `NAME=FILE`")
+	cmd.Flags().StringVarP(&f.runtime, "runtime", "r", "heddle", "run a case on the `driver` with this name in "+systemVendors+", .icd file or library")
 	return reporting(cmd, f.run)
 }
 
@@ -76,6 +82,12 @@ func (r *runReport) print(w io.Writer) {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) (report, error) {
+	if isCases(args[0]) {
+		return f.replay(cmd, args)
+	}
+	if cmd.Flags().Changed("runtime") {
+		return nil, fmt.Errorf("--runtime is for a saved case, and %s is none", args[0])
+	}
 	queue, err := f.open()
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
@@ -29,6 +30,7 @@ type Binary struct {
 	bitcode  []byte
 	digest   protocol.Digest // of bitcode
 	included []protocol.File // not stored
+	recipe   func() Recipe   // may be nil
 }
 
 // Digest identifies the binary's code.
@@ -70,5 +72,7 @@ func Decode(data []byte) (*Binary, error) {
 
 func unpack(data []byte) (b *Binary, shortcut []byte, err error) {
 	kind, bitcode, shortcut, err := protocol.DecodeBinary(data)
-	return &Binary{Kind: kind, bitcode: bitcode, digest: sha256.Sum256(bitcode)}, shortcut, err
+	digest := sha256.Sum256(bitcode)
+	recipe := sync.OnceValue(func() Recipe { return cachedRecipe(digest) })
+	return &Binary{Kind: kind, bitcode: bitcode, digest: digest, recipe: recipe}, shortcut, err
 }

@@ -27,8 +27,12 @@ func unsealed(b *Binary) []byte {
 
 func TestBinaryRoundTrip(t *testing.T) {
 	for _, want := range []*Binary{mustBuild(t, smallSource, ""), mustCompile(t, smallSource)} {
-		if got, err := Decode(want.Encode()); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("kind %d: %v", want.Kind, err)
+		got, err := Decode(want.Encode())
+		if err != nil {
+			t.Fatalf("kind %d: %v", want.Kind, err)
+		}
+		if got.recipe, want.included = nil, nil; !reflect.DeepEqual(got, want) { // Neither is stored.
+			t.Errorf("kind %d differs", want.Kind)
 		}
 	}
 }

@@ -75,7 +75,11 @@ func Link(inputs []*Binary, options LinkOptions) (binary *Binary, log string, er
 	if options.Library {
 		kind = Library
 	}
-	return makeBinary(kind, request(protocol.Request{Link: &options}, inputs...))
+	binary, log, err = makeBinary(kind, request(protocol.Request{Link: &options}, inputs...))
+	if err == nil {
+		binary.recipe = linkedRecipe(inputs)
+	}
+	return binary, log, err
 }
 
 func makeBinary(kind Kind, j job) (*Binary, string, error) {

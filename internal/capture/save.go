@@ -2,33 +2,36 @@ package capture
 
 import (
 	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/heddle-cl/heddle/internal/build"
+	"github.com/heddle-cl/heddle/internal/compare"
 )
 
 // Recording is one launch with all that it needs.
 type Recording struct {
-	// Program is OpenCL C, unless IL says that it is SPIR-V.
-	Program []byte
-	IL      bool
-	Options string
-	// Headers has the included files, by the names that find them.
-	Headers map[string][]byte
+	Program *build.Binary
 	Launch  Launch
 	Buffers []Contents
 }
 
 // Contents is a buffer before and after the launch.
 type Contents struct {
-	// TypeName is that of its argument, such as "float4*".
-	TypeName      string
-	Before, After []byte
+	// Name and TypeName are those of its argument, such as "float4*".
+	Name, TypeName string
+	Image          *Image
+	Before, After  []byte
 }
+
+var nearFloat, nearDouble = compare.Tolerance{Relative: 1e-4}, compare.Tolerance{Relative: 1e-11}
 
 // Save writes a case into a new folder, under one that is named after the process's program.
 func (s *Session) Save(name string, r *Recording) error {
@@ -63,19 +66,13 @@ func (s *Session) newFolder(name string) (string, error) {
 }
 
 func (r *Recording) files() (map[string][]byte, error) {
-	c := Case{Source: "program.cl", Options: r.Options, Launches: []Launch{r.Launch}}
-	if r.IL {
-		c.Source = "program.spv"
-	}
-	files := map[string][]byte{c.Source: r.Program}
-	for name, content := range r.Headers {
-		c.Include = "include"
-		files[filepath.Join(c.Include, name)] = content
-	}
+	files := map[string][]byte{}
+	units := addProgram(files, r.Program)
+	c := Case{Unit: units[0], Linked: units[1:], Launches: []Launch{r.Launch}}
 	changed := false
 	for i, contents := range r.Buffers {
 		b := comparedAs(contents)
-		b.Initial = fmt.Sprint(i, ".in")
+		b.Name, b.Image, b.Initial = contents.Name, contents.Image, fmt.Sprint(i, ".in")
 		files[b.Initial] = contents.Before
 		if !bytes.Equal(contents.Before, contents.After) {
 			b.Expected, changed = fmt.Sprint(i, ".out"), true
@@ -93,13 +90,43 @@ func (r *Recording) files() (map[string][]byte, error) {
 	return files, err
 }
 
+// addProgram adds the files of a program's units. It falls back on the binary if their sources are not known.
+func addProgram(files map[string][]byte, program *build.Binary) (units []Unit) {
+	recipe := program.Recipe()
+	if recipe == nil {
+		files["program"+binarySuffix] = program.Encode()
+		return []Unit{{Source: "program" + binarySuffix}}
+	}
+	for i, made := range recipe {
+		unit := Unit{Source: recipe.SourceName(i), Options: made.Options}
+		stem, content := strings.TrimSuffix(unit.Source, ".cl"), []byte(made.Source)
+		if len(made.IL) > 0 {
+			unit.Source, content = stem+ilSuffix, made.IL
+		}
+		files[unit.Source] = content
+		for _, header := range slices.Backward(made.Headers) { // The first of a name counts.
+			if filepath.IsLocal(header.Name) {
+				unit.Include = strings.Replace(stem, "program", "include", 1)
+				files[filepath.Join(unit.Include, header.Name)] = []byte(strings.TrimRight(header.Source, "\x00"))
+			}
+		}
+		for _, constant := range made.SpecConstants {
+			unit.Constants = append(unit.Constants, Constant{constant.ID, hex.EncodeToString(constant.Value)})
+		}
+		units = append(units, unit)
+	}
+	return units
+}
+
 // comparedAs allows for the roundings in which runtimes may differ.
 func comparedAs(c Contents) Buffer {
 	switch element := strings.TrimRight(c.TypeName, "*0123456789"); {
+	case c.Image != nil:
+		return c.Image.comparedAs()
 	case element == "float" && len(c.Before)%4 == 0:
-		return Buffer{Type: element, Relative: 1e-4}
+		return Buffer{Type: element, Tolerance: nearFloat}
 	case element == "double" && len(c.Before)%8 == 0:
-		return Buffer{Type: element, Relative: 1e-11}
+		return Buffer{Type: element, Tolerance: nearDouble}
 	case (element == "int" || element == "uint") && len(c.Before)%4 == 0:
 		return Buffer{Type: "int"}
 	}

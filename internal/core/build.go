@@ -22,12 +22,10 @@ func (p *Program) Build(devices []device.Device, options string) error {
 	if p.origin == FromLink || p.origin == FromBuiltIns {
 		return fmt.Errorf("%w: it has no source, IL or binary to build", ErrProgramState)
 	}
-	parsed, optionsErr := build.ParseOptions(options)
 	if p.origin != FromBinary {
-		return p.translate(devices, options, optionsErr, func(in build.Input, language build.Language) (*build.Binary, string, error) {
-			return build.Build(in, parsed, language)
-		})
+		return p.translate(devices, p.snapshotInput(), options, build.Build)
 	}
+	_, optionsErr := build.ParseOptions(options)
 	return p.run(devices, options, func(i int) (*build.Binary, string, error) {
 		info, _ := p.BuildInfo(p.devices[i]) // the device is the program's
 		if optionsErr != nil || info.Binary.Kind == build.Executable {
@@ -43,18 +41,20 @@ func (p *Program) Compile(devices []device.Device, options string, headers []Hea
 	if p.origin != FromSource && p.origin != FromIL {
 		return fmt.Errorf("%w: it has no source or IL to compile", ErrProgramState)
 	}
-	var included []build.Header
+	input := p.snapshotInput()
 	for _, header := range headers {
 		if header.Program.origin != FromSource {
 			return fmt.Errorf("%w: header %q has no source", ErrProgramState, header.Name)
 		}
-		included = append(included, build.Header{Name: header.Name, Source: header.Program.Source()})
+		input.Headers = append(input.Headers, build.Header{Name: header.Name, Source: header.Program.Source()})
 	}
-	parsed, optionsErr := build.ParseOptions(options)
-	return p.translate(devices, options, optionsErr, func(in build.Input, language build.Language) (*build.Binary, string, error) {
-		in.Headers = included
-		return build.Compile(in, parsed, language)
-	})
+	return p.translate(devices, input, options, build.Compile)
+}
+
+func (p *Program) snapshotInput() build.Input {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.input
 }
 
 // Link joins compiled programs for the devices; for all of the context's if
@@ -108,12 +108,10 @@ func objectsFor(d device.Device, inputs []*Program) ([]*build.Binary, error) {
 }
 
 // translate runs the front end once for each language among the devices.
-func (p *Program) translate(devices []device.Device, options string, optionsErr error,
-	frontEnd func(build.Input, build.Language) (*build.Binary, string, error),
+func (p *Program) translate(devices []device.Device, input build.Input, options string,
+	frontEnd func(build.Input, build.Options, build.Language) (*build.Binary, string, error),
 ) error {
-	p.mu.Lock()
-	input := p.input
-	p.mu.Unlock()
+	parsed, optionsErr := build.ParseOptions(options)
 	var last struct {
 		language *build.Language
 		binary   *build.Binary
@@ -126,7 +124,10 @@ func (p *Program) translate(devices []device.Device, options string, optionsErr 
 		}
 		if language := p.devices[i].Info().Language; language != last.language {
 			last.language = language
-			last.binary, last.log, last.err = frontEnd(input, *language)
+			last.binary, last.log, last.err = frontEnd(input, parsed, *language)
+			if last.err == nil {
+				last.binary = last.binary.MadeFrom(input, options)
+			}
 		}
 		return last.binary, last.log, last.err
 	})

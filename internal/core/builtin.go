@@ -39,8 +39,8 @@ func (c *Context) NewBuiltInProgram(devices []device.Device, names []string) (*P
 		}
 	}
 	p := c.newProgram(FromBuiltIns, slices.Clone(devices), build.Input{})
-	err := p.translate(nil, "", nil, func(_ build.Input, language build.Language) (*build.Binary, string, error) {
-		return build.Build(build.Input{Source: source.String()}, build.Options{ArgInfo: true}, language)
+	err := p.translate(nil, build.Input{Source: source.String()}, "", func(in build.Input, _ build.Options, language build.Language) (*build.Binary, string, error) {
+		return build.Build(in, build.Options{ArgInfo: true}, language)
 	})
 	if err != nil {
 		p.Release()

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/capture"
+	"github.com/heddle-cl/heddle/internal/image"
 )
 
 // capturedLaunch is a launch that `heddle capture` saves.
@@ -21,6 +21,8 @@ type capturedLaunch struct {
 	name string
 	// places has the start of each of the recording's buffers, which reach to their objects' ends.
 	places []Place
+	// launched is the event of the launch itself, once that is enqueued.
+	launched *Event
 }
 
 // chooseForCapture counts the launch, and describes it if it is to be saved.
@@ -31,27 +33,12 @@ func (b *launchBuilder) chooseForCapture(session *capture.Session, given [3]uint
 	if name == "" || b.kernel == nil {
 		return
 	}
-	saved := &capturedLaunch{name: name}
-	if err := errors.Join(saved.setProgram(k.program, built), saved.setLaunch(b, given)); err != nil {
+	saved := &capturedLaunch{Recording: capture.Recording{Program: built.Binary}, name: name}
+	if err := saved.setLaunch(b, given); err != nil {
 		capture.Fail(name, err)
 		return
 	}
 	b.captured = saved
-}
-
-func (l *capturedLaunch) setProgram(p *Program, built BuildInfo) error {
-	switch {
-	case p.origin == FromSource:
-		l.Program, l.Headers = []byte(strings.TrimRight(p.Source(), "\x00")), built.Binary.Headers(built.Options)
-	case p.origin != FromIL:
-		return errors.New("its program was linked or loaded as a binary, so its source is unknown")
-	case len(p.input.SpecConstants) > 0:
-		return errors.New("its program has specialisation constants")
-	default:
-		l.Program, l.IL = p.IL(), true
-	}
-	l.Options = built.Options
-	return nil
 }
 
 func (l *capturedLaunch) setLaunch(b *launchBuilder, given [3]uint64) error {
@@ -87,6 +74,12 @@ func (l *capturedLaunch) argument(c *Context, slot *abi.Arg, value ArgValue) (ca
 	switch {
 	case slot.Kind == abi.ArgLocal:
 		return capture.Arg{Local: int(value.LocalBytes)}, nil
+	case slot.Kind == abi.ArgSampler:
+		return capture.Arg{Sampler: capture.SamplerOf(image.SamplerOf(binary.LittleEndian.Uint64(value.Bytes)))}, nil
+	case slot.Kind == abi.ArgImage && place.Mem != nil:
+		if place.Mem.layout.Levels > 1 {
+			return capture.Arg{}, errors.New("has mipmaps")
+		}
 	case slot.Kind != abi.ArgValue && slot.Kind != abi.ArgGlobal && slot.Kind != abi.ArgConstant:
 		return capture.Arg{}, fmt.Errorf("has the type %s", slot.TypeName)
 	case slot.Kind == abi.ArgValue || place.Mem == nil && binary.LittleEndian.Uint64(value.Bytes) == 0:
@@ -103,7 +96,10 @@ func (l *capturedLaunch) argument(c *Context, slot *abi.Arg, value ArgValue) (ca
 			return capture.Arg{}, errors.New("shares a part of its memory with another")
 		}
 		index, l.places = len(l.places), append(l.places, place)
-		l.Buffers = append(l.Buffers, capture.Contents{TypeName: slot.TypeName})
+		l.Buffers = append(l.Buffers, capture.Contents{Name: slot.Name, TypeName: slot.TypeName})
+		if layout := place.Mem.layout; layout != nil {
+			l.Buffers[index].Image = capture.ImageOf(layout.Shape)
+		}
 	}
 	return capture.Arg{Buffer: &index}, nil
 }
@@ -114,7 +110,7 @@ func tailsOverlap(a, b Place) bool {
 }
 
 // enqueueCaptured puts the launch between two reads of its buffers. Its event is that of the
-// last step, so that whatever waits for it cannot change them too soon.
+// last step, so that whatever waits for it cannot change them too soon. That event has the launch's times.
 func (c *Command) enqueueCaptured(s Submission) (*Event, error) {
 	l, q := c.captured, c.queue
 	c.captured = nil
@@ -130,29 +126,47 @@ func (c *Command) enqueueCaptured(s Submission) (*Event, error) {
 		return nil
 	})
 	save.OnRelease(l.unmap)
+	save.serves = l
 	for i, step := range steps {
-		event, err := step.Enqueue(Submission{After: s.After, Event: true})
+		isLaunch := step == c
+		event, err := step.Enqueue(Submission{After: s.After, Event: true, Timed: s.Timed && isLaunch})
 		if err != nil { // Only the wait list can be wrong, so nothing has been enqueued.
 			discardAll(append(steps[i+1:], save))
 			return nil, err
+		}
+		if isLaunch {
+			l.launched = event
 		}
 		s.After = []*Event{event}
 	}
 	return save.Enqueue(s)
 }
 
+// lendTimes gives the event of the last step the profile of the launch. It needs scheduler.mu.
+func (l *capturedLaunch) lendTimes(to *eventProfile) {
+	if launch := l.launched.profile; launch != nil {
+		*to = *launch
+	}
+}
+
 // steps returns the launch with the reads around it.
 func (l *capturedLaunch) steps(launch *Command) ([]*Command, error) {
 	var before, after []*Command
 	for i, place := range l.places {
-		size := place.Mem.size - place.Offset
+		extent := Linear(place.Mem.size - place.Offset)
+		if layout := place.Mem.layout; layout != nil {
+			box := layout.Whole()
+			extent, place.RowPitch, place.SlicePitch = box.Extent, box.RowPitch, box.SlicePitch
+		}
+		size := extent[0] * extent[1] * extent[2]
 		read := func(to *[]byte, list *[]*Command) (err error) {
 			*to, err = unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 			if err != nil {
 				return err
 			}
-			command, err := launch.queue.Copy(Place{Host: unsafe.Pointer(&(*to)[0])}, place, Linear(size))
+			command, err := launch.queue.Copy(Place{Host: unsafe.Pointer(&(*to)[0])}, place, extent)
 			if err == nil {
+				command.serves = l
 				*list = append(*list, command)
 			}
 			return err

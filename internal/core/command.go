@@ -8,6 +8,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/checker"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/profile"
 )
 
 // Command is validated work, with references to all that it needs. A queue's methods make
@@ -18,11 +19,13 @@ type Command struct {
 	work  device.Command
 	// onHost, if not nil, runs on a goroutine once the work, then a marker, has ended.
 	onHost   func() error
-	bytes    []byte          // the argument block or the fill pattern
-	prepared device.Kernel   // of a launch that has its code
-	kernel   *abi.Kernel     // of a launch
-	checks   *checker.Launch // of a launch on a device that checks
-	captured *capturedLaunch // of a launch that is to be saved
+	bytes    []byte           // the argument block or the fill pattern
+	prepared device.Kernel    // of a launch that has its code
+	kernel   *abi.Kernel      // of a launch
+	checks   *checker.Launch  // of a launch on a device that checks
+	captured *capturedLaunch  // of a launch that is to be saved
+	serves   *capturedLaunch  // of a command that only helps to save one
+	profiled *profile.Details // of a launch, if the profile is on
 
 	// The command holds a reference to each of these.
 	uses      useList

@@ -10,6 +10,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/capture"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/profile"
 )
 
 // Range is an index space. Only its first Dims entries are read, and a Local of
@@ -133,6 +134,9 @@ func (b *launchBuilder) finish() error {
 		if err := b.checkConcurrent(); err != nil {
 			return err
 		}
+	}
+	if profile.On {
+		c.profiled = b.describeForProfile()
 	}
 	t.loaded.refs.Add(1)
 	c.program, c.kernel = t.loaded, t.description

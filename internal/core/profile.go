@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/profile"
 )
@@ -86,6 +87,36 @@ func named(counters *device.Counters) map[string]uint64 {
 	return byName
 }
 
+// describeForProfile notes what the application has given to a launch.
+func (b *launchBuilder) describeForProfile() *profile.Details {
+	details := &profile.Details{}
+	if r := &b.work.Launch.Range; r.Local[0] != 0 {
+		details.Given = slices.Clone(r.Local[:r.Dims])
+	}
+	if profile.VariantFolder == "" {
+		return details
+	}
+	for i, slot := range b.target.description.Args {
+		arg := profile.Argument{Value: slices.Clone(b.bytes[slot.Offset:][:slot.Size])}
+		if slot.Kind == abi.ArgLocal {
+			arg.Bytes = b.localBytes
+			if !b.direct {
+				arg.Bytes = b.kernelObject.ArgValue(i).LocalBytes
+			}
+		}
+		details.Arguments = append(details.Arguments, arg)
+	}
+	for _, u := range b.uses {
+		if u.argument >= 0 {
+			arg := &details.Arguments[u.argument]
+			if arg.Bytes = u.mem.size; u.mem.layout != nil {
+				arg.Image = &u.mem.layout.Shape
+			}
+		}
+	}
+	return details
+}
+
 func timelineSpan(c *Command) profile.Span {
 	transfer := func(name string, e Extent) profile.Span {
 		return profile.Span{Category: profile.Transfer, Name: name, Details: profile.Details{Bytes: e[0] * e[1] * e[2]}}
@@ -93,12 +124,18 @@ func timelineSpan(c *Command) profile.Span {
 	switch work := &c.work; {
 	case c.snapshot != nil:
 		return profile.Span{Category: profile.Kernel, Name: "(command buffer)"}
+	case c.serves != nil && c.onHost != nil:
+		return profile.Span{Category: profile.Capture, Name: "save"}
+	case c.serves != nil:
+		span := transfer("read", work.Copy.Extent)
+		span.Category = profile.Capture
+		return span
 	case c.kernel != nil:
-		span := profile.Span{Category: profile.Kernel, Name: c.kernel.Title()}
+		span := profile.Span{Category: profile.Kernel, Name: c.kernel.Title(), Details: *c.profiled}
 		span.Details.Global = slices.Clone(work.Launch.Global[:work.Launch.Dims])
 		span.Details.Local = slices.Clone(work.Launch.Local[:work.Launch.Dims])
-		if code, ok := work.Launch.Code.(interface{ Lanes() uint32 }); ok {
-			span.Details.Lanes = code.Lanes()
+		if code, ok := work.Launch.Code.(interface{ Describe(*profile.Details) }); ok {
+			code.Describe(&span.Details)
 		}
 		return span
 	case work.Op == device.OpFill:

@@ -136,6 +136,9 @@ func (s *scheduler) complete(n *node, start, end int64) {
 			p := e.profiled()
 			p.Started = max(start, p.Submitted)
 			p.Ended = max(end, p.Started)
+			if n.serves != nil && n.onHost != nil {
+				n.serves.lendTimes(p)
+			}
 		}
 		e.end(n.err)
 	}

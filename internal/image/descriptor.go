@@ -62,10 +62,17 @@ type Sampler struct {
 	MinLevel, MaxLevel float32
 }
 
+// The bits of a sampler argument, besides those of its addressing.
+const normalized, nearest, linear, linearLevels = 0x1, 0x10, 0x20, 0x40
+
+// SamplerOf undoes Argument, for an image without mipmaps.
+func SamplerOf(argument uint64) Sampler {
+	return Sampler{Normalized: argument&normalized != 0, Addressing: AddressNone + Addressing(argument>>1&7), Linear: argument&linear != 0}
+}
+
 // Argument returns the 8 bytes of a sampler argument: the bits of the sampler_t
 // literal and, above them, what a literal cannot say, with 0 for its defaults.
 func (s Sampler) Argument() uint64 {
-	const normalized, nearest, linear, linearLevels = 0x1, 0x10, 0x20, 0x40
 	bits := uint64(s.Addressing-AddressNone)<<1 | nearest
 	if s.Normalized {
 		bits |= normalized

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/heddle-cl/heddle/internal/image"
 	"github.com/heddle-cl/heddle/internal/settings"
 )
 
@@ -22,6 +23,9 @@ var path = settings.Profile.Get()
 
 // On says that the profile is wanted. Callers test it before they gather anything.
 var On = path != ""
+
+// VariantFolder, unless it is empty, gets the variants that launches run, and their spans get the arguments.
+var VariantFolder = settings.ProfileVariants.Get()
 
 // Category is a kind of span.
 type Category string
@@ -33,8 +37,9 @@ const (
 	Kernel   Category = "kernel"
 	Transfer Category = "transfer"
 	Marker   Category = "marker"
-	Trial    Category = "trial"  // the end of a schedule's trial
-	Groups   Category = "groups" // one worker's part of a kernel
+	Capture  Category = "capture" // the work of saving a launch
+	Trial    Category = "trial"   // the end of a schedule's trial
+	Groups   Category = "groups"  // one worker's part of a kernel
 )
 
 // Track is a row of the timeline: a thread by its id, or one made by NewTrack.
@@ -58,14 +63,46 @@ type Details struct {
 	// Bytes is the size of a transfer.
 	Bytes  uint64   `json:"bytes,omitempty"`
 	Global []uint64 `json:"global,omitempty"`
-	Local  []uint64 `json:"local,omitempty"`
-	// Lanes is the number of work-items in a vector.
-	Lanes uint32 `json:"lanes,omitempty"`
+	// Given is the work-group size that the program gave, if any, and Local the one that ran.
+	Given []uint64 `json:"given,omitempty"`
+	Local []uint64 `json:"local,omitempty"`
+	// Lanes is the number of work-items in a vector, and Reason says why if it is 1.
+	Lanes  uint32 `json:"lanes,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Variant is a name in the VariantFolder.
+	Variant   string     `json:"variant,omitempty"`
+	Arguments []Argument `json:"arguments,omitempty"`
 	// Groups holds the linear ids of the first and the last work-group.
 	Groups []uint64 `json:"groups,omitempty"`
 	// Counters holds the performance counters that the machine offers.
 	Counters map[string]uint64 `json:"counters,omitempty"`
 	Trial    *TrialResult      `json:"trial,omitempty"`
+}
+
+// Argument is one of a launch's.
+type Argument struct {
+	// Value is its slot in the argument block, and Bytes the size of its memory.
+	Value []byte       `json:"value"`
+	Bytes uint64       `json:"bytes,omitempty"`
+	Image *image.Shape `json:"image,omitempty"`
+}
+
+// Group is a launch's work-group size, as its program sees it.
+type Group struct {
+	Local []uint64 `json:"local,omitempty"`
+	// Chosen says that the program left it to the device.
+	Chosen bool `json:"local_chosen,omitempty"`
+}
+
+// Group returns that of a launch. Its size is nil if it is not known.
+func (d *Details) Group() Group {
+	switch {
+	case d.Given != nil:
+		return Group{Local: d.Given}
+	case len(d.Local) > 0 && d.Local[0] != 0:
+		return Group{Local: d.Local, Chosen: true}
+	}
+	return Group{}
 }
 
 // TrialResult says how a schedule did against the best one before it.
@@ -149,6 +186,9 @@ var process = os.Getpid()
 func init() {
 	if On {
 		path, _ = filepath.Abs(path) // The program may change its directory before the first event.
+	}
+	if VariantFolder != "" {
+		VariantFolder, _ = filepath.Abs(VariantFolder)
 	}
 }
 

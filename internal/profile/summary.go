@@ -24,11 +24,18 @@ type Total struct {
 	Failed int     `json:"failed,omitempty"`
 	Cached int     `json:"cached,omitempty"`
 	Bytes  uint64  `json:"bytes,omitempty"`
-	Lanes  uint32  `json:"lanes,omitempty"`
+	// Group, Lanes and Reason are those with which a kernel has spent most of its time.
+	Group
+	Lanes  uint32 `json:"lanes,omitempty"`
+	Reason string `json:"reason,omitempty"`
 	// Counters holds the sum of each performance counter that the machine offers, and the
 	// largest of a GPU's registers and occupancy.
 	Counters map[string]uint64 `json:"counters,omitempty"`
 	Trials   []TrialResult     `json:"trials,omitempty"`
+
+	// times has the time of each such combination, and most the largest.
+	times map[string]time.Duration
+	most  time.Duration
 }
 
 // Summary holds each category's totals, the longest first.
@@ -44,7 +51,7 @@ func Summarise(timeline io.Reader) (Summary, error) {
 	err := readSpans(timeline, func(e *event) {
 		k := key{e.Category, e.Name}
 		if totals[k] == nil {
-			totals[k] = &Total{Name: e.Name, Counters: map[string]uint64{}}
+			totals[k] = &Total{Name: e.Name, Counters: map[string]uint64{}, times: map[string]time.Duration{}}
 			summary[e.Category] = append(summary[e.Category], totals[k])
 		}
 		totals[k].add(e)
@@ -64,9 +71,14 @@ func Summarise(timeline io.Reader) (Summary, error) {
 
 func (t *Total) add(e *event) {
 	t.Count++
-	t.Time += time.Duration(math.Round(e.Duration * 1000))
+	t.Time += e.duration()
 	t.Bytes += e.Args.Bytes
-	t.Lanes = max(t.Lanes, e.Args.Lanes)
+	if e.Category == Kernel {
+		way := fmt.Sprint(e.Args.Group(), e.Args.Lanes)
+		if t.times[way] += e.duration(); t.times[way] >= t.most {
+			t.most, t.Group, t.Lanes, t.Reason = t.times[way], e.Args.Group(), e.Args.Lanes, e.Args.Reason
+		}
+	}
 	for name, count := range e.Args.Counters {
 		if name == "registers" || name == "occupancy" { // They describe the kernel, and do not add up.
 			t.Counters[name] = max(t.Counters[name], count)
@@ -83,6 +95,17 @@ func (t *Total) add(e *event) {
 	if e.Args.Error != "" {
 		t.Failed++
 	}
+}
+
+func (e *event) duration() time.Duration { return time.Duration(math.Round(e.Duration * 1000)) }
+
+// ReadLaunches visits each launch in a timeline.
+func ReadLaunches(timeline io.Reader, visit func(kernel string, took time.Duration, launch *Details)) error {
+	return readSpans(timeline, func(e *event) {
+		if e.Category == Kernel {
+			visit(e.Name, e.duration(), &e.Args.Details)
+		}
+	})
 }
 
 func readSpans(timeline io.Reader, visit func(*event)) error {

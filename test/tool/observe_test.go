@@ -78,7 +78,7 @@ type totals map[string][]struct {
 func TestProfile(t *testing.T) {
 	s := newShell(t, "HEDDLE_CACHE_DIR=cache", "HEDDLE_CPU_WIDTH=sse4", "PYOPENCL_NO_CACHE=1")
 	_, summary, _ := s.try(tool, append([]string{"profile", "-o", "timeline.json"}, softmax...)...)
-	expectLines(t, summary, `^softmax +1 .* 100.0% .* \d+$`, `^write +1 .* 1.953 MiB$`, `^read +1 `, `^front end +1 .* 0$`, `^clBuildProgram +1 `)
+	expectLines(t, summary, `^softmax +1 .* 100.0% .* 64 +\d+$`, `^write +1 .* 1.953 MiB$`, `^read +1 `, `^front end +1 .* 0$`, `^clBuildProgram +1 `)
 
 	var events []struct {
 		Ph, Cat, Name string
@@ -110,6 +110,38 @@ func TestProfile(t *testing.T) {
 	s.refuse("not a timeline", "profile", "--read", saxpy)
 }
 
+func TestProfileSaysWhyAKernelHasOneLane(t *testing.T) {
+	s := newShell(t)
+	s.write("k.cl", "kernel void k(global int *a) { a[get_global_id(0)] = get_local_id(0); }")
+	for want, flags := range map[string][]string{
+		`1 x 1 +1: a work-group has one work-item`: {"--local", "1,1"},
+		`16 x 2 +1: it is built for a debugger.*`:  {"--local", "16,2", "--options", "-g"},
+		`\d+ x \d+ \(auto\) +(4|8|16)`:             nil,
+	} {
+		_, summary, _ := s.try(tool, append([]string{"profile", tool, "run", "k.cl", "zeros:4x64"}, flags...)...)
+		expectLines(t, summary, `^kernel .* work-group +lanes\nk +1 .*s +`+want+`$`)
+	}
+}
+
+func TestTheCPUCanPoseAsAGPU(t *testing.T) {
+	s := newShell(t, "HEDDLE_DEVICES=cpu", "HEDDLE_LOG=1")
+	const script = `import numpy as np, pyopencl as cl, pyopencl.array, sys
+context = cl.Context(dev_type=getattr(cl.device_type, sys.argv[1]))
+print(context.devices[0].type == cl.device_type.GPU, cl.array.to_device(cl.CommandQueue(context), np.int32([3])) * 2)`
+	const advice = `CL_DEVICE_NOT_FOUND.*no device of type CL_DEVICE_TYPE_GPU; HEDDLE_CPU_TYPE=gpu presents the CPU as one`
+	_, log, _ := s.try("/usr/bin/python3", "-c", script, "GPU")
+	expectLines(t, log, advice)
+	s.settings = []string{"HEDDLE_DEVICES=cpu"}
+	_, trace, _ := s.try(tool, "trace", "--", "/usr/bin/python3", "-c", script, "GPU")
+	expectLines(t, trace, advice)
+	s.settings = []string{"HEDDLE_DEVICES=cpu", "HEDDLE_CPU_TYPE=gpu"}
+	if got := s.run("/usr/bin/python3", "-c", script, "GPU"); got != "True [6]\n" {
+		t.Errorf("got %q", got)
+	}
+	_, trace, _ = s.try(tool, "trace", "--", "/usr/bin/python3", "-c", script, "CPU")
+	expectLines(t, trace, `no device of type CL_DEVICE_TYPE_CPU, since HEDDLE_CPU_TYPE=gpu`)
+}
+
 func TestSummaryOfAStoredTimeline(t *testing.T) {
 	s := newShell(t)
 	const onCPU = `{"ph":"X","cat":"kernel","name":"a\u001bb","dur":30,"args":{"lanes":16,"counters":{"page faults":2}}},` + "\n"
@@ -117,7 +149,7 @@ func TestSummaryOfAStoredTimeline(t *testing.T) {
 	for _, cutShort := range []string{"", onCPU[:20]} {
 		s.write("timeline.json", "[\n"+onCPU+onGPU+onCPU+onGPU+cutShort)
 		expectLines(t, s.run(tool, "profile", "--read", "timeline.json"),
-			`^a\\x1bb +2 +60µs +75.0% +30µs +16$`, `^a\\x1bb +4\nperf_event offers`, `^counted in +registers +occupancy\nc +40 +75$`)
+			`^a\\x1bb +2 +60µs +75.0% +30µs +- +16$`, `^a\\x1bb +4\nperf_event offers`, `^counted in +registers +occupancy\nc +40 +75$`)
 	}
 	s.write("timeline.json", "[\n"+onCPU[:20]+"\n"+onGPU)
 	s.refuse("timeline.json: line 2", "profile", "--read", "timeline.json")

@@ -3,6 +3,7 @@ package tool
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 var (
 	tool  = filepath.Join(cltest.Root(), "build/bin/heddle")
+	bench = filepath.Join(cltest.Root(), "build/bin/heddle-bench")
 	saxpy = filepath.Join(cltest.Root(), "examples/kernels/saxpy.cl")
 )
 
@@ -92,6 +94,11 @@ func TestInfoAgreesWithTheLoader(t *testing.T) {
 		t.Errorf("got %v", cpu)
 	}
 	s.expect("cl_khr_fp64", "info")
+	_, listed, _ := strings.Cut(s.run("clinfo", "--device", "0:0", "--raw", "--prop", "CL_DEVICE_EXTENSIONS"), "CL_DEVICE_EXTENSIONS ")
+	listed, _, _ = strings.Cut(listed, "\n")
+	if got := fmt.Sprint(cpu["extensions"]); got != fmt.Sprint(strings.Fields(listed)) || !strings.Contains(got, "cl_khr_command_buffer") {
+		t.Errorf("info lists %s, and clinfo %s", got, listed)
+	}
 }
 
 func TestHelp(t *testing.T) {

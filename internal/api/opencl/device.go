@@ -2,9 +2,11 @@ package opencl
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/heddle-cl/heddle/internal/cl"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/settings"
 )
 
 type deviceID uintptr
@@ -45,8 +47,10 @@ func (id deviceID) among(devices []*computeDevice, owner string) (*computeDevice
 	return d, err
 }
 
+var cpuPosesAsGPU = sync.OnceValue(func() bool { return settings.CPUType.Get() == "gpu" })
+
 func (d *computeDevice) typeBits() cl.DeviceTypeBits {
-	if d.info.Type == device.GPU {
+	if d.info.Type == device.GPU || cpuPosesAsGPU() {
 		return cl.DeviceTypeGPU
 	}
 	return cl.DeviceTypeCPU
@@ -65,9 +69,21 @@ func devicesOfType(wanted cl.DeviceTypeBits) ([]*computeDevice, error) {
 		}
 	}
 	if found == nil {
-		return nil, fail(cl.DeviceNotFound, "there is no device of type %v", wanted)
+		return nil, fail(cl.DeviceNotFound, "there is no device of type %v%s", wanted, typeAdvice(wanted))
 	}
 	return found, nil
+}
+
+// typeAdvice names the setting that would give the CPU a type that no device has.
+func typeAdvice(wanted cl.DeviceTypeBits) string {
+	switch {
+	case len(cpuRoots()) == 0:
+	case wanted&cl.DeviceTypeGPU != 0:
+		return "; " + settings.CPUType.Name + "=gpu presents the CPU as one"
+	case wanted&cl.DeviceTypeCPU != 0:
+		return ", since " + settings.CPUType.Name + "=gpu presents the CPU as a GPU"
+	}
+	return ""
 }
 
 func clGetDeviceIDs(platform platformID, deviceType cl.DeviceTypeBits, devices results[deviceID]) error {

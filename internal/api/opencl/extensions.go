@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/cl"
+	"github.com/heddle-cl/heddle/internal/device"
 )
 
 // apiExtensions lists the extensions that this package provides, each with what it needs
@@ -83,6 +84,14 @@ func extensionsOf(d *computeDevice) []versioned {
 		extensions = append(extensions, versioned{name, extensionVersion(name)})
 	}
 	return extensions
+}
+
+// Extensions names all that a device has in OpenCL, in order.
+func Extensions(d device.Device) (names []string) {
+	for _, e := range newDevice(d).extensions {
+		names = append(names, e.name)
+	}
+	return names
 }
 
 // platformExtensions lists those that every device has.

@@ -13,7 +13,7 @@ func (p *program) binaries() [][]byte {
 	encoded := make([][]byte, len(p.devices))
 	for i, d := range p.devices {
 		if info, err := p.core.BuildInfo(d.core); err == nil && info.Binary != nil && p.core.Origin() != core.FromBuiltIns {
-			encoded[i] = info.Binary.Encode()
+			encoded[i] = info.Binary.Export()
 		}
 	}
 	return encoded

@@ -19,7 +19,7 @@ type indexer struct {
 	// terms has the term of an integer, and the distance of a pointer from its root.
 	terms  map[llvm.Value]int32
 	shared map[abi.Term]int32
-	// phis lists those that have a term.
+	// phis lists those that have a term, and no moves yet.
 	phis []llvm.Value
 }
 
@@ -39,8 +39,8 @@ func (c *checker) indexing(accesses []access) abi.Indexing {
 	for _, block := range x.order {
 		x.addEdges(block)
 	}
-	for i := 0; i < len(x.phis); i++ { // Their operands lead to more.
-		x.addMoves(x.phis[i])
+	for ; len(x.phis) > 0; x.phis = x.phis[1:] { // Their operands lead to more.
+		x.addMoves(x.phis[0])
 	}
 	return x.Indexing
 }

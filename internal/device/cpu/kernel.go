@@ -12,6 +12,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/build/protocol"
 	"github.com/heddle-cl/heddle/internal/checker/bounds"
 	"github.com/heddle-cl/heddle/internal/device"
+	"github.com/heddle-cl/heddle/internal/profile"
 	"github.com/heddle-cl/heddle/internal/settings"
 	"github.com/heddle-cl/heddle/internal/variant"
 )
@@ -59,6 +60,7 @@ type code struct {
 	abi.CPUCode // without its Object
 	entry       uintptr
 	strings     []string // for printf
+	savedAs     string   // in profile.VariantFolder
 }
 
 func (k *kernel) Limits() device.KernelLimits {
@@ -135,11 +137,14 @@ func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant
 	v := &variant.Variant[code]{
 		Key:        key,
 		Digest:     sha256.Sum256(generated.CPU.Object),
-		Code:       code{generated.CPU, entry, generated.Strings},
+		Code:       code{CPUCode: generated.CPU, entry: entry, strings: generated.Strings},
 		OneAtATime: generated.CPU.Lanes == 1 && key.TypicalSize == abi.SingleItem,
 		Large:      len(generated.CPU.Object) > largeCodeBytes,
 	}
 	v.Code.Object = nil
+	if profile.VariantFolder != "" {
+		v.Code.savedAs, _ = k.program.binary.SaveVariant(profile.VariantFolder, k.requestFor(key)) // Its reader says what is missing.
+	}
 	for i, size := range generated.CPU.Interleaving {
 		v.Code.Interleaving[i] = max(size, 1)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 	"github.com/heddle-cl/heddle/internal/device/cpu/pool"
+	"github.com/heddle-cl/heddle/internal/profile"
 	"github.com/heddle-cl/heddle/internal/round"
 	"github.com/heddle-cl/heddle/internal/variant"
 )
@@ -58,8 +59,10 @@ type plan struct {
 
 func (p *plan) groupCount() uint64 { return p.groups[0] * p.groups[1] * p.groups[2] }
 
-// Lanes tells the profile how many work-items a vector holds.
-func (p *plan) Lanes() uint32 { return p.variant.Code.Lanes }
+// Describe tells the profile of the code.
+func (p *plan) Describe(d *profile.Details) {
+	d.Lanes, d.Reason, d.Variant = p.variant.Code.Lanes, p.variant.Code.Reason, p.variant.Code.savedAs
+}
 
 // fill works in place, since it is on the path of every launch.
 func (r *request) fill(k *abi.Kernel, launch *device.Launch) {

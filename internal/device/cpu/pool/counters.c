@@ -58,6 +58,8 @@ static struct group *own_group(void) {
     return group;
 }
 
+void counters_open(void) { own_group(); }
+
 // A thread subtracts its counts when it starts on a task, and adds them when it stops.
 void counters_accumulate(struct heddle_observer *observer, int sign) {
     struct group *group = own_group();

@@ -217,6 +217,7 @@ void transfer_copy(const void *work, void *scratch, uint64_t first, uint64_t cou
 void transfer_fill(const void *work, void *scratch, uint64_t first, uint64_t count);
 
 // counters.c
+void counters_open(void);
 void counters_accumulate(struct heddle_observer *observer, int sign);
 
 // duration.c

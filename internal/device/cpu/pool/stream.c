@@ -227,7 +227,11 @@ static bool start_task(struct heddle_stream *stream, struct runner *runner) {
     __builtin_prefetch((void *)task->work);
     __builtin_prefetch((char *)task->work + 64);
     struct heddle_observer *observer = (void *)task->observer;
-    if (observer && observer->start == 0) observer->start = nanoseconds();
+    if (observer && observer->start == 0) {
+        // The system's first counter takes tens of milliseconds to open, which are not the kernel's.
+        if (LOAD(observer->offered)) counters_open();
+        observer->start = nanoseconds();
+    }
     if (must_skip(stream, task) || task->units == 0) return true;
     if (task->tiers && !tiers_start(stream, runner)) return true;
     enum duration expected = task->concurrent || task->tiers ? ENDLESS : duration_expected(stream, task);
