@@ -32,7 +32,7 @@ test-arm64: all emulation emulation-peers
 		-skip '$(beyond_emulation)'
 	$(emulated_test) ./test/hip -run Features
 	$(emulated_test) ./test/gpu -skip 'Assemble|$(beyond_emulation)'
-	$(call with_sve,32) $(emulated_test) ./test/cpu ./test/builtins ./test/groups -skip '/(WIDTH=)?(neon|scalar)$$'
+	$(call with_sve,32) $(emulated_test) ./test/cpu ./test/builtins ./test/groups -skip '$(beyond_emulation)|.*/(WIDTH=)?(neon|scalar)$$'
 	$(call random_kernels,QEMU_CPU=neoverse-n1,1,700)
 	$(call random_kernels,QEMU_CPU=cortex-a53,701,300)
 	$(call random_kernels,$(call with_sve,16),1001,400)

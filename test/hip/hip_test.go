@@ -12,8 +12,6 @@ import (
 	"github.com/heddle-cl/heddle/test/cltest"
 )
 
-func inRoot(path string) string { return filepath.Join(cltest.Root(), path) }
-
 var heddle = cltest.InBuild("bin/heddle")
 
 // try runs a program in a folder, and returns all that it printed.

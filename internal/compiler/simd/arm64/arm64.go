@@ -112,6 +112,8 @@ func (t instructions) replacementFor(callee llvm.Value) replacement {
 		return func(b *frame.Builder, _ []llvm.Value) llvm.Value {
 			return b.AssemblyWithEffects(b.Context.Void(), "udf #0", "~{memory}")
 		}
+	case ignoringNaNs[name] != "":
+		return func(b *frame.Builder, args []llvm.Value) llvm.Value { return b.Intrinsic(ignoringNaNs[name], args...) }
 	case t.Scalable && strings.HasPrefix(callee.Name(), "Sleef_"):
 		return t.sleefCall(callee.Name())
 	}

@@ -7,6 +7,9 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 )
 
+// ignoringNaNs has the forms of fmax and fmin that pass over a signalling NaN too, as x86's do.
+var ignoringNaNs = map[string]string{"llvm.maxnum": "llvm.maximumnum", "llvm.minnum": "llvm.minimumnum"}
+
 // keepComparisons stops LLVM from turning "x > 0 ? x : 0" and its kin into fmaxnm, which gives a NaN
 // for a signalling one. A frozen operand hides the pattern, and changes no value.
 func keepComparisons(function llvm.Value) {
