@@ -82,6 +82,8 @@ type Capabilities struct {
 	DotProduct bool
 	// Scalable says that the instructions do not fix the length of a register.
 	Scalable bool
+	// NoFastSelection says that LLVM's fast instruction selection takes some of the vectors for scalars.
+	NoFastSelection bool
 	// SleefPrefix and SleefSuffix complete the names of SLEEF's routines for whole registers.
 	SleefPrefix, SleefSuffix string
 

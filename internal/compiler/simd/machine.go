@@ -47,7 +47,7 @@ func newJob(m llvm.Module, item llvm.Value, request *abi.Generate) (*frame.Job, 
 	if err != nil {
 		return nil, err
 	}
-	if request.Schedule.Quick {
+	if request.Schedule.Quick && !request.Target.NoFastSelection {
 		machine = quickTwin(machine)
 	}
 	machine.Adopt(m)

@@ -96,5 +96,16 @@ func (a access) move(intrinsic string) llvm.Value {
 	if a.call.Type().Kind() == llvm.VoidKind {
 		return a.Call(function, a.scalable(a.Builder, a.part(a.data)), at, predicate)
 	}
-	return a.fixed(a.Builder, a.Call(function, at, predicate, llvm.Zero(t)))
+	return a.packed(a.Call(function, at, predicate, llvm.Zero(t)))
+}
+
+// packed gives what was loaded a fixed length. Narrow integers stay in their wide lanes until then:
+// LLVM cannot select an extension of those that it has packed itself.
+func (a access) packed(loaded llvm.Value) llvm.Value {
+	element, lane := loaded.Type().Element(), a.Context.Int(8*a.laneBytes())
+	if element.Kind() != llvm.IntegerKind || element == lane {
+		return a.fixed(a.Builder, loaded)
+	}
+	wide := a.fixed(a.Builder, a.Cast(llvm.ZExt, loaded, llvm.ScalableVectorOf(lane, loaded.Type().Len())))
+	return a.Cast(llvm.Trunc, wide, llvm.VectorOf(element, a.lanes))
 }
