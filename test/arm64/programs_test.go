@@ -176,12 +176,12 @@ func TestEmulatedOneCacheServesBoth(t *testing.T) {
 // LLVM gets both wrong if they reach it as they are, with registers wider than NEON's.
 func TestEmulatedAddressesAndBytesInWideRegisters(t *testing.T) {
 	needs(t, "quick")
-	for _, c := range []struct{ kernel, tiers, items, want string }{
-		{"addresses", "quick", "8", "0 0 7 5 3 1 0 0 6 4 2 0 0 0 0 0"},
-		{"bytes", "off", "16", "0 0 0 0 0 0 0 0 32 256 256 256 8 256 256 256"},
+	for _, c := range []struct{ kernel, tiers, global, local, want string }{
+		{"addresses", "quick", "4", "64", "(0 ){12}1 (0 ){11}2 (0 ){11}3"},
+		{"bytes", "off", "16", "16", "0 0 0 0 0 0 0 0 32 256 256 256 8 256 256 256"},
 	} {
 		expect(t, emulate(t, []string{sve(32), "HEDDLE_CPU_TIERS=" + c.tiers}, crossTool, "run", "testdata/wide.cl", "-k", c.kernel,
-			"--options", "-cl-std=CL3.0", "--global", c.items, "--local", c.items, "zeros:16"), c.want)
+			"--options", "-cl-std=CL3.0", "--global", c.global, "--local", c.local, "zeros:37"), c.want)
 	}
 }
 

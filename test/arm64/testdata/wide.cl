@@ -1,6 +1,7 @@
 __attribute__((intel_reqd_sub_group_size(4))) kernel void addresses(global uint *out) {
     int id = get_global_id(0);
-    out[id * 5 % 11] ^= id + get_sub_group_local_id() / 4;
+    uint lane = get_sub_group_local_id();
+    out[id * 12] ^= id;
 }
 
 constant uint primes[8] = {3, 5, 7, 11, 13, 17, 19, 23};
