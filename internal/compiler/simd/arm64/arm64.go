@@ -75,6 +75,9 @@ func (t instructions) Legalise(m llvm.Module) error {
 			t.widenMaskLogic(function)
 			shiftLongs(function)
 		}
+		if t.VectorBytes > target.NEONBytes {
+			hidePacking(function)
+		}
 		keepComparisons(function)
 		if err := function.RunPasses("adce"); err != nil {
 			return err

@@ -35,3 +35,24 @@ func (t instructions) sleefCall(name string) replacement {
 		return t.fixed(b, b.Call(routine, args...))
 	}
 }
+
+// hidePacking works around LLVM, which cannot select the extension of half a NEON register if it sees that
+// SVE has packed it. An empty instruction hides where it came from. A truncation folds away before that.
+func hidePacking(function llvm.Value) {
+	b := frame.Within(function.Module(), function)
+	defer b.Close()
+	for _, v := range function.Instructions() {
+		if v.Opcode() != llvm.ZExt && v.Opcode() != llvm.UIToFP || v.Type().Kind() != llvm.VectorKind {
+			continue
+		}
+		x, lanes := v.Operand(0), v.Type().Len()
+		if lanes != 4 && lanes != 8 || isMask(x) || x.Type().Element().Bits()*lanes > 64 || x.Opcode() == llvm.Trunc || x.Opcode() == llvm.Load {
+			continue
+		}
+		half := llvm.VectorOf(b.Context.Int(64/lanes), lanes)
+		if v.Opcode() == llvm.UIToFP || v.Type().Element().Bits()*lanes > 64 {
+			b.Before(v)
+			v.SetOperand(0, b.Assembly(half, "", "=w,0", b.Cast(llvm.ZExt, x, half)))
+		}
+	}
+}
