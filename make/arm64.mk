@@ -25,7 +25,7 @@ test-arm64-quick: emulation
 	$(call random_kernels,$(call with_sve,32),13,12) -settings HEDDLE_CPU_WIDTH=sve
 	$(GO) test -count=1 ./test/arm64 -run Emulated -emulate quick
 
-quick_tests := CodeRuns Reach ADRP EachWidth HostsSeeNothing FaultInAKernel
+quick_tests := CodeRuns Reach ADRP EachWidthOfLoad HostsSeeNothing FaultInAKernel TestMath$$
 
 test-arm64: all emulation emulation-peers
 	$(emulated_test) ./internal/target ./internal/device/cpu/... $(addprefix ./test/,api cpu builtins groups images pipes enqueue variants) \

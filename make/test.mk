@@ -6,6 +6,7 @@
 test: all test-packages
 	$(GO) test -count=1 -timeout 30m ./...
 	$(GO) test -race ./internal/core
+	@$(MAKE) --no-print-directory test-arm64-quick
 
 # The full forms of the third-party programs that `make test` samples.
 test-clients: all test-packages
