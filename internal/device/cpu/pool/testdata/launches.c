@@ -44,6 +44,7 @@ void runner_trim(struct runner *runner) {}
 void runner_signal_stack(void) {}
 void heddle_catch_faults(void) {}
 void counters_accumulate(struct heddle_observer *observer, int sign) {}
+void counters_open(void) {}
 
 bool runner_run(struct runner *runner, const struct heddle_task *task, uint64_t first, uint64_t count) {
     struct launch *l = (struct launch *)task;
