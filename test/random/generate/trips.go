@@ -8,7 +8,7 @@ func (g *generator) trips() {
 	g.begin(false, 1)
 	g.launch.Global, g.launch.Local, g.launch.Offset, g.Requires = []uint64{uint64(min(pick(g, 2, 3, 40), g.items()))}, []uint64{1}, nil, false
 	g.definitions = append(g.definitions, "typedef struct { uint key; float sum; uint rest["+g.oneOf("1", "2", "7")+"]; } cell;")
-	g.line(top, "$(local @) cell cells[48]; uint words[64]; float e = -0.0f, h = 1; uint bits = in[id + get_group_id(0)], last = 0;")
+	g.line(top, "$(local @) cell cells[48]; uint words[64]; float e = -0.0f, h = 1, fx = 0, fy = -0.0f, fz = p, fw = 0; uint bits = in[id + get_group_id(0)], last = 0;")
 	g.line(top, "for (int i = 0; i < 48; i++) { cells[i].key = in[i + id]; cells[i].sum = in[i] & 1023; cells[i].rest[0] = i * p; }")
 	g.line(top, "for (int i = 0; i < 64; i++) words[i] = in[99 + i * 3] >> 3;")
 	for range 1 + g.IntN(3) {
@@ -18,6 +18,7 @@ func (g *generator) trips() {
 	g.line(top, "", "$(local @) uint unset[40]; if (unset[id & 31] == p) atomic_add(counters, 1); else atomic_sub(counters, -1);")
 	g.line(top, "for (int i = 0; i < 48; i++) a = a * 31 + cells[i].key + as_uint(cells[i].sum) + cells[i].rest[0] + words[i];")
 	g.line(top, "out$O = a + b; out$O ^= as_uint(e); out$O += as_uint(h) + bits + last;")
+	g.line(top, "out$O ^= as_uint(fx) + 3 * as_uint(fy) + 5 * as_uint(fz) + 7 * as_uint(fw);")
 	g.end()
 }
 
@@ -57,5 +58,6 @@ func (g *generator) tripStatement() string {
 	return g.text(
 		"", "e += m;", "e -= m * 0.001f;", "e = q & 8 ? e + m : e;", "h *= 1 + (q & 3) * 0.001f;", "b $(+ @ - @ ^ @ |)= q;", "a += as_uint(m) & bits;",
 		"cells[j].sum += m;", "cells[j].rest[0] = q + cells[j].key;", "words[j] = as_uint(m);", "e += 0.0f * -m;",
+		"fx -= m; fy += m * 3;", "fx += m; fy -= 0.0f * m; fz = m * 7 + fz;", "fw -= 1 / m; fz += q; fy -= m; fx += m * m; e -= m;",
 	)
 }

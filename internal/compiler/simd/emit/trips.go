@@ -10,7 +10,6 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/transform"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
-	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
 	"github.com/heddle-cl/heddle/internal/compiler/unspecified"
 )
 
@@ -153,9 +152,7 @@ func (o *oneItem) vectorLoop(t *transform.TripLoop) {
 	if t.Searches {
 		o.stopAtFind(t)
 	}
-	for _, r := range t.Reductions {
-		o.reduce(r, int(span))
-	}
+	o.reduceAll(t.Reductions, int(span))
 	o.skip(t, o.Word(span))
 	again := o.ICmp(t.Predicate, o.Advance(tested, (span-1)*t.Step), limit)
 	o.branch(again, func() { o.Br(check) }, func() { o.leaveVectorLoop(t) })
@@ -182,36 +179,6 @@ func (o *oneItem) stopAtFind(t *transform.TripLoop) {
 		o.Br(o.starts[t.Loop.Header])
 	}, func() { o.Br(rest) })
 	o.AtEnd(rest)
-}
-
-// reduce applies a reduction's links trip by trip.
-func (o *oneItem) reduce(r transform.Reduction, trips int) {
-	sum := o.Get(o.scalarVariables[r.Phi])
-	for lane := range trips {
-		for _, link := range r.Links {
-			args := make([]llvm.Value, len(link.Slots))
-			for i, slot := range link.Slots {
-				if args[i] = sum; slot != transform.Accumulator {
-					args[i] = o.kept(slot, lane)
-				}
-			}
-			sum = o.apply(link.Value, link.Type, args)
-		}
-	}
-	o.Store(sum, o.scalarVariables[r.Phi])
-}
-
-// kept reads one lane of a slot. It is volatile since a load costs less than LLVM's shuffles.
-func (o *oneItem) kept(slot, lane int) llvm.Value {
-	s := o.kernel.Slots[slot]
-	t := s.Type
-	if vector.IsOddInteger(t) {
-		t = o.Context.Int(8 * int(s.Bytes))
-	}
-	column := o.Advance(o.frame.Spare, (int64(lane/o.Lanes)*o.itemBytes+s.Offset)*int64(o.Lanes))
-	x := o.Load(t, o.GEP(t, column, o.Word(int64(lane%o.Lanes)))).SetAlignment(1)
-	x.SetVolatile(true)
-	return o.Cast(llvm.Trunc, x, s.Type)
 }
 
 // leaveVectorLoop takes the latch's way out with the last trip's values.
