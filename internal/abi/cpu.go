@@ -13,6 +13,15 @@ package abi
 // scratch get the index of the running group, for a fault's report.
 const CPUEntry = "heddle_entry"
 
+// The word at CopiesStateOffset from the scratch lets private copies (Schedule.Privatise) last over
+// several calls. The caller sets CopiesKept for those, and ends with a call that lacks it, which may
+// run no group. Code that has such copies sets CopiesFilled. The pool's internal.h has the same bits.
+const (
+	CopiesStateOffset = -16
+	CopiesKept        = 1
+	CopiesFilled      = 2
+)
+
 // CPULaunch is the launch record that generated code reads. Unused dimensions
 // have sizes of 1 and an offset of 0.
 type CPULaunch struct {

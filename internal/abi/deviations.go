@@ -31,6 +31,8 @@ const (
 	NoCoarseningInY
 	NoUnrolling
 	NoPrivatisation
+	// LargePrivatisation also copies buffers that only many updates pay for.
+	LargePrivatisation
 	// Unspecialised is the general variant in place of the specialised one.
 	Unspecialised
 )
@@ -38,7 +40,8 @@ const (
 // DeviationNames has the name of each, in the order of their bits.
 var DeviationNames = []string{
 	"half-interleaving", "quarter-interleaving", "double-interleaving", "other-arrangement", "other-dimension", "other-loop-form",
-	"other-gathers", "no-prefetch", "one-lane", "no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation", "unspecialised",
+	"other-gathers", "no-prefetch", "one-lane", "no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation",
+	"large-privatisation", "unspecialised",
 }
 
 // Has reports whether any of the given ones is in the set.

@@ -102,8 +102,16 @@ var SingleItem = [3]uint32{1, 1, 1}
 // AtomicBuffer is a buffer argument and its likely size, on which only speed depends.
 type AtomicBuffer struct{ Arg, Bytes uint32 }
 
-// AtomicBuffers holds the first of a launch's small buffers. The rest is zero.
+// AtomicBuffers holds the first of a launch's buffers that are within that bound. The rest is zero.
 type AtomicBuffers [8]AtomicBuffer
 
-// MaxPrivatisedBytes bounds the private copies of a kernel's AtomicBuffers.
+// MaxPrivatisedBytes bounds the private copies of a kernel's AtomicBuffers, unless it has LargePrivatisation.
 const MaxPrivatisedBytes = 32 << 10
+
+// PrivatisedBytes returns the bound that holds with some deviations.
+func (d Deviations) PrivatisedBytes() uint32 {
+	if d.Has(LargePrivatisation) {
+		return 2 << 20
+	}
+	return MaxPrivatisedBytes
+}

@@ -59,7 +59,7 @@ func (p *profile) observe(kernel *abi.Kernel, launch *device.Launch, items uint6
 	}
 	// Sizes are hints, so the first ones serve for all later launches.
 	if p.key.Disjoint && !p.key.Deviations.Has(abi.NoPrivatisation) && p.key.Privatise == (abi.AtomicBuffers{}) {
-		p.key.Privatise = atomicBuffers(kernel, launch)
+		p.key.Privatise = atomicBuffers(kernel, launch, p.key.Deviations)
 	}
 	p.add(items)
 }
@@ -73,14 +73,14 @@ func (p *profile) updateKey() {
 }
 
 // atomicBuffers lists the launch's buffers that are small enough for privatised atomics.
-func atomicBuffers(kernel *abi.Kernel, launch *device.Launch) (small abi.AtomicBuffers) {
+func atomicBuffers(kernel *abi.Kernel, launch *device.Launch, d abi.Deviations) (small abi.AtomicBuffers) {
 	if launch.Memory == nil || !kernel.Uses.Has(abi.UsesAtomics) {
 		return small
 	}
 	n := 0
 	for i := range kernel.Args {
 		size := launch.Memory.ArgumentBytes(i)
-		if kernel.Args[i].Kind == abi.ArgGlobal && size > 0 && size <= abi.MaxPrivatisedBytes && n < len(small) {
+		if kernel.Args[i].Kind == abi.ArgGlobal && size > 0 && size <= uint64(d.PrivatisedBytes()) && n < len(small) {
 			small[n] = abi.AtomicBuffer{Arg: uint32(i), Bytes: uint32(size)}
 			n++
 		}

@@ -59,6 +59,8 @@ type Progress struct{ Tried, Chosen abi.Deviations }
 type search[C any] struct {
 	subject          Subject
 	settled, general *Variant[C]
+	// atomicBuffers is for abi.LargePrivatisation.
+	atomicBuffers abi.AtomicBuffers
 	Progress
 	best *Variant[C]
 	// codes holds the digests of the variants so far. The same code needs no second trial.
@@ -107,7 +109,7 @@ func (c *Cache[C]) measure(settled, general *Variant[C], launch *device.Launch, 
 		if len(c.searches) >= maxSearches {
 			return settled, true
 		}
-		s = c.startSearch(subject, settled, general)
+		s = c.startSearch(subject, settled, general, launch)
 	}
 	if s.done || launch.Repeats {
 		return s.best, s.done
@@ -125,8 +127,11 @@ func (c *Cache[C]) measure(settled, general *Variant[C], launch *device.Launch, 
 	return s.best, s.done && launch.Timer == nil
 }
 
-func (c *Cache[C]) startSearch(subject Subject, settled, general *Variant[C]) *search[C] {
+func (c *Cache[C]) startSearch(subject Subject, settled, general *Variant[C], launch *device.Launch) *search[C] {
 	s := &search[C]{subject: subject, settled: settled, general: general, best: settled, codes: []Digest{settled.Digest}, compilation: assumedCompilation}
+	if general.Key.Disjoint {
+		s.atomicBuffers = atomicBuffers(c.kernel, launch, abi.LargePrivatisation)
+	}
 	if c.searches == nil {
 		c.searches = map[Subject]*search[C]{}
 	}
@@ -152,8 +157,11 @@ func (s *search[C]) keyWith(d abi.Deviations) Key {
 		key = s.general.Key
 	}
 	key.Deviations = d &^ abi.Unspecialised
-	if d.Has(abi.NoPrivatisation) {
+	switch {
+	case d.Has(abi.NoPrivatisation):
 		key.Privatise = abi.AtomicBuffers{}
+	case d.Has(abi.LargePrivatisation):
+		key.Privatise = s.atomicBuffers
 	}
 	return key
 }
@@ -168,6 +176,7 @@ func (s *search[C]) nextDeviation(deviations []abi.Deviations) abi.Deviations {
 		case d == abi.DoubleInterleaving && s.Chosen.Has(interleavings):
 		case d == abi.Unspecialised && s.settled == s.general:
 		case d == abi.NoPrivatisation && s.best.Key.Privatise == abi.AtomicBuffers{}:
+		case d == abi.LargePrivatisation && s.best.Key.Privatise == s.atomicBuffers:
 		case d == abi.NoCoarseningInX && s.best.Key.MaxCoarsening[0] <= 1:
 		case d == abi.NoCoarseningInY && s.best.Key.MaxCoarsening[1] <= 1:
 		default:

@@ -46,7 +46,8 @@ var devices = []struct {
 	{"cpu", cl.DeviceTypeCPU, []string{
 		"HEDDLE_CPU_WIDTH=auto", "HEDDLE_CPU_WIDTH=auto", "HEDDLE_CPU_WIDTH=avx2", "HEDDLE_CPU_WIDTH=sse4", "HEDDLE_CPU_WIDTH=scalar",
 		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=double-interleaving,other-arrangement,other-loop-form,other-gathers",
-		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=half-interleaving,other-dimension,no-prefetch", "HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=one-lane",
+		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=half-interleaving,other-dimension,no-prefetch,large-privatisation",
+		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=one-lane",
 		"HEDDLE_CPU_WIDTH=auto HEDDLE_CPU_SPECIALISE=eager", "HEDDLE_CPU_WIDTH=avx2 HEDDLE_CPU_SPECIALISE=eager",
 		"HEDDLE_CPU_TIERS=quick", "HEDDLE_CPU_TIERS=switch", "HEDDLE_CPU_WIDTH=sse4 HEDDLE_CPU_TIERS=switch",
 	}},

@@ -7,7 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/round"
 )
 
-// privatiseAtomics gives each thread its own copy of the small buffers that the kernel only updates.
+// privatiseAtomics gives each thread its own copy of the buffers that the kernel only updates.
 // The updates then need no lock, and no cache line moves between cores. Package privatise says when
 // that is sound.
 func privatiseAtomics(p *preparation) error {
@@ -15,7 +15,8 @@ func privatiseAtomics(p *preparation) error {
 	if job.Kernel.Debug || job.Checks != 0 {
 		return nil
 	}
-	found, _ := privatise.Find(job.Schedule.Privatise[:], func(i int) llvm.Value { return job.Item.Params()[i] })
+	limits := privatise.Limits{Bytes: job.Schedule.Deviations.PrivatisedBytes(), WordBytes: 8}
+	found, _ := privatise.Find(job.Schedule.Privatise[:], limits, func(i int) llvm.Value { return job.Item.Params()[i] })
 	if len(found) == 0 {
 		return nil
 	}
@@ -25,7 +26,10 @@ func privatiseAtomics(p *preparation) error {
 	var memory []llvm.Value
 	for _, t := range found {
 		memory = append(memory, b.GEP(c.Int(8), base, llvm.ConstInt(c.Int(64), job.LocalBytes)))
-		placed := frame.PrivateCopy{Arg: t.Arg, Offset: job.LocalBytes, Bytes: round.Up(uint64(t.Bytes), cacheLine), Identity: t.Identity(), Merge: t.Merge()}
+		placed := frame.PrivateCopy{
+			Arg: t.Arg, Offset: job.LocalBytes, Bytes: round.Up(uint64(t.Bytes), cacheLine),
+			Identity: llvm.ConstInt(c.Int(8*int(t.WordBytes)), t.Identity()), Merge: t.Merge(),
+		}
 		job.PrivateCopies, job.LocalBytes = append(job.PrivateCopies, placed), job.LocalBytes+placed.Bytes
 	}
 	for i, t := range found {

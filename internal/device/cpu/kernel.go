@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -31,10 +32,14 @@ var (
 )
 
 // deviationsFor lists those worth a trial, the likeliest first.
-func deviationsFor(k *abi.Kernel) []abi.Deviations {
+func deviationsFor(k *abi.Kernel, info *device.Info) []abi.Deviations {
 	deviations := []abi.Deviations{
 		abi.HalfInterleaving, abi.DoubleInterleaving, abi.OtherLoopForm, abi.OtherGathers, abi.OtherArrangement, abi.QuarterInterleaving,
 		abi.Unspecialised, abi.NoPrefetch, abi.OtherDimension, abi.NoPrivatisation,
+	}
+	// The copies count as private memory, whose limit a trial must stay well within.
+	if 8*uint64(abi.LargePrivatisation.PrivatisedBytes())*uint64(info.ComputeUnits) <= info.MaxAllocBytes {
+		deviations = slices.Insert(deviations, 0, abi.LargePrivatisation)
 	}
 	// Work-items that meet may count on lock step, and such a program must not change its results as it warms up.
 	if !k.Uses.Has(abi.UsesCollectives | abi.UsesAtomics) {

@@ -42,7 +42,7 @@ func (d *Device) Load(executable *build.Binary) (device.Program, error) {
 		}
 		k.variants = variant.NewCache(k.description, k, variant.Mode(specialise()), background)
 		if d.request.Checks == abi.CheckNothing && !d.request.Schedule.Scalar {
-			k.variants.Measure(variant.Tuning{Binary: executable, Processor: d.info.Name + " " + d.request.Target.Name, Deviations: deviationsFor(k.description)})
+			k.variants.Measure(variant.Tuning{Binary: executable, Processor: d.info.Name + " " + d.request.Target.Name, Deviations: deviationsFor(k.description, &d.info)})
 		}
 	}
 	return p, nil

@@ -68,11 +68,11 @@ func (g *generator) stream() {
 	g.line(top, "$(@ if (sum & 2) @ if (id < n)) $(out[id] = sum; @ out[id] += sum; @ ((global uchar *)out)[4 * id + 1] = sum;)")
 }
 
-// histogram updates a small buffer with atomics whose results it ignores. A later launch has a larger or a smaller one.
+// histogram updates a buffer with atomics whose results it ignores. A later launch has a larger or a smaller one.
 func (g *generator) histogram() {
 	g.beginRange(pick(g, [2]uint64{20011, 1}, [2]uint64{256, 60}), pick(g, [2]uint64{600011, 1}, [2]uint64{1999, 301}))
 	table := func() (bins, n oracle.Arg) {
-		count := pick[uint32](g, 2, 37, 256, 4096, 9000)
+		count := pick[uint32](g, 2, 37, 256, 4096, 9000, 70000)
 		return g.memory(oracle.Memory{Name: fmt.Sprint("bins", len(g.Memories)), Data: g.noise(4 * int(count))}), value(count)
 	}
 	bins, n := table()
@@ -87,8 +87,22 @@ func (g *generator) histogram() {
 		"atomic_max((global int *)AT, key | 1u << 31);", "atomic_fetch_add_explicit((global atomic_uint *)AT, key & 3, memory_order_relaxed);", "atomic_xchg(AT, 5);",
 	}
 	update := g.oneOf(updates...)
+	if g.oneIn(3) {
+		g.wideHistogram()
+		return
+	}
 	g.line(top, "uint key = $(in[id] @ id * 2654435761u @ in[id / 64]);")
 	g.line(top, "$(@ @ if (key & 64) @ for (uint j = 0; j < key >> 30; j++)) "+with(update, "AT", "(bins + $(key @ key / 7 @ x @ y) % (n - 1))"))
 	g.line(top, "", with(update, "AT", "bins"), with(g.oneOf(updates...), "AT", "(bins + n - 1)"), "if (id == 9) bins[n - 1] = key;",
 		"if (id == 9) atomic_add(bins + n - 1, bins[n - 1]);")
+}
+
+// wideHistogram takes the bins in pairs, as words of 64 bits. The last bin may get updates of 32.
+func (g *generator) wideHistogram() {
+	g.line(top, "ulong key = in[id] * 0x9e3779b97f4a7c15; global ulong *wide = (global ulong *)bins + in[$(id @ id / 64)] % ((n - 1) / 2 + (n == 2));")
+	g.line(top, "$(@ if (key & 64) @ for (uint j = 0; j < key >> 62; j++)) "+g.oneOf(
+		"atom_add(wide, key);", "atom_sub(wide, key >> 31);", "atom_xor(wide, key);", "atom_and(wide, ~(key & 0x100000001));",
+		"atom_min(wide, key);", "atom_max((global long *)wide, (long)key);", "atom_min((global long *)wide, (long)(key >> 1));",
+	))
+	g.line(top, "", "", "if (n > 2) atomic_inc(bins + n - 1);")
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/privatise"
 )
 
+// wordBytes is the only size that local memory updates with one instruction.
+const wordBytes = 4
+
 // privateCopy is local memory in which a work-group collects its updates of a buffer.
 type privateCopy struct {
 	*privatise.Copy
@@ -25,18 +28,18 @@ func (p *Plan) PrivatiseAtomics() {
 	if p.Schedule.Privatise == (abi.AtomicBuffers{}) || !p.Assumptions.Disjoint || p.Kernel.Uses.Has(abi.UsesGroups) {
 		return
 	}
-	found, bytes := privatise.Find(p.Schedule.Privatise[:], p.Argument)
+	found, bytes := privatise.Find(p.Schedule.Privatise[:], privatise.Limits{Bytes: abi.MaxPrivatisedBytes, WordBytes: wordBytes}, p.Argument)
 	item := analysis.Summarise(p.Item())
 	if bytes == 0 || item.Loops || item.Size > p.Target.SIMTCosts.AtomicBoundKernel || p.synchronisesBesides(found) {
 		return
 	}
-	factor := p.factorFor(uint64(bytes / privatise.WordBytes))
+	factor := p.factorFor(uint64(bytes / wordBytes))
 	if factor == 0 {
 		return
 	}
 	p.Code.Coarsening[0] = factor
 	for _, c := range found {
-		words := llvm.ArrayOf(p.I32, uint64(c.Bytes/privatise.WordBytes))
+		words := llvm.ArrayOf(p.I32, uint64(c.Bytes/wordBytes))
 		memory := p.Module.AddGlobal("private.copy", words, p.Target.Spaces.Local).SetAlignment(p.Target.VectorBytes)
 		memory.SetInitializer(llvm.Undef(words))
 		memory.SetLinkage(llvm.Internal)
@@ -74,7 +77,7 @@ func (p *Plan) factorFor(words uint64) uint32 {
 // No other word is touched, so a buffer may be smaller than the schedule expected.
 func (p *Plan) withPrivateCopies(runItems func()) {
 	for _, c := range p.copies {
-		p.eachWord(c, func(i llvm.Value) { p.Store(p.Word(c.Identity()), p.GEP(p.I32, c.memory, i)) })
+		p.eachWord(c, func(i llvm.Value) { p.Store(p.Word(uint32(c.Identity())), p.GEP(p.I32, c.memory, i)) })
 	}
 	p.Intrinsics.Barrier(p.Unit)
 	runItems()
@@ -82,7 +85,7 @@ func (p *Plan) withPrivateCopies(runItems func()) {
 	for _, c := range p.copies {
 		p.eachWord(c, func(i llvm.Value) {
 			collected := p.Load(p.I32, p.GEP(p.I32, c.memory, i))
-			p.when(p.ICmp(llvm.NE, collected, p.Word(c.Identity())), func() {
+			p.when(p.ICmp(llvm.NE, collected, p.Word(uint32(c.Identity()))), func() {
 				p.AtomicRMW(c.Merge(), p.GEP(p.I32, p.Buffer(int(c.Arg)), i), collected, llvm.Monotonic)
 			})
 		})
@@ -91,7 +94,7 @@ func (p *Plan) withPrivateCopies(runItems func()) {
 
 // eachWord shares a copy's words among the work-group's threads.
 func (p *Plan) eachWord(c privateCopy, visit func(index llvm.Value)) {
-	words, thread := c.Bytes/privatise.WordBytes, llvm.Zero(p.I32)
+	words, thread := c.Bytes/wordBytes, llvm.Zero(p.I32)
 	for dim, size := range slices.Backward(p.Assumptions.LocalSize[:]) {
 		thread = p.Exactly(llvm.Add, p.Exactly(llvm.Mul, thread, p.Word(size)), p.ReadBelow(p.Intrinsics.LocalID[dim], size))
 	}

@@ -97,8 +97,7 @@ func (j *Job) Entry(group func(*Frame)) *Frame {
 	f.Store(f.Binary(llvm.URem, row, counts[1]), ids[1])
 	f.Store(f.Binary(llvm.UDiv, row, counts[1]), ids[2])
 
-	f.If(f.ICmp(llvm.NE, params[3], f.Word(0)), func() {
-		f.clearPrivateCopies()
+	runGroups := func() {
 		f.For(f.Word(0), params[3], 1, func(i llvm.Value) {
 			f.Store(f.Add(params[2], i), f.Offset(f.scratch, f.Word(-8))).SetVolatile(true)
 			f.enter([3]llvm.Value{f.Get(ids[0]), f.Get(ids[1]), f.Get(ids[2])})
@@ -110,8 +109,8 @@ func (j *Job) Entry(group func(*Frame)) *Frame {
 				f.Store(f.Select(carry, f.Word(0), next), ids[d])
 			}
 		})
-		f.mergePrivateCopies()
-	})
+	}
+	f.withPrivateCopies(func() { f.If(f.ICmp(llvm.NE, params[3], f.Word(0)), runGroups) })
 	f.RetVoid()
 	return f
 }

@@ -71,6 +71,9 @@ static inline int64_t nanoseconds(void) {
 enum role { WORKER, STANDBY, HELPER };
 enum helper_state { UNUSED, AWAKE, ASLEEP };
 
+// See abi.CopiesKept.
+enum { COPIES_KEPT = 1, COPIES_FILLED = 2 };
+
 // What a thread needs to run tasks. A helper borrows one while it waits.
 struct OWN_LINE runner {
     void *resume_stack; // where a fault returns to
@@ -78,6 +81,7 @@ struct OWN_LINE runner {
     char *stack;        // the lowest address of its mapping
     char *scratch;
     size_t scratch_bytes;
+    uint64_t copies; // the state of the private copies in the scratch, while they last over calls
     struct heddle_failure failure;
     struct runner *next; // in the list that the fault handler searches
 

@@ -49,7 +49,7 @@ void runner_signal_stack(void) {
 }
 
 // The scratch has a page of slack at each end. The last word of the first holds the index of the
-// running work-group.
+// running work-group, and the one before it the state of the private copies.
 static void free_scratch(struct runner *runner) {
     if (runner->scratch) {
         munmap(runner->scratch - PAGE - SCRATCH_GUARD_BYTES, runner->scratch_bytes + 2 * (PAGE + SCRATCH_GUARD_BYTES));
@@ -86,9 +86,12 @@ bool runner_run(struct runner *runner, const struct heddle_task *task, uint64_t 
     };
     volatile uint64_t *group = (uint64_t *)runner->scratch - 1;
     *group = UINT64_MAX;
+    volatile uint64_t *copies = group - 1;
+    *copies = runner->copies;
     PUBLISH(runner->guarded, pthread_self());
     bool returned = heddle_call((void *)task->work, runner->scratch, first, count, &call);
     PUBLISH(runner->guarded, 0);
+    if (runner->copies) runner->copies = *copies;
     if (!returned) {
         bool known = *group - first < count;
         runner->failure.first = known ? *group : first;

@@ -194,11 +194,22 @@ static bool run_chunks(struct heddle_stream *stream, struct runner *runner, uint
     return true;
 }
 
+// Applies the atomic updates that a thread's chunks have collected. Returns the time that takes.
+static uint64_t merge_copies(struct heddle_stream *stream, struct runner *runner) {
+    uint64_t start = ticks();
+    runner->copies = COPIES_FILLED;
+    if (!runner_run(runner, stream->task, 0, 0)) fail(stream, runner->failure);
+    return ticks() - start;
+}
+
 // Runs units of the open task, and leaves it. Returns what leave does.
 static bool share(struct heddle_stream *stream, struct runner *runner) {
     accumulate_counters(stream, -1);
     uint64_t worked = 0;
+    runner->copies = COPIES_KEPT;
     bool exhausted = run_chunks(stream, runner, &worked);
+    if (runner->copies & COPIES_FILLED) worked += merge_copies(stream, runner);
+    runner->copies = 0;
     ADD(stream->worked, worked);
     accumulate_counters(stream, 1);
     return leave(stream, exhausted);
