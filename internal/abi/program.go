@@ -85,13 +85,15 @@ const ArgBlockAlign = 128
 
 // Arg describes one kernel argument and its place in the argument block.
 type Arg struct {
-	Name       string
-	TypeName   string
-	Kind       ArgKind
-	Access     Access
-	Qualifiers Qualifiers
-	Offset     uint32
-	Size       uint32
+	Name     string
+	TypeName string
+	// BaseTypeName is TypeName without typedefs, as the front end spells it.
+	BaseTypeName string
+	Kind         ArgKind
+	Access       Access
+	Qualifiers   Qualifiers
+	Offset       uint32
+	Size         uint32
 	// In a HIP or CUDA kernel, the argument is the bytes from ParameterOffset of that Parameter.
 	// One of kind ArgLocal is the dynamic shared memory instead.
 	Parameter, ParameterOffset uint32

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ type Recording struct {
 
 // Contents is a buffer before and after the launch.
 type Contents struct {
-	// Name and TypeName are those of its argument, such as "float4*".
+	// Name and TypeName are those of its argument, the latter without typedefs.
 	Name, TypeName string
 	Image          *Image
 	Before, After  []byte
@@ -118,9 +119,16 @@ func addProgram(files map[string][]byte, program *build.Binary) (units []Unit) {
 	return units
 }
 
+// elementName finds the scalar in "float*", "float4*", "float[4]*" and Clang's spelling of a vector.
+const elementName = `^([a-z]+)\d*[ *[]`
+
 // comparedAs allows for the roundings in which runtimes may differ.
 func comparedAs(c Contents) Buffer {
-	switch element := strings.TrimRight(c.TypeName, "*0123456789"); {
+	var element string
+	if match := regexp.MustCompile(elementName).FindStringSubmatch(c.TypeName); match != nil {
+		element = match[1]
+	}
+	switch {
 	case c.Image != nil:
 		return c.Image.comparedAs()
 	case element == "float" && len(c.Before)%4 == 0:

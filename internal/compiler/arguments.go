@@ -33,11 +33,11 @@ func describeArgs(kernel *abi.Kernel, m llvm.Module, f llvm.Value) error {
 		}
 		return texts
 	}
-	names, types := notes("kernel_arg_name"), notes("kernel_arg_type")
+	names, types, baseTypes := notes("kernel_arg_name"), notes("kernel_arg_type"), notes("kernel_arg_base_type")
 	accessNames, qualifierLists := notes("kernel_arg_access_qual"), notes("kernel_arg_type_qual")
 	var end uint64
 	for i, param := range params {
-		arg := abi.Arg{Name: names[i], TypeName: types[i], Access: accesses[accessNames[i]]}
+		arg := abi.Arg{Name: names[i], TypeName: types[i], BaseTypeName: baseTypes[i], Access: accesses[accessNames[i]]}
 		for word := range strings.FieldsSeq(qualifierLists[i]) {
 			arg.Qualifiers |= qualifiers[word]
 		}

@@ -66,6 +66,9 @@ func (l *capturedLaunch) setLaunch(b *launchBuilder, given [3]uint64) error {
 		}
 		l.Launch.Args = append(l.Launch.Args, arg)
 	}
+	if len(l.Buffers) == 0 {
+		return errors.New("it has no buffer or image, so a replay would have no result to check")
+	}
 	return nil
 }
 
@@ -96,7 +99,7 @@ func (l *capturedLaunch) argument(c *Context, slot *abi.Arg, value ArgValue) (ca
 			return capture.Arg{}, errors.New("shares a part of its memory with another")
 		}
 		index, l.places = len(l.places), append(l.places, place)
-		l.Buffers = append(l.Buffers, capture.Contents{Name: slot.Name, TypeName: slot.TypeName})
+		l.Buffers = append(l.Buffers, capture.Contents{Name: slot.Name, TypeName: slot.BaseTypeName})
 		if layout := place.Mem.layout; layout != nil {
 			l.Buffers[index].Image = capture.ImageOf(layout.Shape)
 		}

@@ -79,6 +79,34 @@ queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILIN
 out = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(4, np.int32))
 `
 
+const withTypedefs = prologue + `program = cl.Program(context, """
+typedef float DATA_TYPE; typedef double float64; typedef float4 point; typedef unsigned count; typedef struct { int a; } floats;
+kernel void typed(global DATA_TYPE *a, global const float64 *b, global point *c, constant count *d, global floats *e, global DATA_TYPE (*f)[4]) { *a = 1; }
+kernel void bare() {}
+kernel void null(global int *none, int n) {}""").build()
+program.bare(queue, (1,), None)
+program.null(queue, (1,), None, None, np.int32(1))
+program.typed(queue, (1,), None, *(cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(2)) for _ in range(6))).wait()
+`
+
+func TestCasesHaveResultsOfTheTypesBehindTypedefs(t *testing.T) {
+	s := newShell(t)
+	_, stderr, _ := s.try(tool, "capture", "/usr/bin/python3", "-c", withTypedefs)
+	expectLines(t, stderr, "bare is not captured: it has no buffer", "null is not captured: it has no buffer", "launches saved in cases: 1")
+	saved, err := capture.ReadCase(filepath.Join(s.folder, "cases/python3/typed", capture.CaseFile))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var types []string
+	for _, buffer := range saved.Buffers {
+		types = append(types, buffer.Type)
+	}
+	if want := []string{"float", "double", "float", "int", "uchar", "float"}; !slices.Equal(types, want) {
+		t.Errorf("the buffers are compared as %v, want %v", types, want)
+	}
+	s.replay("cases", 1)
+}
+
 // The input's rows have gaps, and each kind of image gets a pixel in its last row or layer.
 const withImages = prologue + `program = cl.Program(context, """
 kernel void shrink(read_only image2d_t in, sampler_t s, write_only image2d_t out) {
