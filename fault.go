@@ -54,6 +54,7 @@ type faults struct {
 
 // noteFault runs under the core's lock.
 func (q *Queue) noteFault(err error) {
+	q.group.faulted.Store(true)
 	for _, member := range q.group.queues {
 		f := &member.faults
 		f.mu.Lock()

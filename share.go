@@ -3,6 +3,7 @@ package heddle
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/heddle-cl/heddle/internal/core"
 	"github.com/heddle-cl/heddle/internal/device"
@@ -54,6 +55,8 @@ type group struct {
 	mu sync.RWMutex
 	// order guards the histories of the group's buffers.
 	order sync.Mutex
+	// faulted says that one of the queues has had a fault.
+	faulted atomic.Bool
 }
 
 // history holds the commands that the next one to use a buffer may have to follow.
@@ -78,7 +81,7 @@ func (q *Queue) enqueueInOrder(command *core.Command, how core.Submission, uses 
 	defer q.group.order.Unlock()
 	follow := func(e *core.Event) {
 		if e != nil && e.Queue() != q.queue {
-			command.Follow(e)
+			command.Follow(q.group.endOf(e))
 		}
 	}
 	for _, u := range uses {
@@ -98,6 +101,18 @@ func (q *Queue) enqueueInOrder(command *core.Command, how core.Submission, uses 
 		u.record(q, event)
 	}
 	return event, nil
+}
+
+// endOf returns an event that ends with another queue's. A device skips whatever waits for a command
+// that it has skipped. So after a fault the host does the waiting, or a queue that has gone on could
+// still lose commands to one that has not.
+func (g *group) endOf(e *core.Event) *core.Event {
+	if !g.faulted.Load() {
+		return e
+	}
+	end := e.Context().NewUserEvent()
+	e.OnStatus(core.Complete, func(error) { _ = end.Resolve(nil) }) // Nothing else resolves it.
+	return end
 }
 
 func (u use) record(q *Queue, event *core.Event) {

@@ -171,3 +171,19 @@ func TestAFaultReachesEachQueueOnce(t *testing.T) {
 		expect(t, b, 63)
 	}
 }
+
+func TestAQueueGoesOnBeforeTheOthersHaveSeenTheFault(t *testing.T) {
+	w := openWorkers(t, 2)
+	for _, turns := range []int{slow, 0, slow} {
+		a, b := must(heddle.BufferOf(w[0].Queue, []uint32{2})), must(heddle.NewBuffer[uint32](w[1].Queue, 1))
+		enqueue(t, w[0].wild, a, nil, turns)
+		enqueue(t, w[1].copy, b, a, 0)
+		expectFault(t, w[0].Wait(t.Context()))
+		enqueue(t, w[0].mix, a, 1, 0) // It follows the copy, which may have been skipped.
+		expect(t, a, 63)
+		expectFault(t, w[1].Wait(t.Context()))
+		enqueue(t, w[0].mix, a, 1, slow)
+		enqueue(t, w[1].copy, b, a, 0)
+		expect(t, b, 63*31+1)
+	}
+}
