@@ -168,11 +168,12 @@ func TestOnlyLaunchedKernelsAreGenerated(t *testing.T) {
 			found, _ := filepath.Glob(os.Getenv("HEDDLE_CACHE_DIR") + "/*.heddle")
 			return len(found)
 		}
-		if n := entries(); n != 1 {
+		// One is the program, and one the source that belongs to its binary.
+		if n := entries(); n != 2 {
 			e.T.Errorf("%d entries after the build and a request for its binary", n)
 		}
 		expect(e, program, 42)
-		if n := entries(); n < 2 || n > 3 {
+		if n := entries(); n < 3 || n > 4 {
 			e.T.Errorf("%d entries after one launch", n)
 		}
 	})
