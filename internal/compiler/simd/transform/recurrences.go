@@ -68,7 +68,7 @@ func inductionOf(phi *ir.Value, span int) (i Induction, ok bool) {
 func (t *TripLoop) reductionOf(phi *ir.Value, users [][]*ir.Value, chained map[*ir.Value]*ir.Value) (r Reduction, ok bool) {
 	r.Phi, chained[phi] = phi, phi
 	members := []*ir.Value{phi}
-	for i := 0; i < len(members); i++ { //nolint:intrange // The list grows.
+	for i := 0; i < len(members); i++ { // The list grows.
 		for _, user := range users[members[i].ID] {
 			switch {
 			case user.Op == ir.LiveOut || !t.Loop.Contains(user.Block):

@@ -37,7 +37,7 @@ func isConstant(object *ir.Value) bool {
 func objectOf(address *ir.Value) (object *ir.Value) {
 	const mostSources = 8
 	sources := []*ir.Value{address.Object()}
-	for i := 0; i < len(sources); i++ { //nolint:intrange // The list grows.
+	for i := 0; i < len(sources); i++ { // The list grows.
 		switch v := sources[i]; {
 		case v.Op == llvm.Phi && len(sources) <= mostSources:
 			for _, arg := range v.Args {
