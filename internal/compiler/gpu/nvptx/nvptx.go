@@ -126,7 +126,7 @@ func Compile(m llvm.Module, request *abi.Generate, driver pass.Driver) (abi.GPUC
 		return abi.GPUCode{}, err
 	}
 	text, err := best.Machine.Assembly(best.Module)
-	best.Code.Text = truncateBeforeStores(text)
+	best.Code.Text = splitPackedAdditions(truncateBeforeStores(text))
 	return best.Code, err
 }
 
