@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/privatise"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
@@ -12,7 +13,7 @@ import (
 // that is sound.
 func privatiseAtomics(p *preparation) error {
 	job, b := p.Job, p.builder
-	if job.Kernel.Debug || job.Checks != 0 {
+	if job.Kernel.Debug || job.Checks == abi.CheckAll {
 		return nil
 	}
 	limits := privatise.Limits{Bytes: job.Schedule.Deviations.PrivatisedBytes(), WordBytes: 8}
