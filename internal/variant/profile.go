@@ -1,6 +1,8 @@
 package variant
 
 import (
+	"time"
+
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 )
@@ -16,6 +18,13 @@ type profile struct {
 	steady []profiledArg
 	// usage counts from the last change of a steady argument.
 	usage
+	// settledAt is when they had settled.
+	settledAt time.Time
+}
+
+// isBrief reports whether the launches with these arguments may yet be too few and too short to pay for a compilation.
+func (p *profile) isBrief(patience time.Duration) bool {
+	return p.launches < hotLaunches && time.Since(p.settledAt) < patience
 }
 
 type profiledArg struct {
@@ -61,7 +70,9 @@ func (p *profile) observe(kernel *abi.Kernel, launch *device.Launch, items uint6
 	if p.key.Disjoint && !p.key.Deviations.Has(abi.NoPrivatisation) && p.key.Privatise == (abi.AtomicBuffers{}) {
 		p.key.Privatise = atomicBuffers(kernel, launch, p.key.Deviations)
 	}
-	p.add(items)
+	if p.add(items); p.launches == settledLaunches {
+		p.settledAt = time.Now()
+	}
 }
 
 func (p *profile) updateKey() {

@@ -36,7 +36,7 @@ func onTrack(t *testing.T, factors map[abi.Deviations]float64, test func(t *test
 
 // restart stands for a new process.
 func (k *track) restart() {
-	k.Cache, k.runs = NewCache(&abi.Kernel{Uses: abi.UsesLoops}, k, Auto, NewBackground(1)), map[abi.Deviations]int{}
+	k.Cache, k.runs = NewCache(&abi.Kernel{Uses: abi.UsesLoops}, k, Auto, NewBackground(1, 0)), map[abi.Deviations]int{}
 	k.Measure(Tuning{Binary: k, Deviations: []abi.Deviations{abi.HalfInterleaving, abi.OtherGathers, abi.NoPrefetch, abi.OtherDimension}})
 }
 

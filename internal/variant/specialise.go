@@ -54,7 +54,7 @@ func (c *Cache[C]) specialise(general *Variant[C], special *Key, launch *device.
 func (c *Cache[C]) startSpecialised(seen *profile) *pending[C] {
 	// A loop makes even a few work-items slow enough.
 	isWorthIt := seen.launches >= settledLaunches && (seen.isHot() || c.kernel.Uses.Has(abi.UsesLoops))
-	if c.mode != Eager && !isWorthIt {
+	if c.mode != Eager && (!isWorthIt || seen.isBrief(c.background.patience)) {
 		return nil
 	}
 	p := new(pending[C])

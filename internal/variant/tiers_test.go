@@ -42,7 +42,7 @@ func TestQuickCodeServesUntilTheBestComes(t *testing.T) {
 		"best code fails":    {tiered{failsWith: []bool{best}}, quick, quick},
 	} {
 		c.compiler.release = make(chan struct{})
-		cache := NewCache(nil, &c.compiler, Off, NewBackground(1))
+		cache := NewCache(nil, &c.compiler, Off, NewBackground(1, 0))
 		choose := func() (*Variant[bool], bool) {
 			v, final, err := cache.Choose(&Wanted{MayStartQuickly: true}, new(bench).newLaunch(1, 0, 0))
 			if err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
@@ -30,7 +31,7 @@ func withBench(t *testing.T, mode Mode, uses abi.Uses, test func(b *bench)) {
 			{Kind: abi.ArgGlobal, Size: 8}, {Offset: 8, Size: 4}, {Offset: 12, Size: 4}, {Offset: 16, Size: 4, TypeName: "float"},
 		}}
 		b := &bench{t: t}
-		b.Cache = NewCache(kernel, b, mode, NewBackground(1))
+		b.Cache = NewCache(kernel, b, mode, NewBackground(1, 0))
 		test(b)
 	})
 }
@@ -227,4 +228,20 @@ func TestRepeatedChoicesAllocateNothing(t *testing.T) {
 			b.t.Errorf("%v allocations", n)
 		}
 	})
+}
+
+func TestBriefLaunchesPayForNoCompilation(t *testing.T) {
+	for pause, want := range map[time.Duration]int{time.Millisecond: hotLaunches, time.Second: settledLaunches + 1} {
+		withBench(t, Auto, abi.UsesLoops, func(b *bench) {
+			b.background.patience = 100 * time.Millisecond
+			launches := 0
+			for ; len(b.compiled) < 2; launches++ {
+				b.launch(sized(64), hotItems, 1, 2)
+				time.Sleep(pause)
+			}
+			if launches != want {
+				t.Errorf("with %v between them, launch %d is specialised, want %d", pause, launches, want)
+			}
+		})
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/build/protocol"
@@ -27,8 +28,9 @@ const (
 
 var (
 	specialise = sync.OnceValue(settings.CPUSpecialise.Get)
-	// background admits one compilation at a time, to leave the cores to kernels.
-	background = variant.NewBackground(1)
+	// background admits one compilation at a time, to leave the cores to kernels. A specialised
+	// variant waits about as long as it takes to compile.
+	background = variant.NewBackground(1, 100*time.Millisecond)
 )
 
 // deviationsFor lists those worth a trial, the likeliest first.

@@ -16,7 +16,7 @@ import (
 const maxRanges = 64
 
 // background admits several compilations at a time, since a GPU leaves the host's cores idle.
-var background = variant.NewBackground(8)
+var background = variant.NewBackground(8, 0)
 
 // deviations lists those worth a trial, the likeliest first.
 var deviations = []abi.Deviations{abi.Unspecialised, abi.NoCoarseningInX, abi.NoCoarseningInY, abi.NoUnrolling, abi.NoPrivatisation}
