@@ -61,12 +61,19 @@ func TestScalarisedLoops(t *testing.T) {
 	exit:
 		store i32 %%j, ptr addrspace(1) %%dst`
 	const chase = "%from = getelementptr i32, ptr addrspace(1) %in, i32 %j\n%next = load i32, ptr addrspace(1) %from"
+	const column = `%row = phi i32 [%i, %entry], [%below, %loop]
+		%below = add nsw i32 %row, %n
+		%cell = getelementptr i32, ptr addrspace(1) %in, i32 %row
+		%index = load i32, ptr addrspace(1) %cell
+		%from = getelementptr i32, ptr addrspace(1) %in, i32 %index
+		%next = load i32, ptr addrspace(1) %from`
 	for _, c := range []struct {
 		step           string
 		lockstep, want bool
 	}{
 		{chase, false, true},
 		{chase, true, false},
+		{column, false, false},
 		{"%next = mul i32 %j, %j", false, false},
 	} {
 		m := model(t, simdtest.Usual(), 1, c.lockstep, fmt.Sprintf(untilZero, c.step))

@@ -41,7 +41,9 @@ func (m *Model) chooseScalarisedLoops() {
 		if !m.EndsByData(s) {
 			share = 1
 		}
-		if !s.Divergent || share == 1 && l.Holds(m.isVectorAccess) || l.Holds(needsVector) {
+		// With idle lanes, only an access that moves on with the trips loses enough by going lane by lane.
+		losesLines := func(v *ir.Value) bool { return m.isVectorAccess(v) && (share == 1 || l.Computes(v.Args[0])) }
+		if !s.Divergent || l.Holds(losesLines) || l.Holds(needsVector) {
 			continue
 		}
 		cycles := (scalar.scopeCost(s) + exitCycles) * share * float64(m.Interleaving.Lanes)
