@@ -56,17 +56,21 @@ func TestASmallReadMayBeOfAnyValue(t *testing.T) {
 func TestSmallReadsComeFromAKernelAndReportItsFailure(t *testing.T) {
 	onStandIn(t, func(e *cltest.Env) {
 		buffer, start := cltest.Buffer(e, []uint32{7}), time.Now()
-		readRepeatedly(e, buffer, func() bool { return cltest.Raw("stand_in_fetches") > 0 || time.Since(start) > 10*time.Second })
+		readRepeatedly(e, buffer, func() bool { return cltest.Raw("stand_in_fetches") > 0 || time.Since(start) > time.Minute })
 		if cltest.Raw("stand_in_fetches") == 0 {
 			e.T.Fatal("no read used the kernel")
 		}
-		cltest.Must(e.T, "clEnqueueWriteBuffer", e.Queue, buffer, false, 0, 4, []uint32{7}, 0, nil, nil)
-		cltest.Raw("stand_in_fail_once", "cuLaunchKernelEx", 1)
-		if code := cltest.Call("clEnqueueReadBuffer", e.Queue, buffer, true, 0, 4, new(uint32), 0, nil, nil); code != cl.OutOfResources {
-			e.T.Errorf("a read whose kernel was refused gave %v", code)
+		// The runtime asks at every 32nd command what has ended, so one of these reads meets that.
+		for round := range uint32(32) {
+			cltest.Raw("stand_in_stay_busy", 4)
+			cltest.Must(e.T, "clEnqueueWriteBuffer", e.Queue, buffer, false, 0, 4, &round, 0, nil, nil)
+			cltest.Raw("stand_in_fail_once", "cuLaunchKernelEx", 1)
+			if code := cltest.Call("clEnqueueReadBuffer", e.Queue, buffer, true, 0, 4, new(uint32), 0, nil, nil); code != cl.OutOfResources {
+				e.T.Errorf("a read whose kernel was refused gave %v", code)
+			}
+			cltest.Call("clFinish", e.Queue)
+			same(e.T, "the next read", cltest.Read[uint32](e, buffer), []uint32{round})
 		}
-		cltest.Call("clFinish", e.Queue)
-		same(e.T, "the next read", cltest.Read[uint32](e, buffer), []uint32{7})
 	})
 }
 

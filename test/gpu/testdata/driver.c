@@ -18,7 +18,7 @@ typedef uintptr_t word;
 
 enum {
     OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, DEINITIALIZED = 4, NO_CONTEXT = 201, OPERATING_SYSTEM = 304,
-    CONTEXT_IS_DESTROYED = 709, NOT_SUPPORTED = 801, CAPTURE_UNSUPPORTED = 900, CAPTURE_INVALIDATED = 901,
+    NOT_READY = 600, CONTEXT_IS_DESTROYED = 709, NOT_SUPPORTED = 801, CAPTURE_UNSUPPORTED = 900, CAPTURE_INVALIDATED = 901,
 };
 enum { GPUS = 2, CAPTURE_MODE_RELAXED = 2, MOST_RANGES = 4096, MOST_NODES = 64 };
 static const word capacity = 1ul << 30;
@@ -275,7 +275,12 @@ static void run_queued(void) {
     pthread_mutex_unlock(&lock);
 }
 
-int cuEventQuery(void) { return STATUS ?: (run_queued(), 0); }
+static atomic_long busy_queries;
+
+// So many of the next queries find that nothing has ended.
+void stand_in_stay_busy(long queries) { busy_queries = queries; }
+
+int cuEventQuery(void) { return STATUS ?: busy_queries-- > 0 ? NOT_READY : (run_queued(), 0); }
 int cuStreamSynchronize(void) { return STATUS ?: (run_queued(), 0); }
 
 enum { HOST = 1, DEVICE = 2 };
