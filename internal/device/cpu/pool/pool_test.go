@@ -149,6 +149,23 @@ func TestEveryThreadWorksWithNobodyWaiting(t *testing.T) {
 	})
 }
 
+// The checker and the debugger count on that.
+func TestAPoolOfOneThreadRunsOneGroupAtATime(t *testing.T) {
+	s := newStream(t, newPool(1, true), device.ExecutorOptions{})
+	address, words := zeroed[uint64](t, 1)
+	s.launch(pool.Kernel{Entry: pooltest.Meet}, 2, address, 2)
+	ticket, waited := s.submit(false), make(chan error)
+	eventually(t, "the worker runs a group", func() bool { return atomic.LoadUint64(&words[0]) == 1 })
+	go func() { waited <- s.finish(ticket, device.Eager) }()
+	time.Sleep(20 * time.Millisecond) // A thread that is late can only miss the fault.
+	if atomic.AddUint64(&words[0], 1) != 2 {
+		t.Error("the waiting thread ran a group beside the worker's")
+	}
+	if err := <-waited; err != nil || words[0] != 3 {
+		t.Errorf("the count is %d, want 3; error %v", words[0], err)
+	}
+}
+
 func TestConcurrentTasksTakeTurns(t *testing.T) {
 	p := newPool(2, true)
 	var hosts sync.WaitGroup

@@ -122,7 +122,8 @@ static void open_task(struct heddle_stream *stream, enum duration expected) {
     stream->expect_short = expected < LONG;
     stream->worked = 0;
     stream->opened_at = ticks();
-    PUBLISH(stream->max_threads, smaller(units, MOST_MEMBERS));
+    // A helper may join before the standby has left. One thread promises one unit at a time.
+    PUBLISH(stream->max_threads, pool->threads == 1 ? 1 : smaller(units, MOST_MEMBERS));
     PUBLISH(stream->wanted_threads, wanted);
     PUBLISH(stream->due_at, stream->opened_at + duration_bound(expected) * 3 / 2);
     STORE(stream->state, HELD | OPEN | MEMBER);
