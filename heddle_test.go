@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/heddle-cl/heddle"
 )
@@ -31,7 +33,7 @@ kernel void mix(global double *out, char c, uint u, long l, float f, float4 v, i
 }
 kernel void fill(global int *a, int value) { a[get_global_id(1) * 4 + get_global_id(0)] = value; }
 kernel void look(read_only image2d_t picture, sampler_t how) {}
-kernel void spin(global uint *a, uint turns) { while (turns--) *(volatile global uint *)a += 1; }`
+kernel void add(global uint *a, uint n) { *a += n; }`
 
 func open(t *testing.T) (*heddle.Queue, func(name string) *heddle.Kernel) {
 	queue := must(heddle.Open(heddle.CPU))
@@ -87,7 +89,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"takes 2 arguments, not 1":             second(fill.Launch(one, a)),
 		"(int value): cannot take the float64": second(fill.Launch(one, a, 1.5)),
 		"cannot take the int 4294967296":       second(fill.Launch(one, a, 1<<32)),
-		"cannot take the int -1":               second(kernel("spin").Launch(one, nil, -1)),
+		"cannot take the int -1":               second(kernel("add").Launch(one, nil, -1)),
 		"a value of type float32":              second(fill.Launch(one, a, float32(1))),
 		"a value of type []int32":              second(fill.Launch(one, []int32{1}, 1)),
 		"(int* a): cannot take a buffer of":    second(fill.Launch(one, must(heddle.NewBuffer[float32](queue, 1)), 1)),
@@ -149,11 +151,21 @@ func TestFaultIsAnErrorAndGoStillPanics(t *testing.T) {
 	t.Log(*nothing)
 }
 
+// hold keeps a queue of the CPU busy until release is called.
+func hold(t *testing.T, queue *heddle.Queue) (release func()) {
+	const waiter = "kernel void k(ulong gate) { while (!*(volatile global uint *)gate) {} }"
+	gate, pins := new(atomic.Uint32), new(runtime.Pinner)
+	pins.Pin(gate)
+	t.Cleanup(pins.Unpin)
+	must(must(queue.Build(t.Context(), waiter)).Kernels()[0].Launch(heddle.Over(1), uint64(uintptr(unsafe.Pointer(gate)))))
+	return func() { gate.Store(1) }
+}
+
 func TestCancellingEndsOnlyTheWait(t *testing.T) {
-	const turns = 200_000_000
 	queue, kernel := open(t)
 	a := must(heddle.NewBuffer[uint32](queue, 1))
-	must(kernel("spin").Launch(heddle.Over(1), a, turns))
+	release := hold(t, queue)
+	must(kernel("add").Launch(heddle.Over(1), a, 7))
 	ctx, cancel := context.WithTimeout(t.Context(), time.Microsecond)
 	defer cancel()
 	for _, err := range []error{second(a.Read(ctx)), queue.Wait(ctx), second(queue.Build(ctx, source))} {
@@ -161,7 +173,8 @@ func TestCancellingEndsOnlyTheWait(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	expect(t, a, turns)
+	release()
+	expect(t, a, 7)
 }
 
 func TestGoroutinesShareAKernelUntilClose(t *testing.T) {

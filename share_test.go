@@ -145,12 +145,14 @@ func TestEveryKindOfWaitReturnsTheFault(t *testing.T) {
 func TestACancelledWaitLeavesTheFault(t *testing.T) {
 	w := openWorkers(t, 1)[0]
 	a := must(heddle.NewBuffer[uint32](w.Queue, 1))
-	event := must(w.wild.Launch(heddle.Over(1), a, nil, 10*slow))
+	release := hold(t, w.Queue)
+	event := must(w.wild.Launch(heddle.Over(1), a, nil, 0))
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
 	if err := event.Wait(ctx); !errors.Is(err, context.DeadlineExceeded) {
-		t.Skipf("the kernel ended first, with %v", err)
+		t.Errorf("the wait ended with %v", err)
 	}
+	release()
 	time.Sleep(300 * time.Millisecond) // Mostly, the wait that was given up ends meanwhile.
 	expectFault(t, second(a.Read(t.Context())))
 }

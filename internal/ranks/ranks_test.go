@@ -1,6 +1,7 @@
 package ranks
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -76,17 +77,23 @@ func TestShares(t *testing.T) {
 	}
 }
 
-// The test is the launcher of two sleeping ranks, so that the real /proc is read.
+// The test is the launcher of two idle ranks, so that the real /proc is read.
 func TestRanksAreFoundInProc(t *testing.T) {
 	var ids []int
 	for rank := range 2 {
-		sleeper := exec.CommandContext(t.Context(), "sleep", "60")
-		sleeper.Env = []string{fmt.Sprint("RANK=", rank)}
-		if err := sleeper.Start(); err != nil {
+		idler := exec.CommandContext(t.Context(), "sh", "-c", "echo; read line")
+		idler.Env = []string{fmt.Sprint("RANK=", rank)}
+		_, inputErr := idler.StdinPipe()
+		output, outputErr := idler.StdoutPipe()
+		if err := errors.Join(inputErr, outputErr, idler.Start()); err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { _ = sleeper.Wait() }) // the end of the test kills it
-		ids = append(ids, sleeper.Process.Pid)
+		t.Cleanup(func() { _ = idler.Wait() }) // the end of the test kills it
+		// Start returns before /proc shows the new environment.
+		if _, err := output.Read(make([]byte, 1)); err != nil {
+			t.Fatal(err)
+		}
+		ids = append(ids, idler.Process.Pid)
 	}
 	m := machine{os.DirFS("/"), "RANK"}
 	if got := m.sharers(os.Getpid(), m.mask(ids[0]), 2); !slices.Equal(got, []int{0, 1}) || m.launcherOf(ids[1]) != os.Getpid() {

@@ -96,8 +96,10 @@ func TestHostWithRivalLibraries(t *testing.T) {
 
 func TestTooLittleAddressSpaceHidesThePlatform(t *testing.T) {
 	program := buildHost(t, "limits")
+	// Otherwise each of Go's threads takes 72 MiB, and their number varies.
+	fewThreads := []string{"GOMAXPROCS=2", "MALLOC_ARENA_MAX=1"}
 	for mebibytes, platforms := range map[string]int{"300": 0, "1300": 0, "1700": 1} {
-		_, message := runProgram(t, program, nil, platforms, mebibytes)
+		_, message := runProgram(t, program, fewThreads, platforms, mebibytes)
 		same(t, "a word of ulimit at "+mebibytes, strings.Contains(message, "ulimit -v"), platforms == 0)
 	}
 }

@@ -57,6 +57,7 @@ func TestCompilerFailureCostsOneBuild(t *testing.T) {
 				if code != cl.BuildProgramFailure || !strings.Contains(log, c.want) {
 					e.T.Errorf("%v, want a failure with %q\n%.1000s", code, c.want, log)
 				}
+				e.T.Setenv("HEDDLE_COMPILE_SECONDS", "30") // A busy machine can stretch any build to a second.
 				buildCleanly(e, e.Source(storing("42")), "")
 			})
 		})

@@ -152,8 +152,11 @@ func TestTransferToUnmappedMemoryIsAnError(t *testing.T) {
 	})
 }
 
+// fewThreads keeps the threads that start late from taking much address space: 72 MiB each, with an arena.
+var fewThreads = []string{"HEDDLE_CPU_THREADS=2", "GOMAXPROCS=2", "MALLOC_ARENA_MAX=1"}
+
 func TestExhaustedAddressSpaceGivesErrorCodes(t *testing.T) {
-	cltest.InProcess(t, nil, func(t *testing.T) {
+	cltest.InProcess(t, fewThreads, func(t *testing.T) {
 		e := cltest.New(t)
 		wantWorking(t, e)
 		hungry := e.Kernel(`kernel void hungry(global uint *out, uint step) {
@@ -162,7 +165,9 @@ func TestExhaustedAddressSpaceGivesErrorCodes(t *testing.T) {
 			*out = own[*out];
 		}`, "", "hungry")
 		e.SetArgs(hungry, cltest.Zeros[uint32](e, 1), uint32(1<<20))
+		before := processStatus("VmSize")
 		e.Launch(hungry, nil, sizes(1), nil) // the compiler must not inherit the limit
+		eventually(t, "the thread that ran it has freed its 256 MiB", func() bool { return processStatus("VmSize") < before+256<<10 })
 
 		const roomBytes = 200 << 20
 		limit := uint64(processStatus("VmSize"))<<10 + roomBytes

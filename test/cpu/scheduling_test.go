@@ -85,6 +85,8 @@ func TestPrioritiesDecideWhoHasTheProcessor(t *testing.T) {
 
 				const some = 4000
 				start(high, busy, some, 1, buffer)
+				// Until its first thread has opened the launch, the others are free for other work.
+				eventually(t, "the urgent kernel runs", func() bool { return words[0].Load() > 0 })
 				last := start(low, look, 1, 1, buffer)
 				eventually(t, "both end", func() bool { return status(t, last) == cl.Complete })
 				cltest.Must(t, "clFinish", high.Queue)

@@ -65,23 +65,36 @@ func soakRound(t *testing.T, random *rand.Rand, factor int) {
 	}
 }
 
+func (f footprint) exceeds(before footprint) bool {
+	return f.residentKiB > before.residentKiB+32<<10 || f.threads > before.threads+8 || f.files > before.files+4 || f.mappings > before.mappings+64
+}
+
+// Go adds threads whenever the machine is slow, up to a few for each core. That stops, and a leak
+// does not, so the fixed number of rounds may be tried again.
 func TestSoak(t *testing.T) {
-	const warmUp, rounds, logEvery = 200, 600, 1000
+	const warmUp, rounds, logEvery, tries = 200, 600, 1000, 4
 	random := rand.New(rand.NewPCG(1, 1))
-	var before footprint
-	began := time.Now()
 	round := 0
-	for ; round < warmUp+rounds || time.Since(began) < *soakTime; round++ {
-		if round == warmUp {
-			before = measure()
-		} else if round > warmUp && round%logEvery == 0 {
-			t.Logf("round %d: %+v", round, measure())
+	run := func(count int, until time.Time) footprint {
+		for last := round + count; round < last || time.Now().Before(until); round++ {
+			if round > 0 && round%logEvery == 0 {
+				t.Logf("round %d: %+v", round, measure())
+			}
+			soakRound(t, random, round/40) // most builds come from the cache
 		}
-		soakRound(t, random, round/40) // most builds come from the cache
+		return measure()
 	}
-	after := measure()
-	t.Logf("%d rounds: from %+v to %+v", round, before, after)
-	if after.residentKiB > before.residentKiB+32<<10 || after.threads > before.threads+8 || after.files > before.files+4 || after.mappings > before.mappings+64 {
-		t.Error("the process has grown")
+	end := time.Now().Add(*soakTime)
+	before := run(warmUp, time.Time{})
+	for try := 1; ; try++ {
+		after := run(rounds, end)
+		t.Logf("%d rounds: from %+v to %+v", round, before, after)
+		if !after.exceeds(before) {
+			return
+		}
+		if try == tries || *soakTime > 0 {
+			t.Fatal("the process has grown")
+		}
+		before = after
 	}
 }

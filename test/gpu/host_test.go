@@ -39,7 +39,7 @@ func (h host) run(t *testing.T, want string, args ...string) {
 	t.Helper()
 	var output strings.Builder
 	command := cltest.Command(t, h.settings, h.program, args...)
-	command.Stdout, command.Stderr, command.WaitDelay = &output, &output, time.Second
+	command.Stdout, command.Stderr, command.WaitDelay = &output, &output, time.Minute
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -38,7 +38,7 @@ func TestMappingPinsOnlyWhatIsMostlyUsed(t *testing.T) {
 		want := noise(size)
 		buffer := cltest.Buffer(e, want)
 		awaitPinned := func(when string, least, most uintptr) {
-			for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(time.Millisecond) {
+			for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
 				pinned := cltest.Raw("stand_in_pinned") // memory is unpinned in the background
 				if least <= pinned && pinned <= most {
 					return

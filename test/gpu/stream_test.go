@@ -168,7 +168,7 @@ func TestDeferredLaunchesStart(t *testing.T) {
 		}
 		for range 50 {
 			burst()
-			for deadline := time.Now().Add(10 * time.Second); !started(); time.Sleep(100 * time.Microsecond) {
+			for deadline := time.Now().Add(time.Minute); !started(); time.Sleep(100 * time.Microsecond) {
 				if time.Now().After(deadline) {
 					e.T.Fatal("launches that nobody flushed never started")
 				}

@@ -266,7 +266,10 @@ func number(data []byte) uint32 {
 // watch ends the process if a launch hangs. On the CPU that shows soon in the process's own time, which
 // counts neither the compiler nor a wait for a busy machine.
 func (s *server) watch(what string, ended <-chan struct{}) {
-	const busyLimit = 2 * time.Second
+	busyLimit := 20 * time.Second
+	if s.Hasty {
+		busyLimit = 2 * time.Second
+	}
 	idleLimit := time.Minute
 	if s.kind == cl.DeviceTypeGPU { // where a kernel that hangs slows all the others
 		idleLimit = 20 * time.Second

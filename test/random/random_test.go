@@ -207,7 +207,9 @@ func (c *campaign) try(w *worker, seed uint64) {
 		c.t.Errorf("seed %d gives no valid kernel: %v\n%s", seed, err, listing(kernel))
 		return
 	}
+	w.reducing = true
 	problem = reduce(kernel, problem, w, time.Now().Add(*reduceTime))
+	w.reducing = false
 	text := fmt.Sprintf("// %s: %s\n// go test ./test/random -run Oracle -device %s -settings '%s' -generator %s -seed %d -kernels 1\n%s",
 		problem.Kind, strings.ReplaceAll(strings.TrimSpace(problem.Detail), "\n", "\n// "), c.name, w.settings, kernel.Generator, seed, listing(kernel))
 	c.t.Errorf("kernel %d of the run fails:\n%s", position, text)

@@ -40,6 +40,8 @@ type job struct {
 	Launches []oracle.Launch
 	Want     [][]oracle.Contents
 	Repeats  bool
+	// Hasty has a launch soon taken for one that hangs, at the risk of being wrong.
+	Hasty bool
 	// SubGroupSize is what Want holds for, or 0 if it holds for any.
 	SubGroupSize int
 }
@@ -71,6 +73,8 @@ type worker struct {
 	settings string
 	// subGroupSize is that of kernels that require none, once one has reported it.
 	subGroupSize int
+	// reducing says that the kernels are pieces of one that has failed.
+	reducing bool
 
 	process *exec.Cmd
 	input   io.Closer
@@ -125,7 +129,7 @@ func (w *worker) stop() string {
 
 // run holds a case to the sub-group size that its kernel reports.
 func (w *worker) run(c *generate.Case) outcome {
-	j := job{Text: c.Program.String(), Options: c.Options, Memories: c.Memories, Launches: c.Launches, Repeats: c.Repeats}
+	j := job{Text: c.Program.String(), Options: c.Options, Memories: c.Memories, Launches: c.Launches, Repeats: c.Repeats, Hasty: w.reducing}
 	if *producedBy != "" {
 		var err error
 		if j.IL, err = producer.Compile(*producedBy, j.Text, j.Options); err != nil {

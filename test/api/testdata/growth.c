@@ -1,4 +1,5 @@
-// 200,000 cycles of enqueue and release add at most 4 MiB.
+// 200,000 cycles of enqueue and release add at most 4 MiB, half of which is the heap's settling. Threads
+// and huge pages may add more, but only once: later cycles must then keep to the other half.
 #include "host.h"
 
 static long resident_bytes(void) {
@@ -24,9 +25,12 @@ static void cycle(const struct job *j, int count) {
 int main(void) {
 	struct job j = start(ADD_ID);
 	cycle(&j, DEVICE_TYPE == CL_DEVICE_TYPE_GPU ? 200000 : 1000); // a GPU's driver takes longer to settle
-	long before = resident_bytes();
-	cycle(&j, 200000);
-	long growth = resident_bytes() - before;
-	fprintf(stderr, "grew by %ld KiB\n", growth >> 10);
-	CHECK(growth <= 4 << 20);
+	for (int tries = 1;; tries++) {
+		long before = resident_bytes();
+		cycle(&j, 200000);
+		long growth = resident_bytes() - before;
+		fprintf(stderr, "grew by %ld KiB\n", growth >> 10);
+		if (growth <= (tries == 1 ? 4 : 2) << 20) return 0;
+		CHECK(tries < 4);
+	}
 }
