@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/heddle-cl/heddle/internal/abi"
 )
 
 // icd is an OpenCL runtime, and the environment that selects it.
@@ -38,7 +40,6 @@ var widths = map[string][]string{
 
 // modes holds Heddle's other ways to run. With the checks, Oclgrind looks for the same mistakes.
 var modes = map[string][]string{
-	"model":  {"HEDDLE_SCHEDULE=model"},
 	"bounds": {"HEDDLE_CHECK=bounds"},
 	"check":  {"HEDDLE_CHECK=all", "OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1"},
 }
@@ -55,6 +56,9 @@ func findICD(spec, width, folder string) (icd, error) {
 	name, library, _ := strings.Cut(spec, "=")
 	kind, ownWidth, _ := strings.Cut(name, "@")
 	mode := modes[ownWidth]
+	if _, err := abi.ParseDeviations(ownWidth); err == nil {
+		mode = []string{"HEDDLE_SCHEDULE=" + ownWidth}
+	}
 	if mode == nil && ownWidth != viaSPIRV {
 		width = cmp.Or(ownWidth, width)
 	}

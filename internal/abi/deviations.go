@@ -25,6 +25,8 @@ const (
 	// OtherGathers uses the gather instruction where single loads would stand, and the reverse.
 	OtherGathers
 	NoPrefetch
+	// PrefetchGathers asks ahead for the elements of a[index[id]], however short the code around it.
+	PrefetchGathers
 	// OneLane is the scalar lowering.
 	OneLane
 	NoCoarseningInX
@@ -40,7 +42,7 @@ const (
 // DeviationNames has the name of each, in the order of their bits.
 var DeviationNames = []string{
 	"half-interleaving", "quarter-interleaving", "double-interleaving", "other-arrangement", "other-dimension", "other-loop-form",
-	"other-gathers", "no-prefetch", "one-lane", "no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation",
+	"other-gathers", "no-prefetch", "prefetch-gathers", "one-lane", "no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation",
 	"large-privatisation", "unspecialised",
 }
 

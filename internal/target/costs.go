@@ -23,6 +23,8 @@ type Costs struct {
 	StridedAccess Timing
 	// GatherLane loads from a separate address for each lane. Its throughput is for one lane.
 	GatherLane Timing
+	// PrefetchLane is the cycles that a prefetch for one lane of a gather takes.
+	PrefetchLane float64
 	// MaskedGatherFactor and StoreFactor scale the throughput of a gather under a mask, and of a store.
 	MaskedGatherFactor, StoreFactor float64
 	// AtomicLane is an atomic operation that each lane does by itself. Its throughput is for one lane.

@@ -81,6 +81,7 @@ var x86Costs = Costs{
 	ScalarShare:        Timing{0.6, 0.7},
 	StridedAccess:      Timing{2, 12},
 	GatherLane:         Timing{1.2, 60},
+	PrefetchLane:       0.7,
 	MaskedGatherFactor: 1.3,
 	StoreFactor:        2,
 	AtomicLane:         Timing{2, 20},

@@ -37,7 +37,10 @@ type control struct {
 func (g *group) emit(a *cost.Model, origin [3]llvm.Value, fallback llvm.Block) {
 	n := a.Func.NumValues()
 	e := &control{
-		values:   &values{group: g, a: a, origin: origin, users: a.Func.Users(), copies: make([][]llvm.Value, n), variables: make([][]llvm.Value, n)},
+		values: &values{
+			group: g, a: a, origin: origin, users: a.Func.Users(), prefetched: a.PrefetchedGathers(),
+			copies: make([][]llvm.Value, n), variables: make([][]llvm.Value, n),
+		},
 		fallback: fallback, hotDepth: a.HotDepth(), entered: make([]bool, len(a.Func.Blocks)),
 		predicates: map[*uniformity.Node]*predicate{}, expected: map[*ir.Block]llvm.Value{}, defaults: map[*ir.Value]*ir.Value{},
 	}

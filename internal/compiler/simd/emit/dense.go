@@ -13,9 +13,6 @@ import (
 // vectors, and sorts the elements with shuffles. A load may read the gaps, since they are shorter
 // than a page and lie between elements that exist. A store masks them out.
 
-// prefetchBytes is the least distance of a prefetch.
-const prefetchBytes = 384
-
 // window counts the first members that lie within one stride.
 func (t transfer) window(stride int64) int {
 	n := slices.IndexFunc(t.members, func(v *ir.Value) bool { return v.Aux >= t.members[0].Aux+stride })
@@ -56,7 +53,7 @@ func (e memory) moveDense(t transfer, first llvm.Value, stride int64) []llvm.Val
 	if !t.mask.IsNil() && stride == t.size && !slices.ContainsFunc(t.members, func(v *ir.Value) bool { return !v.Is(ir.Owned) }) {
 		return e.moveOwned(t, first)
 	}
-	e.prefetch(t, first, stride)
+	e.prefetchRow(t, first, stride)
 	hasMasks := e.Target.HasMaskedAccess(t.size)
 	if t.mask.IsNil() || e.blends(t) || hasMasks && (e.compact || ir.Abs(stride) == t.size && (e.Target.FastMaskedStores || !t.stores())) {
 		return whole(t)
@@ -76,21 +73,6 @@ func (e memory) moveDense(t transfer, first llvm.Value, stride int64) []llvm.Val
 		}
 		return e.moveSparse(t, true)
 	})
-}
-
-// prefetch asks for what later work-items will use, where the processor does not follow by itself:
-// through masked loads, and across the short rows of a tile or a volume.
-func (e memory) prefetch(t transfer, first llvm.Value, stride int64) {
-	v, k := t.members[0], e.kernel
-	shortRows := v.Block.Loop == nil && (k.Job.FixedSize() && k.Extent[k.Order[1]] > 1 || k.Extent[k.Order[2]] > 1)
-	if e.a.Fallback || k.Job.Schedule.Deviations.Has(abi.NoPrefetch) || v.Is(ir.InLocal) || !shortRows && (t.mask.IsNil() || t.stores()) {
-		return
-	}
-	if stride > 0 && int64(t.part.column*e.Lanes)*stride%e.Target.Costs.CacheLineBytes == 0 {
-		ahead := e.Advance(first, t.members[len(t.members)-1].Aux+max(prefetchBytes, stride*int64(e.a.Interleaving.Span())))
-		const read, nearest, data = 0, 3, 1
-		e.Call(e.Module.Intrinsic("llvm.prefetch", e.Ptr), ahead, llvm.ConstInt(e.I32, read), llvm.ConstInt(e.I32, nearest), llvm.ConstInt(e.I32, data))
-	}
 }
 
 // staysInPage returns the condition that all lanes, idle ones too, would read from a page that an active one reads.

@@ -17,7 +17,7 @@ func (e memory) movePacked(s access.Components) {
 		var all, address llvm.Value
 		if access.IsGapless(e.a.Analysis, s) {
 			first := e.first(v.Args[0], p)
-			e.prefetch(transfer{members: s, part: p}, first, e.a.Class(v.Args[0]).Stride)
+			e.prefetchRow(transfer{members: s, part: p}, first, e.a.Class(v.Args[0]).Stride)
 			address = e.Advance(first, v.Aux)
 		}
 		switch {

@@ -66,6 +66,7 @@ func (e memory) narrow(v *ir.Value, p part, depth int) llvm.Value {
 
 // moveSparse gathers or scatters a transfer in chunks: members that follow each other in memory go together.
 func (e memory) moveSparse(t transfer, compact bool) (loaded []llvm.Value) {
+	e.prefetchGather(t)
 	at := e.addressesOf(t.address(), t.part)
 	limit := int64(access.MaxChunkBytes)
 	if compact {

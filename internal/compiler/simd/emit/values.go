@@ -19,6 +19,8 @@ type values struct {
 	// origin is the position in the group of the first row's first lane.
 	origin [3]llvm.Value
 	users  [][]*ir.Value
+	// prefetched has the addresses of the gathers that ask ahead.
+	prefetched map[*ir.Value]*access.Indirection
 
 	copies [][]llvm.Value
 	// variables hold the copies of phis and live-outs. LLVM turns them into phis.
