@@ -42,7 +42,7 @@ type Assumptions struct {
 	// no offset, and that its sizes are at most MaxPlainSize. It needs a LocalSize.
 	OneGrid bool
 	Dims    uint32
-	// GlobalSize, when not zero, is the size of the range. It needs OneGrid.
+	// GlobalSize, when not zero, is the size of the range. On a GPU it needs OneGrid.
 	GlobalSize [3]uint32
 	// SmallIDs says that every global id is below SmallLimit.
 	SmallIDs bool

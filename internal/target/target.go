@@ -61,6 +61,8 @@ type Capabilities struct {
 	// Gather and Scatter hold the element sizes, in bytes, that one instruction can load from or
 	// store to a separate address for each lane.
 	Gather, Scatter Sizes
+	// NearbyGathers says that a test and a permutation cost much less than a gather. It needs VariablePermute.
+	NearbyGathers bool
 	// FastGather and FastScatter say that those instructions beat one access for each lane.
 	FastGather, FastScatter bool
 	// AtomicElements says that a vector's load or store tears none of its aligned elements.

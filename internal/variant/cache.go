@@ -80,6 +80,8 @@ type Wanted struct {
 	Special Key
 	// MaySpecialise says that Special is set.
 	MaySpecialise bool
+	// FewMayBeLong says that a launch of few work-items may take long enough for a specialised variant.
+	FewMayBeLong bool
 	// MayStartQuickly lets quick code be compiled if no variant fits.
 	MayStartQuickly bool
 }
@@ -102,7 +104,7 @@ func (c *Cache[C]) Choose(wanted *Wanted, launch *device.Launch) (v *Variant[C],
 	if !final || !wanted.MaySpecialise {
 		return general, final, err
 	}
-	v, final = c.specialise(general, &wanted.Special, launch, items)
+	v, final = c.specialise(general, wanted, launch, items)
 	if final {
 		v, final = c.measure(v, general, launch, items)
 	}

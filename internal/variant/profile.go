@@ -24,7 +24,7 @@ type profile struct {
 
 // isBrief reports whether the launches with these arguments may yet be too few and too short to pay for a compilation.
 func (p *profile) isBrief(patience time.Duration) bool {
-	return p.launches < hotLaunches && time.Since(p.settledAt) < patience
+	return (p.launches < hotLaunches || p.items < p.launches*fewestItems) && time.Since(p.settledAt) < patience
 }
 
 type profiledArg struct {

@@ -10,7 +10,7 @@ const (
 	settledLaunches = 3
 	// maxSpecialised bounds the specialised variants of one kernel.
 	maxSpecialised = 8
-	// Launches below fewestItems are too short to gain.
+	// Launches below fewestItems are too short to gain, unless they have loops.
 	fewestItems = 1024
 )
 
@@ -22,13 +22,13 @@ type pending[C any] struct {
 
 // specialise returns a variant for the values that a launch's arguments usually have, or else the
 // general one. With constants, divisions become multiplications and short loops unroll. It needs mu.
-func (c *Cache[C]) specialise(general *Variant[C], special *Key, launch *device.Launch, items uint64) (v *Variant[C], final bool) {
-	if c.mode == Off || c.mode == Auto && (items < fewestItems || general.Large) {
+func (c *Cache[C]) specialise(general *Variant[C], wanted *Wanted, launch *device.Launch, items uint64) (v *Variant[C], final bool) {
+	if c.mode == Off || c.mode == Auto && (items < fewestItems && !wanted.FewMayBeLong || general.Large) {
 		return general, true
 	}
-	seen, isNew := record(&c.profiles, special)
+	seen, isNew := record(&c.profiles, &wanted.Special)
 	if isNew {
-		seen.start(c.kernel, special, launch.Args)
+		seen.start(c.kernel, &wanted.Special, launch.Args)
 	}
 	seen.observe(c.kernel, launch, items)
 	if seen.key == general.Key {

@@ -66,8 +66,12 @@ func queryRange(job *frame.Job, name string) (low, high uint64) {
 		if !ok {
 			continue
 		}
-		size := uint64(job.Assumptions.LocalSize[d])
+		size, global := uint64(job.Assumptions.LocalSize[d]), uint64(job.Assumptions.GlobalSize[d])
 		switch {
+		case query == "global_size" && global != 0:
+			return global, global + 1
+		case query == "num_groups" && global != 0 && size != 0:
+			return global / size, global/size + 1
 		case query == "local_id" && size != 0:
 			return 0, size
 		case query == "local_id":

@@ -82,6 +82,11 @@ func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	p := &plan{request: r, local: k.localSize(&r), uses: uses}
 	key := k.bestKey(&r, p.local)
 	wanted := variant.Wanted{General: key, Special: key, MaySpecialise: true, MayStartQuickly: k.mayStartQuickly(&r, p.local)}
+	wanted.FewMayBeLong = uses.Has(abi.UsesLoops)
+	// Programs for CPUs launch a work-item for each core, whose loops step by their number.
+	if wanted.FewMayBeLong && shareOf(r.global, uint64(k.program.device.info.ComputeUnits)) == [3]uint64{1, 1, 1} {
+		wanted.Special.GlobalSize = [3]uint32{uint32(r.global[0]), uint32(r.global[1]), uint32(r.global[2])}
+	}
 	if tiers() == tiersQuick && wanted.MayStartQuickly {
 		key.Quick = true
 		wanted = variant.Wanted{General: key}

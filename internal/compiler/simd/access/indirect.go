@@ -50,6 +50,24 @@ func FindIndirection(a *uniformity.Analysis, v *ir.Value) *Indirection {
 	return found
 }
 
+// IsComputed reports whether an address seems to differ between lanes by their ids, and not by what they have loaded.
+func IsComputed(a *uniformity.Analysis, address *ir.Value) bool {
+	const mostValues = 64
+	values := []*ir.Value{address}
+	for i := 0; i < len(values); i++ { // The list grows.
+		v := values[i]
+		if v.IsAccess() || len(values) > mostValues {
+			return false
+		}
+		for operand, arg := range v.Args {
+			if !a.Class(arg).IsScalar() && (v.Op != llvm.Select || operand > 0) && !slices.Contains(values, arg) {
+				values = append(values, arg)
+			}
+		}
+	}
+	return true
+}
+
 func readsBuffer(a *uniformity.Analysis, v *ir.Value) bool {
 	if v.Op != llvm.Load || MustScalarise(a.Func, v) {
 		return false

@@ -31,11 +31,12 @@ type Model struct {
 	lockstep bool
 	// scalarised holds the loops that run lane by lane, and what an iteration then costs a vector.
 	scalarised map[*uniformity.Scope]float64
+	followers  map[*ir.Value]bool
 }
 
 // New also chooses the loops that are scalarised.
 func New(a *uniformity.Analysis, lockstep bool) *Model {
-	m := &Model{Analysis: a, costs: &a.Job.Target.Costs, lockstep: lockstep, scalarised: map[*uniformity.Scope]float64{}}
+	m := &Model{Analysis: a, costs: &a.Job.Target.Costs, lockstep: lockstep, scalarised: map[*uniformity.Scope]float64{}, followers: findFollowers(a.Func)}
 	if !lockstep {
 		m.chooseScalarisedLoops()
 	}

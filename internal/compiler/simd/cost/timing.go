@@ -62,6 +62,28 @@ func (m *Model) atomicTiming(v *ir.Value) target.Timing {
 	return target.Timing{Throughput: copies + update*float64(m.Copies(m.Class(v.Args[0]))), Latency: m.costs.LockedUpdate}
 }
 
+// findFollowers marks the accesses that lie just beside an earlier one of their block, as the components of
+// a vector do. One gather or scatter moves them all, and each further one costs only shuffles.
+func findFollowers(f *ir.Func) map[*ir.Value]bool {
+	type key struct {
+		op      ir.Op
+		address *ir.Value
+		chunk   int64
+	}
+	const chunkBytes = 16
+	followers := map[*ir.Value]bool{}
+	for _, b := range f.Blocks {
+		seen := map[key]bool{}
+		for _, v := range b.Values {
+			if v.IsLoadOrStore() && !v.Is(ir.Ordered) {
+				k := key{v.Op, v.Args[0], v.Aux &^ (chunkBytes - 1)}
+				followers[v], seen[k] = seen[k], true
+			}
+		}
+	}
+	return followers
+}
+
 func (m *Model) accessTiming(v *ir.Value) (t target.Timing) {
 	address, c := m.Class(v.Args[0]), m.Class(v)
 	private := v.Op == ir.LoadPrivate || v.Op == ir.StorePrivate
@@ -72,7 +94,7 @@ func (m *Model) accessTiming(v *ir.Value) (t target.Timing) {
 	switch {
 	case address.IsUniform() || !private && address.Kind == uniformity.Strided && ir.Abs(address.Stride) == size:
 		t = times(m.costs.ContiguousAccess, 1, registers)
-	case !private && address.HasStride() && ir.Abs(address.Stride) <= maxStridedElements*size, access.Pattern(m.Analysis, v) != nil:
+	case !private && address.HasStride() && ir.Abs(address.Stride) <= maxStridedElements*size, access.Pattern(m.Analysis, v) != nil, m.followers[v]:
 		t = times(m.costs.StridedAccess, 1, registers)
 	default:
 		t = times(m.costs.GatherLane, 1, float64(m.Interleaving.Lanes))

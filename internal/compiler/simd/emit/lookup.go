@@ -24,18 +24,27 @@ func (e memory) lookUp(t transfer) (loaded []llvm.Value) {
 	for i, v := range t.members {
 		offsets := e.Add(e.Mul(index, e.Like(index, address.Aux)), e.Like(index, v.Aux-spans[i].Start))
 		registers := e.loadRegisters(e.own(address.Args[0], t.part), spans[i])
-		var words []llvm.Value
-		for first := 0; first < e.Lanes; first += e.Target.Lanes() {
-			some := e.Slice(offsets, first, e.Target.Lanes())
-			words = append(words, e.LookUp(registers, e.Binary(llvm.LShr, some, e.Like(some, 2))))
-		}
-		x := e.Slice(e.Concat(words), 0, e.Lanes)
-		if t.size < 4 {
-			x = e.Binary(llvm.LShr, x, e.Mul(e.Binary(llvm.And, offsets, e.Like(x, 3)), e.Like(x, 8)))
-		}
-		loaded = append(loaded, e.Retype(e.IntCast(x, e.Wide(e.Context.Int(8*int(t.size))), false), v.Type))
+		loaded = append(loaded, e.Retype(e.elementsAt(registers, offsets, t.size), v.Type))
 	}
 	return loaded
+}
+
+// elementsAt picks integers of a size from some registers, at offsets in bytes that are multiples of it.
+func (e memory) elementsAt(registers []llvm.Value, offsets llvm.Value, size int64) llvm.Value {
+	indices, count, wide := e.Binary(llvm.LShr, offsets, e.Like(offsets, 2)), e.Lanes, e.Wide(e.Context.Int(8*int(size)))
+	if size > wordBytes {
+		count *= 2
+		indices = e.Pick(indices, e.Add(indices, e.Like(indices, 1)), count, func(i int) int { return i/2 + i%2*e.Lanes })
+	}
+	var words []llvm.Value
+	for first := 0; first < count; first += e.Target.Lanes() {
+		words = append(words, e.LookUp(registers, e.Slice(indices, first, e.Target.Lanes())))
+	}
+	x := e.Slice(e.Concat(words), 0, count)
+	if size >= wordBytes {
+		return e.Cast(llvm.BitCast, x, wide)
+	}
+	return e.Cast(llvm.Trunc, e.Binary(llvm.LShr, x, e.Mul(e.Binary(llvm.And, offsets, e.Like(x, wordBytes-1)), e.Like(x, 8))), wide)
 }
 
 // loadRegisters reads nothing beyond the span.

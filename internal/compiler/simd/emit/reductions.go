@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/transform"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
 )
@@ -11,13 +12,43 @@ import (
 // packedSums is how many sums share a short vector, as the components of a force do.
 const packedSums = 4
 
+// totals has a variable for each reduction whose order does not matter, in which every lane keeps its own total.
+type totals map[*ir.Value]llvm.Value
+
+func (o *oneItem) startTotals(reductions []transform.Reduction) totals {
+	all := totals{}
+	for _, r := range reductions {
+		if combine, ok := r.InAnyOrder(); ok {
+			all[r.Phi] = o.Variable(o.Wide(r.Phi.Type))
+			o.Store(o.Identity(combine, r.Phi.Type), all[r.Phi])
+		}
+	}
+	return all
+}
+
+func (o *oneItem) endTotals(reductions []transform.Reduction, all totals) {
+	for _, r := range reductions {
+		if combine, ok := r.InAnyOrder(); ok {
+			variable := o.scalarVariables[r.Phi]
+			o.Store(o.Combine(combine, o.Get(variable), o.Reduce(combine, o.Get(all[r.Phi]))), variable)
+		}
+	}
+}
+
 // reduceAll applies the terms that a vector of trips has left in its slots.
-func (o *oneItem) reduceAll(reductions []transform.Reduction, trips int) {
+func (o *oneItem) reduceAll(reductions []transform.Reduction, all totals, trips int) {
 	var sums []transform.Reduction
 	for _, r := range reductions {
-		if len(r.Links) == 1 && (r.Links[0].Op == llvm.FAdd || r.Links[0].Op == llvm.FSub) && r.Phi.Type == o.Context.Float() {
+		switch combine, inAnyOrder := r.InAnyOrder(); {
+		case inAnyOrder:
+			for _, link := range r.Links {
+				for first := 0; first < trips; first += o.Lanes {
+					o.Store(o.Combine(combine, o.Get(all[r.Phi]), o.terms(link, first)), all[r.Phi])
+				}
+			}
+		case len(r.Links) == 1 && (r.Links[0].Op == llvm.FAdd || r.Links[0].Op == llvm.FSub) && r.Phi.Type == o.Context.Float():
 			sums = append(sums, r)
-		} else {
+		default:
 			o.reduce(r, trips)
 		}
 	}
@@ -67,8 +98,11 @@ func (o *oneItem) sumTogether(sums []transform.Reduction, trips int) {
 func (o *oneItem) terms(link transform.Link, first int) llvm.Value {
 	slot := link.Slots[1-slices.Index(link.Slots, transform.Accumulator)]
 	x := o.Load(o.Wide(link.Type), o.column(slot, first)).SetAlignment(1)
-	if link.Op == llvm.FSub {
+	switch link.Op {
+	case llvm.FSub:
 		return o.FNeg(x)
+	case llvm.Sub:
+		return o.Binary(llvm.Sub, llvm.Zero(x.Type()), x)
 	}
 	return x
 }

@@ -64,10 +64,19 @@ func (e memory) narrow(v *ir.Value, p part, depth int) llvm.Value {
 	return e.IntCast(e.vector(v, p), e.Wide(e.I32), true)
 }
 
-// moveSparse gathers or scatters a transfer in chunks: members that follow each other in memory go together.
-func (e memory) moveSparse(t transfer, compact bool) (loaded []llvm.Value) {
+// moveSparse makes a transfer whose addresses have no known pattern.
+func (e memory) moveSparse(t transfer, compact bool) []llvm.Value {
 	e.prefetchGather(t)
 	at := e.addressesOf(t.address(), t.part)
+	// What stands behind a failed test is seldom run, except at the edges of a tile.
+	if (!compact || t.members[0].Is(ir.InLocal)) && e.mayBeNearby(t, at) {
+		return e.loadNearbyOr(t, at, func() []llvm.Value { return e.moveChunks(t, at, compact) })
+	}
+	return e.moveChunks(t, at, compact)
+}
+
+// moveChunks gathers or scatters a transfer. Members that follow each other in memory go together.
+func (e memory) moveChunks(t transfer, at *vector.Addresses, compact bool) (loaded []llvm.Value) {
 	limit := int64(access.MaxChunkBytes)
 	if compact {
 		limit = 8

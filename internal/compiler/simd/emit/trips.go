@@ -123,39 +123,47 @@ func (o *oneItem) follow(from, to *ir.Block) {
 	for _, phi := range to.Phis {
 		o.Store(o.read(phi.Args[slices.Index(to.Preds, from)]), o.scalarVariables[phi])
 	}
-	loops := o.kernel.TripLoops
-	if i := slices.IndexFunc(loops, func(t *transform.TripLoop) bool { return t.Loop.Header == to && from != t.Loop.Latch }); i >= 0 {
-		o.vectorLoop(loops[i])
-		return
+	for _, t := range o.kernel.TripLoops {
+		if t.Loop.Header == to && from != t.Loop.Latch {
+			o.vectorLoop(t)
+		}
 	}
 	o.Br(o.starts[to])
 }
 
-// vectorLoop runs whole vectors of trips. It ends in the scalar loop, or past it if no trip is left.
+// vectorLoop runs whole vectors of trips. It goes past the scalar loop if no trip is left.
 func (o *oneItem) vectorLoop(t *transform.TripLoop) {
-	check, scalar, zero := o.Function.AddBlock(), o.starts[t.Loop.Header], o.Word(0)
-	span := int64(t.Body.Interleaving.Span())
-	o.Br(check)
-	o.AtEnd(check)
-	limit, tested := o.read(t.Limit), o.Advance(o.Get(o.scalarVariables[t.Counter]), t.Offset)
-	room := o.ICmp(llvm.UGT, o.Binary(llvm.Sub, limit, tested), o.Like(limit, (span-2)*t.Step))
-	// A search may end before it comes to a test that is poison.
-	o.Require(o.Freeze(o.Binary(llvm.And, o.ICmp(t.Predicate, tested, limit), room)), scalar)
-	for _, input := range t.Inputs {
-		if t.Loop.Computes(input.Value) {
-			o.held[input.Slot] = o.Get(o.scalarVariables[input.Value])
-		} else {
-			o.held[input.Slot] = o.read(input.Value)
+	rest, zero, span := o.Function.AddBlock(), o.Word(0), int64(t.Body.Interleaving.Span())
+	limit := o.read(t.Limit)
+	tested := func() llvm.Value { return o.Advance(o.Get(o.scalarVariables[t.Counter]), t.Offset) }
+	hasRoom := func() llvm.Value {
+		room := o.ICmp(llvm.UGT, o.Binary(llvm.Sub, limit, tested()), o.Like(limit, (span-2)*t.Step))
+		// A search may end before it comes to a test that is poison.
+		return o.Freeze(o.Binary(llvm.And, o.ICmp(t.Predicate, tested(), limit), room))
+	}
+	o.Require(hasRoom(), rest)
+	totals := o.startTotals(t.Reductions)
+	var again llvm.Value
+	o.Repeat(func() llvm.Value {
+		for _, input := range t.Inputs {
+			if t.Loop.Computes(input.Value) {
+				o.held[input.Slot] = o.Get(o.scalarVariables[input.Value])
+			} else {
+				o.held[input.Slot] = o.read(input.Value)
+			}
 		}
-	}
-	o.emit(t.Body, [3]llvm.Value{zero, zero, zero}, llvm.Block{})
-	if t.Searches {
-		o.stopAtFind(t)
-	}
-	o.reduceAll(t.Reductions, int(span))
-	o.skip(t, o.Word(span))
-	again := o.ICmp(t.Predicate, o.Advance(tested, (span-1)*t.Step), limit)
-	o.branch(again, func() { o.Br(check) }, func() { o.leaveVectorLoop(t) })
+		o.emit(t.Body, [3]llvm.Value{zero, zero, zero}, llvm.Block{})
+		if t.Searches {
+			o.stopAtFind(t)
+		}
+		o.reduceAll(t.Reductions, totals, int(span))
+		again = o.ICmp(t.Predicate, o.Advance(tested(), (span-1)*t.Step), limit)
+		o.skip(t, o.Word(span))
+		return o.Both(again, hasRoom())
+	})
+	o.endTotals(t.Reductions, totals)
+	o.branch(again, func() { o.Br(rest) }, func() { o.leaveVectorLoop(t) })
+	o.AtEnd(rest)
 }
 
 // skip moves the inductions on by so many trips.
@@ -193,7 +201,7 @@ func (o *oneItem) leaveVectorLoop(t *transform.TripLoop) {
 	for _, b := range t.Loop.Blocks {
 		for _, v := range b.All() {
 			o.scalars[v] = last[v] // The scalar loop, which comes next, replaces them.
-			if v.Op == ir.LiveOut {
+			if v.Op == ir.LiveOut && !last[v.Args[0]].IsNil() {
 				o.Store(last[v.Args[0]], o.scalarVariables[v])
 			}
 		}

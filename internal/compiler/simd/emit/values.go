@@ -22,6 +22,9 @@ type values struct {
 	// prefetched has the addresses of the gathers that ask ahead.
 	prefetched map[*ir.Value]*access.Indirection
 
+	// nearbyTests counts the gathers that have got one.
+	nearbyTests int
+
 	copies [][]llvm.Value
 	// variables hold the copies of phis and live-outs. LLVM turns them into phis.
 	variables [][]llvm.Value

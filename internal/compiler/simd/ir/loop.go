@@ -36,6 +36,11 @@ func (l *Loop) Holds(wanted func(*Value) bool) bool {
 	return slices.ContainsFunc(l.Blocks, func(b *Block) bool { return slices.ContainsFunc(b.Values, wanted) })
 }
 
+// HasInner reports whether the loop holds another.
+func (l *Loop) HasInner() bool {
+	return slices.ContainsFunc(l.Blocks, func(b *Block) bool { return b.Loop != l })
+}
+
 // Size counts the loop's operations.
 func (l *Loop) Size() (operations int) {
 	for _, b := range l.Blocks {

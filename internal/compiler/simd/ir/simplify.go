@@ -116,6 +116,9 @@ func (f *Func) shareEqualValues() {
 		for i, arg := range v.Args {
 			k.args[i] = s.Of(arg)
 		}
+		if v.commutes() && k.args[0].ID > k.args[1].ID {
+			k.args[0], k.args[1] = k.args[1], k.args[0]
+		}
 		for _, earlier := range slices.Backward(known[k]) {
 			if earlier.Block.Dominates(v.Block) && earlier.Block.Loop.Contains(v.Block) {
 				s[v] = earlier
@@ -127,6 +130,10 @@ func (f *Func) shareEqualValues() {
 		known[k] = append(known[k], v)
 	})
 	f.Substitute(s)
+}
+
+func (v *Value) commutes() bool {
+	return v.Op == llvm.Add || v.Op == llvm.Mul || v.Op == llvm.And || v.Op == llvm.Or || v.Op == llvm.Xor
 }
 
 func (f *Func) dropUnused() {

@@ -10,8 +10,7 @@ import (
 
 // isIndependent reports whether no trip of a vector touches what another writes, and whether the
 // trips past the end of a search read only memory that is there.
-func (b *tripBody) isIndependent() bool {
-	a := b.Body.Analysis
+func (b *tripBody) isIndependent(a *uniformity.Analysis) bool {
 	var accesses []*ir.Value
 	for _, block := range b.Loop.Blocks {
 		accesses = append(accesses, slices.DeleteFunc(slices.Clone(block.Values), func(v *ir.Value) bool { return !v.IsLoadOrStore() })...)
@@ -22,7 +21,8 @@ func (b *tripBody) isIndependent() bool {
 		}
 		meets := func(other *ir.Value) bool {
 			if other.Args[0] == v.Args[0] {
-				return b.overlapAcrossLanes(v, other, a.Class(b.copies[v].Args[0]))
+				// An address that an inner loop computes stands for many places in each trip.
+				return b.isInner(v.Args[0]) || b.overlapAcrossLanes(v, other, a.Class(b.copies[v].Args[0]))
 			}
 			return a.MayAlias(v.Args[0], other.Args[0])
 		}

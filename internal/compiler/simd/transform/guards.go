@@ -13,6 +13,7 @@ import (
 // on the way, so that work-items of which one fails it can start again in the masked version.
 func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
 	blocks := a.Func.Blocks
+	hasShortRows := a.Job.FixedSize() && int(a.Job.Assumptions.LocalSize[a.Order[0]]) <= 2*a.Interleaving.Lanes
 	// reached marks the blocks that the copy keeps, and late those where it is too late to start again.
 	// leading marks those that every work-item passes until it first skips code or enters a loop.
 	reached, late, leading := make([]bool, len(blocks)), make([]bool, len(blocks)), make([]bool, len(blocks))
@@ -25,7 +26,8 @@ func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
 		isLate := late[b.ID] || slices.ContainsFunc(b.Values, cannotRepeat) || b.Loop != nil && b.Loop.Header == b && !mayRestart(a, b.Loop)
 		next, side := b.Succs, heavySide(a.Func, b)
 		if b.Cond != nil && a.Class(b.Cond).ByItem {
-			isLate = isLate || side < 0 || !a.IsBoundsTest(b.Cond, side == 0) || !leading[b.ID] && !isHaloTest(b)
+			isLate = isLate || side < 0 || !a.IsBoundsTest(b.Cond, side == 0) || !leading[b.ID] && !isHaloTest(b) ||
+				hasShortRows && testsPlaceInRow(a, b.Cond)
 			if !isLate {
 				path, next = append(path, b.ID, side), b.Succs[side:side+1]
 			}
@@ -90,6 +92,23 @@ func isHaloTest(b *ir.Block) bool {
 		return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !holds(arg, depth+1) })
 	}
 	return holds(b.Cond, 0)
+}
+
+// testsPlaceInRow reports whether a condition compares the local id alone with something. Where a row
+// has only a vector or two, such a test cuts through most of them.
+func testsPlaceInRow(a *uniformity.Analysis, v *ir.Value) bool {
+	const maxDepth = 8
+	var holds func(v *ir.Value, depth int) bool
+	holds = func(v *ir.Value, depth int) bool {
+		switch {
+		case v.IsLeaf() || depth == maxDepth || !v.IsPure():
+			return v.Op == ir.LocalID && int(v.Aux) == a.Order[0]
+		case v.Bits() == 1:
+			return slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return holds(arg, depth+1) })
+		}
+		return len(v.Args) > 0 && holds(v.Args[0], depth+1) && !slices.ContainsFunc(v.Args[1:], func(arg *ir.Value) bool { return arg.Op != ir.Const })
+	}
+	return holds(v, 0)
 }
 
 // weightUnder measures the code that only one edge leads to.

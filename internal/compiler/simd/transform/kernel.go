@@ -27,6 +27,7 @@ var Passes = pass.Register(pass.Pipeline[*Kernel]{
 		{Name: "extensions", Run: pass.Infallible(restoreExtensions), Optional: true},
 		{Name: "counters", Run: pass.Infallible(narrowCounters), After: []string{"extensions"}, Optional: true},
 		{Name: "addresses", Run: pass.Infallible(splitAddresses), After: []string{"counters"}, Optional: true},
+		{Name: "flatten", Run: pass.Infallible(flattenBranches), After: []string{"addresses"}, Optional: true},
 		{Name: "private", Run: pass.Infallible(placePrivateArrays), After: []string{"addresses"}},
 		{Name: "components", Run: pass.Infallible(orderByComponent), Optional: true},
 		{Name: "refuse", Run: refuseUnsuited, After: []string{"private"}},

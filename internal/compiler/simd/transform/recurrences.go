@@ -6,6 +6,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
 )
 
 // maxLinks bounds the operations of one reduction.
@@ -22,6 +23,25 @@ type Induction struct {
 type Reduction struct {
 	Phi   *ir.Value
 	Links []Link
+}
+
+// InAnyOrder returns the one operation on integers, if there is one, that combines all terms. A
+// subtraction counts as an addition.
+func (r Reduction) InAnyOrder() (combine vector.Reduction, ok bool) {
+	for i, link := range r.Links {
+		own := vector.Reduction{Op: link.Op}
+		switch link.Op {
+		case llvm.Sub:
+			own.Op = llvm.Add
+		case ir.Intrinsic:
+			own = vector.Reduction{Intrinsic: link.Name}
+		}
+		if i > 0 && own != combine {
+			return combine, false
+		}
+		combine = own
+	}
+	return combine, len(r.Links) > 0 && r.Phi.Bits() > 0 && !vector.IsOddInteger(r.Phi.Type)
 }
 
 // Link is one operation of a reduction. A trip that skips it gives it operands that change nothing.
@@ -71,6 +91,8 @@ func (t *TripLoop) reductionOf(phi *ir.Value, users [][]*ir.Value, chained map[*
 	for i := 0; i < len(members); i++ { // The list grows.
 		for _, user := range users[members[i].ID] {
 			switch {
+			case t.isInner(user):
+				return r, false
 			case user.Op == ir.LiveOut || !t.Loop.Contains(user.Block):
 				if members[i] != phi.Args[1] {
 					return r, false
@@ -119,8 +141,14 @@ func neutralOperands(v *ir.Value, at int) []llvm.Value {
 		x = llvm.ConstFloat(v.Type, 1)
 	case v.Op == llvm.Add || v.Op == llvm.Or || v.Op == llvm.Xor || (v.Op == llvm.Sub || v.Op == llvm.FSub) && at == 0:
 		x = llvm.Zero(v.Type)
-	case v.Op == llvm.And:
+	case v.Op == llvm.And || v.Name == "llvm.umin":
 		x = llvm.AllOnes(v.Type)
+	case v.Name == "llvm.umax":
+		x = llvm.Zero(v.Type)
+	case v.Name == "llvm.smin" && v.Bits() <= 64:
+		x = llvm.ConstInt(v.Type, 1<<(v.Bits()-1)-1)
+	case v.Name == "llvm.smax" && v.Bits() <= 64:
+		x = llvm.ConstInt(v.Type, 1<<(v.Bits()-1))
 	default:
 		return nil
 	}

@@ -40,6 +40,13 @@ func (b *tripBody) build(users [][]*ir.Value) bool {
 	for _, block := range l.Blocks {
 		b.copyBlock(block)
 	}
+	for _, block := range l.Blocks {
+		if block != l.Header && block == block.Loop.Header {
+			for _, phi := range block.Phis {
+				b.copies[phi].Args[1] = b.copyOf(phi.Args[1])
+			}
+		}
+	}
 	if b.Searches {
 		b.Stays = b.keep(b.stays)
 	}
@@ -50,11 +57,11 @@ func (b *tripBody) build(users [][]*ir.Value) bool {
 	}
 	for _, block := range l.Blocks {
 		for _, v := range block.All() {
-			isOutside := func(user *ir.Value) bool { return user.Op == ir.LiveOut || !l.Contains(user.Block) }
+			isOutside := func(user *ir.Value) bool { return b.leaves(user) || !l.Contains(user.Block) }
 			if v.Op == ir.LiveOut || b.chained[v] != nil || !slices.ContainsFunc(users[v.ID], isOutside) {
 				continue
 			}
-			if !block.Dominates(l.Latch) {
+			if block.Loop != l || !block.Dominates(l.Latch) {
 				return false
 			}
 			b.Results = append(b.Results, Kept{v, b.keep(b.copyOf(v))})
@@ -63,6 +70,14 @@ func (b *tripBody) build(users [][]*ir.Value) bool {
 	b.Simplify()
 	return true
 }
+
+// leaves reports whether a value is a live-out of the whole loop.
+func (t *TripLoop) leaves(v *ir.Value) bool {
+	return v.Op == ir.LiveOut && v.Block.Depth()-int(v.Aux) < t.Loop.Depth
+}
+
+// isInner reports whether an inner loop computes a value.
+func (t *TripLoop) isInner(v *ir.Value) bool { return t.Loop.Computes(v) && v.Block.Loop != t.Loop }
 
 // inLanes gives each lane an induction's value in its own trip.
 func (b *tripBody) inLanes(i Induction) *ir.Value {
@@ -86,6 +101,9 @@ func (b *tripBody) inLanes(i Induction) *ir.Value {
 func (b *tripBody) copyOf(v *ir.Value) *ir.Value {
 	if v.IsLeaf() && v.Op != ir.LocalID {
 		return b.New(*v)
+	}
+	if v.Op == ir.LiveOut && b.Loop.Computes(v) {
+		return b.copyOf(v.Args[0])
 	}
 	if b.copies[v] == nil {
 		b.copies[v] = b.reload(v)
@@ -120,7 +138,10 @@ func (b *tripBody) copyBlock(block *ir.Block) {
 		}
 		copied := b.New(*v)
 		for i, arg := range v.Args {
-			copied.Args[i] = b.copyOf(arg)
+			// What comes by an inner loop's back edge has no copy yet.
+			if v.Op != llvm.Phi || block.Preds[i].ID < block.ID {
+				copied.Args[i] = b.copyOf(arg)
+			}
 		}
 		if v.IsLoadOrStore() && b.staysInArray(v) {
 			copied.Flags |= ir.Owned

@@ -7,6 +7,7 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/pass"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/cost"
+	"github.com/heddle-cl/heddle/internal/compiler/simd/frame"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
 )
@@ -24,6 +25,7 @@ var TripPasses = pass.Register(pass.Pipeline[*Kernel]{
 		{Name: "extensions", Run: pass.Infallible(restoreExtensions), Optional: true},
 		{Name: "counters", Run: pass.Infallible(narrowCounters), After: []string{"extensions"}, Optional: true},
 		{Name: "addresses", Run: pass.Infallible(splitAddresses), After: []string{"counters"}, Optional: true},
+		{Name: "flatten", Run: pass.Infallible(flattenBranches), After: []string{"addresses"}, Optional: true},
 		{Name: "fields", Run: pass.Infallible(separateFields), After: []string{"addresses"}, Optional: true},
 		{Name: "loops", Run: planTripLoops, After: []string{"refuse", "fields"}},
 	},
@@ -41,11 +43,13 @@ const (
 	maxTripSize, maxTripsTotal = 600, 3000
 	// tripGain is by how much that version must be cheaper, as the costs are rough.
 	tripGain = 1.5
+	// maxTripVectors bounds the vectors of trips that run together.
+	maxTripVectors = 4
 	// widestScalarised is the most components of a vector type that are no great loss as scalars.
 	widestScalarised = 4
 )
 
-// TripLoop is an innermost loop with its vector version.
+// TripLoop is a loop with a vector version. One that has several lists the widest first.
 type TripLoop struct {
 	Loop *ir.Loop
 	Count
@@ -94,6 +98,8 @@ func planTripLoops(k *Kernel) error {
 		}
 	})
 	users, room, needed := k.Func.Users(), maxTripsTotal, false
+	// innerGains holds how much faster the vectors of its inner loops make a loop.
+	innerGains := map[*ir.Loop]float64{}
 	// The deepest loops come first, as they run most.
 	loops := slices.Clone(k.Func.Loops)
 	slices.SortStableFunc(loops, func(x, y *ir.Loop) int { return y.Depth - x.Depth })
@@ -102,18 +108,17 @@ func planTripLoops(k *Kernel) error {
 			continue
 		}
 		t := k.planTripLoop(l, 1, users)
-		if t == nil || !k.gains(t) {
+		if t == nil || k.gain(t) <= tripGain*max(innerGains[l], 1) {
 			continue
 		}
-		// Two vectors hide each other's latency, but must not leave more to the scalar loop.
-		if trips, known := t.trips(); known && trips%int64(2*k.Lanes) == 0 && !t.Searches {
-			wider := k.planTripLoop(l, 2, users)
-			if wider != nil && wider.Body.Cycles() < widerGain*t.Body.Cycles() != k.Job.Schedule.Deviations.Has(abi.HalfInterleaving) {
-				t = wider
-			}
+		for outer := l.Parent; outer != nil; outer = outer.Parent {
+			innerGains[outer] = max(innerGains[outer], k.gain(t))
 		}
-		k.TripLoops, room = append(k.TripLoops, t), room-l.Size()
-		needed = needed || len(l.Blocks) > 1 || t.Searches || len(t.Reductions) > 0 || l.Holds(func(v *ir.Value) bool { return v.Op == ir.Sleef })
+		versions := k.widen(t, room, users)
+		k.TripLoops, room = append(k.TripLoops, versions...), room-len(versions)*l.Size()
+		needed = needed || len(l.Blocks) > 1 || t.Searches || len(t.Reductions) > 0 || l.Holds(func(v *ir.Value) bool {
+			return v.Op == ir.Sleef || frame.Divides(v.Op) && v.Args[1].Op != ir.Const
+		})
 	}
 	if !needed {
 		return RefusalError("no loop gains from vectors that LLVM would not give it")
@@ -121,14 +126,35 @@ func planTripLoops(k *Kernel) error {
 	return nil
 }
 
+// widen returns a loop's versions. Several vectors hide each other's latency, but must not leave more
+// to the scalar loop, so the version for one vector follows unless the count is a multiple.
+func (k *Kernel) widen(narrow *TripLoop, room int, users [][]*ir.Value) []*TripLoop {
+	best, l := narrow, narrow.Loop
+	trips, known := narrow.trips()
+	fills := func(span int) bool { return known && trips%int64(span) == 0 }
+	for vectors := 2; vectors <= maxTripVectors && vectors*l.Size() <= room && !narrow.Searches; vectors *= 2 {
+		if !l.HasInner() && (vectors > 2 || !fills(vectors*k.Lanes)) {
+			break
+		}
+		wider := k.planTripLoop(l, vectors, users)
+		if wider == nil || wider.Body.Cycles() < widerGain*best.Body.Cycles() == k.Job.Schedule.Deviations.Has(abi.HalfInterleaving) {
+			break
+		}
+		best = wider
+	}
+	if best == narrow || fills(best.span) {
+		return []*TripLoop{best}
+	}
+	return []*TripLoop{best, narrow}
+}
+
 // planTripLoop returns nil if the loop's trips cannot run together.
 func (k *Kernel) planTripLoop(l *ir.Loop, vectors int, users [][]*ir.Value) *TripLoop {
-	hasInner := slices.ContainsFunc(l.Blocks, func(b *ir.Block) bool { return b.Loop != l })
 	keepsOrder := func(v *ir.Value) bool {
 		return v.Is(ir.Ordered) || v.HasEffect() && v.Op != llvm.Store || v.Op == llvm.Alloca
 	}
 	t := &TripLoop{Loop: l, span: vectors * k.Lanes}
-	if hasInner || l.Holds(keepsOrder) || !t.findCount() {
+	if l.Latch.Loop != l || l.Holds(keepsOrder) || !t.findCount() {
 		return nil
 	}
 	chained, ok := t.findRecurrences(users)
@@ -136,13 +162,14 @@ func (k *Kernel) planTripLoop(l *ir.Loop, vectors int, users [][]*ir.Value) *Tri
 		return nil
 	}
 	body := k.newTripBody(t, chained)
-	if !body.build(users) {
+	if !body.build(users) || !body.isIndependent(k.AnalyseTrips(body.Func, t.span)) {
 		return nil
 	}
-	t.Body = k.model(body.Func, uniformity.Interleaving{Lanes: k.Lanes, Across: vectors, Rows: 1, Full: true})
-	if !body.isIndependent() {
-		return nil
-	}
+	// Each trip is now a work-item, whose own loops may walk rows.
+	inner := *k
+	inner.Func = body.Func
+	unrollRowWalks(&inner)
+	t.Body = k.model(body.WithLiveOuts(), uniformity.Interleaving{Lanes: k.Lanes, Across: vectors, Rows: 1, Full: true})
 	return t
 }
 
@@ -175,14 +202,18 @@ func (t *TripLoop) findCount() (found bool) {
 	if trips, known := t.trips(); !found || known && trips < int64(t.span) {
 		return false
 	}
-	return !t.Searches || !branches && !l.Holds((*ir.Value).HasEffect)
+	return !t.Searches || !branches && !l.HasInner() && !l.Holds((*ir.Value).HasEffect)
 }
 
-// gains compares the cycles of one trip.
-func (k *Kernel) gains(t *TripLoop) bool {
+// gain is how much faster one trip gets.
+func (k *Kernel) gain(t *TripLoop) float64 {
 	costs := &k.Job.Target.Costs
-	var serial, chain float64
+	var serial, chain, links float64
 	for _, r := range t.Reductions {
+		if _, ok := r.InAnyOrder(); ok {
+			links += float64(len(r.Links)) * costs.Simple.Throughput
+			continue
+		}
 		step := costs.Simple
 		if r.Phi.Bits() == 0 {
 			step = costs.Multiply
@@ -190,5 +221,5 @@ func (k *Kernel) gains(t *TripLoop) bool {
 		serial += float64(len(r.Links)) * (step.Throughput + costs.ContiguousAccess.Throughput)
 		chain = max(chain, float64(len(r.Links))*step.Latency*costs.ScalarShare.Latency)
 	}
-	return tripGain*max(t.Body.Cycles()+serial, chain) < max(t.Body.ScalarCycles()+serial, chain)
+	return max(t.Body.ScalarCycles()+serial+links, chain) / max(t.Body.Cycles()+serial, chain)
 }

@@ -51,6 +51,8 @@ func unrollRowWalks(k *Kernel) {
 	if loops != nil {
 		k.Func.Simplify()
 		splitAddresses(k)
+		k.Func.Simplify()
+		forwardStores(analysed(), k.Func)
 	}
 }
 

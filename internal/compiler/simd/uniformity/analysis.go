@@ -47,9 +47,18 @@ func (c Context) Analyse(f *ir.Func, i Interleaving) *Analysis { return c.analys
 // AnalyseGroup finds what holds across a whole work-group, in a function without live-outs. A value
 // that leaves a divergent loop counts as varying.
 func (c Context) AnalyseGroup(f *ir.Func, lanes int) *Analysis {
+	return c.analyseOpen(f, Interleaving{Lanes: lanes, Across: 1, Rows: 2, Full: true}, true)
+}
+
+// AnalyseTrips does the same for one row of so many work-items.
+func (c Context) AnalyseTrips(f *ir.Func, span int) *Analysis {
+	return c.analyseOpen(f, Interleaving{Lanes: span, Across: 1, Rows: 1, Full: true}, false)
+}
+
+func (c Context) analyseOpen(f *ir.Func, i Interleaving, wholeGroup bool) *Analysis {
 	closed := f.WithLiveOuts()
-	from := c.analyse(closed, Interleaving{Lanes: lanes, Across: 1, Rows: 2, Full: true}, true)
-	a := &Analysis{Flow: from.Flow, Context: c, Func: f, Interleaving: from.Interleaving, WholeGroup: true, classes: make([]Class, f.NumValues())}
+	from := c.analyse(closed, i, wholeGroup)
+	a := &Analysis{Flow: from.Flow, Context: c, Func: f, Interleaving: i, WholeGroup: wholeGroup, classes: make([]Class, f.NumValues())}
 	for i, b := range f.Blocks {
 		copies, originals := closed.Blocks[i].All(), b.All()
 		for j, v := range originals {
@@ -210,6 +219,12 @@ func (a *Analysis) phiClass(phi *ir.Value) (c Class) {
 	c.Kind, c.ByRow, c.ByItem = max(c.Kind, LikelyStrided), true, true
 	if c.Stride == 0 {
 		c.Kind = Varying
+	}
+	// Code for the edges of a range changes an index in a few lanes, and leaves it alone in most.
+	for edge, arg := range phi.Args {
+		if usual := a.Class(arg); phi.Block.Preds[edge] == phi.Block.Idom && usual.HasStride() && usual.Stride != 0 && a.Entry[phi.Block.ID].Inner == nil {
+			c.Kind, c.Stride = LikelyStrided, usual.Stride
+		}
 	}
 	return c
 }

@@ -46,9 +46,15 @@ func (b *Builder) hasBit(x llvm.Value, bit int) llvm.Value {
 }
 
 // LookUp returns the 32-bit words of some whole registers at a register's worth of indices. It needs
-// the target's TwoSourcePermute.
+// the target's VariablePermute.
 func (b *Builder) LookUp(registers []llvm.Value, indices llvm.Value) llvm.Value {
 	var choices []llvm.Value
+	if !b.Target.TwoSourcePermute {
+		for _, register := range registers {
+			choices = append(choices, b.Instructions.Permute(b.Builder, register, indices))
+		}
+		return b.selectByBits(choices, indices, b.Target.Lanes())
+	}
 	for pair := range slices.Chunk(registers, 2) {
 		choices = append(choices, b.Instructions.PermuteTwo(b.Builder, pair[0], pair[len(pair)-1], indices))
 	}
