@@ -27,6 +27,8 @@ const (
 	NoPrefetch
 	// PrefetchGathers asks ahead for the elements of a[index[id]], however short the code around it.
 	PrefetchGathers
+	// CachedStores ignores Schedule.StreamFromBytes.
+	CachedStores
 	// OneLane is the scalar lowering.
 	OneLane
 	NoCoarseningInX
@@ -42,8 +44,8 @@ const (
 // DeviationNames has the name of each, in the order of their bits.
 var DeviationNames = []string{
 	"half-interleaving", "quarter-interleaving", "double-interleaving", "other-arrangement", "other-dimension", "other-loop-form",
-	"other-gathers", "no-prefetch", "prefetch-gathers", "one-lane", "no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation",
-	"large-privatisation", "unspecialised",
+	"other-gathers", "no-prefetch", "prefetch-gathers", "cached-stores", "one-lane",
+	"no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation", "large-privatisation", "unspecialised",
 }
 
 // Has reports whether any of the given ones is in the set.

@@ -85,6 +85,9 @@ type Schedule struct {
 	// Disjoint, and on a SIMT target also a GlobalSize and ComputeUnits.
 	Privatise    AtomicBuffers
 	ComputeUnits uint32
+	// StreamFromBytes, unless it is 0, is how much a work-item must write for the launch's results to
+	// outgrow the cache. Its stores may then bypass that.
+	StreamFromBytes uint32
 	// MaxCoarsening limits thread coarsening on a SIMT target: how many neighbouring work-groups in
 	// x one group may stand for, and how many neighbouring work-items in y one thread. 0 means 1.
 	// The limit in y divides the GlobalSize in y.

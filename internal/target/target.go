@@ -61,6 +61,8 @@ type Capabilities struct {
 	// Gather and Scatter hold the element sizes, in bytes, that one instruction can load from or
 	// store to a separate address for each lane.
 	Gather, Scatter Sizes
+	// StreamingStores says that a whole aligned vector can be stored past the caches.
+	StreamingStores bool
 	// NearbyGathers says that a test and a permutation cost much less than a gather. It needs VariablePermute.
 	NearbyGathers bool
 	// FastGather and FastScatter say that those instructions beat one access for each lane.

@@ -152,6 +152,15 @@ func (v Value) Volatile() bool { return C.LLVMGetVolatile(v.ref) != 0 }
 // SetVolatile sets it.
 func (v Value) SetVolatile(volatile bool) { C.LLVMSetVolatile(v.ref, cBool(volatile)) }
 
+// SetNonTemporal has a store bypass the caches.
+func (v Value) SetNonTemporal() {
+	context := v.context()
+	name, length := counted("nontemporal")
+	one := C.LLVMValueAsMetadata(C.LLVMConstInt(C.LLVMInt32TypeInContext(context), 1, 0))
+	C.LLVMSetMetadata(v.ref, C.LLVMGetMDKindIDInContext(context, name, C.unsigned(length)),
+		C.LLVMMetadataAsValue(context, C.LLVMMDNodeInContext2(context, &one, 1)))
+}
+
 // Ordering is that of a load, store, fence or atomicrmw, or a cmpxchg's on success.
 func (v Value) Ordering() Ordering {
 	if v.Opcode() == CmpXchg {

@@ -23,6 +23,8 @@ const (
 	mostBoundedItems = 1 << 15
 	// mostTileItems is as large as the largest work-group.
 	mostTileItems = 4096
+	// mostItemBytes is more than most work-items write.
+	mostItemBytes = 64
 	// tileScratchBytes keeps the private memory of a tile in the cache.
 	tileScratchBytes = 128 << 10
 )
@@ -81,11 +83,9 @@ func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	uses := k.description.Uses
 	p := &plan{request: r, local: k.localSize(&r), uses: uses}
 	key := k.bestKey(&r, p.local)
-	wanted := variant.Wanted{General: key, Special: key, MaySpecialise: true, MayStartQuickly: k.mayStartQuickly(&r, p.local)}
-	wanted.FewMayBeLong = uses.Has(abi.UsesLoops)
-	// Programs for CPUs launch a work-item for each core, whose loops step by their number.
-	if wanted.FewMayBeLong && shareOf(r.global, uint64(k.program.device.info.ComputeUnits)) == [3]uint64{1, 1, 1} {
-		wanted.Special.GlobalSize = [3]uint32{uint32(r.global[0]), uint32(r.global[1]), uint32(r.global[2])}
+	wanted := variant.Wanted{
+		General: key, Special: k.specialKey(&r, key), MaySpecialise: true, FewMayBeLong: uses.Has(abi.UsesLoops),
+		MayStartQuickly: k.mayStartQuickly(&r, p.local),
 	}
 	if tiers() == tiersQuick && wanted.MayStartQuickly {
 		key.Quick = true
@@ -162,6 +162,19 @@ func (k *kernel) bestKey(r *request, local [3]uint64) (key variant.Key) {
 		key.TypicalSize = typicalSize(shareOf(r.global, uint64(k.program.device.info.ComputeUnits)))
 	default:
 		key.TypicalSize = typicalSize(r.global)
+	}
+	return key
+}
+
+// specialKey adds what is worth a compilation only if launches repeat.
+func (k *kernel) specialKey(r *request, key variant.Key) variant.Key {
+	info := &k.program.device.info
+	// Programs for CPUs launch a work-item for each core, whose loops step by their number.
+	if k.description.Uses.Has(abi.UsesLoops) && shareOf(r.global, uint64(info.ComputeUnits)) == [3]uint64{1, 1, 1} {
+		key.GlobalSize = [3]uint32{uint32(r.global[0]), uint32(r.global[1]), uint32(r.global[2])}
+	}
+	if share := round.DivideUp(k.program.device.nontemporalBytes(), r.global[0]*r.global[1]*r.global[2]); share > 0 && share <= mostItemBytes && r.disjoint {
+		key.StreamFromBytes = 1 << bits.Len64(share-1)
 	}
 	return key
 }

@@ -36,7 +36,11 @@ func (e memory) loadSome(t transfer, vector llvm.Type, address, wanted llvm.Valu
 
 // storeSome is the inverse of loadSome.
 func (e memory) storeSome(t transfer, x, address, wanted llvm.Value) {
-	if wanted.IsNil() || !e.blends(t) {
+	if wanted.IsNil() {
+		e.storeWhole(t.members[0], x, address)
+		return
+	}
+	if !e.blends(t) {
 		e.MaskedStore(x, address, wanted)
 		return
 	}

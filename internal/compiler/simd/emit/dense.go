@@ -110,6 +110,23 @@ func (e memory) moveWindow(t transfer, first llvm.Value, stride int64) (loaded [
 	return loaded
 }
 
+// storeWhole stores all of a vector. It bypasses the cache only where a row of work-items fills whole lines.
+func (e memory) storeWhole(v *ir.Value, x, address llvm.Value) {
+	cached := func() { e.Store(x, address).SetAlignment(1) }
+	register, k := int64(e.Target.VectorBytes), e.kernel
+	rowBytes := ir.Abs(e.a.Class(v.Args[0]).Stride) * int64(k.Extent[k.Order[0]])
+	if !v.Is(ir.Streaming) || e.a.Fallback || e.a.Func.Size(x.Type())%register != 0 || rowBytes < e.Target.Costs.CacheLineBytes {
+		cached()
+		return
+	}
+	isAligned := e.ICmp(llvm.EQ, e.Binary(llvm.And, e.Cast(llvm.PtrToInt, address, e.I64), e.Word(register-1)), e.Word(0))
+	e.IfElse(isAligned, func() {
+		store := e.Store(x, address).SetAlignment(int(register))
+		store.SetNonTemporal()
+		store.SetVolatile(true) // LLVM would else merge the two stores.
+	}, cached)
+}
+
 // elementMask marks the elements of a window that active lanes use. It is nil for all.
 func (e memory) elementMask(t transfer, factor int) llvm.Value {
 	if factor == 1 || t.mask.IsNil() && len(t.members) == factor {

@@ -27,7 +27,7 @@ func (e memory) movePacked(s access.Components) {
 			continue
 		case v.Op == llvm.Store:
 			for k, x := range e.storedPacked(s, p) {
-				e.Store(x, e.GEP(element, address, e.Word(int64(k*e.Lanes)))).SetAlignment(1)
+				e.storeWhole(v, x, e.GEP(element, address, e.Word(int64(k*e.Lanes))))
 			}
 			continue
 		case address.IsNil():

@@ -22,6 +22,8 @@ type values struct {
 	// prefetched has the addresses of the gathers that ask ahead.
 	prefetched map[*ir.Value]*access.Indirection
 
+	// leaps has variables for the steps of leaping loads.
+	leaps map[*ir.Value]llvm.Value
 	// nearbyTests counts the gathers that have got one.
 	nearbyTests int
 

@@ -49,6 +49,8 @@ type Job struct {
 	InLockStep bool
 	// OneAtATime says that nothing but speed asks for vectors, which quick code then does without.
 	OneAtATime bool
+	// EndsWithFence says that some stores reach other threads only after one.
+	EndsWithFence bool
 	// InlinedSize becomes abi.CPUCode.Instructions.
 	InlinedSize int
 	// Lines takes the source lines of vector code while that is emitted.
@@ -111,6 +113,9 @@ func (j *Job) Entry(group func(*Frame)) *Frame {
 		})
 	}
 	f.withPrivateCopies(func() { f.If(f.ICmp(llvm.NE, params[3], f.Word(0)), runGroups) })
+	if j.EndsWithFence {
+		f.Fence(llvm.SequentiallyConsistent)
+	}
 	f.RetVoid()
 	return f
 }

@@ -85,6 +85,8 @@ const (
 	Rare
 	// Owned marks an access to private memory that is there for idle lanes too.
 	Owned
+	// Streaming marks a store whose data had better bypass the caches.
+	Streaming
 )
 
 // Value is an operation and its result. Loads, stores and atomics have their

@@ -5,7 +5,6 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
-	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
 )
 
 // maxRemembered bounds the accesses that a load is compared with.
@@ -14,7 +13,8 @@ const maxRemembered = 64
 // forwardStores gives a load the value that its block has just stored or loaded there, as in the
 // unrolled form of "x[i] += x[i - 1]". That is sound if nothing between them may write those bytes: no store of
 // the work-item's own, and no barrier, fence or atomic operation, after which another's could show.
-func forwardStores(a *uniformity.Analysis, f *ir.Func) {
+func forwardStores(k *Kernel) {
+	f := k.Func
 	var known []*ir.Value
 	var block *ir.Block
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -31,7 +31,7 @@ func forwardStores(a *uniformity.Analysis, f *ir.Func) {
 		case v.Op == llvm.Store:
 			known = slices.DeleteFunc(known, func(other *ir.Value) bool {
 				if other.Args[0] != v.Args[0] {
-					return a.MayAlias(other.Args[0], v.Args[0])
+					return k.MayAlias(other.Args[0], v.Args[0])
 				}
 				return other.Aux < v.Aux+f.Size(v.AccessType()) && v.Aux < other.Aux+f.Size(other.AccessType())
 			})

@@ -35,6 +35,7 @@ var Passes = pass.Register(pass.Pipeline[*Kernel]{
 		{Name: "pairs", Run: pass.Infallible(pairRegisters), After: []string{"lanes"}, Optional: true},
 		{Name: "shorts", Run: pass.Infallible(narrowToShorts), After: []string{"lanes"}, Optional: true},
 		{Name: "unroll", Run: pass.Infallible(unrollRowWalks), After: []string{"addresses", "lanes"}, Optional: true},
+		{Name: "streams", Run: pass.Infallible(markStreams), After: []string{"private"}, Optional: true},
 		{Name: "regions", Run: pass.Infallible(cutAtBarriers), After: []string{"waits", "shorts", "unroll"}},
 		{Name: "limits", Run: pass.Infallible(markLimits), After: []string{"regions"}, Optional: true},
 		{Name: "masked", Run: pass.Infallible(planMaskedVersions), After: []string{"regions", "limits"}},

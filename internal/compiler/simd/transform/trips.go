@@ -45,6 +45,8 @@ const (
 	tripGain = 1.5
 	// maxTripVectors bounds the vectors of trips that run together.
 	maxTripVectors = 4
+	// A loop of up to maxBriefTripSize operations spends much of its time on counting.
+	maxBriefTripSize = 16
 	// widestScalarised is the most components of a vector type that are no great loss as scalars.
 	widestScalarised = 4
 )
@@ -131,9 +133,13 @@ func planTripLoops(k *Kernel) error {
 func (k *Kernel) widen(narrow *TripLoop, room int, users [][]*ir.Value) []*TripLoop {
 	best, l := narrow, narrow.Loop
 	trips, known := narrow.trips()
+	isBrief := l.Size() <= maxBriefTripSize && !slices.ContainsFunc(narrow.Reductions, func(r Reduction) bool {
+		_, inAnyOrder := r.InAnyOrder()
+		return !inAnyOrder
+	})
 	fills := func(span int) bool { return known && trips%int64(span) == 0 }
 	for vectors := 2; vectors <= maxTripVectors && vectors*l.Size() <= room && !narrow.Searches; vectors *= 2 {
-		if !l.HasInner() && (vectors > 2 || !fills(vectors*k.Lanes)) {
+		if !l.HasInner() && !isBrief && (vectors > 2 || !fills(vectors*k.Lanes)) {
 			break
 		}
 		wider := k.planTripLoop(l, vectors, users)

@@ -52,7 +52,7 @@ func unrollRowWalks(k *Kernel) {
 		k.Func.Simplify()
 		splitAddresses(k)
 		k.Func.Simplify()
-		forwardStores(analysed(), k.Func)
+		forwardStores(k)
 	}
 }
 

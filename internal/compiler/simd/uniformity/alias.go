@@ -11,22 +11,22 @@ import (
 // MayAlias reports whether a write through one address could be seen through the other. It is false of
 // different objects, of which only arguments that are not assumed to be disjoint can share memory, with
 // each other or with a variable.
-func (a *Analysis) MayAlias(x, y *ir.Value) bool {
+func (c Context) MayAlias(x, y *ir.Value) bool {
 	x, y = objectOf(x), objectOf(y)
 	switch {
 	case isConstant(x) || isConstant(y):
 		return false
 	case x == nil || y == nil || x == y:
 		return true
-	case a.isOwn(x) || a.isOwn(y):
+	case c.isOwn(x) || c.isOwn(y):
 		return x.Op == ir.Private && y.Op == ir.Private && x.Aux == y.Aux
 	}
-	return x.Op != ir.Param || y.Op != ir.Param || !a.Job.Assumptions.Disjoint
+	return x.Op != ir.Param || y.Op != ir.Param || !c.Job.Assumptions.Disjoint
 }
 
 // isOwn reports whether an object is local or private memory.
-func (a *Analysis) isOwn(object *ir.Value) bool {
-	return object.Op == ir.Param && a.Job.Kernel.Args[object.Aux].Kind == abi.ArgLocal || object.Op != ir.Param && object.Op != ir.Const
+func (c Context) isOwn(object *ir.Value) bool {
+	return object.Op == ir.Param && c.Job.Kernel.Args[object.Aux].Kind == abi.ArgLocal || object.Op != ir.Param && object.Op != ir.Const
 }
 
 func isConstant(object *ir.Value) bool {

@@ -10,9 +10,9 @@ func packsInWord(size, factor int) bool {
 	return factor > 1 && size < 4 && size*factor <= 4 && isPowerOfTwo(factor)
 }
 
-// padsToWord reports whether a lane's three bytes are best spread over a word, which one shuffle does.
+// padsToWord reports whether a lane's three bytes are best spread over a word.
 func (b *Builder) padsToWord(size, factor int) bool {
-	return size == 1 && factor == 3 && b.fillsRegister() && b.Target.VectorBytes > blockBytes
+	return size == 1 && factor == 3 && b.Lanes%b.Target.Lanes() == 0 && b.Target.VariablePermute && b.Target.VectorBytes > blockBytes
 }
 
 // permutesRegisters reports whether a transposition is best made of permutations of two registers.
@@ -33,8 +33,7 @@ func (b *Builder) Column(all llvm.Value, position int) llvm.Value {
 		n := blockBytes / size
 		return b.transposeBlocks(b.blockRows(all, position/n*n, n))[position%n]
 	case b.padsToWord(size, factor):
-		padded := b.Pick(all, all, 4*b.Lanes, func(i int) int { return i/4*factor + min(i%4, factor-1) })
-		return b.Column(padded, position)
+		return b.Column(b.spreadTriples(all), position)
 	case packsInWord(size, factor):
 		words := b.Cast(llvm.BitCast, all, b.Wide(b.Context.Int(8*size*factor)))
 		return b.Cast(llvm.Trunc, b.Binary(llvm.LShr, words, b.Like(words, int64(8*size*position))), b.Wide(b.Context.Int(8*size)))
@@ -65,8 +64,7 @@ func (b *Builder) Zip(columns []llvm.Value, element llvm.Type) llvm.Value {
 	case b.transposesBlocks(size, factor):
 		return b.zipBlocks(columns, blockBytes/size)
 	case b.padsToWord(size, factor):
-		padded := b.Zip(append(columns, llvm.Zero(b.Wide(element))), element)
-		return b.Slice(b.Pick(padded, padded, 4*b.Lanes, func(i int) int { return min(i/factor*4+i%factor, 4*b.Lanes-1) }), 0, factor*b.Lanes)
+		return b.packTriples(b.Zip(append(columns, llvm.Zero(b.Wide(element))), element))
 	case packsInWord(size, factor):
 		var words llvm.Value
 		for i, x := range columns {
@@ -96,14 +94,23 @@ func (b *Builder) registersOf(all llvm.Value, size int) (registers []llvm.Value)
 	return registers
 }
 
-// pickRegister is Pick for two registers. It hides the indices from LLVM, which would merge the steps
-// of a transposition into several times the instructions. The top bit of a stack address is its zero.
+// hiddenIndices returns a register of constants that LLVM cannot see. It would merge the steps of a
+// transposition into several times the instructions. The top bit of a stack address is the zero that it does not know.
+func (b *Builder) hiddenIndices(source func(i int) int) llvm.Value {
+	n := b.Target.Lanes()
+	indices := llvm.Poison(llvm.VectorOf(b.I32, n))
+	for i := range n {
+		indices = b.InsertElement(indices, llvm.ConstInt(b.I32, uint64(source(i))), b.Word(int64(i)))
+	}
+	zero := b.Cast(llvm.Trunc, b.Binary(llvm.LShr, b.Cast(llvm.PtrToInt, b.Sink, b.I64), b.Word(63)), b.I32)
+	return b.Add(indices, b.Splat(zero, n))
+}
+
+// pickRegister is Pick for two registers.
 func (b *Builder) pickRegister(x, y llvm.Value, source func(i int) int) llvm.Value {
 	words, each := b.Wide(b.I32), b.Lanes/x.Type().Len()
-	indices := b.Pick(b.Ramp(b.I32, 0, 1), b.Ramp(b.I32, int64(b.Lanes), 1), b.Lanes, func(i int) int { return source(i/each)*each + i%each })
-	zero := b.Cast(llvm.Trunc, b.Binary(llvm.LShr, b.Cast(llvm.PtrToInt, b.Sink, b.I64), b.Word(63)), b.I32)
-	first, hidden := b.Cast(llvm.BitCast, x, words), b.Add(indices, b.Splat(zero, b.Lanes))
-	return b.Cast(llvm.BitCast, b.Instructions.PermuteTwo(b.Builder, first, b.Cast(llvm.BitCast, y, words), hidden), x.Type())
+	indices := b.hiddenIndices(func(i int) int { return source(i/each)*each + i%each })
+	return b.Cast(llvm.BitCast, b.Instructions.PermuteTwo(b.Builder, b.Cast(llvm.BitCast, x, words), b.Cast(llvm.BitCast, y, words), indices), x.Type())
 }
 
 func (b *Builder) columnOfRegisters(registers []llvm.Value, position, factor int) llvm.Value {
