@@ -82,7 +82,7 @@ func (f *listingFlags) cpuListing(binary *build.Binary, kernel *abi.Kernel, stag
 	}
 	request := processor.Request(kernel)
 	request.Assumptions = abi.Assumptions{SmallIDs: true, SmallBuffers: true, Padded: true, Disjoint: true}
-	request.Schedule.TypicalSize = size
+	request.Schedule.TypicalSize, request.Schedule.LargeData = size, true
 	if size[0] == 0 {
 		request.Schedule.TypicalSize = [3]uint32{256, 1, 1}
 	} else if kernel.Uses.Has(abi.UsesGroups) {

@@ -25,8 +25,8 @@ const (
 	// OtherGathers uses the gather instruction where single loads would stand, and the reverse.
 	OtherGathers
 	NoPrefetch
-	// PrefetchGathers asks ahead for the elements of a[index[id]], however short the code around it.
-	PrefetchGathers
+	// MorePrefetch also asks ahead in all loops, and for a[index[id]] however short the code around it.
+	MorePrefetch
 	// CachedStores ignores Schedule.StreamFromBytes.
 	CachedStores
 	// OneLane is the scalar lowering.
@@ -44,7 +44,7 @@ const (
 // DeviationNames has the name of each, in the order of their bits.
 var DeviationNames = []string{
 	"half-interleaving", "quarter-interleaving", "double-interleaving", "other-arrangement", "other-dimension", "other-loop-form",
-	"other-gathers", "no-prefetch", "prefetch-gathers", "cached-stores", "one-lane",
+	"other-gathers", "no-prefetch", "more-prefetch", "cached-stores", "one-lane",
 	"no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation", "large-privatisation", "unspecialised",
 }
 

@@ -85,6 +85,8 @@ type Schedule struct {
 	// Disjoint, and on a SIMT target also a GlobalSize and ComputeUnits.
 	Privatise    AtomicBuffers
 	ComputeUnits uint32
+	// LargeData says that the launch may reach more memory than a core's own caches hold, so that prefetches pay.
+	LargeData bool
 	// StreamFromBytes, unless it is 0, is how much a work-item must write for the launch's results to
 	// outgrow the cache. Its stores may then bypass that.
 	StreamFromBytes uint32

@@ -36,8 +36,8 @@ var (
 // deviationsFor lists those worth a trial, the likeliest first.
 func deviationsFor(k *abi.Kernel, info *device.Info) []abi.Deviations {
 	deviations := []abi.Deviations{
-		abi.CachedStores, abi.HalfInterleaving, abi.DoubleInterleaving, abi.OtherLoopForm, abi.OtherGathers, abi.OtherArrangement, abi.QuarterInterleaving,
-		abi.Unspecialised, abi.PrefetchGathers, abi.NoPrefetch, abi.OtherDimension, abi.NoPrivatisation,
+		abi.HalfInterleaving, abi.DoubleInterleaving, abi.OtherLoopForm, abi.MorePrefetch, abi.CachedStores, abi.OtherGathers,
+		abi.OtherArrangement, abi.QuarterInterleaving, abi.Unspecialised, abi.NoPrefetch, abi.OtherDimension, abi.NoPrivatisation,
 	}
 	// The copies count as private memory, whose limit a trial must stay well within.
 	if 8*uint64(abi.LargePrivatisation.PrivatisedBytes())*uint64(info.ComputeUnits) <= info.MaxAllocBytes {

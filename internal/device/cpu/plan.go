@@ -23,6 +23,8 @@ const (
 	mostBoundedItems = 1 << 15
 	// mostTileItems is as large as the largest work-group.
 	mostTileItems = 4096
+	// A kernel with a buffer of largeBufferBytes is unlikely to find its data in the core's own caches.
+	largeBufferBytes = 512 << 10
 	// mostItemBytes is more than most work-items write.
 	mostItemBytes = 64
 	// tileScratchBytes keeps the private memory of a tile in the cache.
@@ -35,7 +37,7 @@ type request struct {
 	argLocalBytes, separate uint64
 	smallIDs, smallBuffers  bool
 	disjoint, concurrent    bool
-	padded                  bool
+	padded, largeData       bool
 	images                  abi.ImageTraits
 	inBounds                *abi.AccessSet // nil unless bounds alone are checked
 }
@@ -76,6 +78,7 @@ func (r *request) fill(k *abi.Kernel, launch *device.Launch) {
 	r.argLocalBytes, r.separate = launch.ArgLocalBytes, launch.Separate
 	r.smallIDs, r.smallBuffers = smallIDs, smallIDs && launch.LargestMemory < abi.SmallLimit
 	r.disjoint, r.concurrent, r.padded = launch.Disjoint, launch.Concurrent, launch.Padded
+	r.largeData = launch.LargestMemory >= largeBufferBytes
 	r.images = k.ImageTraits(launch.Args)
 }
 
@@ -149,6 +152,7 @@ func (k *kernel) bestKey(r *request, local [3]uint64) (key variant.Key) {
 	key.Assumptions = abi.Assumptions{
 		SmallIDs: r.smallIDs, SmallBuffers: r.smallBuffers, Padded: r.padded, Disjoint: r.disjoint, Separate: r.separate, Images: r.images,
 	}
+	key.LargeData = r.largeData
 	if r.inBounds != nil {
 		key.InBounds = *r.inBounds
 	}

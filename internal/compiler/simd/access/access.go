@@ -5,6 +5,7 @@ package access
 import (
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
@@ -26,6 +27,13 @@ const (
 func MustScalarise(f *ir.Func, v *ir.Value) bool {
 	width := f.Width(v.AccessType())
 	return v.IsObservable() || width < 8 || width > 64 || !ir.IsPowerOfTwo(int64(width))
+}
+
+// IsGlobal reports whether an access may go to a buffer.
+func IsGlobal(a *uniformity.Analysis, v *ir.Value) bool {
+	object := v.Args[0].Object()
+	isArray := object.Op == ir.Private || object.Op == ir.Const || object.Op == ir.Param && a.Job.Kernel.Args[object.Aux].Kind == abi.ArgLocal
+	return !v.Is(ir.InLocal) && !isArray
 }
 
 // IsScattered reports whether an access probably goes to a separate place for each lane.

@@ -38,7 +38,7 @@ func (g *group) emit(a *cost.Model, origin [3]llvm.Value, fallback llvm.Block) {
 	n := a.Func.NumValues()
 	e := &control{
 		values: &values{
-			group: g, a: a, origin: origin, users: a.Func.Users(), prefetched: a.PrefetchedGathers(), leaps: map[*ir.Value]llvm.Value{},
+			group: g, a: a, origin: origin, users: a.Func.Users(), prefetched: a.PrefetchedGathers(), prefetchBytes: a.PrefetchBytes(),
 			copies: make([][]llvm.Value, n), variables: make([][]llvm.Value, n),
 		},
 		fallback: fallback, hotDepth: a.HotDepth(), entered: make([]bool, len(a.Func.Blocks)),

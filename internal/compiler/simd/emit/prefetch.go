@@ -3,61 +3,31 @@ package emit
 import (
 	"slices"
 
-	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/simd/access"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // A prefetch never faults, so its address may be anything.
 
-const (
-	// prefetchBytes is the least distance of a prefetch along a row.
-	prefetchBytes = 384
-	// prefetchLeaps is by how many iterations a leaping loop's prefetch is ahead.
-	prefetchLeaps = 6
-	// prefetchItems is the least number of work-items by which a gather's prefetch is ahead.
-	prefetchItems = 32
-)
+// prefetchItems is the least number of work-items by which a gather's prefetch is ahead.
+const prefetchItems = 32
 
 func (e memory) prefetch(address llvm.Value) {
 	const read, nearest, data = 0, 3, 1
 	e.Call(e.Module.Intrinsic("llvm.prefetch", e.Ptr), address, llvm.ConstInt(e.I32, read), llvm.ConstInt(e.I32, nearest), llvm.ConstInt(e.I32, data))
 }
 
-// prefetchRow asks for what later work-items will use, where the processor does not follow by itself:
-// through masked loads, and across the short rows of a tile or a volume.
+// prefetchRow asks for the lines that later work-items will use.
 func (e memory) prefetchRow(t transfer, first llvm.Value, stride int64) {
-	v, k := t.members[0], e.kernel
-	shortRows := v.Block.Loop == nil && (k.Job.FixedSize() && k.Extent[k.Order[1]] > 1 || k.Extent[k.Order[2]] > 1)
-	switch {
-	case e.a.Fallback || k.Job.Schedule.Deviations.Has(abi.NoPrefetch) || v.Is(ir.InLocal):
-	case stride <= 0 || int64(t.part.column*e.Lanes)*stride%e.Target.Costs.CacheLineBytes != 0:
-	case access.LeapsThroughNewData(e.a.Analysis, v) && stride*int64(e.a.Interleaving.Span()) <= e.Target.Costs.CacheLineBytes:
-		e.prefetchLeap(t, e.Advance(first, v.Aux), stride*int64(e.Lanes))
-	case shortRows || !t.mask.IsNil() && !t.stores():
-		e.prefetch(e.Advance(first, t.members[len(t.members)-1].Aux+max(prefetchBytes, stride*int64(e.a.Interleaving.Span()))))
+	line, start := e.Target.Costs.CacheLineBytes, int64(t.part.column*e.Lanes)*stride
+	if stride <= 0 || !e.a.PrefetchesRow(t.members[0], !t.mask.IsNil()) {
+		return
 	}
-}
-
-// prefetchLeap asks for the bytes of a later iteration, if the loop goes on with its last step.
-func (e memory) prefetchLeap(t transfer, address llvm.Value, bytes int64) {
-	v := t.members[0]
-	constantStep, constant := v.Block.Loop.Step(t.address())
-	step := e.Word(constantStep)
-	if !constant {
-		if t.part == (part{}) || e.leaps[v].IsNil() {
-			last, now := e.Variable(e.I64), e.Cast(llvm.PtrToInt, address, e.I64)
-			e.leaps[v] = e.Variable(e.I64)
-			e.Store(e.Binary(llvm.Sub, now, e.Get(last)), e.leaps[v])
-			e.Store(now, last)
-		}
-		step = e.Freeze(e.Get(e.leaps[v]))
-	}
-	ahead := e.ScaledOffset(address, step, prefetchLeaps)
-	for offset := int64(0); offset < bytes; offset += e.Target.Costs.CacheLineBytes {
-		e.prefetch(e.Advance(ahead, offset))
+	ahead := t.members[len(t.members)-1].Aux + max(e.prefetchBytes, stride*int64(e.a.Interleaving.Span()))
+	for offset := round.Up(start, line) - start; offset < stride*int64(e.Lanes); offset += max(line, stride) {
+		e.prefetch(e.Advance(first, ahead+offset))
 	}
 }
 

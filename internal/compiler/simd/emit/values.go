@@ -22,8 +22,8 @@ type values struct {
 	// prefetched has the addresses of the gathers that ask ahead.
 	prefetched map[*ir.Value]*access.Indirection
 
-	// leaps has variables for the steps of leaping loads.
-	leaps map[*ir.Value]llvm.Value
+	// prefetchBytes is how far along a row the prefetches are ahead.
+	prefetchBytes int64
 	// nearbyTests counts the gathers that have got one.
 	nearbyTests int
 
