@@ -24,6 +24,8 @@ const (
 	OtherLoopForm
 	// OtherGathers uses the gather instruction where single loads would stand, and the reverse.
 	OtherGathers
+	// NoGuards keeps bounds tests in the interleaved code, which suits tests that often fail.
+	NoGuards
 	NoPrefetch
 	// MorePrefetch also asks ahead in all loops, and for a[index[id]] however short the code around it.
 	MorePrefetch
@@ -44,7 +46,7 @@ const (
 // DeviationNames has the name of each, in the order of their bits.
 var DeviationNames = []string{
 	"half-interleaving", "quarter-interleaving", "double-interleaving", "other-arrangement", "other-dimension", "other-loop-form",
-	"other-gathers", "no-prefetch", "more-prefetch", "cached-stores", "one-lane",
+	"other-gathers", "no-guards", "no-prefetch", "more-prefetch", "cached-stores", "one-lane",
 	"no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation", "large-privatisation", "unspecialised",
 }
 

@@ -168,12 +168,12 @@ func (s *search[C]) keyWith(d abi.Deviations) Key {
 
 // nextDeviation returns one that is untried and could change the code, or 0.
 func (s *search[C]) nextDeviation(deviations []abi.Deviations) abi.Deviations {
-	const interleavings = abi.HalfInterleaving | abi.QuarterInterleaving | abi.DoubleInterleaving
+	const fewer = abi.HalfInterleaving | abi.QuarterInterleaving
 	for _, d := range deviations {
 		switch {
 		case s.Tried.Has(d):
 		case s.Chosen.Has(abi.OneLane) && !d.Has(abi.Unspecialised|abi.NoPrivatisation):
-		case d == abi.DoubleInterleaving && s.Chosen.Has(interleavings):
+		case d == abi.DoubleInterleaving && s.Chosen.Has(fewer), d.Has(fewer) && s.Chosen.Has(abi.DoubleInterleaving):
 		case d == abi.Unspecialised && s.settled == s.general:
 		case d == abi.NoPrivatisation && s.best.Key.Privatise == abi.AtomicBuffers{}:
 		case d == abi.LargePrivatisation && s.best.Key.Privatise == s.atomicBuffers:

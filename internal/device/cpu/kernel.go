@@ -36,7 +36,7 @@ var (
 // deviationsFor lists those worth a trial, the likeliest first.
 func deviationsFor(k *abi.Kernel, info *device.Info) []abi.Deviations {
 	deviations := []abi.Deviations{
-		abi.HalfInterleaving, abi.DoubleInterleaving, abi.OtherLoopForm, abi.MorePrefetch, abi.CachedStores, abi.OtherGathers,
+		abi.DoubleInterleaving, abi.HalfInterleaving, abi.OtherLoopForm, abi.NoGuards, abi.MorePrefetch, abi.CachedStores, abi.OtherGathers,
 		abi.OtherArrangement, abi.QuarterInterleaving, abi.Unspecialised, abi.NoPrefetch, abi.OtherDimension, abi.NoPrivatisation,
 	}
 	// The copies count as private memory, whose limit a trial must stay well within.

@@ -59,8 +59,8 @@ func IsComputed(a *uniformity.Analysis, address *ir.Value) bool {
 		if v.IsAccess() || len(values) > mostValues {
 			return false
 		}
-		for operand, arg := range v.Args {
-			if !a.Class(arg).IsScalar() && (v.Op != llvm.Select || operand > 0) && !slices.Contains(values, arg) {
+		for _, arg := range v.Args {
+			if !a.Class(arg).IsScalar() && !slices.Contains(values, arg) {
 				values = append(values, arg)
 			}
 		}

@@ -96,6 +96,9 @@ func (m *Model) accessTiming(v *ir.Value) (t target.Timing) {
 		t = times(m.costs.ContiguousAccess, 1, registers)
 	case !private && address.HasStride() && ir.Abs(address.Stride) <= maxStridedElements*size, access.Pattern(m.Analysis, v) != nil, m.followers[v]:
 		t = times(m.costs.StridedAccess, 1, registers)
+	case access.IsTransposed(m.Analysis, v):
+		t = times(m.costs.StridedAccess, 1, registers)
+		t.Throughput += m.costs.GatherLane.Throughput * float64(m.Interleaving.Lanes) / float64(m.Interleaving.Rows)
 	default:
 		t = times(m.costs.GatherLane, 1, float64(m.Interleaving.Lanes))
 		if m.Partial[v.Block.ID] {

@@ -67,6 +67,10 @@ func (e memory) accessGroup(group []*ir.Value) {
 		}
 		c.ByRow = c.ByRow || e.a.Class(member).ByRow
 	}
+	if e.active == nil && e.isTransposed(t) {
+		e.moveTransposed(t)
+		return
+	}
 	c.Kind = uniformity.Varying
 	for _, p := range e.parts(c) {
 		t.part, t.mask = p, e.servedBy(e.active, c, p)

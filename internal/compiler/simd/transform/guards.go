@@ -3,6 +3,7 @@ package transform
 import (
 	"slices"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
@@ -12,6 +13,9 @@ import (
 // all lanes, or nil if there are none. A test qualifies only if all lanes come to it with no side effect
 // on the way, so that work-items of which one fails it can start again in the masked version.
 func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
+	if a.Job.Schedule.Deviations.Has(abi.NoGuards) {
+		return nil
+	}
 	blocks := a.Func.Blocks
 	hasShortRows := a.Job.FixedSize() && int(a.Job.Assumptions.LocalSize[a.Order[0]]) <= 2*a.Interleaving.Lanes
 	// reached marks the blocks that the copy keeps, and late those where it is too late to start again.
@@ -24,7 +28,7 @@ func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
 			continue
 		}
 		isLate := late[b.ID] || slices.ContainsFunc(b.Values, cannotRepeat) || b.Loop != nil && b.Loop.Header == b && !mayRestart(a, b.Loop)
-		next, side := b.Succs, heavySide(a.Func, b)
+		next, side := b.Succs, usualSide(a, b)
 		if b.Cond != nil && a.Class(b.Cond).ByItem {
 			isLate = isLate || side < 0 || !a.IsBoundsTest(b.Cond, side == 0) || !leading[b.ID] && !isHaloTest(b) ||
 				hasShortRows && testsPlaceInRow(a, b.Cond)
@@ -53,6 +57,19 @@ func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
 }
 
 func cannotRepeat(v *ir.Value) bool { return v.HasEffect() && v.Op != ir.Limit }
+
+// usualSide returns the successor that work-items away from the edges take, or -1. They pass all of several
+// tests, however much code the edges have.
+func usualSide(a *uniformity.Analysis, b *ir.Block) int {
+	for side, to := range b.Succs {
+		if b.Cond != nil && len(to.Preds) == 1 && a.Class(b.Cond).ByItem {
+			if x, y, ok := b.Cond.Conjuncts(side == 0); ok && a.Class(x).ByItem && a.Class(y).ByItem && a.IsBoundsTest(b.Cond, side == 0) {
+				return side
+			}
+		}
+	}
+	return heavySide(a.Func, b)
+}
 
 // heavySide returns the successor behind which most of the code lies, or -1.
 func heavySide(f *ir.Func, b *ir.Block) int {

@@ -55,8 +55,13 @@ func planUnmaskedVersions(k *Kernel) {
 		sizes[i] = codeSize(r.Masked)
 		totals[len(r.Func.Loops) > 0] += sizes[i]
 	}
+	// A specialised variant is compiled while a hot kernel runs, so nobody waits for it.
+	budget := 1
+	if k.Job.Assumptions.Known != (abi.Assumptions{}).Known {
+		budget = 2
+	}
 	for i, r := range k.Regions {
-		mostParts := min(maxParts, maxUnmaskedSize/max(sizes[i], 1), maxUnmaskedTotal/max(totals[len(r.Func.Loops) > 0], 1))
+		mostParts := min(maxParts, budget*maxUnmaskedSize/max(sizes[i], 1), budget*maxUnmaskedTotal/max(totals[len(r.Func.Loops) > 0], 1))
 		if r.Once || mostParts == 0 {
 			continue
 		}

@@ -35,6 +35,8 @@ type Analysis struct {
 	classes []Class
 	// patterns is filled on demand, once the classes are settled.
 	patterns map[*ir.Value]*Pattern
+	// downRows is made on demand too.
+	downRows *Analysis
 	// neverPoison and partlyUsed, by value, say where flags such as nsw can be trusted.
 	neverPoison, partlyUsed []bool
 	// exposed, for the whole group only, marks the loads whose memory may change while a region runs.
@@ -108,6 +110,24 @@ func (a *Analysis) settle() {
 			}
 		}
 	}
+}
+
+// DownRows returns the analysis with the lanes and the rows exchanged: how values change from one
+// interleaved row to the next.
+func (a *Analysis) DownRows() *Analysis {
+	if a.downRows == nil {
+		c := Context{Job: a.Job, Order: [3]int{a.Order[1], a.Order[0], a.Order[2]}}
+		for _, slot := range a.SlotClasses {
+			if slot.ByRow {
+				slot = Unknown
+			} else {
+				slot = Class{Kind: Strided, NoWrap: true, ByRow: slot.ByItem, ByItem: slot.ByItem}
+			}
+			c.SlotClasses = append(c.SlotClasses, slot)
+		}
+		a.downRows = c.Analyse(a.Func, Interleaving{Lanes: a.Interleaving.Rows, Across: 1, Rows: 2, Full: true})
+	}
+	return a.downRows
 }
 
 // AsScalar returns the analysis as if one work-item ran alone, for a comparison of costs.
