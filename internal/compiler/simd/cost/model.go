@@ -26,7 +26,9 @@ const (
 // Model is one way to vectorise a function, and what it costs.
 type Model struct {
 	*uniformity.Analysis
-	costs *target.Costs
+	// Repeats marks a region that follows a barrier in a loop.
+	Repeats bool
+	costs   *target.Costs
 	// lockstep says that the lanes must stay together, so that no loop may be scalarised.
 	lockstep bool
 	// scalarised holds the loops that run lane by lane, and what an iteration then costs a vector.

@@ -25,10 +25,13 @@ const (
 func (m *Model) PrefetchesRow(v *ir.Value, isMasked bool) bool {
 	schedule := &m.Job.Schedule
 	switch {
-	case m.Fallback || schedule.Deviations.Has(abi.NoPrefetch) || !schedule.LargeData || !access.IsGlobal(m.Analysis, v) || v.Is(ir.Streaming):
+	case schedule.Deviations.Has(abi.NoPrefetch) || !schedule.LargeData || !access.IsGlobal(m.Analysis, v) || v.Is(ir.Streaming):
 		return false
-	case v.Block.Loop == nil || isMasked && v.Op == llvm.Load || schedule.Deviations.Has(abi.MorePrefetch):
+	case isMasked && v.Op == llvm.Load || schedule.Deviations.Has(abi.MorePrefetch):
 		return true
+	case v.Block.Loop == nil:
+		// A loop over tiles may take the next one of a row. Other loops keep the next group waiting for long.
+		return !m.Repeats || schedule.TypicalSize[m.Order[1]] > 1
 	}
 	isNarrow := m.Class(v.Args[0]).Stride*int64(m.Interleaving.Span()) <= narrowLeapLines*m.costs.CacheLineBytes
 	return access.LeapsThroughNewData(m.Analysis, v) && (isNarrow || v.Block.Loop.Holds(m.isGather))

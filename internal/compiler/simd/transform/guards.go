@@ -62,13 +62,30 @@ func cannotRepeat(v *ir.Value) bool { return v.HasEffect() && v.Op != ir.Limit }
 // tests, however much code the edges have.
 func usualSide(a *uniformity.Analysis, b *ir.Block) int {
 	for side, to := range b.Succs {
-		if b.Cond != nil && len(to.Preds) == 1 && a.Class(b.Cond).ByItem {
-			if x, y, ok := b.Cond.Conjuncts(side == 0); ok && a.Class(x).ByItem && a.Class(y).ByItem && a.IsBoundsTest(b.Cond, side == 0) {
-				return side
-			}
+		if b.Cond != nil && len(to.Preds) == 1 && countLimits(a, b.Cond, side == 0) > 1 && a.IsBoundsTest(b.Cond, side == 0) {
+			return side
 		}
 	}
 	return heavySide(a.Func, b)
+}
+
+// countLimits counts the parts of a conjunction that compare an id with what the whole group shares. It is
+// negative if one compares two ids, as the test for a triangle does.
+func countLimits(a *uniformity.Analysis, v *ir.Value, wanted bool) int {
+	if x, y, ok := v.Conjuncts(wanted); ok {
+		first := countLimits(a, x, wanted)
+		if second := countLimits(a, y, wanted); first >= 0 && second >= 0 {
+			return first + second
+		}
+		return -1
+	}
+	switch {
+	case !a.Class(v).ByItem:
+		return 0
+	case v.Op == llvm.ICmp && a.Class(v.Args[0]).ByItem != a.Class(v.Args[1]).ByItem:
+		return 1
+	}
+	return -1
 }
 
 // heavySide returns the successor behind which most of the code lies, or -1.

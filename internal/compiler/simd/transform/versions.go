@@ -26,6 +26,7 @@ func planMaskedVersions(k *Kernel) {
 	full := k.Job.FixedSize() && k.Extent[k.Order[0]]%k.NarrowestSpan() == 0
 	for _, r := range k.Regions {
 		r.Masked = k.model(r.Func.WithLiveOuts(), k.narrowest(full))
+		r.Masked.Repeats = r.Barrier != nil && r.Barrier.Block.Loop != nil
 		r.Once = !k.Coroutines && k.isSameForAllItems(r.Masked)
 	}
 }
@@ -71,6 +72,7 @@ func planUnmaskedVersions(k *Kernel) {
 			f = guarded.WithLiveOuts()
 		}
 		r.Unmasked = k.deviate(k.bestInterleaving(f, mostParts, r.Masked, guarded != nil), f, mostParts)
+		r.Unmasked.Repeats = r.Masked.Repeats
 		chosen := r.Unmasked.Interleaving
 		coversGroup := k.Extent[k.Order[0]]%chosen.Span() == 0 && k.Extent[k.Order[1]]%chosen.Rows == 0
 		switch {
