@@ -64,6 +64,8 @@ var (
 		"Lower the memory that the CPU device reports, for programs that size their work by it. 0 leaves it; the least is 256M.")
 	CPULocalMemory = size("HEDDLE_CPU_LOCAL_MEMORY", "256K",
 		"Local memory of a CPU work-group, from 32K to 64M.")
+	CPUCacheSize = size("HEDDLE_CPU_CACHE_SIZE", "0",
+		"The last cache's size, if other programs take much of it; 0 asks the system. Large results bypass the cache.")
 	CPUPoolSize = size("HEDDLE_CPU_POOL_SIZE", "256M",
 		"Memory of released CPU buffers that is kept for new ones.")
 

@@ -3,6 +3,7 @@ package random_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -14,7 +15,9 @@ import (
 
 func atEveryWidth(t *testing.T, body func(t *testing.T)) {
 	for _, width := range cltest.ForThisMachine("auto", "avx2", "sse4", "neon") {
-		t.Run(width, func(t *testing.T) { cltest.InProcess(t, []string{"HEDDLE_CPU_WIDTH=" + width}, body) })
+		t.Run(width, func(t *testing.T) {
+			cltest.InProcess(t, strings.Fields("HEDDLE_SCHEDULE=more-prefetch HEDDLE_CPU_WIDTH="+width+tinyCache), body)
+		})
 	}
 }
 
@@ -37,7 +40,7 @@ func guardedPage(e *cltest.Env) (cltest.Handle, []byte) {
 	return e.Own("clReleaseMemObject", cltest.MustCreate(e.T, "clCreateBuffer", e.Context, cl.MemUseHostPtr, page, address)), data
 }
 
-// Bytes are gathered as words, and butterflies as vectors, up to both ends of the page.
+// Bytes are gathered as words, butterflies and close elements as vectors, and indices are read ahead, up to both ends of the page.
 func TestWiderLoadsStayOffOtherPages(t *testing.T) {
 	atEveryWidth(t, func(t *testing.T) {
 		e := cltest.New(t)
@@ -46,11 +49,15 @@ func TestWiderLoadsStayOffOtherPages(t *testing.T) {
 			"in[i * 1237 % 4096]":                               func(i int) byte { return data[i*1237%page] },
 			"in[i * 1237 % 4095] ^ in[i * 1237 % 4095 + 1]":     func(i int) byte { return data[i*1237%4095] ^ data[i*1237%4095+1] },
 			"((global const ushort *)in)[i * 1237 % 2048] >> 8": func(i int) byte { return data[i*1237%2048*2+1] },
-			"in[i ^ 5]":                            func(i int) byte { return data[i^5] },
-			"in[i ^ in[1]]":                        func(i int) byte { return data[i^int(data[1])] },
-			"in[3072 + (i >> 2)]":                  func(i int) byte { return data[3072+i>>2] },
-			"(i ^ 6) < 3 ? 0 : in[(i ^ 6) - 3]":    func(i int) byte { return append([]byte{0, 0, 0}, data...)[i^6] },
-			"(i ^ 6) > 4092 ? 0 : in[(i ^ 6) + 3]": func(i int) byte { return append(slices.Clone(data[3:]), 0, 0, 0)[i^6] },
+			"in[i * 3 / 4 + 1024]":                              func(i int) byte { return data[i*3/4+1024] },
+			"in[i * i / 4096]":                                  func(i int) byte { return data[i*i/4096] },
+			"((global const uint *)in)[i * i / 16384]":          func(i int) byte { return data[i*i/16384*4] },
+			"in[16 * in[i]]":                                    func(i int) byte { return data[16*int(data[i])] },
+			"in[i ^ 5]":                                         func(i int) byte { return data[i^5] },
+			"in[i ^ in[1]]":                                     func(i int) byte { return data[i^int(data[1])] },
+			"in[3072 + (i >> 2)]":                               func(i int) byte { return data[3072+i>>2] },
+			"(i ^ 6) < 3 ? 0 : in[(i ^ 6) - 3]":                 func(i int) byte { return append([]byte{0, 0, 0}, data...)[i^6] },
+			"(i ^ 6) > 4092 ? 0 : in[(i ^ 6) + 3]":              func(i int) byte { return append(slices.Clone(data[3:]), 0, 0, 0)[i^6] },
 		} {
 			out := cltest.Zeros[byte](e, page)
 			source := "kernel void k(global const uchar *in, global uchar *out) { int i = get_global_id(0); out[i] = " + load + "; }"

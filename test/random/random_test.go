@@ -37,6 +37,9 @@ var (
 	dumpFolder = flag.String("dump", "", "write the kernels to this folder, and run none")
 )
 
+// With tinyCache these small kernels get the prefetches and streaming stores of large ones.
+const tinyCache = " HEDDLE_CPU_CACHE_SIZE=1K"
+
 // Each seed runs under one of its device's lists of settings.
 var devices = []struct {
 	name     string
@@ -44,11 +47,12 @@ var devices = []struct {
 	settings []string
 }{
 	{"cpu", cl.DeviceTypeCPU, []string{
-		"HEDDLE_CPU_WIDTH=auto", "HEDDLE_CPU_WIDTH=auto", "HEDDLE_CPU_WIDTH=avx2", "HEDDLE_CPU_WIDTH=sse4", "HEDDLE_CPU_WIDTH=scalar",
-		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=double-interleaving,other-arrangement,other-loop-form,other-gathers",
-		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=half-interleaving,other-dimension,no-prefetch,large-privatisation",
+		"HEDDLE_CPU_WIDTH=auto", "HEDDLE_CPU_WIDTH=auto" + tinyCache, "HEDDLE_CPU_WIDTH=avx2", "HEDDLE_CPU_WIDTH=sse4" + tinyCache,
+		"HEDDLE_CPU_WIDTH=scalar",
+		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=double-interleaving,other-arrangement,other-loop-form,other-gathers,more-prefetch" + tinyCache,
+		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=half-interleaving,other-dimension,no-guards,no-prefetch,large-privatisation",
 		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=one-lane",
-		"HEDDLE_CPU_WIDTH=auto HEDDLE_CPU_SPECIALISE=eager", "HEDDLE_CPU_WIDTH=avx2 HEDDLE_CPU_SPECIALISE=eager",
+		"HEDDLE_CPU_WIDTH=auto HEDDLE_CPU_SPECIALISE=eager" + tinyCache, "HEDDLE_CPU_WIDTH=avx2 HEDDLE_CPU_SPECIALISE=eager" + tinyCache,
 		"HEDDLE_CPU_TIERS=quick", "HEDDLE_CPU_TIERS=switch", "HEDDLE_CPU_WIDTH=sse4 HEDDLE_CPU_TIERS=switch",
 	}},
 	{"gpu", cl.DeviceTypeGPU, []string{"HEDDLE_GPU_SPECIALISE=auto", "HEDDLE_GPU_SPECIALISE=eager", "HEDDLE_GPU_SPECIALISE=eager HEDDLE_SCHEDULE=no-unrolling,no-coarsening-y"}},

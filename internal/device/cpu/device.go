@@ -99,8 +99,9 @@ func newDevice(s system) (*Device, error) {
 		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
 		PreferredMultiple: uint64(host.Lanes()), MaxSubGroups: host.MaxGroupSize / host.SubGroupSizes.List()[0],
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),
-		CacheBytes: s.lastCacheBytes(allowed[0]), CacheLineBytes: cmp.Or(s.cacheLineBytes(allowed[0]), uint32(host.Costs.CacheLineBytes)),
-		LocalBytes: localBytes, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
+		CacheBytes:     cmp.Or(uint64(settings.CPUCacheSize.Get()), s.lastCacheBytes(allowed[0])),
+		CacheLineBytes: cmp.Or(s.cacheLineBytes(allowed[0]), uint32(host.Costs.CacheLineBytes)),
+		LocalBytes:     localBytes, ConstantBytes: 4 << 20, MaxArgBytes: 4096, PrintfBytes: printf.BufferBytes,
 		TimerResolutionNanos: 1, Checked: checker.On(),
 	}
 	d.info.Restrict()

@@ -90,7 +90,7 @@ func (k *kernel) SpillBytes() (uint64, error) {
 
 func (k *kernel) Prepare(launch *device.Launch) error {
 	var asked request
-	asked.fill(k.description, launch)
+	asked.fill(k.description, launch, &k.program.device.info)
 	if k.prover != nil {
 		asked.inBounds = k.proveBounds(&asked, launch)
 	}

@@ -69,7 +69,7 @@ func (p *plan) Describe(d *profile.Details) {
 }
 
 // fill works in place, since it is on the path of every launch.
-func (r *request) fill(k *abi.Kernel, launch *device.Launch) {
+func (r *request) fill(k *abi.Kernel, launch *device.Launch, info *device.Info) {
 	smallIDs := true
 	for i := range r.global {
 		r.global[i], r.local[i] = launch.Global[i], launch.Local[i]
@@ -78,7 +78,7 @@ func (r *request) fill(k *abi.Kernel, launch *device.Launch) {
 	r.argLocalBytes, r.separate = launch.ArgLocalBytes, launch.Separate
 	r.smallIDs, r.smallBuffers = smallIDs, smallIDs && launch.LargestMemory < abi.SmallLimit
 	r.disjoint, r.concurrent, r.padded = launch.Disjoint, launch.Concurrent, launch.Padded
-	r.largeData = launch.LargestMemory >= largeBufferBytes
+	r.largeData = launch.LargestMemory >= min(largeBufferBytes, info.CacheBytes/2)
 	r.images = k.ImageTraits(launch.Args)
 }
 

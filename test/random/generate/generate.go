@@ -63,6 +63,7 @@ var recipes = []recipe{
 	{"statements", (*generator).statements}, {"barriers", (*generator).barriers}, {"subgroups", (*generator).subGroups},
 	{"recursion", (*generator).recursion}, {"mixed", (*generator).mixed}, {"helpers", (*generator).helpers}, {"phases", (*generator).phases},
 	{"trips", (*generator).trips}, {"trees", (*generator).trees}, {"tiles", (*generator).tiles},
+	{"nests", (*generator).nests}, {"merges", (*generator).merges}, {"gathers", (*generator).gathers}, {"transposes", (*generator).transposes},
 }
 
 // Names lists the generators.

@@ -31,7 +31,7 @@ func (g *generator) tiles() {
 			"a += tile[(a & 31) >> 2].at[a & 3];", "other[own + 1] ^= a;", "other[2 * own] += a;", "other[599 - own] = a;", "other[own ^ $K] += a;",
 			"((local uchar *)other)[3 * own + 1] = a;", "((local ushort *)other)[own + $K] += a;", "vstore3((uchar3)(a, a >> 8, own), own, (local uchar *)other);",
 			"{ const uchar3 pixel = vload3($(id @ a & 1023 @ 5 * id), raw + $K); a += pixel.x + 3 * pixel.y + 7 * pixel.z; }",
-			"{ const uint3 point = vload3($(id @ in[id] & 1023 @ 20 * id), in); a += point.x + 3 * point.y + 7 * point.z; }",
+			"{ const uint3 point = vload3($(id @ in[id] & 1023 @ 16 * id), in); a += point.x + 3 * point.y + 7 * point.z; }",
 			"{ global const uint *at = in + (a & 1023); a += at[0] + 3 * at[$(2 @ 3)] + 5 * at[$(3 @ 6 @ 7)]; }",
 			"a += *(global const uint *)(raw + ((4 * id + (p & 15)) & $(-4 @ -4 @ -8 @ -16)));", "a += in[(id * $(2 @ 3 @ 4) + p & -2) + 8];",
 			"{ out[id * 12] = other[own]; out[id * 12 + 1] = tile[0].at[a & 1]; out[id * 12 + 2] = primes[a & 7]; }",

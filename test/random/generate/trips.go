@@ -1,6 +1,10 @@
 package generate
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/heddle-cl/heddle/test/random/oracle"
+)
 
 // trips writes loops in work-items that run one at a time, so that the lanes can hold their trips. Some
 // have a dependence between trips, or use an array in a way that forbids separating its fields.
@@ -56,8 +60,49 @@ func (g *generator) tripStatement() string {
 		)
 	}
 	return g.text(
-		"", "e += m;", "e -= m * 0.001f;", "e = q & 8 ? e + m : e;", "h *= 1 + (q & 3) * 0.001f;", "b $(+ @ - @ ^ @ |)= q;", "a += as_uint(m) & bits;",
+		"", "e += m;", "e -= m * 0.001f;", "e = q & 8 ? e + m : e;", "h *= 1 + (q & 3) * 0.001f;", "b $(+ @ - @ ^ @ | @ &)= q;", "b = $(min @ max)(b, q);", "b = $(min @ max)((int)b, (int)q);",
+		"a += as_uint(m) & bits;",
 		"cells[j].sum += m;", "cells[j].rest[0] = q + cells[j].key;", "words[j] = as_uint(m);", "e += 0.0f * -m;",
 		"fx -= m; fy += m * 3;", "fx += m; fy -= 0.0f * m; fz = m * 7 + fz;", "fw -= 1 / m; fz += q; fy -= m; fx += m * m; e -= m;",
 	)
+}
+
+// nests writes a kernel for a CPU: a work-item for each core, which takes its share of rows and loops over
+// each. The lanes can then hold the rows, unless one of them touches what another writes.
+func (g *generator) nests() {
+	g.Repeats, g.nesting = g.oneIn(2), 1
+	g.launch.Global, g.launch.Local = []uint64{pick[uint64](g, 1, 2, 2)}, []uint64{1}
+	g.parameter("global const uint *in", g.memory(oracle.Memory{Name: "in", Data: g.noise(4 * 8192), ReadOnly: true}))
+	g.parameter("global uint *out", g.memory(oracle.Memory{Name: "out", Data: g.noise(4 * 8192)}))
+	rows := g.parameter("int rows", value(pick[int32](g, 3, 16, 33, 64, 128, 150)))
+	g.parameter("int columns", value(pick[int32](g, 0, 1, 5, 19, 32)))
+	g.variations = append(g.variations, func(l *oracle.Launch) {
+		if g.oneIn(2) {
+			l.Global = []uint64{3 - min(l.Global[0], 2)}
+		} else {
+			l.Args[rows] = value(g.Int32N(150))
+		}
+	})
+	g.line(top, "const int id = get_global_id(0), step = $(get_global_size(0) @ get_num_groups(0)); global uint *own = out + 200 + 3000 * id;")
+	g.line(top, "uint total = id, last = 0; $(uchar @ ushort @ ulong) narrow = 1; float e = 0;")
+	for range 1 + g.IntN(2) {
+		g.line(top, "for ($(int @ uint) r = id; r < rows; r += step) {", "for (int r = id * 75; r < min(rows, id * 75 + 75); r++) {", "for (int r = 0; r < rows; r++) {")
+		g.line(top, "uint sum = $(0 @ r @ in[r]), j = 0; float dot = 0;")
+		for range g.IntN(3) {
+			g.line(top, "for (j = 0; j < columns; j++) {", "for (j = 0; j < columns; j++) {", "if (r & 2) for (j = 1; j < columns; j++) {",
+				"for (j = 0; j < $(in[r] % 9 @ r % 7); j++) {", "for (int i = 0; i < columns % 3; i++) for (j = i; j < columns; j += 2) {")
+			g.line(top, "const uint v = $(in[j * 160 + r] @ in[r * 33 + j] @ in[in[j + r] & 4095] @ in[j] * r @ own[r] + j);")
+			g.line(top, "sum += v * in[j + 5000];", "dot += (v >> 20) * 0.37f;", "sum = max(sum, v); if (v % 5 == 0) dot -= 1;", "sum ^= v; if (v % 11 == 0) break;")
+			if g.oneIn(3) {
+				g.line(top, "total += v;", "last = v;", "own[r + j] = own[r + j] * 3 + v;", "own[r + j] = v; if (v % 13 == 0) break;", "own[r + 2 * j] = v; if (v % 13 == 0) break;", "own[r] ^= v;", "own[j * 16 + r % 16] += v;", "e += dot;", "sum += own[r + j];")
+			}
+			g.line(top, "}")
+		}
+		for range 1 + g.IntN(2) {
+			g.line(top, "own[r] = sum + as_uint(dot);", "own[r] += sum ^ j;", "own[r] = in[r] / (sum | 1);", "total $(+ @ - @ ^)= sum + as_uint(dot);", "e += dot;",
+				"total += sum > in[r];", "narrow $(+ @ | @ -)= sum;", "total = min(total - 1, sum);", "last = sum + j;", "own[r + 1] = own[r] + sum;", "if (sum & 1) total -= j;")
+		}
+		g.line(top, "}")
+	}
+	g.line(top, "out[id] = total + 3 * last + 5 * (uint)narrow + as_uint(e);")
 }
