@@ -20,11 +20,20 @@ type profile struct {
 	usage
 	// settledAt is when they had settled.
 	settledAt time.Time
+	// clock times the launches until they have earned a variant, and sought is the last one that was looked for on disk.
+	clock  clock
+	sought Key
 }
 
 // isBrief reports whether the launches with these arguments may yet be too few and too short to pay for a compilation.
 func (p *profile) isBrief(patience time.Duration) bool {
 	return (p.launches < hotLaunches || p.items < p.launches*fewestItems) && time.Since(p.settledAt) < patience
+}
+
+// hasRunFor reports whether the launches with these arguments have taken so long.
+func (p *profile) hasRunFor(least time.Duration) bool {
+	_, mean, _ := p.clock.read()
+	return mean*time.Duration(p.launches) >= least
 }
 
 type profiledArg struct {

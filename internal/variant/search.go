@@ -3,7 +3,6 @@ package variant
 import (
 	"math/bits"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/heddle-cl/heddle/internal/abi"
@@ -19,9 +18,7 @@ const (
 	budgetShare = 8
 	// Launches below shortestLaunch are mostly overhead, which no schedule changes.
 	shortestLaunch = 12 * time.Microsecond
-	// Between duels the first firstSamples launches are timed, and then one in sampleEvery.
-	firstSamples, sampleEvery = 3, 32
-	// assumedCompilation stands for a compilation's time until one has been seen.
+	// assumedCompilation is the least that a compilation is taken to cost until one has been seen.
 	assumedCompilation = 20 * time.Millisecond
 	// maxSearches bounds the searches of one kernel.
 	maxSearches = 8
@@ -78,25 +75,6 @@ type search[C any] struct {
 	clock       clock
 }
 
-// clock estimates the time that launches take, from those that are timed.
-type clock struct {
-	mu             sync.Mutex
-	samples        int64
-	total, longest time.Duration
-}
-
-func (c *clock) Record(took time.Duration) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.samples, c.total, c.longest = c.samples+1, c.total+took, max(c.longest, took)
-}
-
-func (c *clock) read() (samples int64, mean, longest time.Duration) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.samples, c.total / time.Duration(max(c.samples, 1)), c.longest
-}
-
 // measure returns the variant for a launch whose settled one will not change, and has the launch timed if need be.
 func (c *Cache[C]) measure(settled, general *Variant[C], launch *device.Launch, items uint64) (v *Variant[C], final bool) {
 	// Work-groups that must all run at once may not fit with other code.
@@ -118,9 +96,7 @@ func (c *Cache[C]) measure(settled, general *Variant[C], launch *device.Launch, 
 	if s.duel != nil {
 		return c.continueDuel(s, launch, items), false
 	}
-	if s.launches <= firstSamples || s.launches%sampleEvery == 0 {
-		launch.Timer = &s.clock
-	}
+	s.clock.sample(launch, s.launches)
 	if !s.compiling {
 		c.challenge(s)
 	}
@@ -128,7 +104,7 @@ func (c *Cache[C]) measure(settled, general *Variant[C], launch *device.Launch, 
 }
 
 func (c *Cache[C]) startSearch(subject Subject, settled, general *Variant[C], launch *device.Launch) *search[C] {
-	s := &search[C]{subject: subject, settled: settled, general: general, best: settled, codes: []Digest{settled.Digest}, compilation: assumedCompilation}
+	s := &search[C]{subject: subject, settled: settled, general: general, best: settled, codes: []Digest{settled.Digest}, compilation: max(assumedCompilation, settled.Compilation)}
 	if general.Key.Disjoint {
 		s.atomicBuffers = atomicBuffers(c.kernel, launch, abi.LargePrivatisation)
 	}

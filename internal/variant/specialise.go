@@ -1,6 +1,8 @@
 package variant
 
 import (
+	"time"
+
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
 )
@@ -12,6 +14,8 @@ const (
 	maxSpecialised = 8
 	// Launches below fewestItems are too short to gain, unless they have loops.
 	fewestItems = 1024
+	// What a compilation takes beyond cheapCompilation, the launches must have taken first.
+	cheapCompilation = 50 * time.Millisecond
 )
 
 // pending is a specialised variant whose compilation has started.
@@ -39,9 +43,12 @@ func (c *Cache[C]) specialise(general *Variant[C], wanted *Wanted, launch *devic
 		if len(c.specialised) >= maxSpecialised {
 			return general, true
 		}
-		p = c.startSpecialised(seen)
+		p = c.startSpecialised(seen, general.Compilation-cheapCompilation)
 	}
 	if p == nil {
+		if general.Compilation > cheapCompilation {
+			seen.clock.sample(launch, int64(seen.launches))
+		}
 		return general, false
 	}
 	if p.variant == nil {
@@ -51,7 +58,7 @@ func (c *Cache[C]) specialise(general *Variant[C], wanted *Wanted, launch *devic
 }
 
 // startSpecialised returns nil if it is too early for a profile's variant, or the compiler is busy.
-func (c *Cache[C]) startSpecialised(seen *profile) *pending[C] {
+func (c *Cache[C]) startSpecialised(seen *profile, price time.Duration) *pending[C] {
 	// A loop makes even a few work-items slow enough.
 	isWorthIt := seen.launches >= settledLaunches && (seen.isHot() || c.kernel.Uses.Has(abi.UsesLoops))
 	if c.mode != Eager && (!isWorthIt || seen.isBrief(c.background.patience)) {
@@ -59,11 +66,21 @@ func (c *Cache[C]) startSpecialised(seen *profile) *pending[C] {
 	}
 	p := new(pending[C])
 	end := func(v *Variant[C]) { p.variant, p.ended = v, true }
-	if c.mode == Eager {
+	switch {
+	case c.mode == Eager:
 		v, _ := c.compiler.Compile(seen.key, false) // The general variant serves if this fails.
 		end(v)
-	} else if !c.compileInBackground(seen.key, end) {
+	case seen.hasRunFor(price):
+		if !c.compileInBackground(seen.key, end) {
+			return nil
+		}
+	case seen.sought == seen.key:
 		return nil
+	default:
+		seen.sought = seen.key
+		if end(c.compiler.Cached(seen.key)); p.variant == nil {
+			return nil
+		}
 	}
 	if c.specialised == nil {
 		c.specialised = map[Key]*pending[C]{}

@@ -9,6 +9,7 @@ package variant
 
 import (
 	"crypto/sha256"
+	"time"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 )
@@ -30,6 +31,8 @@ type Variant[C any] struct {
 	OneAtATime bool
 	// Large says that the kernel takes too long to compile for a specialised variant to pay.
 	Large bool
+	// Compilation is about what another variant would take to compile, on a device whose kernels lose a core to that.
+	Compilation time.Duration
 	// Upgrade is set if the code is quick code, which stands in for the best code of the Key.
 	Upgrade *Upgrade[C]
 }

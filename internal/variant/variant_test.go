@@ -245,3 +245,45 @@ func TestBriefLaunchesPayForNoCompilation(t *testing.T) {
 		})
 	}
 }
+
+// launchesUntilSpecialised runs launches of a millisecond, of a kernel that takes 250 ms to compile.
+func (b *bench) launchesUntilSpecialised(items uint64) (launches int) {
+	for ; launches < 1000; launches++ {
+		l := b.newLaunch(items, 1, 2)
+		v, _, _ := b.Choose(&Wanted{General: sized(64), Special: sized(64), MaySpecialise: true, FewMayBeLong: true}, l)
+		if v.Key.Known != "" {
+			break
+		}
+		v.Compilation = 250 * time.Millisecond
+		if l.Timer != nil {
+			l.Timer.Record(time.Millisecond)
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return launches
+}
+
+func TestLaunchesEarnALongCompilationUnlessItIsOnDisk(t *testing.T) {
+	var stored []Key
+	withBench(t, Auto, abi.UsesLoops, func(b *bench) {
+		b.launch(sized(64), hotItems, 1, 2)
+		if launches := b.launchesUntilSpecialised(hotItems); launches < 190 || launches > 210 {
+			t.Errorf("specialised after %d launches, want about 200", launches)
+		}
+		stored = b.compiled
+	})
+	withBench(t, Auto, abi.UsesLoops, func(b *bench) {
+		b.onDisk = stored[1:]
+		if launches := b.launchesUntilSpecialised(hotItems); launches > settledLaunches || len(b.compiled) > 1 {
+			t.Errorf("specialised after %d launches and %d compilations", launches, len(b.compiled))
+		}
+	})
+}
+
+func TestFewWorkItemsWithLongLoopsAreSpecialised(t *testing.T) {
+	withBench(t, Auto, abi.UsesLoops, func(b *bench) {
+		if launches := b.launchesUntilSpecialised(2); launches > 210 {
+			t.Errorf("specialised after %d launches", launches)
+		}
+	})
+}

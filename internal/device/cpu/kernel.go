@@ -24,6 +24,8 @@ const (
 	recentBits = 4
 	// A kernel with more code than largeCodeBytes takes too long to compile twice.
 	largeCodeBytes = 128 << 10
+	// compileTimePerByte is typical of the best code.
+	compileTimePerByte = 6 * time.Microsecond
 )
 
 var (
@@ -142,11 +144,12 @@ func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant
 		return nil, err
 	}
 	v := &variant.Variant[code]{
-		Key:        key,
-		Digest:     sha256.Sum256(generated.CPU.Object),
-		Code:       code{CPUCode: generated.CPU, entry: entry, strings: generated.Strings},
-		OneAtATime: generated.CPU.Lanes == 1 && key.TypicalSize == abi.SingleItem,
-		Large:      len(generated.CPU.Object) > largeCodeBytes,
+		Key:         key,
+		Digest:      sha256.Sum256(generated.CPU.Object),
+		Code:        code{CPUCode: generated.CPU, entry: entry, strings: generated.Strings},
+		OneAtATime:  generated.CPU.Lanes == 1 && key.TypicalSize == abi.SingleItem,
+		Large:       len(generated.CPU.Object) > largeCodeBytes,
+		Compilation: compileTimePerByte * time.Duration(len(generated.CPU.Object)),
 	}
 	v.Code.Object = nil
 	if profile.VariantFolder != "" {
