@@ -100,6 +100,8 @@ func describe(a *uniformity.Analysis, v *ir.Value) string {
 		return "permuted " + dense + ": neighbouring work-items share a few vectors of memory, which takes shuffles"
 	case isLookup:
 		return ""
+	case access.IsTransposed(a, v):
+		return "transposed " + dense + ": the interleaved rows of work-items are side by side in memory, which takes shuffles"
 	case v.Op == ir.LoadPrivate || v.Op == ir.StorePrivate:
 		return sparse + ": work-items use different elements of a private array"
 	case c.Kind == uniformity.Varying:

@@ -23,7 +23,7 @@ var opNames = map[Op]string{
 }
 
 // flagNames is in the order of the flags' bits.
-var flagNames = [...]string{"nsw", "nuw", "bounded", "inbounds", "nneg", "ordered", "local", "rare", "owned"}
+var flagNames = [...]string{"nsw", "nuw", "bounded", "inbounds", "nneg", "ordered", "local", "rare", "owned", "streaming"}
 
 // String names a value as an argument.
 func (v *Value) String() string {

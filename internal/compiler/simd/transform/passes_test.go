@@ -209,7 +209,35 @@ var passCases = []passCase{
 		store i32 %one, ptr addrspace(1) %to
 		br label %exit
 	exit:`, "Full:true}\nassume\nassume\nstore\nif \nstore\nFull:false}"},
+	{"two sides store at one place", "addresses flatten", nil, eitherStore("%dst"), "select\nstore\nNOT b3"},
+	{"two sides store at two places", "addresses flatten", nil, eitherStore("%src"), "store\ngoto\nstore"},
+	{"a large result that is only written", "streams", large, copyWord, "store ... streaming"},
+	{"a small result", "streams", nil, copyWord, "NOT streaming"},
+	{"a large result that is read too", "streams", large, copyWord + "\n%w = load i32, ptr addrspace(1) %out\nstore i32 %w, ptr addrspace(3) %shared", "NOT streaming"},
 	{"whole groups need no masked version", "ids regions masked interleave", localSize(64, 1), copyWord, "Full:true}\nNOT Across:1 "},
+}
+
+func large(g *abi.Generate) { g.Schedule.StreamFromBytes = 4 }
+
+// eitherStore stores at %dst on one side of a branch in a loop, and at some address on the other.
+func eitherStore(address string) string {
+	return `
+		br label %loop
+	loop:
+		%j = phi i32 [0, %entry], [%next, %join]
+		%odd = trunc i32 %j to i1
+		br i1 %odd, label %first, label %second
+	first:
+		store i32 %j, ptr addrspace(1) %dst
+		br label %join
+	second:
+		store i32 %i, ptr addrspace(1) ` + address + `
+		br label %join
+	join:
+		%next = add i32 %j, 1
+		%again = icmp slt i32 %next, %n
+		br i1 %again, label %loop, label %exit
+	exit:`
 }
 
 // squares squares a vector of some length so many times.
