@@ -54,3 +54,33 @@ func TestTripsReadArraysNarrowerThanAVector(t *testing.T) {
 		})
 	}
 }
+
+// lastRow keeps what the inner loop made of the last row, if there is one.
+const lastRow = `kernel void k(global const uint *in, global uint *out, int rows, int columns) {
+	uint last = 7;
+	for (int r = 0; r < rows; r++) {
+		uint sum = 0;
+		int j = 0;
+		do sum = sum * 3 + in[j * rows + r]; while (++j < columns);
+		out[1 + r] = last = sum;
+	}
+	out[get_group_id(0)] = last;
+}`
+
+func TestTripsLeaveAnInnerLoopsLastValue(t *testing.T) {
+	const rows, columns = 64, 19 // No trip is left for the scalar loop.
+	cltest.InProcess(t, []string{"HEDDLE_CPU_SPECIALISE=off"}, func(t *testing.T) {
+		e := cltest.New(t)
+		in, want := make([]uint32, rows*columns), make([]uint32, 1+rows)
+		for i := range in {
+			in[i] = uint32(i * i)
+			want[1+i%rows] = want[1+i%rows]*3 + in[i]
+		}
+		want[0] = want[rows]
+		out := cltest.Zeros[uint32](e, len(want))
+		e.Run(e.Kernel(lastRow, "", "k"), []uint64{1}, []uint64{1}, cltest.Buffer(e, in), out, int32(rows), int32(columns))
+		if got := cltest.Read[uint32](e, out); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}

@@ -98,6 +98,10 @@ func (g *generator) nests() {
 			}
 			g.line(top, "}")
 		}
+		// A loop that is always entered hands its value straight out of both.
+		if g.oneIn(3) {
+			g.line(top, "for (j = 0; j <= (columns & 31); j++) last = sum = sum * 3 + in[j * 160 + r];")
+		}
 		for range 1 + g.IntN(2) {
 			g.line(top, "own[r] = sum + as_uint(dot);", "own[r] += sum ^ j;", "own[r] = in[r] / (sum | 1);", "total $(+ @ - @ ^)= sum + as_uint(dot);", "e += dot;",
 				"total += sum > in[r];", "narrow $(+ @ | @ -)= sum;", "total = min(total - 1, sum);", "last = sum + j;", "own[r + 1] = own[r] + sum;", "if (sum & 1) total -= j;")

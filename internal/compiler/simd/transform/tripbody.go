@@ -57,8 +57,7 @@ func (b *tripBody) build(users [][]*ir.Value) bool {
 	}
 	for _, block := range l.Blocks {
 		for _, v := range block.All() {
-			isOutside := func(user *ir.Value) bool { return b.leaves(user) || !l.Contains(user.Block) }
-			if v.Op == ir.LiveOut || b.chained[v] != nil || !slices.ContainsFunc(users[v.ID], isOutside) {
+			if v.Op == ir.LiveOut || b.chained[v] != nil || !b.isUsedAfter(v, users) {
 				continue
 			}
 			if block.Loop != l || !block.Dominates(l.Latch) {
@@ -71,9 +70,15 @@ func (b *tripBody) build(users [][]*ir.Value) bool {
 	return true
 }
 
-// leaves reports whether a value is a live-out of the whole loop.
-func (t *TripLoop) leaves(v *ir.Value) bool {
-	return v.Op == ir.LiveOut && v.Block.Depth()-int(v.Aux) < t.Loop.Depth
+// isUsedAfter reports whether a value leaves the whole loop. A phi at the exit uses its argument in the latch,
+// and so takes an inner loop's value through a live-out of that loop alone.
+func (t *TripLoop) isUsedAfter(v *ir.Value, users [][]*ir.Value) bool {
+	return slices.ContainsFunc(users[v.ID], func(user *ir.Value) bool {
+		if user.Op == ir.LiveOut {
+			return user.Block.Depth()-int(user.Aux) < t.Loop.Depth || t.isUsedAfter(user, users)
+		}
+		return !t.Loop.Contains(user.Block)
+	})
 }
 
 // isInner reports whether an inner loop computes a value.
