@@ -41,6 +41,8 @@ var TripPasses = pass.Register(pass.Pipeline[*Kernel]{
 const (
 	// maxTripSize bounds the operations of a loop that gets a vector version, and maxTripsTotal those of all.
 	maxTripSize, maxTripsTotal = 600, 3000
+	// maxTripsCode bounds the instructions of all those versions, in which inner loops may have been unrolled.
+	maxTripsCode = 12000
 	// tripGain is by how much that version must be cheaper, as the costs are rough.
 	tripGain = 1.5
 	// maxTripVectors bounds the vectors of trips that run together.
@@ -69,6 +71,8 @@ type TripLoop struct {
 	// span is the trips that run together.
 	span int
 }
+
+func (t *TripLoop) codeSize() int { return codeSize(t.Body) * t.Body.Interleaving.Parts() }
 
 // Kept is a value of the loop's function, and the slot through which the body gets or gives it.
 type Kept struct {
@@ -99,7 +103,7 @@ func planTripLoops(k *Kernel) error {
 			v.Flags |= ir.InLocal
 		}
 	})
-	users, room, needed := k.Func.Users(), maxTripsTotal, false
+	users, room, codeRoom, needed := k.Func.Users(), maxTripsTotal, maxTripsCode, false
 	// innerGains holds how much faster the vectors of its inner loops make a loop.
 	innerGains := map[*ir.Loop]float64{}
 	// The deepest loops come first, as they run most.
@@ -110,13 +114,16 @@ func planTripLoops(k *Kernel) error {
 			continue
 		}
 		t := k.planTripLoop(l, 1, users)
-		if t == nil || k.gain(t) <= tripGain*max(innerGains[l], 1) {
+		if t == nil || t.codeSize() > codeRoom || k.gain(t) <= tripGain*max(innerGains[l], 1) {
 			continue
 		}
 		for outer := l.Parent; outer != nil; outer = outer.Parent {
 			innerGains[outer] = max(innerGains[outer], k.gain(t))
 		}
-		versions := k.widen(t, room, users)
+		versions := k.widen(t, room, codeRoom-t.codeSize(), users)
+		for _, version := range versions {
+			codeRoom -= version.codeSize()
+		}
 		k.TripLoops, room = append(k.TripLoops, versions...), room-len(versions)*l.Size()
 		needed = needed || len(l.Blocks) > 1 || t.Searches || len(t.Reductions) > 0 || l.Holds(func(v *ir.Value) bool {
 			return v.Op == ir.Sleef || frame.Divides(v.Op) && v.Args[1].Op != ir.Const
@@ -130,7 +137,7 @@ func planTripLoops(k *Kernel) error {
 
 // widen returns a loop's versions. Several vectors hide each other's latency, but must not leave more
 // to the scalar loop, so the version for one vector follows unless the count is a multiple.
-func (k *Kernel) widen(narrow *TripLoop, room int, users [][]*ir.Value) []*TripLoop {
+func (k *Kernel) widen(narrow *TripLoop, room, codeRoom int, users [][]*ir.Value) []*TripLoop {
 	best, l := narrow, narrow.Loop
 	trips, known := narrow.trips()
 	isBrief := l.Size() <= maxBriefTripSize && !slices.ContainsFunc(narrow.Reductions, func(r Reduction) bool {
@@ -143,7 +150,8 @@ func (k *Kernel) widen(narrow *TripLoop, room int, users [][]*ir.Value) []*TripL
 			break
 		}
 		wider := k.planTripLoop(l, vectors, users)
-		if wider == nil || wider.Body.Cycles() < widerGain*best.Body.Cycles() == k.Job.Schedule.Deviations.Has(abi.HalfInterleaving) {
+		if wider == nil || wider.codeSize() > codeRoom ||
+			wider.Body.Cycles() < widerGain*best.Body.Cycles() == k.Job.Schedule.Deviations.Has(abi.HalfInterleaving) {
 			break
 		}
 		best = wider

@@ -55,3 +55,44 @@ func TestTripsThatDependOnEachOtherDoNot(t *testing.T) {
 		}
 	}
 }
+
+func TestUnrolledNestsStayWithinTheBudget(t *testing.T) {
+	const nests = 40
+	var source strings.Builder
+	for i := range nests {
+		source.WriteString(strings.ReplaceAll(`
+			br label %before#
+		before#:
+			br label %row#
+		row#:
+			%r# = phi i32 [0, %before#], [%nextRow#, %end#]
+			%start# = mul nsw i32 %r#, 333
+			br label %column#
+		column#:
+			%j# = phi i32 [0, %row#], [%next#, %column#]
+			%sum# = phi float [0.0, %row#], [%more#, %column#]
+			%index# = add nsw i32 %start#, %j#
+			%at# = getelementptr inbounds float, ptr addrspace(1) %out, i32 %index#
+			%x# = load float, ptr addrspace(1) %at#
+			%more# = fdiv float %x#, %sum#
+			%next# = add nsw i32 %j#, 1
+			%again# = icmp slt i32 %next#, 300
+			br i1 %again#, label %column#, label %end#
+		end#:
+			%result# = fneg float %more#
+			%nextRow# = add nsw i32 %r#, 1
+			%rows# = icmp slt i32 %nextRow#, 64
+			br i1 %rows#, label %row#, label %after#
+		after#:
+			store float %result#, ptr addrspace(1) %dst`, "#", fmt.Sprint(i)))
+	}
+	k := newKernel(t, localSize(1, 1), source.String())
+	passtest.Run(t, TripPasses, k, "refuse", "addresses", "fields", "loops")
+	size := 0
+	for _, loop := range k.TripLoops {
+		size += loop.codeSize()
+	}
+	if size < maxTripsCode/2 || size > maxTripsCode {
+		t.Errorf("%d versions have %d instructions, want nearly %d", len(k.TripLoops), size, maxTripsCode)
+	}
+}
