@@ -42,6 +42,8 @@ func c11Updates(s scalar) []update {
 		{2000, "atomic_fetch_sub_explicit(p, (T)1, memory_order_relaxed)", func(n int) int { return 2000 - n }},
 		{2000, "atomic_fetch_min_explicit(p, v, memory_order_acquire, memory_scope_device)", always(1)},
 		{0, "atomic_fetch_max_explicit(p, v, memory_order_acq_rel, memory_scope_all_devices)", func(n int) int { return n }},
+		{2000, "atomic_fetch_min_explicit(p, v, memory_order_relaxed)", always(1)},
+		{0, "atomic_fetch_max_explicit(p, v, memory_order_relaxed)", func(n int) int { return n }},
 		{0, "atomic_exchange_explicit(p, (T)3, memory_order_release, memory_scope_work_group)", always(3)},
 		{0, "atomic_store(p, (T)5)", always(5)},
 	}

@@ -9,7 +9,12 @@ func (g *generator) merges() {
 		return with(g.oneOf("out[k] = in[C]; C++;", "out[k] = in[C]; C++;", "out[k] = in[C]; C++;", "out[k] = C; kept += in[C++];", "out[k] = kept; C += 2; kept ^= C;",
 			"out[k] = 1000 / (C & 7 | 1); C++;", "out[k ^ 1] = C++;", "((global ushort *)out)[2 * k] = C++;", "alias[k] = C++;", "out[k] = C; C = C * 3 & 4095;"), "C", cursor)
 	}
-	g.line(top, "if ($(in[i] < in[j] @ (int)in[i] >= (int)in[j] @ in[i] & p & 1 @ n & k)) { "+side("i")+" } else { "+side("j")+" }")
+	first, second := side("i"), side("j")
+	if g.oneIn(2) {
+		both := g.oneOf("out[k] = in[C]; alias[k] += in[C + 70]; C++;", "out[k] = C; kept += out[k - C % (k % 12 + 1)]; alias[k] = kept; C++;", "out[k] = in[in[C++] & 255];")
+		first, second = with(both, "C", "i"), with(both, "C", "j")
+	}
+	g.line(top, "if ($(in[i] < in[j] @ (int)in[i] >= (int)in[j] @ in[i] & p & 1 @ n & k)) { "+first+" } else { "+second+" }")
 	g.line(top, "k++; } atomic_add(counters, i + 3 * j + kept);")
 	g.end()
 }

@@ -110,7 +110,7 @@ func (g *generator) rows() {
 		g.line(top,
 			"out[j] = in[j] * 3 + p;", "out[j] = out[j] / 2 + in[j - row];", "out[j] += out[j - 1 - $K % 3];", "out[j - 2] ^= out[j];",
 			"out[j] = sum += in[j];", "alias[j] = out[j - 1] + j;", "((global ushort *)out)[row + j] += out[j];", "sum += alias[j - 3];",
-			"sum += ((global const ulong *)in)[j] >> 20;",
+			"sum += ((global const ulong *)in)[j] >> 20;", "out[2 * row + 50 - j] -= out[2 * row + 49 - j] * in[60000 - j];",
 		)
 	}
 	g.line(top, "} atomic_add(counters, sum);")

@@ -84,9 +84,11 @@ func (g *generator) nests() {
 		}
 	})
 	g.line(top, "const int id = get_global_id(0), step = $(get_global_size(0) @ get_num_groups(0)); global uint *own = out + 200 + 3000 * id;")
-	g.line(top, "uint total = id, last = 0; $(uchar @ ushort @ ulong) narrow = 1; float e = 0;")
+	g.line(top, "uint total = id, last = 0; $(uchar @ ushort @ ulong) narrow = 1; float e = 0, top = $(0 @ -0.0f @ 3000000000.0f);")
 	for range 1 + g.IntN(2) {
-		g.line(top, "for ($(int @ uint) r = id; r < rows; r += step) {", "for (int r = id * 75; r < min(rows, id * 75 + 75); r++) {", "for (int r = 0; r < rows; r++) {")
+		g.line(top, "for ($(int @ uint) r = id; r < rows; r += step) {", "for (uint r = get_global_id(0); r < (uint)rows; r += get_global_size(0)) {",
+			"for (ulong wide = id * 200; (wide & 127) < $(100 @ 120); wide = (wide & 127) + $(1 @ 2 @ 7)) { const uint r = wide & 127;",
+			"for (int r = id * 75; r < min(rows, id * 75 + 75); r++) {", "for (int r = 0; r < rows; r++) {")
 		g.line(top, "uint sum = $(0 @ r @ in[r]), j = 0; float dot = 0;")
 		for range g.IntN(3) {
 			g.line(top, "for (j = 0; j < columns; j++) {", "for (j = 0; j < columns; j++) {", "if (r & 2) for (j = 1; j < columns; j++) {",
@@ -102,11 +104,26 @@ func (g *generator) nests() {
 		if g.oneIn(3) {
 			g.line(top, "for (j = 0; j <= (columns & 31); j++) last = sum = sum * 3 + in[j * 160 + r];")
 		}
+		if g.oneIn(3) {
+			g.runningBest()
+			continue
+		}
 		for range 1 + g.IntN(2) {
 			g.line(top, "own[r] = sum + as_uint(dot);", "own[r] += sum ^ j;", "own[r] = in[r] / (sum | 1);", "total $(+ @ - @ ^)= sum + as_uint(dot);", "e += dot;",
 				"total += sum > in[r];", "narrow $(+ @ | @ -)= sum;", "total = min(total - 1, sum);", "last = sum + j;", "own[r + 1] = own[r] + sum;", "if (sum & 1) total -= j;")
 		}
 		g.line(top, "}")
 	}
-	g.line(top, "out[id] = total + 3 * last + 5 * (uint)narrow + as_uint(e);")
+	g.line(top, "out[id] = total + 3 * last + 5 * (uint)narrow + as_uint(e) + as_uint(top);")
+}
+
+// runningBest ends a loop of nests with variables that few of its trips change.
+func (g *generator) runningBest() {
+	g.line(top, "const uint key = $(in[r] @ in[r] >> 26 @ r @ in[r + last % 7] @ in[r] + sum);")
+	for range 1 + g.IntN(2) {
+		g.line(top, "if (key $(> @ >=) total) { total = key; last = r; }", "if ((float)key > top) { top = key; own[0] = r; }", "top = key % 9 ? top : -top;",
+			"if (key % 37 == 0) { last = r; total += in[last + 9]; }", "if (key > last) last = key; else if (key % 50 == 0) own[1] += r;",
+			"narrow += key ^ last;", "if (key % 29 == 0) last = in[last & 4095];", "e += key > top;")
+	}
+	g.line(top, "}")
 }

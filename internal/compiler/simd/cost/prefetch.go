@@ -48,7 +48,7 @@ func (m *Model) PrefetchBytes() int64 {
 		rows = int64(m.Job.Assumptions.LocalSize[m.Order[1]])
 	}
 	m.Func.Each(func(v *ir.Value) {
-		if !v.IsLoadOrStore() || seen[v.Args[0]] || m.Class(v.Args[0]).Stride <= 0 || !m.PrefetchesRow(v, m.Partial[v.Block.ID]) {
+		if !v.IsLoadOrStore() || seen[v.Args[0]] || m.Class(v.Args[0]).Stride == 0 || !m.PrefetchesRow(v, m.Partial[v.Block.ID]) {
 			return
 		}
 		count := int64(math.Pow(assumedTrips, float64(min(v.Block.Depth(), 2))))

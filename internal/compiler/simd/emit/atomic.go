@@ -100,7 +100,7 @@ func (e atomics) update(v *ir.Value, args []llvm.Value) llvm.Value {
 		old := e.Load(v.Type, args[0])
 		e.Store(e.updated(v, old, args[1]), args[0])
 		return old
-	case v.Ordering == llvm.Monotonic && reduction.Intrinsic != "":
+	case v.Ordering == llvm.Monotonic && (reduction.Intrinsic != "" || op == llvm.AtomicFMin || op == llvm.AtomicFMax):
 		return e.relaxedExtreme(v, args[0], args[1])
 	}
 	return e.AtomicRMW(op, args[0], args[1], v.Ordering)
@@ -112,7 +112,16 @@ func (e atomics) relaxedExtreme(v *ir.Value, address, operand llvm.Value) llvm.V
 	old, result := e.Load(v.Type, address).SetAlignment(int(e.a.Func.Size(v.Type))), e.Variable(v.Type)
 	old.SetOrdering(llvm.Monotonic)
 	e.Store(old, result)
-	e.If(e.ICmp(llvm.NE, e.updated(v, old, operand), old), func() {
+	var mayChange llvm.Value
+	switch llvm.AtomicOp(v.Aux) {
+	case llvm.AtomicFMin:
+		mayChange = e.Not(e.FCmp(llvm.Greater, operand, old))
+	case llvm.AtomicFMax:
+		mayChange = e.Not(e.FCmp(llvm.Greater, old, operand))
+	default:
+		mayChange = e.ICmp(llvm.NE, e.updated(v, old, operand), old)
+	}
+	e.If(mayChange, func() {
 		e.Store(e.AtomicRMW(llvm.AtomicOp(v.Aux), address, operand, v.Ordering), result)
 	})
 	return e.Get(result)

@@ -21,13 +21,13 @@ func (e memory) prefetch(address llvm.Value) {
 
 // prefetchRow asks for the lines that later work-items will use.
 func (e memory) prefetchRow(t transfer, first llvm.Value, stride int64) {
-	line, start := e.Target.Costs.CacheLineBytes, int64(t.part.column*e.Lanes)*stride
-	if stride <= 0 || !e.a.PrefetchesRow(t.members[0], !t.mask.IsNil()) {
+	v, line, size := t.members[0], e.Target.Costs.CacheLineBytes, ir.Abs(stride)
+	if stride == 0 || !e.a.PrefetchesRow(v, !t.mask.IsNil()) {
 		return
 	}
-	ahead := t.members[len(t.members)-1].Aux + max(e.prefetchBytes, stride*int64(e.a.Interleaving.Span()))
-	for offset := round.Up(start, line) - start; offset < stride*int64(e.Lanes); offset += max(line, stride) {
-		e.prefetch(e.Advance(first, ahead+offset))
+	start, ahead := int64(t.part.column*e.Lanes)*size, max(e.prefetchBytes, size*int64(e.a.Interleaving.Span()))
+	for offset := round.Up(start, line) - start; offset < size*int64(e.Lanes); offset += max(line, size) {
+		e.prefetch(e.Advance(first, t.members[len(t.members)-1].Aux+(ahead+offset)*(stride/size)))
 	}
 }
 

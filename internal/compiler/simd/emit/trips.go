@@ -18,6 +18,14 @@ import (
 type oneItem struct {
 	oneLane
 	starts map[*ir.Block]llvm.Block
+	// retries has the loops that go back to their vectors after a wrong guess, by header.
+	retries map[*ir.Block]retry
+}
+
+type retry struct {
+	vectors llvm.Block
+	// scalarTrips is a variable that counts those left until then.
+	scalarTrips llvm.Value
 }
 
 // itemByItem defines the entry point of a kernel that has TripLoops.
@@ -29,7 +37,10 @@ func itemByItem(k *transform.Kernel) abi.CPUCode {
 			g.For(zero, g.size[1], 1, func(y llvm.Value) {
 				g.For(zero, g.size[0], 1, func(x llvm.Value) {
 					e := &control{values: &values{group: g, a: model, origin: [3]llvm.Value{x, y, z}}}
-					o := oneItem{oneLane{control: e, scalars: map[*ir.Value]llvm.Value{}, scalarVariables: map[*ir.Value]llvm.Value{}}, map[*ir.Block]llvm.Block{}}
+					o := oneItem{
+						oneLane: oneLane{control: e, scalars: map[*ir.Value]llvm.Value{}, scalarVariables: map[*ir.Value]llvm.Value{}},
+						starts:  map[*ir.Block]llvm.Block{}, retries: map[*ir.Block]retry{},
+					}
 					o.run()
 				})
 			})
@@ -123,12 +134,40 @@ func (o *oneItem) follow(from, to *ir.Block) {
 	for _, phi := range to.Phis {
 		o.Store(o.read(phi.Args[slices.Index(to.Preds, from)]), o.scalarVariables[phi])
 	}
+	if r, ok := o.retries[to]; ok && from == to.Loop.Latch {
+		left := o.Advance(o.Get(r.scalarTrips), -1)
+		o.Store(left, r.scalarTrips)
+		o.CondBr(o.ICmp(llvm.EQ, left, o.Word(0)), r.vectors, o.starts[to])
+		return
+	}
 	for _, t := range o.kernel.TripLoops {
 		if t.Loop.Header == to && from != t.Loop.Latch {
+			o.prepareGuesses(t)
 			o.vectorLoop(t)
 		}
 	}
 	o.Br(o.starts[to])
+}
+
+// prepareGuesses marks where a loop with steady phis starts again, before its first version.
+func (o *oneItem) prepareGuesses(t *transform.TripLoop) {
+	if _, done := o.retries[t.Loop.Header]; done || t.Steady == nil {
+		return
+	}
+	r := retry{o.Function.AddBlock(), o.Variable(o.I64)}
+	o.retries[t.Loop.Header] = r
+	o.Br(r.vectors)
+	o.AtEnd(r.vectors)
+	o.Store(o.Word(int64(o.Lanes)), r.scalarTrips)
+	for _, phi := range t.Steady { // An unset one could seem equal to anything.
+		o.Store(o.Freeze(o.Get(o.scalarVariables[phi])), o.scalarVariables[phi])
+	}
+}
+
+// leavers returns the lanes of a vector of trips, from the first on, in which Stays is false.
+func (o *oneItem) leavers(t *transform.TripLoop, first int) llvm.Value {
+	words := o.Load(o.Wide(o.I32), o.column(t.Stays, first)).SetAlignment(recordAlign)
+	return o.ICmp(llvm.EQ, words, llvm.Zero(words.Type()))
 }
 
 // vectorLoop runs whole vectors of trips. It goes past the scalar loop if no trip is left.
@@ -142,7 +181,7 @@ func (o *oneItem) vectorLoop(t *transform.TripLoop) {
 		return o.Freeze(o.Binary(llvm.And, o.ICmp(t.Predicate, tested(), limit), room))
 	}
 	o.Require(hasRoom(), rest)
-	totals := o.startTotals(t.Reductions)
+	totals, unfinished := o.startTotals(t.Reductions), o.Function.AddBlock()
 	var again llvm.Value
 	o.Repeat(func() llvm.Value {
 		for _, input := range t.Inputs {
@@ -156,13 +195,25 @@ func (o *oneItem) vectorLoop(t *transform.TripLoop) {
 		if t.Searches {
 			o.stopAtFind(t)
 		}
+		if t.Steady != nil {
+			var changed llvm.Value
+			for first := 0; first < int(span); first += o.Lanes {
+				changed = o.Accumulate(changed, o.leavers(t, first))
+			}
+			o.Require(o.Not(o.Any(changed)), unfinished)
+		}
 		o.reduceAll(t.Reductions, totals, int(span))
 		again = o.ICmp(t.Predicate, o.Advance(tested(), (span-1)*t.Step), limit)
 		o.skip(t, o.Word(span))
 		return o.Both(again, hasRoom())
 	})
+	o.branch(again, func() { o.Br(unfinished) }, func() {
+		o.endTotals(t.Reductions, totals)
+		o.leaveVectorLoop(t)
+	})
+	o.AtEnd(unfinished)
 	o.endTotals(t.Reductions, totals)
-	o.branch(again, func() { o.Br(rest) }, func() { o.leaveVectorLoop(t) })
+	o.Br(rest)
 	o.AtEnd(rest)
 }
 
@@ -180,8 +231,7 @@ func (o *oneItem) skip(t *transform.TripLoop, trips llvm.Value) {
 
 // stopAtFind leaves the first trip that ends a search to the scalar loop.
 func (o *oneItem) stopAtFind(t *transform.TripLoop) {
-	words := o.Load(o.Wide(o.I32), o.Advance(o.frame.Spare, o.kernel.Slots[t.Stays].Offset*int64(o.Lanes))).SetAlignment(recordAlign)
-	ends, rest := o.ICmp(llvm.EQ, words, llvm.Zero(words.Type())), o.Function.AddBlock()
+	ends, rest := o.leavers(t, 0), o.Function.AddBlock()
 	o.branch(o.Any(ends), func() {
 		o.skip(t, o.Intrinsic("llvm.cttz", o.IntCast(o.Pack(ends), o.I64, false), o.Bool(true)))
 		o.Br(o.starts[t.Loop.Header])

@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 )
@@ -13,6 +15,12 @@ const maxBoundedOffset = 1 << 21
 // extended sum is sound where the sum does not wrap, which a flag or the bound on the index says of
 // every work-item that uses the address. Each work-item is rewritten by itself, so that is enough.
 func splitAddresses(k *Kernel) {
+	users := k.Func.Users()
+	k.Func.Each(func(v *ir.Value) {
+		if k.Job.Assumptions.SmallBuffers && v.Op == ir.PtrAdd && v.Args[0].Op == ir.Param && v.Aux > 0 && isOnlyAccessed(v, users, true) {
+			v.Flags |= ir.Bounded
+		}
+	})
 	k.Func.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch v.Op {
 		case llvm.Load, llvm.Store:
@@ -22,6 +30,18 @@ func splitAddresses(k *Kernel) {
 			return splitAddress(b, v, k.Job.Assumptions.SmallBuffers && v.Is(ir.InBounds) || v.Is(ir.Bounded))
 		}
 		return v
+	})
+}
+
+// isOnlyAccessed reports whether an address serves only loads and stores, close by. One that starts at an argument
+// is then near that argument's object. LLVM forgets that when it turns a[i + 1] into (a + i)[1].
+func isOnlyAccessed(address *ir.Value, users [][]*ir.Value, mayMove bool) bool {
+	return !slices.ContainsFunc(users[address.ID], func(user *ir.Value) bool {
+		if user.IsLoadOrStore() {
+			return slices.Contains(user.Args[1:], address) || ir.Abs(user.Aux) > maxBoundedOffset
+		}
+		base, offset := peelOffset(user)
+		return !mayMove || base != address || ir.Abs(offset) > maxBoundedOffset || !isOnlyAccessed(user, users, false)
 	})
 }
 
@@ -106,6 +126,9 @@ func (s *constantSplitter) split(v *ir.Value, depth int) (rest *ir.Value, consta
 			return s.b.Resize(inner.Args[0], v.Bits(), llvm.ZExt), n
 		}
 	}
+	if v.Op == llvm.Sub && depth > 0 && s.mayWrap {
+		return s.splitDifference(v, depth)
+	}
 	if v.Op != llvm.Add || depth == 0 || !s.mayWrap && !v.Is(ir.NoSignedWrap) {
 		return v, 0
 	}
@@ -123,4 +146,18 @@ func (s *constantSplitter) split(v *ir.Value, depth int) (rest *ir.Value, consta
 		return v, 0
 	}
 	return s.b.Binary(llvm.Add, x, y), first + second
+}
+
+// splitDifference serves indices that fall, such as n - 2 - i.
+func (s *constantSplitter) splitDifference(v *ir.Value, depth int) (rest *ir.Value, constant int64) {
+	x, first := s.split(v.Args[0], depth-1)
+	if n, ok := x.Int(); ok && n >= -s.room && n <= s.room {
+		s.room -= ir.Abs(n)
+		x, first = s.b.Int(v.Type, 0), n
+	}
+	y, second := s.split(v.Args[1], depth-1)
+	if x == v.Args[0] && y == v.Args[1] {
+		return v, 0
+	}
+	return s.b.Binary(llvm.Sub, x, y), first - second
 }

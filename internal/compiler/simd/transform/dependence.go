@@ -13,6 +13,9 @@ import (
 func (b *tripBody) isIndependent(a *uniformity.Analysis) bool {
 	var accesses []*ir.Value
 	for _, block := range b.Loop.Blocks {
+		if slices.Contains(b.skipped, block) {
+			continue
+		}
 		accesses = append(accesses, slices.DeleteFunc(slices.Clone(block.Values), func(v *ir.Value) bool { return !v.IsLoadOrStore() })...)
 	}
 	for _, v := range accesses {

@@ -7,39 +7,49 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 )
 
-// maxArmSize bounds the operations on each side of a branch that is flattened.
-const maxArmSize = 8
+// maxArmSize bounds the operations on each side of a branch that is flattened, and maxEqualDepth those that are compared.
+const maxArmSize, maxEqualDepth = 16, 4
 
-// flattenBranches turns "if (c) out[i] = x; else out[i] = y;", the step of a merge, into one store of a
-// select. Vectors then scatter once, and one lane has no branch to mispredict. That is sound because
-// either side stores at that address, and all else on both sides computes without trapping.
+// flattenBranches turns "if (c) out[i] = in[j]; else out[i] = in[k];", the step of a merge, into accesses
+// of selects. Vectors then scatter once, and one lane has no branch to mispredict. That is sound because each
+// work-item makes the accesses of its own side in their order, and all else on both sides computes without trapping.
 func flattenBranches(k *Kernel) {
 	for _, b := range k.Func.Blocks {
 		if b.Cond == nil || b.Loop == nil {
 			continue
 		}
-		x, y := onlyStore(b.Succs[0]), onlyStore(b.Succs[1])
-		if x != nil && y != nil && x.Block.Succs[0] == y.Block.Succs[0] && x.Block.Succs[0] != b.Loop.Header &&
-			x.Aux == y.Aux && x.Flags == y.Flags && x.AccessType() == y.AccessType() && areEqual(x.Args[0], y.Args[0], maxArmSize/2) {
-			flatten(k.Func, b, x, y)
+		xs, ys := accessesOfArm(b.Succs[0]), accessesOfArm(b.Succs[1])
+		if slices.ContainsFunc(xs, (*ir.Value).WritesMemory) && slices.EqualFunc(xs, ys, areAlike) &&
+			xs[0].Block.Succs[0] == ys[0].Block.Succs[0] && xs[0].Block.Succs[0] != b.Loop.Header {
+			flatten(k.Func, b)
 		}
 	}
 }
 
-// onlyStore returns nil unless a side of a branch is short, and does nothing but one plain store.
-func onlyStore(b *ir.Block) (store *ir.Value) {
+// accessesOfArm returns nil unless a side of a branch is short, and does nothing but plain loads and stores.
+func accessesOfArm(b *ir.Block) (accesses []*ir.Value) {
 	if len(b.Preds) != 1 || len(b.Succs) != 1 || len(b.Phis) > 0 || len(b.Values) > maxArmSize {
 		return nil
 	}
 	for _, v := range b.Values {
 		switch {
-		case v.Op == llvm.Store && store == nil && !v.Is(ir.Ordered):
-			store = v
+		case v.IsLoadOrStore() && !v.Is(ir.Ordered):
+			accesses = append(accesses, v)
 		case !v.IsPure() || v.IsSlow():
 			return nil
 		}
 	}
-	return store
+	return accesses
+}
+
+// areAlike reports whether two accesses are stores at one place, or loads from one array.
+func areAlike(x, y *ir.Value) bool {
+	p, q := x.Args[0], y.Args[0]
+	if x.Op != y.Op || x.Aux != y.Aux || x.Flags != y.Flags || x.AccessType() != y.AccessType() {
+		return false
+	}
+	return areEqual(p, q, maxEqualDepth) ||
+		x.Op == llvm.Load && p.Op == ir.PtrAdd && q.Op == ir.PtrAdd && p.Args[0] == q.Args[0] && p.Aux == q.Aux && p.Flags == q.Flags && p.Args[1].Type == q.Args[1].Type
 }
 
 // areEqual reports whether two values are the same computation, flags included.
@@ -49,28 +59,43 @@ func areEqual(x, y *ir.Value, depth int) bool {
 }
 
 // flatten moves both sides into the branch's block, which then goes on by the first side's edge.
-func flatten(f *ir.Func, b *ir.Block, x, y *ir.Value) {
-	join := x.Block.Succs[0]
-	first, second := slices.Index(join.Preds, x.Block), slices.Index(join.Preds, y.Block)
-	for _, side := range b.Succs {
-		for _, v := range side.Values {
-			if v != x && v != y {
-				b.Append(v)
+func flatten(f *ir.Func, b *ir.Block) {
+	join, rest := b.Succs[0].Succs[0], [2][]*ir.Value{b.Succs[0].Values, b.Succs[1].Values}
+	builder, merged := &ir.Builder{Func: f, Block: b}, ir.Substitution{}
+	// next moves a side's computations up to its next access, and returns that.
+	next := func(side int) *ir.Value {
+		for len(rest[side]) > 0 {
+			v := rest[side][0]
+			rest[side] = rest[side][1:]
+			for i, arg := range v.Args {
+				v.Args[i] = merged.Of(arg)
 			}
+			if v.IsLoadOrStore() {
+				return v
+			}
+			b.Append(v)
 		}
-		side.Values = nil
+		return nil
 	}
-	builder := &ir.Builder{Func: f, Block: b, At: x.At}
 	choose := func(p, q *ir.Value) *ir.Value {
 		if p == q {
 			return p
 		}
 		return builder.Op(llvm.Select, p.Type, b.Cond, p, q)
 	}
-	for _, phi := range join.Phis {
-		phi.Args[first] = choose(phi.Args[first], phi.Args[second])
+	for x, y := next(0), next(1); x != nil; x, y = next(0), next(1) {
+		builder.At, merged[y], x.Align = x.At, x, min(x.Align, y.Align)
+		if p, q := x.Args[0], y.Args[0]; x.Op == llvm.Store {
+			x.Args[1] = choose(x.Args[1], y.Args[1])
+		} else if !areEqual(p, q, maxEqualDepth) {
+			x.Args[0] = builder.PtrAdd(p.Args[0], choose(p.Args[1], q.Args[1]), p.Aux, p.Flags)
+		}
+		b.Append(x)
 	}
-	x.Args[1], x.Align = choose(x.Args[1], y.Args[1]), min(x.Align, y.Align)
-	b.Append(x)
+	first, second := slices.Index(join.Preds, b.Succs[0]), slices.Index(join.Preds, b.Succs[1])
+	for _, phi := range join.Phis {
+		phi.Args[first] = choose(phi.Args[first], merged.Of(phi.Args[second]))
+	}
+	b.Succs[0].Values, b.Succs[1].Values = nil, nil
 	b.Jump(0)
 }

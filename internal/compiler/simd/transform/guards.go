@@ -59,10 +59,15 @@ func assumeBoundsTests(a *uniformity.Analysis, plain *ir.Func) *ir.Func {
 func cannotRepeat(v *ir.Value) bool { return v.HasEffect() && v.Op != ir.Limit }
 
 // usualSide returns the successor that work-items away from the edges take, or -1. They pass all of several
-// tests, however much code the edges have.
+// tests, and are not in one particular row or column, however much code the edges have.
 func usualSide(a *uniformity.Analysis, b *ir.Block) int {
 	for side, to := range b.Succs {
 		if b.Cond != nil && len(to.Preds) == 1 && countLimits(a, b.Cond, side == 0) > 1 && a.IsBoundsTest(b.Cond, side == 0) {
+			return side
+		}
+	}
+	if test := b.Cond; test != nil && test.Op == llvm.ICmp && countLimits(a, test, true) == 1 && isHaloTest(b) {
+		if side := slices.Index([]llvm.IntPredicate{llvm.NE, llvm.EQ}, test.Predicate()); side >= 0 {
 			return side
 		}
 	}

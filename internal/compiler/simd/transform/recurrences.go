@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -9,8 +10,8 @@ import (
 	"github.com/heddle-cl/heddle/internal/compiler/simd/vector"
 )
 
-// maxLinks bounds the operations of one reduction.
-const maxLinks = 4
+// maxLinks bounds the operations of one reduction, and maxStayDepth the choices that lead to a steady phi.
+const maxLinks, maxStayDepth = 4, 3
 
 // Induction is a phi to which each trip applies Add, PtrAdd or LShr with a constant.
 type Induction struct {
@@ -62,13 +63,26 @@ func (t *TripLoop) findRecurrences(users [][]*ir.Value) (chained map[*ir.Value]*
 			t.Inductions = append(t.Inductions, induction)
 			continue
 		}
-		r, ok := t.reductionOf(phi, users, chained)
-		if !ok {
+		own := maps.Clone(chained)
+		r, ok := t.reductionOf(phi, users, own)
+		decides := slices.ContainsFunc(t.Loop.Blocks, func(b *ir.Block) bool { return own[b.Cond] != nil })
+		switch {
+		case ok && !decides:
+			t.Reductions, chained = append(t.Reductions, r), own
+		case mayStay(phi, phi.Args[1], maxStayDepth):
+			t.Steady = append(t.Steady, phi)
+		default:
 			return nil, false
 		}
-		t.Reductions = append(t.Reductions, r)
 	}
-	return chained, !slices.ContainsFunc(t.Loop.Blocks, func(b *ir.Block) bool { return chained[b.Cond] != nil })
+	return chained, true
+}
+
+// mayStay reports whether a phi's next value is often the phi itself, as a running maximum and its place are.
+func mayStay(phi, next *ir.Value, depth int) bool {
+	_, isExtreme := ir.Clamps[next.Name]
+	chooses := isExtreme || next.Op == llvm.Select || next.Op == llvm.Phi && next.Block != phi.Block
+	return next == phi || depth > 0 && chooses && slices.ContainsFunc(next.Args, func(arg *ir.Value) bool { return mayStay(phi, arg, depth-1) })
 }
 
 func inductionOf(phi *ir.Value, span int) (i Induction, ok bool) {

@@ -47,13 +47,19 @@ func (b *tripBody) build(users [][]*ir.Value) bool {
 			}
 		}
 	}
-	if b.Searches {
-		b.Stays = b.keep(b.stays)
-	}
 	for _, r := range b.Reductions {
 		for i := range r.Links {
 			b.keepOperands(r.Phi, &r.Links[i])
 		}
+	}
+	for _, side := range b.skipped {
+		b.skip(side)
+	}
+	for _, phi := range b.Steady {
+		b.addStayTest(phi)
+	}
+	if b.stays != nil {
+		b.Stays = b.keep(b.stays)
 	}
 	for _, block := range l.Blocks {
 		for _, v := range block.All() {
@@ -178,15 +184,33 @@ func (b *tripBody) addTests(block *ir.Block) {
 		conditions = slices.Delete(conditions, slices.Index(conditions, b.Test), slices.Index(conditions, b.Test)+1)
 	}
 	for _, condition := range conditions {
-		passes := twin.Op(llvm.Freeze, condition.Type, b.copyOf(condition))
-		if !wanted {
-			passes = twin.WithInt(llvm.Xor, passes, 1)
-		}
-		if b.stays != nil {
-			passes = twin.Binary(llvm.And, b.stays, passes)
-		}
-		b.stays = passes
+		b.require(twin, b.copyOf(condition), wanted)
 	}
+}
+
+// require adds a condition to those under which a lane stays.
+func (b *tripBody) require(at *ir.Builder, condition *ir.Value, wanted bool) {
+	passes := at.Op(llvm.Freeze, condition.Type, condition)
+	if !wanted {
+		passes = at.WithInt(llvm.Xor, passes, 1)
+	}
+	if b.stays != nil {
+		passes = at.Binary(llvm.And, b.stays, passes)
+	}
+	b.stays = passes
+}
+
+// skip takes a side of a branch out of the body.
+func (b *tripBody) skip(side *ir.Block) {
+	twin, other := b.blocks[side.Preds[0]], 1-slices.Index(side.Preds[0].Succs, side)
+	b.require(&ir.Builder{Func: b.Func, Block: twin}, twin.Cond, other == 0)
+	twin.Jump(other)
+}
+
+// addStayTest compares bits, so that a NaN stays and the sign of a zero counts.
+func (b *tripBody) addStayTest(phi *ir.Value) {
+	latch, bits := &ir.Builder{Func: b.Func, Block: b.blocks[b.Loop.Latch]}, b.IntType(b.Width(phi.Type))
+	b.require(latch, latch.Compare(llvm.EQ, latch.Reinterpret(b.copyOf(phi.Args[1]), bits), latch.Reinterpret(b.copyOf(phi), bits)), true)
 }
 
 // keepOperands finds each operand of a link for the whole trip. It follows the reduction through its phis

@@ -2,6 +2,7 @@ package transform
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -68,6 +69,11 @@ type TripLoop struct {
 	// lanes do not take it, and the scalar loop goes on from the first that does.
 	Searches bool
 	Stays    int
+	// Steady are phis that few trips change. A vector takes them to stay as they are, and Stays says in which
+	// lanes they did. Unless that is all, the vector counts for nothing, and the scalar loop runs those trips.
+	Steady []*ir.Value
+	// skipped are the sides of branches that such a vector takes no lane to enter.
+	skipped []*ir.Block
 	// span is the trips that run together.
 	span int
 }
@@ -125,14 +131,21 @@ func planTripLoops(k *Kernel) error {
 			codeRoom -= version.codeSize()
 		}
 		k.TripLoops, room = append(k.TripLoops, versions...), room-len(versions)*l.Size()
-		needed = needed || len(l.Blocks) > 1 || t.Searches || len(t.Reductions) > 0 || l.Holds(func(v *ir.Value) bool {
-			return v.Op == ir.Sleef || frame.Divides(v.Op) && v.Args[1].Op != ir.Const
-		})
+		needed = needed || len(l.Blocks) > 1 || t.Searches || len(t.Reductions)+len(t.Steady) > 0 || t.defeatsLLVM()
 	}
 	if !needed {
 		return RefusalError("no loop gains from vectors that LLVM would not give it")
 	}
 	return nil
+}
+
+// defeatsLLVM reports whether the loop has an operation that LLVM would make one lane at a time.
+func (t *TripLoop) defeatsLLVM() (found bool) {
+	t.Body.Func.Each(func(v *ir.Value) {
+		leavesGaps := v.Op == llvm.Store && ir.Abs(t.Body.Class(v.Args[0]).Stride) > t.Body.Func.Size(v.AccessType())
+		found = found || leavesGaps || v.Op == ir.Sleef || strings.HasPrefix(v.Name, frame.MathPrefix) || frame.Divides(v.Op) && v.Args[1].Op != ir.Const
+	})
+	return found
 }
 
 // widen returns a loop's versions. Several vectors hide each other's latency, but must not leave more
@@ -172,7 +185,7 @@ func (k *Kernel) planTripLoop(l *ir.Loop, vectors int, users [][]*ir.Value) *Tri
 		return nil
 	}
 	chained, ok := t.findRecurrences(users)
-	if !ok || t.Searches && len(t.Reductions) > 0 {
+	if !ok || t.Searches && len(t.Reductions) > 0 || t.Steady != nil && !t.maySpeculate() {
 		return nil
 	}
 	body := k.newTripBody(t, chained)
@@ -185,6 +198,31 @@ func (k *Kernel) planTripLoop(l *ir.Loop, vectors int, users [][]*ir.Value) *Tri
 	unrollRowWalks(&inner)
 	t.Body = k.model(body.WithLiveOuts(), uniformity.Interleaving{Lanes: k.Lanes, Across: vectors, Rows: 1, Full: true})
 	return t
+}
+
+// maySpeculate reports whether trips that run with wrong values of the steady phis do no harm. They
+// must write nothing, and read only what they would read anyway. So they skip branches that do either.
+func (t *TripLoop) maySpeculate() bool {
+	l := t.Loop
+	isGuess := func(v *ir.Value) bool {
+		return v.Op == llvm.Phi && (v.Block != l.Header || slices.Contains(t.Steady, v))
+	}
+	for _, b := range l.Blocks {
+		accesses := slices.ContainsFunc(b.Values, (*ir.Value).IsLoadOrStore)
+		from := b.Preds[0]
+		switch {
+		case !accesses:
+		case b.Dominates(l.Latch):
+			if slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.HasEffect() || v.Op == llvm.Load && l.DependsOn(v.Args[0], isGuess) }) {
+				return false
+			}
+		case len(b.Preds) == 1 && from.Dominates(l.Latch) && !slices.ContainsFunc(t.skipped, func(other *ir.Block) bool { return other.Preds[0] == from }):
+			t.skipped = append(t.skipped, b)
+		default:
+			return false
+		}
+	}
+	return !t.Searches && !l.HasInner()
 }
 
 // goesOn lists the conditions under which a block stays in its loop, each with its wanted value.
