@@ -209,12 +209,29 @@ var passCases = []passCase{
 		store i32 %one, ptr addrspace(1) %to
 		br label %exit
 	exit:`, "Full:true}\nassume\nassume\nstore\nif \nstore\nFull:false}"},
+	{"a counter's short mask", "extensions", nil, maskedCounter(1024), "NOT i64 and"},
+	{"a mask that the first value needs", "extensions", nil, maskedCounter(2000), "i64 and"},
 	{"two sides store at one place", "addresses flatten", nil, eitherStore("%dst"), "select\nstore\nNOT b3"},
 	{"two sides store at two places", "addresses flatten", nil, eitherStore("%src"), "store\ngoto\nstore"},
 	{"a large result that is only written", "streams", large, copyWord, "store ... streaming"},
 	{"a small result", "streams", nil, copyWord, "NOT streaming"},
 	{"a large result that is read too", "streams", large, copyWord + "\n%w = load i32, ptr addrspace(1) %out\nstore i32 %w, ptr addrspace(3) %shared", "NOT streaming"},
 	{"whole groups need no masked version", "ids regions masked interleave", localSize(64, 1), copyWord, "Full:true}\nNOT Across:1 "},
+}
+
+// maskedCounter steps from an id below some limit, with a mask of ten bits.
+func maskedCounter(limit int) string {
+	return `
+		%enters = icmp ult i64 %gid, ` + fmt.Sprint(limit) + `
+		br i1 %enters, label %loop, label %exit
+	loop:
+		%wide = phi i64 [%gid, %entry], [%next, %loop]
+		%j = and i64 %wide, 1023
+		store i64 %j, ptr addrspace(1) %dst
+		%next = add i64 %j, 2
+		%again = icmp ult i64 %j, 1022
+		br i1 %again, label %loop, label %exit
+	exit:`
 }
 
 func large(g *abi.Generate) { g.Schedule.StreamFromBytes = 4 }

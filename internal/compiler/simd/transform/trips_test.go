@@ -96,3 +96,30 @@ func TestUnrolledNestsStayWithinTheBudget(t *testing.T) {
 		t.Errorf("%d versions have %d instructions, want nearly %d", len(k.TripLoops), size, maxTripsCode)
 	}
 }
+
+func TestAGuessLeadsToNoAddress(t *testing.T) {
+	for index, vectorised := range map[string]bool{"%j": true, "%place": false} {
+		k := newKernel(t, localSize(1, 1), `
+			br label %loop
+		loop:
+			%j = phi i32 [0, %entry], [%next, %loop]
+			%best = phi i32 [0, %entry], [%better, %loop]
+			%place = phi i32 [0, %entry], [%where, %loop]
+			%sum = add nsw i32 %j, `+index+`
+			%at = getelementptr inbounds i32, ptr addrspace(1) %in, i32 %sum
+			%v = load i32, ptr addrspace(1) %at
+			%square = mul i32 %v, %v
+			%beats = icmp sgt i32 %square, %best
+			%better = select i1 %beats, i32 %square, i32 %best
+			%where = select i1 %beats, i32 %j, i32 %place
+			%next = add nsw i32 %j, 1
+			%again = icmp slt i32 %next, %n
+			br i1 %again, label %loop, label %exit
+		exit:
+			store i32 %where, ptr addrspace(1) %dst`)
+		k.Func = k.Func.WithLiveOuts()
+		if got := k.planTripLoop(k.Func.Loops[0], 1, k.Func.Users()) != nil; got != vectorised {
+			t.Errorf("with an index from %s, vectorised is %v", index, got)
+		}
+	}
+}
