@@ -84,3 +84,32 @@ func TestTripsLeaveAnInnerLoopsLastValue(t *testing.T) {
 		}
 	})
 }
+
+// repairs mends the next trip's index when it finds a new maximum. Until then that index leads nowhere.
+const repairs = `kernel void k(global const uint *in, global ulong *index, global uint *out, int n) {
+	uint best = 0, place = get_group_id(0);
+	for (int i = 0; i < n; i++) {
+		uint x = in[index[i]], noise = x;
+		_Pragma("unroll") for (int j = 0; j < 12; j++) noise = (noise ^ noise >> 7) * 5 + j;
+		if (x + (noise == 1) > best) {
+			best = x;
+			place = i;
+			index[i + 1] = 0;
+		}
+	}
+	out[0] = best;
+	out[1] = place;
+}`
+
+func TestTripsFollowNoIndexThatASkippedStoreChanges(t *testing.T) {
+	const n, peak = 64, 21
+	cltest.InProcess(t, []string{"HEDDLE_CPU_SPECIALISE=off"}, func(t *testing.T) {
+		e := cltest.New(t)
+		index, out := make([]uint64, n+1), cltest.Zeros[uint32](e, 2)
+		index[peak], index[peak+1] = 1, 0x1000_5000_0000
+		e.Run(e.Kernel(repairs, "", "k"), []uint64{1}, []uint64{1}, cltest.Buffer(e, []uint32{0, 9}), cltest.Buffer(e, index), out, int32(n))
+		if got, want := cltest.Read[uint32](e, out), []uint32{9, peak}; !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}

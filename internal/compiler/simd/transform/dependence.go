@@ -9,7 +9,7 @@ import (
 )
 
 // isIndependent reports whether no trip of a vector touches what another writes, and whether the
-// trips past the end of a search read only memory that is there.
+// trips past the end of a search, or past a wrong guess, read only memory that is there.
 func (b *tripBody) isIndependent(a *uniformity.Analysis) bool {
 	var accesses []*ir.Value
 	for _, block := range b.Loop.Blocks {
@@ -18,7 +18,11 @@ func (b *tripBody) isIndependent(a *uniformity.Analysis) bool {
 		}
 		accesses = append(accesses, slices.DeleteFunc(slices.Clone(block.Values), func(v *ir.Value) bool { return !v.IsLoadOrStore() })...)
 	}
+	mayBeStale := func(v *ir.Value) bool { return v.Op == llvm.Load && b.skipsStoreTo(a, v.Args[0]) }
 	for _, v := range accesses {
+		if b.skipped != nil && b.Loop.DependsOn(v.Args[0], mayBeStale) {
+			return false
+		}
 		if b.Searches && (b.Loop.Computes(v.Args[0]) || v.Block != b.Loop.Header) && !b.copies[v].Is(ir.Owned) {
 			return false
 		}
@@ -34,6 +38,13 @@ func (b *tripBody) isIndependent(a *uniformity.Analysis) bool {
 		}
 	}
 	return true
+}
+
+// skipsStoreTo reports whether a skipped side of a branch may write at an address. Later lanes then read its old contents.
+func (b *tripBody) skipsStoreTo(a *uniformity.Analysis, address *ir.Value) bool {
+	return slices.ContainsFunc(b.skipped, func(side *ir.Block) bool {
+		return slices.ContainsFunc(side.Values, func(v *ir.Value) bool { return v.Op == llvm.Store && a.MayAlias(v.Args[0], address) })
+	})
 }
 
 // overlapAcrossLanes takes two accesses at one address, which has the given class.
