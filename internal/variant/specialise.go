@@ -38,15 +38,18 @@ func (c *Cache[C]) specialise(general *Variant[C], wanted *Wanted, launch *devic
 	if seen.key == general.Key {
 		return general, true
 	}
-	p := c.specialised[seen.key]
+	p, price := c.specialised[seen.key], general.Compilation-cheapCompilation
+	if launch.Repeats { // It cannot be timed.
+		price = 0
+	}
 	if p == nil {
 		if len(c.specialised) >= maxSpecialised {
 			return general, true
 		}
-		p = c.startSpecialised(seen, general.Compilation-cheapCompilation)
+		p = c.startSpecialised(seen, price)
 	}
 	if p == nil {
-		if general.Compilation > cheapCompilation {
+		if price > 0 {
 			seen.clock.sample(launch, int64(seen.launches))
 		}
 		return general, false

@@ -153,7 +153,7 @@ func (s *constantSplitter) splitDifference(v *ir.Value, depth int) (rest *ir.Val
 	x, first := s.split(v.Args[0], depth-1)
 	if n, ok := x.Int(); ok && n >= -s.room && n <= s.room {
 		s.room -= ir.Abs(n)
-		x, first = s.b.Int(v.Type, 0), n
+		x, first = s.b.Int(v.Type, 0), first+n
 	}
 	y, second := s.split(v.Args[1], depth-1)
 	if x == v.Args[0] && y == v.Args[1] {
