@@ -35,7 +35,7 @@ func SVE(vectorBytes int, core ARM64Core) Target {
 	t.NoFastSelection = vectorBytes > NEONBytes
 	t.MaskRegisters, t.MaskedAccessBytes, t.FastMaskedStores = true, 1, true
 	t.Gather, t.Scatter, t.FastGather, t.FastScatter = 4|8, 4|8, true, true
-	t.Costs.GatherLane, t.Costs.MaskedGatherFactor = Timing{0.5, 10}, 1 // ld1w on V2
+	t.Costs.GatherLane = Timing{0.5, 10} // ld1w on V2
 	return t
 }
 

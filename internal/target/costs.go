@@ -25,8 +25,8 @@ type Costs struct {
 	GatherLane Timing
 	// PrefetchLane is the cycles that a prefetch for one lane of a gather takes.
 	PrefetchLane float64
-	// MaskedGatherFactor and StoreFactor scale the throughput of a gather under a mask, and of a store.
-	MaskedGatherFactor, StoreFactor float64
+	// StoreFactor scales the throughput of a store.
+	StoreFactor float64
 	// AtomicLane is an atomic operation that each lane does by itself. Its throughput is for one lane.
 	AtomicLane Timing
 	// LockedUpdate is one atomic update of global memory.
@@ -34,9 +34,8 @@ type Costs struct {
 	// Reduction combines the lanes of a vector.
 	Reduction float64
 
-	// Stream is for each run of memory along which an iteration moves. UniformStream is for one
-	// that all lanes share, and LaneStream for one that a lane has to itself.
-	Stream, UniformStream, LaneStream float64
+	// Stream is for each run of memory along which an iteration moves, and LaneStream for one that a lane has to itself.
+	Stream, LaneStream float64
 	// CacheMiss is for a cache line that has to be fetched again.
 	CacheMiss float64
 	// Spill moves one vector to the stack and back.

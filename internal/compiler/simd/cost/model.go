@@ -3,10 +3,7 @@
 package cost
 
 import (
-	"math"
-
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/compiler/simd/access"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
 	"github.com/heddle-cl/heddle/internal/target"
@@ -17,8 +14,6 @@ import (
 const (
 	// assumedTrips is the length of every loop.
 	assumedTrips = 16
-	// slowestLaneGrowth is how much longer a loop that ends by the data gets with twice the vectors.
-	slowestLaneGrowth = 0.12
 	// scopeCycles is the counting and branching of one iteration.
 	scopeCycles = 1
 )
@@ -57,16 +52,6 @@ func (m *Model) Cycles() float64 {
 // ScalarCycles is Cycles without vectors.
 func (m *Model) ScalarCycles() float64 { return m.asScalar().scopeCost(m.Root) }
 
-// Gathers estimates how many scattered accesses a work-item makes.
-func (m *Model) Gathers() (count float64) {
-	m.Func.Each(func(v *ir.Value) {
-		if v.IsAccess() && access.IsScattered(m.Analysis, v) {
-			count += math.Pow(assumedTrips, float64(v.Block.Depth()))
-		}
-	})
-	return count
-}
-
 // scopeCost is the time of one iteration: the larger of its throughput and its critical path.
 func (m *Model) scopeCost(s *uniformity.Scope) float64 {
 	parts := float64(m.Interleaving.Parts())
@@ -98,10 +83,6 @@ func (m *Model) scopeCost(s *uniformity.Scope) float64 {
 	path := m.criticalPath(values, nil) * min(work/m.costs.Window, 1)
 	if s.Loop != nil {
 		path = max(path, m.criticalPath(values, s.Loop))
-	}
-	if s.Loop != nil && m.EndsByData(s) {
-		waste := 1 + slowestLaneGrowth*math.Log2(parts)
-		work, path, inner = work*waste, path*waste, inner*waste
 	}
 	return max(work+m.costs.Spill*m.spills(values, s.Loop), path) + inner + scopeCycles
 }

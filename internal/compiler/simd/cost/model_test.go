@@ -45,8 +45,8 @@ func TestCostsComeFromTheTarget(t *testing.T) {
 	slow := simdtest.Usual()
 	slow.Target.Costs.GatherLane.Throughput *= 10
 	usual, slower := model(t, simdtest.Usual(), 1, false, gather), model(t, slow, 1, false, gather)
-	if usual.Gathers() != 1 || slower.Cycles() < 2*usual.Cycles() {
-		t.Errorf("%v gathers; %.2f and %.2f cycles", usual.Gathers(), usual.Cycles(), slower.Cycles())
+	if slower.Cycles() < 2*usual.Cycles() {
+		t.Errorf("%.2f and %.2f cycles", usual.Cycles(), slower.Cycles())
 	}
 }
 

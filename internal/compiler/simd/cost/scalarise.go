@@ -20,8 +20,6 @@ const (
 	activeShare = 0.5
 	// exitCycles is the branch at the end of each lane's loop, which is hard to predict.
 	exitCycles = 1
-	// mispredictCycles is the same for a branch that the data decide, which vectors do not have.
-	mispredictCycles = 5
 	// maxScalarCopy bounds the operations of a loop that has scalar code beside its vector code.
 	maxScalarCopy = 150
 	// scalarMargin is by how much that code must be cheaper, as the costs are rough.
@@ -48,23 +46,12 @@ func (m *Model) chooseScalarisedLoops() {
 		if !s.Divergent || l.Holds(losesLines) || l.Holds(needsVector) {
 			continue
 		}
-		cycles := (scalar.scopeCost(s) + exitCycles + mispredictCycles*m.dataBranches(l)) * share * float64(m.Interleaving.Lanes)
+		cycles := (scalar.scopeCost(s) + exitCycles) * share * float64(m.Interleaving.Lanes)
 		seemsFaster := cycles*float64(m.Interleaving.Parts()) < m.scopeCost(s)
 		if seemsFaster != m.Job.Schedule.Deviations.Has(abi.OtherLoopForm) || retriesSwap(l) {
 			m.scalarised[s] = cycles
 		}
 	}
-}
-
-// dataBranches counts the branches within an iteration whose way depends on what the lane has loaded.
-func (m *Model) dataBranches(l *ir.Loop) (count float64) {
-	isLoad := func(v *ir.Value) bool { return v.Op == llvm.Load }
-	for _, b := range l.Blocks {
-		if b.Loop == l && m.Own[b.ID].Divergent && !l.IsExiting(b) && l.DependsOn(b.Cond, isLoad) {
-			count++
-		}
-	}
-	return count
 }
 
 // isVectorAccess reports whether neighbouring lanes share cache lines, which one lane at a time would fetch again.

@@ -101,9 +101,6 @@ func (m *Model) accessTiming(v *ir.Value) (t target.Timing) {
 		t.Throughput += m.costs.GatherLane.Throughput * float64(m.Interleaving.Lanes) / float64(m.Interleaving.Rows)
 	default:
 		t = times(m.costs.GatherLane, 1, float64(m.Interleaving.Lanes))
-		if m.Partial[v.Block.ID] {
-			t.Throughput *= m.costs.MaskedGatherFactor
-		}
 	}
 	if v.Type.IsNil() {
 		t.Throughput *= m.costs.StoreFactor
@@ -117,14 +114,13 @@ func (m *Model) streamCost(v *ir.Value, l *ir.Loop) float64 {
 	if c.ByRow {
 		rows = float64(m.Interleaving.Rows)
 	}
-	_, steady := l.Step(v.Args[0])
 	switch {
 	case c.IsUniform():
-		return m.costs.UniformStream * rows
+		return 0
 	case access.LeapsThroughNewData(m.Analysis, v):
 		return m.costs.CacheMiss * rows // Further lines of the same leap come almost free.
 	case c.HasStride() && ir.Abs(c.Stride) <= line:
-		if !steady && c.Stride != 0 && ir.Abs(c.Stride)*int64(m.Interleaving.Span()) < line {
+		if _, steady := l.Step(v.Args[0]); !steady && c.Stride != 0 && ir.Abs(c.Stride)*int64(m.Interleaving.Span()) < line {
 			// The rest of the line is likely to be fetched again for the next work-items.
 			return m.costs.CacheMiss * rows
 		}
@@ -132,13 +128,9 @@ func (m *Model) streamCost(v *ir.Value, l *ir.Loop) float64 {
 	}
 	// Each lane has a stream of its own, and too many of them evict each other.
 	parts := rows * float64(m.Interleaving.Across)
-	cycles := float64(m.Interleaving.Lanes) * m.costs.LaneStream * parts * math.Sqrt(parts)
 	if c.HasStride() && c.Stride%(m.costs.PageBytes/2) == 0 {
 		// All lanes then compete for one or two sets of the cache.
 		return m.costs.CacheMiss * parts * parts
 	}
-	if !steady && c.HasStride() {
-		return max(cycles, m.costs.CacheMiss*parts)
-	}
-	return cycles
+	return float64(m.Interleaving.Lanes) * m.costs.LaneStream * parts * math.Sqrt(parts)
 }

@@ -47,7 +47,7 @@ func chooseLanes(k *Kernel) {
 
 // bestLanes leaves out one dimension, or with -1 none. Closed is nil if there is no choice.
 func (k *Kernel) bestLanes(closed *ir.Func, excluded int) (order [3]int, lanes int) {
-	bestOrder, bestLanes, leastCycles, fewestGathers := k.Order, k.Lanes, 0.0, 0.0
+	bestOrder, bestLanes, leastCycles := k.Order, k.Lanes, 0.0
 	for i, order := range [][3]int{{0, 1, 2}, {1, 0, 2}, {2, 0, 1}} {
 		extent := k.Extent[order[0]]
 		if i > 0 && extent == 1 || i == excluded {
@@ -61,11 +61,9 @@ func (k *Kernel) bestLanes(closed *ir.Func, excluded int) (order [3]int, lanes i
 			return k.Order, k.Lanes
 		}
 		busy := float64(extent) / float64(round.Up(int64(extent), int64(k.Lanes)))
-		model := k.model(closed, k.narrowest(true))
-		cycles, gathers := model.Cycles()/busy, model.Gathers()
-		// The model knows too little of the caches to trade contiguous accesses for gathers.
-		if leastCycles == 0 || cycles < otherDimensionGain*leastCycles && (gathers <= fewestGathers || k.Extent[bestOrder[0]] < k.Lanes) {
-			bestOrder, bestLanes, leastCycles, fewestGathers = order, k.Lanes, cycles, gathers
+		cycles := k.model(closed, k.narrowest(true)).Cycles() / busy
+		if leastCycles == 0 || cycles < otherDimensionGain*leastCycles {
+			bestOrder, bestLanes, leastCycles = order, k.Lanes, cycles
 		}
 	}
 	return bestOrder, bestLanes
