@@ -137,4 +137,17 @@ func (p *predicates) use(user llvm.Value, operand int) {
 	replaceTests(p.Builder, user, func(all bool) llvm.Value {
 		return p.Intrinsic(map[bool]string{false: "llvm.vector.reduce.or", true: "llvm.vector.reduce.and"}[all], predicate)
 	})
+	if user.Opcode() == llvm.BitCast && user.Type().Kind() == llvm.IntegerKind && wide.Len() <= wide.Element().Bits() {
+		p.Before(user)
+		user.ReplaceWith(p.IntCast(p.pack(lanes), user.Type(), false))
+	}
+}
+
+// pack gives each lane that is all ones its own bit of a word. LLVM would take the lanes out one by one.
+func (p *predicates) pack(lanes llvm.Value) llvm.Value {
+	bits := llvm.Poison(lanes.Type())
+	for i := range lanes.Type().Len() {
+		bits = p.InsertElement(bits, llvm.ConstInt(lanes.Type().Element(), 1<<i), p.Word(int64(i)))
+	}
+	return p.Intrinsic("llvm.vector.reduce.or", p.Binary(llvm.And, lanes, bits))
 }
