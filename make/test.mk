@@ -22,9 +22,10 @@ test-clone: test-packages
 	$(GO) test -count=1 -timeout 1h -v ./test/install -full -clone
 
 # A cache shared by checkouts would have findings filtered by the comments in another one's files.
+# CHECKOUT does the same for cgo's output in Go's cache, which names the files that it came from.
 lint: export GOLANGCI_LINT_CACHE := $(BUILD)/lint-cache
 lint: test-packages
 	$(GO) vet ./...
 	bin=$$(scripts/install-linters) && \
-	$$bin/golangci-lint run ./... && \
+	CGO_CPPFLAGS="$$CGO_CPPFLAGS -DCHECKOUT=$$(pwd | cksum | cut -d' ' -f1)" $$bin/golangci-lint run ./... && \
 	$$bin/ruff check && $$bin/ruff format --check && $$bin/mypy
