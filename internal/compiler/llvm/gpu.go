@@ -30,11 +30,7 @@ func (v Value) MayBeInexact() bool {
 
 // AllowError lets a floating-point operation be wrong by so many units in the last place.
 func (v Value) AllowError(ulps float64) {
-	context := v.context()
-	name, length := counted("fpmath")
-	limit := C.LLVMValueAsMetadata(C.LLVMConstReal(C.LLVMFloatTypeInContext(context), C.double(ulps)))
-	C.LLVMSetMetadata(v.ref, C.LLVMGetMDKindIDInContext(context, name, C.unsigned(length)),
-		C.LLVMMetadataAsValue(context, C.LLVMMDNodeInContext2(context, &limit, 1)))
+	v.attach("fpmath", C.LLVMConstReal(C.LLVMFloatTypeInContext(v.context()), C.double(ulps)))
 }
 
 // IsSingle reports whether the type is float or a vector of floats.

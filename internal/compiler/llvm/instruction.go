@@ -154,11 +154,15 @@ func (v Value) SetVolatile(volatile bool) { C.LLVMSetVolatile(v.ref, cBool(volat
 
 // SetNonTemporal has a store bypass the caches.
 func (v Value) SetNonTemporal() {
-	context := v.context()
-	name, length := counted("nontemporal")
-	one := C.LLVMValueAsMetadata(C.LLVMConstInt(C.LLVMInt32TypeInContext(context), 1, 0))
+	v.attach("nontemporal", C.LLVMConstInt(C.LLVMInt32TypeInContext(v.context()), 1, 0))
+}
+
+// attach gives an instruction metadata that holds one constant.
+func (v Value) attach(kind string, constant C.LLVMValueRef) {
+	context, operand := v.context(), C.LLVMValueAsMetadata(constant)
+	name, length := counted(kind)
 	C.LLVMSetMetadata(v.ref, C.LLVMGetMDKindIDInContext(context, name, C.unsigned(length)),
-		C.LLVMMetadataAsValue(context, C.LLVMMDNodeInContext2(context, &one, 1)))
+		C.LLVMMetadataAsValue(context, C.LLVMMDNodeInContext2(context, &operand, 1)))
 }
 
 // Ordering is that of a load, store, fence or atomicrmw, or a cmpxchg's on success.

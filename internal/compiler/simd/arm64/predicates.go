@@ -145,9 +145,9 @@ func (p *predicates) use(user llvm.Value, operand int) {
 
 // pack gives each lane that is all ones its own bit of a word. LLVM would take the lanes out one by one.
 func (p *predicates) pack(lanes llvm.Value) llvm.Value {
-	bits := llvm.Poison(lanes.Type())
-	for i := range lanes.Type().Len() {
-		bits = p.InsertElement(bits, llvm.ConstInt(lanes.Type().Element(), 1<<i), p.Word(int64(i)))
+	bits := make([]llvm.Value, lanes.Type().Len())
+	for i := range bits {
+		bits[i] = llvm.ConstInt(lanes.Type().Element(), 1<<i)
 	}
-	return p.Intrinsic("llvm.vector.reduce.or", p.Binary(llvm.And, lanes, bits))
+	return p.Intrinsic("llvm.vector.reduce.or", p.Binary(llvm.And, lanes, llvm.ConstVector(bits)))
 }

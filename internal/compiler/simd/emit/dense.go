@@ -77,11 +77,16 @@ func (e memory) moveDense(t transfer, first llvm.Value, stride int64) []llvm.Val
 
 // staysInPage returns the condition that all lanes, idle ones too, would read from a page that an active one reads.
 func (e memory) staysInPage(t transfer, first llvm.Value, stride int64) llvm.Value {
-	across, page := stride*int64(e.Lanes-1), e.Target.Costs.PageBytes
-	start := e.Cast(llvm.PtrToInt, e.Advance(first, t.members[0].Aux+min(across, 0)), e.I64)
+	across := stride * int64(e.Lanes-1)
 	length := ir.Abs(across) + t.members[len(t.members)-1].Aux - t.members[0].Aux + t.size
-	inPage := e.ICmp(llvm.SLE, e.Binary(llvm.And, start, e.Word(page-1)), e.Word(page-length))
+	inPage := e.fitsInPage(e.Advance(first, t.members[0].Aux+min(across, 0)), length)
 	return e.Binary(llvm.Or, e.All(t.mask), e.Both(e.Any(t.mask), inPage))
+}
+
+// fitsInPage returns the condition that so many bytes from an address on lie in one page.
+func (e memory) fitsInPage(start llvm.Value, bytes int64) llvm.Value {
+	page := e.Target.Costs.PageBytes
+	return e.ICmp(llvm.SLE, e.Binary(llvm.And, e.Cast(llvm.PtrToInt, start, e.I64), e.Word(page-1)), e.Word(page-bytes))
 }
 
 // moveWindow makes a transfer whose members lie within one stride.

@@ -24,17 +24,20 @@ const (
 
 // mayBeNearby leaves out variables whose size LLVM knows, since it lets no load be larger.
 func (e memory) mayBeNearby(t transfer, at *vector.Addresses) bool {
-	object, job := t.address().Object(), e.kernel.Job
-	isSizeless := object.Op == ir.Param || t.members[0].Is(ir.InLocal) && !e.kernel.Func.Has(llvm.Alloca)
-	return e.Target.NearbyGathers && !t.stores() && isSizeless && !at.Indices.IsNil() && !e.a.Class(t.address()).IsScalar() &&
-		access.IsComputed(e.a.Analysis, t.address()) && !e.a.Fallback && e.nearbyTests < maxNearbyTests && len(t.members) <= maxNearbyMembers &&
-		t.size*int64(e.Lanes) <= int64(nearbyRegisters*e.Target.VectorBytes) && !job.Schedule.Deviations.Has(abi.OtherGathers)
+	if !e.Target.NearbyGathers || e.a.Fallback || e.nearbyTests >= maxNearbyTests || e.kernel.Job.Schedule.Deviations.Has(abi.OtherGathers) {
+		return false
+	}
+	if t.stores() || len(t.members) > maxNearbyMembers || t.size*int64(e.Lanes) > int64(nearbyRegisters*e.Target.VectorBytes) {
+		return false
+	}
+	return !at.Indices.IsNil() && !e.a.Class(t.address()).IsScalar() && access.IsComputed(e.a.Analysis, t.address()) &&
+		(t.address().Object().Op == ir.Param || t.members[0].Is(ir.InLocal) && !e.kernel.Func.Has(llvm.Alloca))
 }
 
 // loadNearbyOr makes a transfer from registers if it can, and else in the other way.
 func (e memory) loadNearbyOr(t transfer, at *vector.Addresses, otherwise func() []llvm.Value) []llvm.Value {
 	e.nearbyTests++
-	bytes, page := int64(nearbyRegisters*e.Target.VectorBytes), e.Target.Costs.PageBytes
+	bytes := int64(nearbyRegisters * e.Target.VectorBytes)
 	step := max(t.size, at.Unit)
 	indices, lead := e.Freeze(at.Indices), bytes/nearbyLead/step*step/at.Unit
 	anchor := e.ExtractElement(indices, e.Word(0))
@@ -54,7 +57,7 @@ func (e memory) loadNearbyOr(t transfer, at *vector.Addresses, otherwise func() 
 	e.CondBr(isFar, far, near)
 	e.AtEnd(near)
 	start := e.Advance(e.ScaledOffset(at.Base, anchor, at.Unit), first-lead*at.Unit)
-	inPage := e.ICmp(llvm.SLE, e.Binary(llvm.And, e.Cast(llvm.PtrToInt, start, e.I64), e.Word(page-1)), e.Word(page-bytes-(last-first)))
+	inPage := e.fitsInPage(start, bytes+last-first)
 	// The first lane may be idle, and so far off that its distance has wrapped.
 	isSane := e.ICmp(llvm.ULT, e.Advance(anchor, 1<<31-bytes), e.Like(anchor, -2*bytes))
 	e.Require(e.Freeze(e.Both(e.Any(t.mask), e.Both(isSane, inPage))), far)

@@ -61,11 +61,10 @@ func (e memory) prefetchGather(t transfer) {
 }
 
 func (e memory) laterIndices(index *ir.Value, p part) llvm.Value {
-	size, page := e.a.Func.Size(index.Type), e.Target.Costs.PageBytes
+	size := e.a.Func.Size(index.Type)
 	distance := size * int64(max(prefetchItems, e.a.Interleaving.Span()))
 	first := e.Advance(e.first(index.Args[0], p), index.Aux)
-	offset := e.Binary(llvm.And, e.Cast(llvm.PtrToInt, first, e.I64), e.Word(page-1))
-	inPage := e.ICmp(llvm.SLE, offset, e.Word(page-distance-size*int64(e.Lanes)))
+	inPage := e.fitsInPage(first, distance+size*int64(e.Lanes))
 	indices := e.Load(e.Wide(index.Type), e.Select(inPage, e.Advance(first, distance), first)).SetAlignment(1)
 	indices.SetVolatile(true)
 	return indices

@@ -9,8 +9,11 @@ import (
 
 // isTransposed leaves out members that follow each other, which go together as it is.
 func (e memory) isTransposed(t transfer) bool {
+	if !access.IsTransposed(e.a.Analysis, t.members[0]) {
+		return false
+	}
 	members, _ := e.firstChunk(t, access.MaxChunkBytes)
-	return members == 1 && access.IsTransposed(e.a.Analysis, t.members[0])
+	return members == 1
 }
 
 // moveTransposed moves each lane's elements of all rows at once. The order of the stores is free: those of

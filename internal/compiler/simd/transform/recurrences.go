@@ -2,7 +2,6 @@ package transform
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
@@ -144,25 +143,17 @@ func (t *TripLoop) reductionOf(phi *ir.Value, users [][]*ir.Value, chained map[*
 // neutralOperands returns arguments with which an operation gives back the one at an index, to the
 // bit, or nil if there are none. That one's own entry means nothing.
 func neutralOperands(v *ir.Value, at int) []llvm.Value {
-	negativeZero := math.Copysign(0, -1)
+	_, isExtreme := ir.Clamps[v.Name]
 	var x llvm.Value
 	switch {
 	case v.Op == ir.Intrinsic && v.Name == "llvm.fma" && at == 2:
-		return []llvm.Value{llvm.ConstFloat(v.Type, negativeZero), llvm.Zero(v.Type), {}}
-	case v.Op == llvm.FAdd:
-		x = llvm.ConstFloat(v.Type, negativeZero)
-	case v.Op == llvm.FMul:
-		x = llvm.ConstFloat(v.Type, 1)
-	case v.Op == llvm.Add || v.Op == llvm.Or || v.Op == llvm.Xor || (v.Op == llvm.Sub || v.Op == llvm.FSub) && at == 0:
+		return []llvm.Value{vector.Reduction{Op: llvm.FAdd}.Identity(v.Type), llvm.Zero(v.Type), {}}
+	case (v.Op == llvm.Sub || v.Op == llvm.FSub) && at == 0:
 		x = llvm.Zero(v.Type)
-	case v.Op == llvm.And || v.Name == "llvm.umin":
-		x = llvm.AllOnes(v.Type)
-	case v.Name == "llvm.umax":
-		x = llvm.Zero(v.Type)
-	case v.Name == "llvm.smin" && v.Bits() <= 64:
-		x = llvm.ConstInt(v.Type, 1<<(v.Bits()-1)-1)
-	case v.Name == "llvm.smax" && v.Bits() <= 64:
-		x = llvm.ConstInt(v.Type, 1<<(v.Bits()-1))
+	case v.Op == llvm.FAdd || v.Op == llvm.FMul || v.Op == llvm.Add || v.Op == llvm.Or || v.Op == llvm.Xor || v.Op == llvm.And:
+		x = vector.Reduction{Op: v.Op}.Identity(v.Type)
+	case isExtreme && (v.Bits() <= 64 || v.Name == "llvm.umin" || v.Name == "llvm.umax"):
+		x = vector.Reduction{Intrinsic: v.Name}.Identity(v.Type)
 	default:
 		return nil
 	}

@@ -120,11 +120,15 @@ func planTripLoops(k *Kernel) error {
 			continue
 		}
 		t := k.planTripLoop(l, 1, users)
-		if t == nil || t.codeSize() > codeRoom || k.gain(t) <= tripGain*max(innerGains[l], 1) {
+		if t == nil || t.codeSize() > codeRoom {
+			continue
+		}
+		gain := k.gain(t)
+		if gain <= tripGain*max(innerGains[l], 1) {
 			continue
 		}
 		for outer := l.Parent; outer != nil; outer = outer.Parent {
-			innerGains[outer] = max(innerGains[outer], k.gain(t))
+			innerGains[outer] = max(innerGains[outer], gain)
 		}
 		versions := k.widen(t, room, codeRoom-t.codeSize(), users)
 		for _, version := range versions {

@@ -58,7 +58,7 @@ func planUnmaskedVersions(k *Kernel) {
 	}
 	// A specialised variant is compiled while a hot kernel runs, so nobody waits for it.
 	budget := 1
-	if k.Job.Assumptions.Known != (abi.Assumptions{}).Known {
+	if k.Job.Assumptions.Known != "" {
 		budget = 2
 	}
 	for i, r := range k.Regions {

@@ -22,6 +22,11 @@ func (b *Builder) Combine(r Reduction, x, y llvm.Value) llvm.Value {
 
 // Identity returns a vector that changes nothing that it is combined with.
 func (b *Builder) Identity(r Reduction, t llvm.Type) llvm.Value {
+	return b.Splat(r.Identity(t), b.Lanes)
+}
+
+// Identity returns the scalar that does so.
+func (r Reduction) Identity(t llvm.Type) llvm.Value {
 	x := llvm.Zero(t)
 	switch {
 	case r.Op == llvm.FAdd:
@@ -39,7 +44,7 @@ func (b *Builder) Identity(r Reduction, t llvm.Type) llvm.Value {
 	case r.Intrinsic == "llvm.smax":
 		x = llvm.ConstInt(t, 1<<(t.Bits()-1))
 	}
-	return b.Splat(x, b.Lanes)
+	return x
 }
 
 // OrIdentity replaces the lanes outside a mask by the reduction's identity.

@@ -97,13 +97,12 @@ func (b *Builder) registersOf(all llvm.Value, size int) (registers []llvm.Value)
 // hiddenIndices returns a register of constants that LLVM cannot see. It would merge the steps of a
 // transposition into several times the instructions. The top bit of a stack address is the zero that it does not know.
 func (b *Builder) hiddenIndices(source func(i int) int) llvm.Value {
-	n := b.Target.Lanes()
-	indices := llvm.Poison(llvm.VectorOf(b.I32, n))
-	for i := range n {
-		indices = b.InsertElement(indices, llvm.ConstInt(b.I32, uint64(source(i))), b.Word(int64(i)))
+	indices := make([]llvm.Value, b.Target.Lanes())
+	for i := range indices {
+		indices[i] = llvm.ConstInt(b.I32, uint64(source(i)))
 	}
 	zero := b.Cast(llvm.Trunc, b.Binary(llvm.LShr, b.Cast(llvm.PtrToInt, b.Sink, b.I64), b.Word(63)), b.I32)
-	return b.Add(indices, b.Splat(zero, n))
+	return b.Add(llvm.ConstVector(indices), b.Splat(zero, len(indices)))
 }
 
 // pickRegister is Pick for two registers.
