@@ -23,7 +23,7 @@ $(STUB): $(wildcard stub/*.[ch]) | build-packages
 # For gcshrinkstackoff, see growStack in internal/api/opencl.
 $(BUILD)/obj/libheddle-core.so: $(call go_sources,cmd/libheddle-core) $(wildcard stub/*.h) make/driver.mk | build-packages
 	$(TARGET_GO) build -buildmode=c-shared -trimpath -buildvcs=false \
-		-ldflags "-w -X runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 \
+		-tags linkname -ldflags "-w -checklinkname=0 -X runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1 \
 			-extldflags=-Wl,--version-script=$(CURDIR)/cmd/libheddle-core/exports.map" \
 		-o $@ ./cmd/libheddle-core
 	@touch $@

@@ -6,6 +6,7 @@
 test: all test-packages
 	$(GO) test -count=1 -timeout 30m ./...
 	$(GO) test -race ./internal/core
+	$(GO) test -tags linkname -ldflags=-checklinkname=0 ./internal/timeslice
 	@$(MAKE) --no-print-directory test-arm64-quick
 
 # The full forms of the third-party programs that `make test` samples.
@@ -25,7 +26,7 @@ test-clone: test-packages
 # CHECKOUT does the same for cgo's output in Go's cache, which names the files that it came from.
 lint: export GOLANGCI_LINT_CACHE := $(BUILD)/lint-cache
 lint: test-packages
-	$(GO) vet ./...
+	$(GO) vet -tags linkname ./...
 	bin=$$(scripts/install-linters) && \
 	CGO_CPPFLAGS="$$CGO_CPPFLAGS -DCHECKOUT=$$(pwd | cksum | cut -d' ' -f1)" $$bin/golangci-lint run ./... && \
 	$$bin/ruff check && $$bin/ruff format --check && $$bin/mypy

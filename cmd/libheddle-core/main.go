@@ -10,10 +10,12 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/api/hip"
 	"github.com/heddle-cl/heddle/internal/api/opencl"
+	"github.com/heddle-cl/heddle/internal/timeslice"
 )
 
 //export heddle_core_start
 func heddle_core_start(host unsafe.Pointer) C.int {
+	timeslice.Prepare()
 	if opencl.Start((*opencl.Host)(host)) {
 		return 1
 	}
@@ -25,11 +27,13 @@ func heddle_core_prepare_thread() { opencl.PrepareThread() }
 
 //export heddle_core_call
 func heddle_core_call(entry C.uintptr_t, args unsafe.Pointer) C.uintptr_t {
+	timeslice.Renew()
 	return C.uintptr_t(opencl.Call(uintptr(entry), (*opencl.Frame)(args)))
 }
 
 //export heddle_core_hip_call
 func heddle_core_hip_call(symbol C.uintptr_t, request unsafe.Pointer) C.uintptr_t {
+	timeslice.Renew()
 	return C.uintptr_t(hip.Call(uintptr(symbol), (*hip.Request)(request)))
 }
 

@@ -19,6 +19,9 @@ const (
 	spareBlocks = 4
 )
 
+// otherCores is read before package timeslice raises the limit above the number of cores.
+var otherCores = uint64(runtime.GOMAXPROCS(0) - 1)
+
 // A transfer moves pageable memory in pieces. Each has two legs, one on the host and one on the bus,
 // with a block of pinned memory between them.
 //
@@ -78,7 +81,6 @@ func (e *executor) stage(c device.Copy) error {
 		if err := e.device.drain(e.stream, e.spinTime); err != nil {
 			return err
 		}
-		otherCores := uint64(runtime.GOMAXPROCS(0) - 1)
 		t.helpers, t.busPatience = min(max(otherCores, 2), mostStagers), max(e.spinTime, time.Millisecond)
 		t.pieces = cut(c, min(max(volume(c.Extent)/(2*t.helpers), smallestPiece), largestPiece))
 		if otherCores >= t.helpers {
