@@ -18,7 +18,9 @@ enum {
     MOST_SEARCHERS = 2,
     // A worker moves on to other streams of the same priority after this long.
     TIME_SLICE_TICKS = 2000 * MICROSECOND,
-    STANDBY_POLL_NANOSECONDS = 1000 * 1000,
+    // Each of the standby's polls interrupts a kernel, so they grow rarer while a helper has its place.
+    FIRST_POLL_NANOSECONDS = 1000 * 1000,
+    LAST_POLL_NANOSECONDS = 8 * FIRST_POLL_NANOSECONDS,
 };
 
 // A reserved worker takes no tasks, except while a concurrent task needs every thread.
@@ -176,10 +178,10 @@ static void run_worker(struct runner *runner) {
 // Before 2.30, glibc can wait only by the clock that may be set back.
 #pragma weak sem_clockwait
 
-static void standby_pause(struct runner *runner) {
+static void standby_pause(struct runner *runner, uint64_t nanoseconds) {
     struct timespec until;
     clock_gettime(sem_clockwait ? CLOCK_MONOTONIC : CLOCK_REALTIME, &until);
-    until.tv_nsec += STANDBY_POLL_NANOSECONDS;
+    until.tv_nsec += nanoseconds;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
     if (sem_clockwait) {
@@ -196,9 +198,12 @@ static bool is_quiet(struct heddle_pool *pool) { return idle_searchers(pool) == 
 // While the pool is in use the standby polls on a timer, so that no submitter has to wake it.
 static void run_standby(struct runner *runner) {
     struct heddle_pool *pool = runner->pool;
-    for (;;) {
+    // A single thread has no other worker to start a task meanwhile.
+    const uint64_t longest = pool->threads == 1 ? FIRST_POLL_NANOSECONDS : LAST_POLL_NANOSECONDS;
+    for (uint64_t pause = FIRST_POLL_NANOSECONDS;;) {
         uint32_t news = LOAD(pool->news);
-        standby_pause(runner);
+        standby_pause(runner, pause);
+        pause = must_stop(runner) ? smaller(2 * pause, longest) : FIRST_POLL_NANOSECONDS;
         if (has_work(pool)) {
             uint64_t rest_at;
             for (struct heddle_stream *last = NULL; (last = find_work(runner, last, &rest_at));) work(runner, last);
