@@ -135,6 +135,8 @@ func comparedAs(c Contents) Buffer {
 		return Buffer{Type: element, Tolerance: nearFloat}
 	case element == "double" && len(c.Before)%8 == 0:
 		return Buffer{Type: element, Tolerance: nearDouble}
+	case element == "half" && len(c.Before)%2 == 0: // as in an image
+		return Buffer{Type: "ushort", Tolerance: compare.Tolerance{Absolute: 1}}
 	case (element == "int" || element == "uint") && len(c.Before)%4 == 0:
 		return Buffer{Type: "int"}
 	}

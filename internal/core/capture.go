@@ -122,13 +122,20 @@ func (c *Command) enqueueCaptured(s Submission) (*Event, error) {
 		capture.Fail(l.name, err)
 		return c.Enqueue(s)
 	}
+	reached := false
 	save := q.Call(func() error {
+		reached = true
 		if err := capture.Open().Save(l.name, &l.Recording); err != nil {
 			capture.Fail(l.name, err)
 		}
 		return nil
 	})
-	save.OnRelease(l.unmap)
+	save.OnRelease(func() {
+		if !reached {
+			capture.Fail(l.name, errors.New("it has failed, or a command that it waits for; `heddle check` finds most causes"))
+		}
+		l.unmap()
+	})
 	save.serves = l
 	for i, step := range steps {
 		isLaunch := step == c

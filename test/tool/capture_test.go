@@ -81,12 +81,12 @@ out = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(4, np.int3
 
 const withTypedefs = prologue + `program = cl.Program(context, """
 typedef float DATA_TYPE; typedef double float64; typedef float4 point; typedef unsigned count; typedef struct { int a; } floats;
-kernel void typed(global DATA_TYPE *a, global const float64 *b, global point *c, constant count *d, global floats *e, global DATA_TYPE (*f)[4]) { *a = 1; }
+kernel void typed(global DATA_TYPE *a, global const float64 *b, global point *c, constant count *d, global floats *e, global DATA_TYPE (*f)[4], global half *g) { *a = 1; }
 kernel void bare() {}
 kernel void null(global int *none, int n) {}""").build()
 program.bare(queue, (1,), None)
 program.null(queue, (1,), None, None, np.int32(1))
-program.typed(queue, (1,), None, *(cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(2)) for _ in range(6))).wait()
+program.typed(queue, (1,), None, *(cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(2)) for _ in range(7))).wait()
 `
 
 func TestCasesHaveResultsOfTheTypesBehindTypedefs(t *testing.T) {
@@ -101,10 +101,17 @@ func TestCasesHaveResultsOfTheTypesBehindTypedefs(t *testing.T) {
 	for _, buffer := range saved.Buffers {
 		types = append(types, buffer.Type)
 	}
-	if want := []string{"float", "double", "float", "int", "uchar", "float"}; !slices.Equal(types, want) {
+	if want := []string{"float", "double", "float", "int", "uchar", "float", "ushort"}; !slices.Equal(types, want) {
 		t.Errorf("the buffers are compared as %v, want %v", types, want)
 	}
 	s.replay("cases", 1)
+}
+
+func TestALaunchThatFailsIsNamed(t *testing.T) {
+	s := newShell(t)
+	_, stderr, _ := s.try(tool, "capture", "/usr/bin/python3", "-c", prologue+`
+cl.Program(context, "kernel void wild(global int *p, long far) { p[far] = 1; }").build().wild(queue, (1,), None, out, np.int64(1 << 45)).wait()`)
+	expectLines(t, stderr, "wild is not captured: it has failed", "launches saved in cases: 0")
 }
 
 // The input's rows have gaps, and each kind of image gets a pixel in its last row or layer.
