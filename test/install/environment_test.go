@@ -79,6 +79,9 @@ func testWheel(t *testing.T, work string) {
 		expect(t, platforms(`chown 1 "$2"; TMPDIR='`+temporary+`'`), "'Heddle'", "'Other'")
 		sh(t, prefix, `ls "$1"/heddle-0/*/1.icd; test -z "$(find . -name '*.icd')"; chown 0 .`, temporary)
 	}
+	// With a file in the folder's place, no start can write it.
+	sh(t, prefix, `"$1/bin/python" -c pass; f=$(echo heddle-vendors-*); rm -r "$f"; touch "$f"; listed=$(cat ../heddle_cl-*/RECORD)
+		TMPDIR=$2 "$1/bin/python" -c pass; rm "$f"; test "$(cat ../heddle_cl-*/RECORD)" = "$listed"`, venv, t.TempDir())
 	expectPortable(t, prefix)
 	checkEnvironment(t, venv, prefix)
 	expect(t, platforms(`OCL_ICD_VENDORS=$1/other.so`), "['Other']")

@@ -89,8 +89,11 @@ def _provide_in_package(name: str, drivers: "list[bytes]") -> str:
         infos = [n for n in _list(site) if n.startswith("heddle_cl-") and n.endswith(".dist-info")]
         if len(infos) != 1 or os.stat(PREFIX).st_uid != os.geteuid():
             raise PermissionError("the package's owner could not remove the files")
-        with open(os.path.join(site, infos[0], "RECORD"), "a") as record:
-            record.writelines(os.path.relpath(path, site) + ",,\n" for path in missing)
+        with open(os.path.join(site, infos[0], "RECORD"), "a+b") as record:
+            record.seek(0)
+            listed = record.readlines()  # An earlier start may have listed files that it could not write.
+            lines = [os.fsencode(os.path.relpath(path, site)) + b",,\n" for path in missing]
+            record.writelines(line for line in lines if line not in listed)
         _write(missing)
     return folder
 
