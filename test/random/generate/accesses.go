@@ -60,3 +60,23 @@ func (g *generator) transposes() {
 	g.line(top, "atomic_add(counters, a * id + tile[cell]);")
 	g.end()
 }
+
+// walks has each work-item run along a row of its own, of any length and alignment, as in a sparse matrix.
+func (g *generator) walks() {
+	g.begin(false, 1)
+	for range 1 + g.IntN(3) {
+		counter := g.oneOf("int", "int", "uint", "long", "ulong")
+		g.line(top, "$(@ @ for (int round = 0; round < p % 3 + 1; round++)) { "+counter+" j = $(in[id] & 4095 @ id * 7 @ p @ a & 1023 @ 0), before = 0;")
+		g.line(top, "const "+counter+" end = $(j + in[id + 1] % 9 @ j + in[id + 1] % 70 @ j + n % 150 @ in[id + 1] % 200 @ j + 24 + x % 5);")
+		g.line(top, "for (; j $(< @ < @ < @ <=) end; j += $(1 @ 1 @ 1 @ 1 @ 2 @ p % 3 + 1)) {")
+		for range 1 + g.IntN(3) {
+			g.line(top, "a = a * 3 + in[j];", "a += in[j] * in[in[j] & 4095];", "f = f * 0.5f + (in[j] & 255);", "l += ((global const ulong *)in)[j];",
+				"b += ((global const $(uchar @ short) *)in)[j] * j;", "c ^= in[j + $K] + before; before = j;", "if (in[j] > d) { d = in[j]; before = j; }",
+				"{ uint next = in[j]; a += next ^ c; c = b; b = next; }", "v += ((global const uint4 *)in)[j];", "a += 1000 / (in[j] & 15 | 1);",
+				"$(a += in[j]; @ a += in[j]; @ out$O += in[j]; @ atomic_add(counters, in[j]); @ table[j & 7] += in[j];)")
+		}
+		g.line(top, "} $(@ a += j; @ a += before; @ a ^= j * before;) }")
+	}
+	g.budget = 0
+	g.statementsAndEnd()
+}

@@ -64,6 +64,7 @@ var recipes = []recipe{
 	{"recursion", (*generator).recursion}, {"mixed", (*generator).mixed}, {"helpers", (*generator).helpers}, {"phases", (*generator).phases},
 	{"trips", (*generator).trips}, {"trees", (*generator).trees}, {"tiles", (*generator).tiles},
 	{"nests", (*generator).nests}, {"merges", (*generator).merges}, {"gathers", (*generator).gathers}, {"transposes", (*generator).transposes},
+	{"walks", (*generator).walks},
 }
 
 // Names lists the generators.
@@ -144,6 +145,8 @@ type generator struct {
 	launch     oracle.Launch
 	variations []func(*oracle.Launch)
 	names      int
+	// dividesFloats says that results depend on the last bits of a quotient, which a GPU need not round correctly.
+	dividesFloats bool
 	frame
 }
 
@@ -154,7 +157,7 @@ func (g *generator) finish() (err error) {
 	}
 	source := fmt.Sprintf("#pragma OPENCL FP_CONTRACT OFF\n%s\n%skernel void k(%s) {\n%s}",
 		strings.Join(g.definitions, "\n"), attribute, strings.Join(g.parameters, ", "), &g.body)
-	if strings.Contains(source, "sqrt") {
+	if strings.Contains(source, "sqrt") || g.dividesFloats {
 		g.Options += " -cl-fp32-correctly-rounded-divide-sqrt"
 	}
 	if g.Program, err = syntax.Parse(source); err != nil {

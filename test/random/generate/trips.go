@@ -27,6 +27,7 @@ func (g *generator) trips() {
 }
 
 func (g *generator) tripLoop() {
+	g.dividesFloats = true
 	g.line(top, "for ("+g.text(
 		"int j = 0; j < 32; j++", "uint j = 0; j < 32; j++", "int j = 1; j <= 40; j++", "size_t j = 2; j < 43; j += 2", "int j = 0; j != 24; j++",
 		"int j = p % 5; j < n % 45; j++", "uint j = 0; j < 33 && last < 7; j++", "int j = 0; j < 16; j++",
