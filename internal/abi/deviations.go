@@ -27,7 +27,7 @@ const (
 	// NoGuards keeps bounds tests in the interleaved code, which suits tests that often fail.
 	NoGuards
 	NoPrefetch
-	// MorePrefetch also asks ahead in all loops, and for a[index[id]] however short the code around it.
+	// MorePrefetch also asks ahead in all loops, and on a CPU for a[index[id]] however short the code around it.
 	MorePrefetch
 	// CachedStores ignores Schedule.StreamFromBytes.
 	CachedStores
@@ -36,6 +36,10 @@ const (
 	NoCoarseningInX
 	NoCoarseningInY
 	NoUnrolling
+	// OtherBlock gives a GPU's blocks another shape, if the kernel does not depend on its work-group size.
+	OtherBlock
+	// HalfOccupancy has a GPU's assembler plan for half the threads that a compute unit can hold.
+	HalfOccupancy
 	NoPrivatisation
 	// LargePrivatisation also copies buffers that only many updates pay for.
 	LargePrivatisation
@@ -47,7 +51,8 @@ const (
 var DeviationNames = []string{
 	"half-interleaving", "quarter-interleaving", "double-interleaving", "other-arrangement", "other-dimension", "other-loop-form",
 	"other-gathers", "no-guards", "no-prefetch", "more-prefetch", "cached-stores", "one-lane",
-	"no-coarsening-x", "no-coarsening-y", "no-unrolling", "no-privatisation", "large-privatisation", "unspecialised",
+	"no-coarsening-x", "no-coarsening-y", "no-unrolling", "other-block", "half-occupancy",
+	"no-privatisation", "large-privatisation", "unspecialised",
 }
 
 // Has reports whether any of the given ones is in the set.

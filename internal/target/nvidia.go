@@ -24,7 +24,10 @@ func NVIDIA(capability, ptxVersion uint32) Target {
 		VectorBytes:  16,
 		SubGroupSize: 32, SubGroupSizes: 32,
 		MaxGroupSize: 1024,
-		Capabilities: Capabilities{FMA: true, DependentLaunch: capability >= 90, WarpReduce: capability >= 80, WordConversion: capability >= 86},
+		Capabilities: Capabilities{
+			FMA: true, DependentLaunch: capability >= 90, WarpReduce: capability >= 80, WordConversion: capability >= 86,
+			PrefetchingLoads: capability >= 80,
+		},
 		// Constant memory is global memory, and private pointers are generic ones.
 		Spaces: AddressSpaces{Private: 0, Global: 1, Constant: 1, Local: 3, Generic: 0},
 		// From the PTX ISA 8.0 and CUDA's table of compute capabilities.
@@ -33,7 +36,7 @@ func NVIDIA(capability, ptxVersion uint32) Target {
 	}
 }
 
-// nvidiaCosts were chosen with the benchmark's kernels on compute capability 9.0, and serve all others.
+// nvidiaCosts were chosen with the benchmark's kernels and the corpus's tuning half on compute capability 9.0, and serve all others.
 var nvidiaCosts = SIMTCosts{
 	ShortKernel:  160,
 	StencilLoads: 4, LargestStencil: 1500,
@@ -47,7 +50,8 @@ var nvidiaCosts = SIMTCosts{
 	LargeKernel: 3000,
 	// Eight words fill a sector of the cache. Without a constant count, the trips that are left
 	// over need a loop of their own.
-	ConstantUnroll: 16, StraightUnroll: 8, BranchingUnroll: 4,
+	ConstantUnroll: 16, StraightUnroll: 8, BranchingUnroll: 4, RemainderUnroll: 4,
+	FewThreads: 256, DeepUnroll: 4,
 }
 
 // NewestNVIDIA returns the newest target that a GPU runs, in the newest version of PTX that its

@@ -37,4 +37,10 @@ type SIMTCosts struct {
 	// ConstantUnroll and StraightUnroll are the factors for a loop without branches, with a constant
 	// trip count and without. BranchingUnroll is for the other loops.
 	ConstantUnroll, StraightUnroll, BranchingUnroll int64
+	// RemainderUnroll is the factor for the trips that those leave over.
+	RemainderUnroll int64
+	// With up to FewThreads on a compute unit, each thread must keep many loads in flight. Loops that
+	// read global memory are then unrolled DeepUnroll times as far.
+	FewThreads uint64
+	DeepUnroll int64
 }

@@ -98,6 +98,8 @@ type Capabilities struct {
 	WarpReduce bool
 	// WordConversion says that a 32-bit integer becomes a float as quickly as two are added.
 	WordConversion bool
+	// PrefetchingLoads says that a load can ask for the lines around its own.
+	PrefetchingLoads bool
 }
 
 // HasMaskedAccess reports whether elements of a size can be loaded and stored under a mask.

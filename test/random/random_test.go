@@ -55,7 +55,10 @@ var devices = []struct {
 		"HEDDLE_CPU_WIDTH=auto HEDDLE_CPU_SPECIALISE=eager" + tinyCache, "HEDDLE_CPU_WIDTH=avx2 HEDDLE_CPU_SPECIALISE=eager" + tinyCache,
 		"HEDDLE_CPU_TIERS=quick", "HEDDLE_CPU_TIERS=switch", "HEDDLE_CPU_WIDTH=sse4 HEDDLE_CPU_TIERS=switch",
 	}},
-	{"gpu", cl.DeviceTypeGPU, []string{"HEDDLE_GPU_SPECIALISE=auto", "HEDDLE_GPU_SPECIALISE=eager", "HEDDLE_GPU_SPECIALISE=eager HEDDLE_SCHEDULE=no-unrolling,no-coarsening-y"}},
+	{"gpu", cl.DeviceTypeGPU, []string{
+		"HEDDLE_GPU_SPECIALISE=auto", "HEDDLE_GPU_SPECIALISE=eager", "HEDDLE_GPU_SPECIALISE=eager HEDDLE_SCHEDULE=no-unrolling,no-coarsening-y",
+		"HEDDLE_GPU_SPECIALISE=eager HEDDLE_SCHEDULE=other-block,half-occupancy,more-prefetch",
+	}},
 }
 
 func TestRandomKernelsMatchTheOracle(t *testing.T) {

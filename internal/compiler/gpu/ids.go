@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // The methods here compute a work-item's ids and sizes inside the item, as 64-bit values.
@@ -29,6 +30,22 @@ func (u *Unit) KnownGroups(dim int) uint32 {
 		return 0
 	}
 	return (size-1)/u.Assumptions.LocalSize[dim] + 1
+}
+
+// GroupsPerUnit is the most work-groups that a compute unit gets, or 0 if that depends on the launch.
+func (u *Unit) GroupsPerUnit() uint64 {
+	const many = 1 << 31
+	if u.Schedule.ComputeUnits == 0 {
+		return 0
+	}
+	groups := min(uint64(u.KnownGroups(0))*uint64(u.KnownGroups(1)), many) * uint64(u.KnownGroups(2))
+	return round.DivideUp(groups, uint64(u.Schedule.ComputeUnits))
+}
+
+// HasFewThreads reports whether the launch is known to have too few warps to hide each other's waits for memory.
+func (u *Unit) HasFewThreads() bool {
+	threads := u.GroupsPerUnit() * round.Up(uint64(u.GroupSize()), uint64(u.Target.SubGroupSize))
+	return threads > 0 && threads <= u.Target.SIMTCosts.FewThreads
 }
 
 // ReadBelow reads one of the hardware's ids or sizes, which the caller knows to be below a limit.

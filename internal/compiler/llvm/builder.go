@@ -184,3 +184,10 @@ func (b Builder) Relocate(instruction Value) {
 	C.LLVMInstructionRemoveFromParent(instruction.ref)
 	C.LLVMInsertIntoBuilder(b.ref, instruction.ref)
 }
+
+// Copy repeats an instruction, with the same operands, where the builder stands.
+func (b Builder) Copy(instruction Value) Value {
+	made := C.LLVMInstructionClone(instruction.ref)
+	C.LLVMInsertIntoBuilder(b.ref, made)
+	return Value{made}
+}

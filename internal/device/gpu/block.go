@@ -4,11 +4,14 @@ import (
 	"math/bits"
 
 	"github.com/heddle-cl/heddle/internal/abi"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 const (
 	// A block has usualThreads, or fewThreads in a range that is too small to fill the GPU.
 	usualThreads, fewThreads = 256, 64
+	// fewestThreads still read whole sectors of the cache.
+	fewestThreads = 8
 	// usualWidth leaves a block of several dimensions some rows that share cache lines.
 	usualWidth = 64
 	maxDepth   = 64
@@ -67,6 +70,34 @@ func (d *Device) freeBlock(global, asked [3]uint64, hasAtomics bool) [3]uint64 {
 	return asked
 }
 
+// spread halves a block until every compute unit gets one, since each has its own cache and its own queue of
+// loads. It is for a kernel with loops, and without atomics, that does not depend on its work-group size.
+func (d *Device) spread(global, block [3]uint64) [3]uint64 {
+	// A launch of one block may be tiny, and tells the host of its end sooner.
+	for dim := 2; dim >= 0 && cappedVolume(blocksOf(global, block)) > 1; dim-- {
+		for block[dim]%2 == 0 && volume(block)/2 >= fewestThreads && cappedVolume(blocksOf(global, block)) < uint64(d.info.ComputeUnits) {
+			block[dim] /= 2
+		}
+	}
+	return block
+}
+
+// otherBlock returns the block for abi.OtherBlock: the ideal one, or one of half its size.
+func (d *Device) otherBlock(global, block [3]uint64) [3]uint64 {
+	other := d.idealBlock(global, usualThreads)
+	if other == block {
+		return d.idealBlock(global, volume(block)/2)
+	}
+	return other
+}
+
+func blocksOf(global, block [3]uint64) (blocks [3]uint64) {
+	for dim := range blocks {
+		blocks[dim] = round.DivideUp(global[dim], block[dim])
+	}
+	return blocks
+}
+
 // dividingBlock returns a local size for a kernel that depends on it. It divides the range, unless
 // that would make it small and the kernel allows a smaller last group.
 func (d *Device) dividingBlock(global [3]uint64, uniform bool) [3]uint64 {
@@ -110,4 +141,8 @@ func (d *Device) maxCoarsening(r *abi.GPULaunch) [2]uint32 {
 		y /= 2
 	}
 	return [2]uint32{uint32(x), uint32(y)}
+}
+
+func widened(size [3]uint32) [3]uint64 {
+	return [3]uint64{uint64(size[0]), uint64(size[1]), uint64(size[2])}
 }

@@ -20,3 +20,19 @@ func TestBlocksOfAKernelWithAtomicsHoldWholeWorkGroups(t *testing.T) {
 		}
 	}
 }
+
+func TestFewWorkItemsSpreadOverTheComputeUnits(t *testing.T) {
+	d := &Device{info: device.Info{ComputeUnits: 132}, target: target.NVIDIA(90, 80)}
+	for _, c := range []struct{ global, asked, want [3]uint64 }{
+		{[3]uint64{1 << 20, 1, 1}, [3]uint64{256, 1, 1}, [3]uint64{256, 1, 1}},
+		{[3]uint64{8192, 1, 1}, [3]uint64{256, 1, 1}, [3]uint64{32, 1, 1}},
+		{[3]uint64{512, 1, 1}, [3]uint64{256, 1, 1}, [3]uint64{8, 1, 1}},
+		{[3]uint64{256, 1, 1}, [3]uint64{256, 1, 1}, [3]uint64{256, 1, 1}},
+		{[3]uint64{128, 128, 1}, [3]uint64{32, 8, 1}, [3]uint64{32, 2, 1}},
+		{[3]uint64{960, 1, 1}, [3]uint64{96, 1, 1}, [3]uint64{12, 1, 1}},
+	} {
+		if got := d.spread(c.global, c.asked); got != c.want {
+			t.Errorf("groups of %d in %d run in blocks of %d, want %d", c.asked, c.global, got, c.want)
+		}
+	}
+}

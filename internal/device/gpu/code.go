@@ -11,9 +11,11 @@ import (
 
 // code is a variant of a kernel, ready to launch.
 type code struct {
-	function             Function
-	offsets              []uint32  // of the arguments in their block
-	coarsening           [3]uint32 // how many blocks of the range one stands for
+	function   Function
+	offsets    []uint32  // of the arguments in their block
+	coarsening [3]uint32 // how many blocks of the range one stands for
+	// block is set if it is not the one that the launch was planned with.
+	block                [3]uint64
 	sharedBytes          uint32
 	dependent, canSignal bool
 	// sharedRoom is the most dynamic shared memory that a launch may ask for.
@@ -60,9 +62,28 @@ func (k *kernel) Cached(key variant.Key) *variant.Variant[*code] {
 
 func (k *kernel) requestFor(key variant.Key) (*abi.Generate, error) {
 	variables, err := k.program.loadVariables()
+	if block := k.ownBlock(&key); block[0] != 0 {
+		key.LocalSize = [3]uint32{uint32(block[0]), uint32(block[1]), uint32(block[2])}
+	}
+	key.Deviations &^= abi.OtherBlock
 	return &abi.Generate{
 		Kernel: *k.Kernel, Target: k.program.device.target, Assumptions: key.Assumptions, Schedule: key.Schedule, Variables: variables,
 	}, err
+}
+
+// ownBlock returns zeros unless a variant has abi.OtherBlock. Its range is then known, so that one grid is sure to cover it.
+func (k *kernel) ownBlock(key *variant.Key) (none [3]uint64) {
+	if !key.Deviations.Has(abi.OtherBlock) || key.GlobalSize[0] == 0 || !k.takesAnyBlock() {
+		return none
+	}
+	d, global := k.program.device, widened(key.GlobalSize)
+	block := d.otherBlock(global, widened(key.LocalSize))
+	for dim, blocks := range blocksOf(global, block) {
+		if blocks > uint64(d.target.SIMTLimits.MaxGrid[dim]) {
+			return none
+		}
+	}
+	return block
 }
 
 func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant[*code], error) {
@@ -70,7 +91,7 @@ func (k *kernel) install(key variant.Key, generated *abi.Code) (*variant.Variant
 	if err != nil {
 		return nil, err
 	}
-	c.strings = generated.Strings
+	c.strings, c.block = generated.Strings, k.ownBlock(&key)
 	return &variant.Variant[*code]{Key: key, Code: c, Digest: sha256.Sum256(generated.GPU.Text)}, nil
 }
 

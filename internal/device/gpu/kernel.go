@@ -1,13 +1,13 @@
 package gpu
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"sync"
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/device"
-	"github.com/heddle-cl/heddle/internal/round"
 	"github.com/heddle-cl/heddle/internal/settings"
 	"github.com/heddle-cl/heddle/internal/variant"
 )
@@ -19,7 +19,10 @@ const maxRanges = 64
 var background = variant.NewBackground(8, 0)
 
 // deviations lists those worth a trial, the likeliest first.
-var deviations = []abi.Deviations{abi.Unspecialised, abi.NoCoarseningInX, abi.NoCoarseningInY, abi.NoUnrolling, abi.NoPrivatisation}
+var deviations = []abi.Deviations{
+	abi.OtherBlock, abi.Unspecialised, abi.HalfOccupancy, abi.MorePrefetch, abi.NoCoarseningInX, abi.NoCoarseningInY, abi.NoUnrolling,
+	abi.NoPrefetch, abi.NoPrivatisation,
+}
 
 // kernel is one entry point of a program.
 type kernel struct {
@@ -49,6 +52,8 @@ type choice struct {
 	plan    *plan
 	variant *variant.Variant[*code]
 	final   bool
+	// block is for the variants that have none of their own.
+	block [3]uint64
 }
 
 func newKernel(p *program, description *abi.Kernel) *kernel {
@@ -136,6 +141,7 @@ func (k *kernel) choose(c *choice, l *device.Launch) error {
 	if v != c.variant {
 		next := *c.plan // Earlier launches still hold the old plan.
 		next.code = v.Code
+		next.setBlock(cmp.Or(v.Code.block, c.block))
 		c.plan = &next
 	}
 	c.variant, c.final = v, final
@@ -165,6 +171,7 @@ func (k *kernel) choiceFor(key launchKey) *choice {
 		return c
 	}
 	c = &choice{key: key, plan: k.newPlan(key)}
+	c.block = widened(c.plan.record.LocalSize)
 	if k.mode != variant.Off {
 		c.wanted = k.bestVariants(key, c.plan)
 	}
@@ -175,6 +182,11 @@ func (k *kernel) choiceFor(key launchKey) *choice {
 	return c
 }
 
+// takesAnyBlock reports whether nothing in the kernel reaches as far as its work-group.
+func (k *kernel) takesAnyBlock() bool {
+	return !k.Uses.Has(abi.UsesGroups) && !k.Uses.Has(abi.UsesAtomics)
+}
+
 // newPlan returns a plan without code.
 func (k *kernel) newPlan(key launchKey) *plan {
 	d := k.program.device
@@ -182,13 +194,14 @@ func (k *kernel) newPlan(key launchKey) *plan {
 	block := key.Local
 	if p.padded && !key.concurrent {
 		block = d.freeBlock(key.Global, key.Local, k.Uses.Has(abi.UsesAtomics))
+		if k.takesAnyBlock() && k.Uses.Has(abi.UsesLoops) {
+			block = d.spread(key.Global, block)
+		}
 	} else if block[0] == 0 {
 		block = k.SuggestLocalSize(&key.Range)
 	}
 	p.record = abi.GPULaunch{GlobalSize: key.Global, GlobalOffset: key.Offset, WorkDim: key.Dims}
-	for dim, size := range block {
-		p.record.LocalSize[dim], p.record.Groups[dim] = uint32(size), round.DivideUp(key.Global[dim], size)
-	}
+	p.setBlock(block)
 	p.chainable = p.isOneGrid() && !p.prints
 	p.brief = d.isOneWave(&p.record) && !k.Uses.Has(abi.UsesLoops)
 	return p

@@ -29,6 +29,13 @@ type plan struct {
 	brief bool
 }
 
+func (p *plan) setBlock(block [3]uint64) {
+	p.record.Groups = blocksOf(p.record.GlobalSize, block)
+	for dim, size := range block {
+		p.record.LocalSize[dim] = uint32(size)
+	}
+}
+
 // signals reports whether a launch can tell the host of its own end.
 func (p *plan) signals() bool { return p.canSignal && p.record.Groups == [3]uint64{1, 1, 1} }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
+	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // launch is only measured.
@@ -20,8 +21,25 @@ func (u *Unit) declareKernel() {
 	entry.SetCallingConvention(kernelConvention)
 	if u.Assumptions.OneGrid {
 		entry.SetOption("nvvm.reqntid", fmt.Sprintf("%d,%d,%d", size[0], size[1], size[2]))
+		u.declareOccupancy()
 	} else {
 		entry.SetOption("nvvm.maxntid", strconv.Itoa(int(u.Target.MaxGroupSize)))
+	}
+}
+
+// declareOccupancy tells the assembler how many blocks a compute unit must hold. By itself it saves registers for
+// threads that a small launch does not have, and so keeps few loads in flight.
+func (u *Unit) declareOccupancy() {
+	const halfOfMost, mostBlocks = 1024, 16 // on every compute capability
+	blocks := uint64(0)
+	switch {
+	case u.HasFewThreads():
+		blocks = u.GroupsPerUnit()
+	case u.Schedule.Deviations.Has(abi.HalfOccupancy):
+		blocks = halfOfMost / round.Up(uint64(u.GroupSize()), uint64(u.Target.SubGroupSize))
+	}
+	if blocks > 0 {
+		u.Entry().SetOption("nvvm.minctasm", strconv.Itoa(int(min(blocks, mostBlocks))))
 	}
 }
 

@@ -54,6 +54,7 @@ var Passes = pass.Register(pass.Pipeline[*Unit]{
 		{Name: "unroll", Run: func(u *Unit) error { return unroll.Run(u.Unit) }, After: []string{"run-items"}, Optional: true},
 		{Name: "split-vectors", Run: func(u *Unit) error { return u.coarsening.SplitVectors() }, Optional: true},
 		{Name: "optimise", Run: llvmPasses("default<O3>"), After: []string{"unroll", "split-vectors"}, Optional: true},
+		{Name: "remainders", Run: pass.Infallible(func(u *Unit) { unroll.PadRemainders(u.Unit) }), After: []string{"optimise"}, Optional: true},
 		{Name: "drop-fills", Run: pass.Infallible(func(u *Unit) { unspecified.DropFills(u.Module) }), After: []string{"optimise"}},
 		{Name: "unpin-pixels", Run: planned((*coarsen.Plan).UnpinPixels), After: []string{"optimise"}},
 		{Name: "coarsen-y", Run: planned((*coarsen.Plan).Measure), After: []string{"unpin-pixels"}, Optional: true},
@@ -127,6 +128,9 @@ func Compile(m llvm.Module, request *abi.Generate, driver pass.Driver) (abi.GPUC
 	}
 	text, err := best.Machine.Assembly(best.Module)
 	best.Code.Text = splitPackedAdditions(truncateBeforeStores(text))
+	if units[0].prefetches() {
+		best.Code.Text = addPrefetchSizes(best.Code.Text)
+	}
 	return best.Code, err
 }
 

@@ -81,9 +81,8 @@ func (s stridedLoop) nest(u *gpu.Unit) {
 	for _, from := range []llvm.Value{s.before.Terminator(), branch} {
 		from.SetSuccessor(slices.Index(from.Successors(), s.block), header)
 	}
-	body := s.block.Instructions()
-	firstOther := slices.IndexFunc(body, func(v llvm.Value) bool { return v.Opcode() != llvm.Phi })
-	phis, rest := body[:firstOther], body[firstOther:len(body)-1]
+	b := bodyOf(s.block)
+	phis, rest := b.phis, b.rest
 
 	u.AtEnd(inner)
 	copies := make([]llvm.Value, len(phis))
@@ -101,12 +100,8 @@ func (s stridedLoop) nest(u *gpu.Unit) {
 	u.AtEnd(header)
 	for i, phi := range phis {
 		u.Relocate(phi)
-		back := 0
-		if phi.IncomingBlock(0) != s.block {
-			back = 1
-		}
 		copies[i].AddIncoming(phi, start)
-		copies[i].AddIncoming(phi.Operand(back), inner)
+		copies[i].AddIncoming(phi.Operand(b.backEdge(phi)), inner)
 	}
 	below := llvm.ULT
 	if s.signed {

@@ -32,7 +32,8 @@ func Run(u *gpu.Unit) error {
 	if err := u.RunPasses("cgscc(inline)," + tidy); err != nil {
 		return err
 	}
-	branches := append(arrayLoops(u), shortLoops(u)...)
+	// The source's pragmas come first, since a loop around an unrolled one is then innermost.
+	branches := slices.Concat(pragmaLoops(u), arrayLoops(u), shortLoops(u))
 	for round := 0; len(branches) > 0 && round < nestDepth; round++ {
 		if err := unrollCompletely(u, branches); err != nil {
 			return err
@@ -66,6 +67,16 @@ func hasUnrollHint(branch llvm.Value) bool {
 	return slices.ContainsFunc(branch.LoopHints(), func(hint string) bool { return strings.HasPrefix(hint, "llvm.loop.unroll") })
 }
 
+// pragmaLoops returns the branches that close loops for which the source has a pragma.
+func pragmaLoops(u *gpu.Unit) (branches []llvm.Value) {
+	for _, block := range u.Entry().Blocks() {
+		if hasUnrollHint(block.Terminator()) {
+			branches = append(branches, block.Terminator())
+		}
+	}
+	return branches
+}
+
 // countedLoop is an innermost loop whose trip count is known when it starts.
 type countedLoop struct {
 	branch llvm.Value
@@ -73,11 +84,13 @@ type countedLoop struct {
 	trips, size int64
 	// straight says that the body has no branch.
 	straight bool
+	// waits says that more trips together would overlap their loads, and that those left over would too.
+	waits bool
 }
 
 // countedLoops leaves out those for which the source has a pragma.
-func countedLoops(f llvm.Value) (found []countedLoop) {
-	for _, l := range analysis.NewCFG(f).Loops {
+func countedLoops(u *gpu.Unit) (found []countedLoop) {
+	for _, l := range analysis.NewCFG(u.Entry()).Loops {
 		counter, counted := l.Counter()
 		branch := l.Latches[0].Terminator()
 		if !l.Innermost || !counted || hasUnrollHint(branch) {
@@ -87,7 +100,11 @@ func countedLoops(f llvm.Value) (found []countedLoop) {
 		for _, block := range l.Blocks {
 			size += SizeOf(block)
 		}
-		found = append(found, countedLoop{branch, counter.Trips(), max(size, 1), len(l.Blocks) == 1})
+		counts := countedLoop{branch: branch, trips: counter.Trips(), size: max(size, 1), straight: len(l.Blocks) == 1}
+		if b := bodyOf(l.Header); counts.straight {
+			counts.waits = b.onlyReads(u) || counts.trips != 0 && b.readsFreely(u)
+		}
+		found = append(found, counts)
 	}
 	return found
 }
@@ -110,7 +127,7 @@ func SizeOf(block llvm.Block) (size int64) {
 func shortLoops(u *gpu.Unit) (branches []llvm.Value) {
 	costs := &u.Target.SIMTCosts
 	room := costs.LargeKernel*int64(u.Code.Coarsening[1]) - int64(analysis.Summarise(u.Entry()).Size)
-	for _, l := range countedLoops(u.Entry()) {
+	for _, l := range countedLoops(u) {
 		limit, growth := costs.UnrolledSize, l.trips*l.size
 		if l.straight {
 			limit = costs.StraightUnrolledSize
@@ -124,7 +141,7 @@ func shortLoops(u *gpu.Unit) (branches []llvm.Value) {
 
 // hintLongLoops has the optimiser put several trips of each remaining loop in one.
 func hintLongLoops(u *gpu.Unit) {
-	costs, loops := &u.Target.SIMTCosts, countedLoops(u.Entry())
+	costs, loops := &u.Target.SIMTCosts, countedLoops(u)
 	room := (costs.LargeKernel - int64(analysis.Summarise(u.Entry()).Size)) / int64(max(len(loops), 1))
 	for _, l := range loops {
 		count := costs.BranchingUnroll
@@ -134,7 +151,11 @@ func hintLongLoops(u *gpu.Unit) {
 		case l.straight:
 			count = costs.StraightUnroll
 		}
-		for count > 1 && count*l.size > min(costs.UnrolledSize, room/2) {
+		limit := costs.UnrolledSize
+		if l.waits && u.HasFewThreads() {
+			count, limit = count*costs.DeepUnroll, limit*costs.DeepUnroll
+		}
+		for count > 1 && count*l.size > min(limit, room/2) {
 			count /= 2
 		}
 		if count > 1 {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/gpu/nvptx/nvptxtest"
 )
 
@@ -65,5 +66,55 @@ func TestUnroll(t *testing.T) {
 		"the same loop without it does not": {loop("100", branching, ""), "phi"},
 	} {
 		nvptxtest.Check(t, nvptxtest.Case{Name: name, Passes: "unroll", IR: c.ir, Want: c.want})
+	}
+}
+
+// sum returns an entry whose loop of one block adds up words, up to a bound.
+func sum(bound, more string) string {
+	return `define void @heddle_entry(ptr addrspace(1) %p, i32 %n) {
+		start:
+			%rest = and i32 %n, 7
+			br label %loop
+		loop:
+			%i = phi i32 [0, %start], [%next, %loop]
+			%sum = phi i32 [0, %start], [%total, %loop]
+			%at = getelementptr i32, ptr addrspace(1) %p, i32 %i
+			%v = load i32, ptr addrspace(1) %at
+			` + more + `
+			%total = add i32 %sum, %v
+			%next = add nuw nsw i32 %i, 1
+			%more = icmp ult i32 %next, ` + bound + `
+			br i1 %more, label %loop, label %end
+		end:
+			store i32 %total, ptr addrspace(1) %p
+			ret void
+		}`
+}
+
+const storeSum = "store i32 %sum, ptr addrspace(1) %at"
+
+func TestRemaindersArePadded(t *testing.T) {
+	for name, c := range map[string]struct{ ir, want string }{
+		"if they only read":   {sum("%rest", ""), strings.Repeat("load i32\nselect i1\n", 3) + "%v = load\nbr i1 %more"},
+		"not if they write":   {sum("%rest", storeSum), "NOT select"},
+		"not if they poll":    {sum("%rest", "%flag = load volatile i32, ptr addrspace(1) %p"), "NOT select"},
+		"and other loops not": {sum("%n", ""), "NOT select"},
+	} {
+		nvptxtest.Check(t, nvptxtest.Case{Name: name, Passes: "remainders", IR: c.ir, Want: c.want})
+	}
+}
+
+func TestFewThreadsUnrollFurther(t *testing.T) {
+	for name, c := range map[string]struct {
+		width     uint32
+		ir, count string
+	}{
+		"a loop that only reads":             {4096, sum("%n", ""), "32"},
+		"a constant one that also writes":    {4096, sum("5000", storeSum), "64"},
+		"not one that leaves writes over":    {4096, sum("%n", storeSum), "8"},
+		"not with threads that fill the GPU": {1 << 20, sum("%n", ""), "8"},
+	} {
+		request := abi.Generate{Assumptions: nvptxtest.Grid(c.width, 1), Schedule: abi.Schedule{ComputeUnits: 132}}
+		nvptxtest.Check(t, nvptxtest.Case{Name: name, Passes: "unroll", Request: request, IR: c.ir, Want: `"llvm.loop.unroll.count", i32 ` + c.count + "}"})
 	}
 }
