@@ -3,7 +3,6 @@
 package cost
 
 import (
-	"github.com/heddle-cl/heddle/internal/compiler/llvm"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/ir"
 	"github.com/heddle-cl/heddle/internal/compiler/simd/uniformity"
 	"github.com/heddle-cl/heddle/internal/target"
@@ -16,6 +15,8 @@ const (
 	assumedTrips = 16
 	// scopeCycles is the counting and branching of one iteration.
 	scopeCycles = 1
+	// idlePortsShare is the most that accesses take of the work, in code that counts as arithmetic.
+	idlePortsShare = 0.15
 )
 
 // Model is one way to vectorise a function, and what it costs.
@@ -58,7 +59,7 @@ func (m *Model) scopeCost(s *uniformity.Scope) float64 {
 	if m.IsScalarised(s) && m.Interleaving.Lanes > 1 {
 		return m.scalarised[s] * parts
 	}
-	var work, inner float64
+	var work, moves, inner float64
 	var values []*ir.Value
 	for _, n := range s.Nodes {
 		if n.Inner != nil {
@@ -74,7 +75,10 @@ func (m *Model) scopeCost(s *uniformity.Scope) float64 {
 	}
 	streams := map[*ir.Value]bool{}
 	for _, v := range values {
-		work += m.timing(v).Throughput
+		cycles := m.timing(v).Throughput
+		if work += cycles; v.IsAccess() || v.Op == ir.LoadPrivate || v.Op == ir.StorePrivate {
+			moves += cycles
+		}
 		if v.IsLoadOrStore() && s.Loop != nil && !streams[v.Args[0]] && !v.Is(ir.InLocal) && s.Loop.Varies(v.Args[0]) {
 			streams[v.Args[0]] = true
 			work += m.streamCost(v, s.Loop)
@@ -84,41 +88,10 @@ func (m *Model) scopeCost(s *uniformity.Scope) float64 {
 	if s.Loop != nil {
 		path = max(path, m.criticalPath(values, s.Loop))
 	}
-	return max(work+m.costs.Spill*m.spills(values, s.Loop), path) + inner + scopeCycles
-}
-
-// criticalPath is the longest chain of latencies through some values or, given their loop, what a
-// second iteration adds to that.
-func (m *Model) criticalPath(values []*ir.Value, l *ir.Loop) (cycles float64) {
-	ready := map[*ir.Value]float64{}
-	iterate := func() {
-		for _, v := range values {
-			if l != nil && v.Op == llvm.Phi && v.Block == l.Header {
-				continue
-			}
-			start := 0.0
-			for _, arg := range v.Args {
-				start = max(start, ready[arg])
-			}
-			ready[v] = start + m.timing(v).Latency
-			cycles = max(cycles, ready[v])
-		}
+	spills := m.costs.Spill * m.spills(values, s.Loop)
+	// Long arithmetic outruns the window, and leaves the ports for loads and stores to the spills.
+	if work >= m.costs.Window && moves <= idlePortsShare*work {
+		path, spills = max(path, m.windowCycles(values, s.Loop)), spills/2
 	}
-	iterate()
-	if l == nil {
-		return cycles
-	}
-	starts := make([]float64, len(l.Header.Phis))
-	for i, phi := range l.Header.Phis {
-		starts[i] = ready[phi.Args[1]]
-	}
-	for i, phi := range l.Header.Phis {
-		ready[phi] = starts[i]
-	}
-	iterate()
-	cycles = 0
-	for i, phi := range l.Header.Phis {
-		cycles = max(cycles, ready[phi.Args[1]]-starts[i])
-	}
-	return cycles
+	return max(work+spills, path) + inner + scopeCycles
 }

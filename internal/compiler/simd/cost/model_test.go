@@ -82,3 +82,19 @@ func TestScalarisedLoops(t *testing.T) {
 		}
 	}
 }
+
+func TestChainsThatLieFarApartDoNotOverlap(t *testing.T) {
+	body := "%sum0 = load float, ptr addrspace(1) %src\n"
+	for chain := range 8 {
+		body += fmt.Sprintf("%%v%d.0 = fadd float %%sum0, %d.0\n", chain, chain)
+		for step := range 200 {
+			body += fmt.Sprintf("%%v%[1]d.%[3]d = fmul float %%v%[1]d.%[2]d, %%v%[1]d.%[2]d\n", chain, step, step+1)
+		}
+		body += fmt.Sprintf("%%sum%d = fadd float %%sum%d, %%v%[2]d.200\n", chain+1, chain)
+	}
+	body += "store float %sum8, ptr addrspace(1) %dst"
+	cycles := func(across int) float64 { return model(t, simdtest.Usual(), across, false, body).Cycles() }
+	if one, four := cycles(1), cycles(4); four > one/2 {
+		t.Errorf("cycles with 1 and 4 vectors: %.2f, %.2f", one, four)
+	}
+}
