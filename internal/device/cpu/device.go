@@ -109,8 +109,9 @@ func newDevice(s system) (*Device, error) {
 	return d, nil
 }
 
-// nontemporalBytes is the size from which the two ends of a copy no longer fit the cache.
-func (d *Device) nontemporalBytes() uint64 { return d.info.CacheBytes / 2 }
+// nontemporalBytes is the size from which stores bypass the cache. Below it, the next kernel gains more
+// from finding some of them there than the bypass saves.
+func (d *Device) nontemporalBytes() uint64 { return d.info.CacheBytes * 3 / 2 }
 
 // allowedProcessors reads the affinity of the process's first thread: the caller's
 // own may have been narrowed to one processor.
