@@ -30,7 +30,7 @@ type Board struct {
 	ThreadsPerUnit     uint32
 	GroupsPerUnit      uint32
 	MemoryBusBits      uint32
-	MemoryClockKHz     uint32
+	MemoryClockKHz     func() uint32 // like Info.ClockMHz
 	CopyEngines        uint32
 	HardwareQueues     uint32
 	PreferredGroupSize uint64

@@ -30,7 +30,8 @@ type Info struct {
 	ReservableUnits uint32
 	// ParallelCommands, if above 1, is how many executors an out-of-order queue may use.
 	ParallelCommands uint32
-	ClockMHz         uint32
+	// ClockMHz is a function since a GPU's driver takes a while to answer, and few programs ask.
+	ClockMHz func() uint32
 	// VectorBytes is the width of a work-item's native vectors; 4 on a GPU.
 	VectorBytes  uint32
 	MaxGroupSize uint64

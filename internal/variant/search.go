@@ -154,6 +154,7 @@ func (s *search[C]) nextDeviation(deviations []abi.Deviations) abi.Deviations {
 		case d == abi.NoPrivatisation && s.best.Key.Privatise == abi.AtomicBuffers{}:
 		case d == abi.LargePrivatisation && s.best.Key.Privatise == s.atomicBuffers:
 		case d.Has(abi.NoPrefetch|abi.MorePrefetch) && (!s.best.Key.LargeData && !s.best.Key.OneGrid || s.Chosen.Has(abi.MorePrefetch)):
+		case d.Has(abi.OtherArrangement|abi.OtherDimension) && s.best.Key.TypicalSize[1] == 1 && s.best.Key.TypicalSize[2] == 1:
 		case d == abi.CachedStores && s.best.Key.StreamFromBytes == 0:
 		case d == abi.NoCoarseningInX && s.best.Key.MaxCoarsening[0] <= 1:
 		case d == abi.NoCoarseningInY && s.best.Key.MaxCoarsening[1] <= 1:

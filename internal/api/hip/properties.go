@@ -28,7 +28,7 @@ func (x *context) board() *device.Board {
 	}
 	return &device.Board{
 		Major: 8, RegistersPerGroup: 64 << 10, LocalBytesPerUnit: uint32(x.info.LocalBytes), ThreadsPerUnit: mostThreads, GroupsPerUnit: 1,
-		MemoryBusBits: 128, MemoryClockKHz: 1_600_000, CopyEngines: 1,
+		MemoryBusBits: 128, MemoryClockKHz: func() uint32 { return 1_600_000 }, CopyEngines: 1,
 	}
 }
 
@@ -50,14 +50,14 @@ func (x *context) properties(d dialect) *hipDeviceProp_t {
 	p := &hipDeviceProp_t{
 		uuid: hipUUID{info.UUID}, major: int32(b.Major), minor: int32(b.Minor), arch: allButDynamicParallelism,
 		pciDomainID: int32(b.PCIDomain), pciBusID: int32(b.PCIBus), pciDeviceID: int32(b.PCIDevice),
-		multiProcessorCount: int32(info.ComputeUnits), clockRate: int32(info.ClockMHz * 1000), clockInstructionRate: int32(info.ClockMHz * 1000),
+		multiProcessorCount: int32(info.ComputeUnits), clockRate: int32(info.ClockMHz() * 1000), clockInstructionRate: int32(info.ClockMHz() * 1000),
 		warpSize: warpSize, maxThreadsPerBlock: int32(threads), maxThreadsDim: sizes.list(), maxGridSize: mostBlocks.list(),
 		maxThreadsPerMultiProcessor: int32(b.ThreadsPerUnit), maxBlocksPerMultiProcessor: int32(b.GroupsPerUnit),
 		regsPerBlock: int32(b.RegistersPerGroup), regsPerMultiprocessor: int32(b.RegistersPerGroup),
 		sharedMemPerBlock: x.sharedBytesPerBlock(), sharedMemPerBlockOptin: info.LocalBytes,
 		sharedMemPerMultiprocessor: uint64(b.LocalBytesPerUnit), maxSharedMemoryPerMultiProcessor: uint64(b.LocalBytesPerUnit),
 		totalGlobalMem: info.GlobalBytes, totalConstMem: info.ConstantBytes, l2CacheSize: int32(min(info.CacheBytes, math.MaxInt32)),
-		memoryClockRate: int32(b.MemoryClockKHz), memoryBusWidth: int32(b.MemoryBusBits), asyncEngineCount: int32(b.CopyEngines),
+		memoryClockRate: int32(b.MemoryClockKHz()), memoryBusWidth: int32(b.MemoryBusBits), asyncEngineCount: int32(b.CopyEngines),
 		ECCEnabled: truth[int32](info.ErrorCorrection), integrated: truth[int32](b.Integrated), kernelExecTimeoutEnabled: truth[int32](b.Watchdog),
 		hostNativeAtomicSupported: truth[int32](info.HostMemory), directManagedMemAccessFromHost: 1, singleToDoublePrecisionPerfRatio: 2,
 

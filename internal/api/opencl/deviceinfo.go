@@ -76,7 +76,7 @@ var identityInfo = deviceTable{
 
 var executionInfo = deviceTable{
 	{cl.DeviceMaxComputeUnits, func(d *computeDevice) value { return uint32Of(d.info.ComputeUnits) }},
-	{cl.DeviceMaxClockFrequency, func(d *computeDevice) value { return uint32Of(d.info.ClockMHz) }},
+	{cl.DeviceMaxClockFrequency, func(d *computeDevice) value { return uint32Of(d.info.ClockMHz()) }},
 	{cl.DeviceMaxWorkItemDimensions, func(*computeDevice) value { return uint32Of(3) }},
 	{cl.DeviceMaxWorkGroupSize, func(d *computeDevice) value { return uint64Of(d.info.MaxGroupSize) }},
 	{cl.DeviceMaxWorkGroupSizes, func(d *computeDevice) value { return bytesOf(d.info.MaxItemSizes[:]) }},

@@ -95,7 +95,7 @@ func newDevice(s system) (*Device, error) {
 		Type: device.CPU, Name: name, Vendor: "Heddle", VendorID: vendorID, UUID: [16]byte(identity[:]),
 		Language:     language(&host),
 		ComputeUnits: uint32(threads), ReservableUnits: uint32(threads - 1), ParallelCommands: uint32(min(threads, mostParallelCommands)),
-		ClockMHz: s.clockMHz(facts), VectorBytes: uint32(host.VectorBytes),
+		ClockMHz: sync.OnceValue(func() uint32 { return s.clockMHz(facts) }), VectorBytes: uint32(host.VectorBytes),
 		MaxGroupSize: maxGroupSize, MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
 		PreferredMultiple: uint64(host.Lanes()), MaxSubGroups: host.MaxGroupSize / host.SubGroupSizes.List()[0],
 		HostMemory: true, GlobalBytes: memoryBytes, MaxAllocBytes: memoryBytes / 2 &^ (1<<20 - 1),

@@ -49,6 +49,9 @@ func deviationsFor(k *abi.Kernel, info *device.Info) []abi.Deviations {
 	if !k.Uses.Has(abi.UsesCollectives | abi.UsesAtomics) {
 		deviations = append(deviations, abi.OneLane)
 	}
+	if !k.Uses.Has(abi.UsesLoops) {
+		deviations = slices.DeleteFunc(deviations, func(d abi.Deviations) bool { return d.Has(abi.OtherLoopForm | abi.OneLane) })
+	}
 	return deviations
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/heddle-cl/heddle/internal/device"
@@ -113,13 +114,14 @@ func newAdapter(ordinal int32, driverVersion int) (*adapter, error) {
 		return uint64(value)
 	}
 	board := readBoard(read)
+	board.MemoryClockKHz = a.readLater(memoryClockKHz, 1)
 	capability := 10*board.Major + board.Minor
 	a.pinsInPlace = read(canUseHostPointer) != 0
 	a.properties = gpu.Properties{
 		Info: device.Info{
 			Name: cString(name[:]), Vendor: "NVIDIA Corporation", VendorID: vendorID, UUID: uuid,
 			ComputeUnits:         uint32(read(multiprocessors)),
-			ClockMHz:             uint32(read(clockKHz) / 1000),
+			ClockMHz:             a.readLater(clockKHz, 1000),
 			MaxItemSizes:         [3]uint64{read(maxBlockX), read(maxBlockY), read(maxBlockZ)},
 			GlobalBytes:          total,
 			CacheBytes:           read(l2Bytes),
@@ -148,6 +150,15 @@ func newAdapter(ordinal int32, driverVersion int) (*adapter, error) {
 	return a, err
 }
 
+// readLater asks for an attribute at its first use, in some unit. It gives 0 if the driver does not answer.
+func (a *adapter) readLater(which attribute, unit uint32) func() uint32 {
+	return sync.OnceValue(func() uint32 {
+		var value uint32
+		_ = noContext.call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(&value)), uintptr(which), uintptr(a.handle))
+		return value / unit
+	})
+}
+
 func readBoard(readAttribute func(attribute) uint64) device.Board {
 	// These are the same on every architecture since Volta.
 	const schedulers, banks, usualQueues, mostQueues, preferredGroupSize = 4, 32, 8, 32, 256
@@ -160,7 +171,6 @@ func readBoard(readAttribute func(attribute) uint64) device.Board {
 		LocalBytesPerUnit:  read(sharedBytesPerProcessor),
 		LocalBanks:         banks,
 		MemoryBusBits:      read(memoryBusBits),
-		MemoryClockKHz:     read(memoryClockKHz),
 		ThreadsPerUnit:     read(threadsPerProcessor),
 		GroupsPerUnit:      read(blocksPerProcessor),
 		CopyEngines:        read(copyEngines),
