@@ -24,22 +24,28 @@ func PadRemainders(u *gpu.Unit) {
 		if len(l.Blocks) != 1 || !counted {
 			continue
 		}
-		most := max(largest(counter.First), largest(counter.Bound))
-		if b := bodyOf(l.Header); most > 1 && most < 2*costs.StraightUnroll*costs.DeepUnroll && b.onlyReads(u) {
-			b.pad(u, min(copies, most))
+		// The copies that are not needed must cost less than the waits that they save.
+		most := mostTrips(counter)
+		trips := min(copies, most, costs.UnrolledSize/2/max(SizeOf(l.Header), 1))
+		if b := bodyOf(l.Header); trips > 1 && most < 2*costs.StraightUnroll*costs.DeepUnroll && b.onlyReads(u) {
+			b.pad(u, trips)
 		}
 	}
 }
 
-// largest returns the mask of a value that is masked, as the count of a remainder is, or else 0.
-func largest(v llvm.Value) int64 {
-	if op := v.Opcode(); op == llvm.ZExt || op == llvm.Trunc {
-		v = v.Operand(0)
+// mostTrips returns the mask of a loop that counts between zero and a masked value, as a remainder does, or else 0.
+func mostTrips(c analysis.Counter) int64 {
+	zero, count := c.First, c.Bound
+	if count.IsConstant() {
+		zero, count = count, zero
 	}
-	if v.Opcode() != llvm.And || v.Operand(1).Kind() != llvm.IntValue || v.Type().Bits() > 64 {
+	if op := count.Opcode(); op == llvm.ZExt || op == llvm.Trunc {
+		count = count.Operand(0)
+	}
+	if zero != llvm.Zero(zero.Type()) || count.Opcode() != llvm.And || count.Operand(1).Kind() != llvm.IntValue || count.Type().Bits() > 64 {
 		return 0
 	}
-	return v.Operand(1).Int()
+	return count.Operand(1).Int()
 }
 
 // pad has the block run up to so many trips. Its own instructions are the last, so their users stay as they are.

@@ -95,10 +95,11 @@ const storeSum = "store i32 %sum, ptr addrspace(1) %at"
 
 func TestRemaindersArePadded(t *testing.T) {
 	for name, c := range map[string]struct{ ir, want string }{
-		"if they only read":   {sum("%rest", ""), strings.Repeat("load i32\nselect i1\n", 3) + "%v = load\nbr i1 %more"},
-		"not if they write":   {sum("%rest", storeSum), "NOT select"},
-		"not if they poll":    {sum("%rest", "%flag = load volatile i32, ptr addrspace(1) %p"), "NOT select"},
-		"and other loops not": {sum("%n", ""), "NOT select"},
+		"if they only read":    {sum("%rest", ""), strings.Repeat("load i32\nselect i1\n", 3) + "%v = load\nbr i1 %more"},
+		"not if they write":    {sum("%rest", storeSum), "NOT select"},
+		"not if they poll":     {sum("%rest", "%flag = load volatile i32, ptr addrspace(1) %p"), "NOT select"},
+		"not if they are long": {sum("%rest", strings.Repeat("load i32, ptr addrspace(1) %at\n", 100)), "NOT select"},
+		"and other loops not":  {sum("%n", ""), "NOT select"},
 	} {
 		nvptxtest.Check(t, nvptxtest.Case{Name: name, Passes: "remainders", IR: c.ir, Want: c.want})
 	}
