@@ -122,17 +122,17 @@ func (c *Command) enqueueCaptured(s Submission) (*Event, error) {
 		capture.Fail(l.name, err)
 		return c.Enqueue(s)
 	}
-	reached := false
+	failure := errors.New("it has failed, or a command that it waits for; `heddle check` finds most causes")
 	save := q.Call(func() error {
-		reached = true
+		failure = nil
 		if err := capture.Open().Save(l.name, &l.Recording); err != nil {
 			capture.Fail(l.name, err)
 		}
 		return nil
 	})
 	save.OnRelease(func() {
-		if !reached {
-			capture.Fail(l.name, errors.New("it has failed, or a command that it waits for; `heddle check` finds most causes"))
+		if failure != nil {
+			capture.Fail(l.name, failure)
 		}
 		l.unmap()
 	})
@@ -141,6 +141,7 @@ func (c *Command) enqueueCaptured(s Submission) (*Event, error) {
 		isLaunch := step == c
 		event, err := step.Enqueue(Submission{After: s.After, Event: true, Timed: s.Timed && isLaunch})
 		if err != nil { // Only the wait list can be wrong, so nothing has been enqueued.
+			failure = err
 			discardAll(append(steps[i+1:], save))
 			return nil, err
 		}

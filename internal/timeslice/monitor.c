@@ -18,13 +18,14 @@ static _Atomic pthread_t batch_monitor;
 __attribute__((visibility("hidden"))) int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                                                                 void *(*run)(void *), void *argument) {
     const struct sched_param no_priority = {0};
+    if (attributes && pthread_equal(pthread_self(), batch_monitor)) { // The threads that it starts run goroutines.
+        pthread_attr_setinheritsched((pthread_attr_t *)attributes, PTHREAD_EXPLICIT_SCHED);
+        pthread_attr_setschedpolicy((pthread_attr_t *)attributes, SCHED_OTHER);
+    }
     int error = __real_pthread_create(thread, attributes, run, argument);
-    if (error) return error;
-    if (pthread_equal(pthread_self(), batch_monitor)) { // The threads that it starts run goroutines, and never end.
-        pthread_setschedparam(*thread, SCHED_OTHER, &no_priority);
-    } else if (argument && !atomic_flag_test_and_set(&monitor_started) && sched_getscheduler(0) == SCHED_OTHER) {
+    if (!error && argument && !atomic_flag_test_and_set(&monitor_started) && sched_getscheduler(0) == SCHED_OTHER) {
         batch_monitor = *thread;
         pthread_setschedparam(*thread, SCHED_BATCH, &no_priority);
     }
-    return 0;
+    return error;
 }

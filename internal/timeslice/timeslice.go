@@ -8,8 +8,11 @@ package timeslice
 
 import "runtime"
 
-// spareProcessors are for goroutines, while the application's threads keep theirs.
-const spareProcessors = 8
+// mostSpare bounds the processors that are left for goroutines while the application's threads keep theirs.
+const mostSpare = 8
 
-// Prepare precedes the first call of Renew.
-func Prepare() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors) }
+// Prepare precedes the first call of Renew. A small machine gets few, since the collector grows with their number.
+func Prepare() {
+	cores := runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(cores + min(cores, mostSpare))
+}

@@ -195,15 +195,21 @@ static bool has_work(struct heddle_pool *pool) { return ready_find(pool, &(struc
 
 static bool is_quiet(struct heddle_pool *pool) { return idle_searchers(pool) == 0 && !has_work(pool); }
 
+// Without one, no task starts before the standby's next poll.
+static bool has_free_worker(struct heddle_pool *pool) {
+    for (unsigned i = 1; i < pool->threads; i++) {
+        if (!LOAD(pool->workers[i].reserved)) return true;
+    }
+    return false;
+}
+
 // While the pool is in use the standby polls on a timer, so that no submitter has to wake it.
 static void run_standby(struct runner *runner) {
     struct heddle_pool *pool = runner->pool;
-    // A single thread has no other worker to start a task meanwhile.
-    const uint64_t longest = pool->threads == 1 ? FIRST_POLL_NANOSECONDS : LAST_POLL_NANOSECONDS;
     for (uint64_t pause = FIRST_POLL_NANOSECONDS;;) {
         uint32_t news = LOAD(pool->news);
         standby_pause(runner, pause);
-        pause = must_stop(runner) ? smaller(2 * pause, longest) : FIRST_POLL_NANOSECONDS;
+        pause = must_stop(runner) && has_free_worker(pool) ? smaller(2 * pause, LAST_POLL_NANOSECONDS) : FIRST_POLL_NANOSECONDS;
         if (has_work(pool)) {
             uint64_t rest_at;
             for (struct heddle_stream *last = NULL; (last = find_work(runner, last, &rest_at));) work(runner, last);
@@ -212,6 +218,7 @@ static void run_standby(struct runner *runner) {
             if (!is_quiet(pool)) idle_wake_standby(pool, false);
             while (sem_wait(&runner->wake) != 0) continue;
             STORE(pool->standby_asleep, 0);
+            pause = FIRST_POLL_NANOSECONDS;
         }
     }
 }
