@@ -24,9 +24,10 @@ test-clone: test-packages
 
 # A cache shared by checkouts would have findings filtered by the comments in another one's files.
 # CHECKOUT does the same for cgo's output in Go's cache, which names the files that it came from.
+own_cgo := CGO_CPPFLAGS="$$CGO_CPPFLAGS -DCHECKOUT=$$(pwd | cksum | cut -d' ' -f1)"
 lint: export GOLANGCI_LINT_CACHE := $(BUILD)/lint-cache
 lint: test-packages
-	$(GO) vet -tags linkname ./...
+	$(own_cgo) $(GO) vet -tags linkname ./...
 	bin=$$(scripts/install-linters) && \
-	CGO_CPPFLAGS="$$CGO_CPPFLAGS -DCHECKOUT=$$(pwd | cksum | cut -d' ' -f1)" $$bin/golangci-lint run ./... && \
+	$(own_cgo) $$bin/golangci-lint run ./... && \
 	$$bin/ruff check && $$bin/ruff format --check && $$bin/mypy
