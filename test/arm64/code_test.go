@@ -3,6 +3,7 @@ package arm64_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -105,6 +106,36 @@ func TestInstructionsFollowTheProcessor(t *testing.T) {
 		if !regexp.MustCompile(c.want).MatchString(code) || c.no != "" && regexp.MustCompile(c.no).MatchString(code) {
 			t.Errorf("%s with %s: want %q and no %q in:\n%s", c.statement, c.processor.Features, c.want, c.no, code)
 		}
+	}
+}
+
+func TestStridedLoadsNarrowOnWideSVE(t *testing.T) {
+	for _, types := range [][2]string{{"int", "uchar"}, {"int", "short"}, {"long", "short"}, {"long", "int"}, {"short", "char"}} {
+		for _, stride := range []int{2, 3, 5} {
+			b := compile(t, fmt.Sprintf(`kernel void k(global const %[1]s *in, global int *out, int n) {
+				int i = get_global_id(0);
+				out[i] ^= add_sat((%[2]s)in[%[3]d * i], (%[2]s)n) + (%[2]s)(in[%[3]d * i + 70] + n);
+			}`, types[0], types[1], stride), "")
+			for _, bytes := range []int{32, 64} {
+				r := request(&b.Program.Kernels[0], target.SVE(bytes, target.ARM64Core{}))
+				if _, err := b.Listing(r, protocol.Assembly); err != nil {
+					t.Errorf("%s at stride %d in %d bytes: %.100s", types, stride, bytes, err)
+				}
+			}
+		}
+	}
+}
+
+func TestGatheredBytesWidenOnWideSVE(t *testing.T) {
+	source, err := os.ReadFile("testdata/widen.cl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := compile(t, string(source), "-cl-std=CL3.0 -w")
+	r := request(&b.Program.Kernels[0], neoverseV1)
+	r.Assumptions.Padded, r.Assumptions.LocalSize = true, [3]uint32{128, 1, 1}
+	if _, err := b.Listing(r, protocol.Assembly); err != nil {
+		t.Errorf("%.200s", err)
 	}
 }
 

@@ -77,6 +77,7 @@ func (t instructions) Legalise(m llvm.Module) error {
 		}
 		if t.VectorBytes > target.NEONBytes {
 			hidePacking(function)
+			t.hideShuffles(function)
 		}
 		keepComparisons(function)
 		if err := function.RunPasses("adce"); err != nil {

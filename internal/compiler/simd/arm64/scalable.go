@@ -46,13 +46,42 @@ func hidePacking(function llvm.Value) {
 			continue
 		}
 		x, lanes := v.Operand(0), v.Type().Len()
-		if lanes != 4 && lanes != 8 || isMask(x) || x.Type().Element().Bits()*lanes > 64 || x.Opcode() == llvm.Trunc || x.Opcode() == llvm.Load {
+		if isMask(x) || x.Opcode() == llvm.Trunc || x.Opcode() == llvm.Load {
+			continue
+		}
+		bits := x.Type().Element().Bits() * lanes
+		if lanes >= 8 && bits == 128 && v.Type().Element().Bits()*lanes > 256 { // LLVM extends each half by itself.
+			b.Before(v)
+			v.SetOperand(0, b.Assembly(x.Type(), "", "=w,0", x))
+		}
+		if lanes != 4 && lanes != 8 || bits > 64 {
 			continue
 		}
 		half := llvm.VectorOf(b.Context.Int(64/lanes), lanes)
 		if v.Opcode() == llvm.UIToFP || v.Type().Element().Bits()*lanes > 64 {
 			b.Before(v)
 			v.SetOperand(0, b.Assembly(half, "", "=w,0", b.Cast(llvm.ZExt, x, half)))
+		}
+	}
+}
+
+// hideShuffles works around LLVM in the same way. It merges a shuffle of SVE's registers with the truncation
+// of its result, and then cannot select the shuffle of NEON's that it has made.
+func (t instructions) hideShuffles(function llvm.Value) {
+	b := frame.Within(function.Module(), function)
+	defer b.Close()
+	for _, v := range function.Instructions() {
+		if v.Opcode() != llvm.Trunc || v.Type().Kind() != llvm.VectorKind || isMask(v) || v.Operand(0).Opcode() != llvm.ShuffleVector {
+			continue
+		}
+		x := v.Operand(0)
+		bits := x.Type().Element().Bits()
+		if lanes := 8 * t.VectorBytes / bits; (bits == 16 || bits == 32 || bits == 64) && x.Type().Len()%lanes == 0 {
+			b.Before(v)
+			v.SetOperand(0, b.ByRegister(lanes, []llvm.Value{x}, func(part []llvm.Value) llvm.Value {
+				whole := t.scalable(b, part[0])
+				return t.fixed(b, b.Assembly(whole.Type(), "", "=w,0", whole))
+			}))
 		}
 	}
 }
