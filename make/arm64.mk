@@ -21,8 +21,8 @@ beyond_emulation := AddressSpace|MemoryStaysBounded|BecomeGraphs|OpenGL|UnderWea
 
 test-arm64-quick: emulation
 	$(emulated_test) ./internal/device/cpu/loader ./test/api ./test/cpu ./test/builtins -run '$(subst $() ,|,$(quick_tests))' -skip Hosts/interrupts
-	$(call random_kernels,QEMU_CPU=neoverse-n1,1,12) -settings HEDDLE_CPU_WIDTH=neon
-	$(call random_kernels,$(call with_sve,32),13,12) -settings HEDDLE_CPU_WIDTH=sve
+	$(call random_kernels,QEMU_CPU=neoverse-n1,1,12) -settings 'HEDDLE_CPU_WIDTH=neon HEDDLE_CPU_TIERS=off'
+	$(call random_kernels,$(call with_sve,32),13,12) -settings 'HEDDLE_CPU_WIDTH=sve HEDDLE_CPU_TIERS=off'
 	$(GO) test -count=1 ./test/arm64 -run Emulated -emulate quick
 
 quick_tests := CodeRuns Reach ADRP EachWidthOfLoad HostsSeeNothing FaultInAKernel TestMath$$

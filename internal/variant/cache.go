@@ -84,6 +84,8 @@ type Wanted struct {
 	FewMayBeLong bool
 	// MayStartQuickly lets quick code be compiled if no variant fits.
 	MayStartQuickly bool
+	// HasQuickCode lets quick code stand in for good if the best fails to compile.
+	HasQuickCode bool
 }
 
 // Choose returns the best variant that is ready for a launch, and compiles one if none fits.
@@ -99,7 +101,7 @@ func (c *Cache[C]) Choose(wanted *Wanted, launch *device.Launch) (v *Variant[C],
 	wanted.General.Deviations, _ = schedule()
 	wanted.Special.Deviations = wanted.General.Deviations
 	wanted.MaySpecialise = wanted.MaySpecialise && !wanted.General.Deviations.Has(abi.Unspecialised)
-	general, final, err := c.chooseGeneral(&wanted.General, items, wanted.MayStartQuickly)
+	general, final, err := c.chooseGeneral(wanted, items)
 	final = final && general.Upgrade == nil
 	if !final || !wanted.MaySpecialise {
 		return general, final, err
@@ -113,7 +115,8 @@ func (c *Cache[C]) Choose(wanted *Wanted, launch *device.Launch) (v *Variant[C],
 
 // The methods below need mu.
 
-func (c *Cache[C]) chooseGeneral(wanted *Key, items uint64, mayStartQuickly bool) (v *Variant[C], final bool, err error) {
+func (c *Cache[C]) chooseGeneral(launch *Wanted, items uint64) (v *Variant[C], final bool, err error) {
+	wanted := &launch.General
 	v = c.closest(wanted)
 	isFull := len(c.general) >= maxGeneral
 	if v != nil && (v.Key == *wanted || isFull) {
@@ -127,10 +130,10 @@ func (c *Cache[C]) chooseGeneral(wanted *Key, items uint64, mayStartQuickly bool
 	if v == nil && (isFull || len(c.general) >= exactVariants && c.mode != Eager) {
 		key = generalise(key)
 	}
-	if v == nil && mayStartQuickly {
+	if v == nil && launch.MayStartQuickly {
 		v, err = c.compileFirst(key)
 	} else {
-		v, err = c.compiler.Compile(key, false)
+		v, err = c.compileBest(key, launch.HasQuickCode && c.mode != Eager)
 	}
 	if err != nil {
 		return nil, false, err

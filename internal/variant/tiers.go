@@ -86,6 +86,22 @@ func (c *Cache[C]) compileFirst(key Key) (*Variant[C], error) {
 	return quick, nil
 }
 
+// compileBest may return quick code if the best fails, since a slow result is better than none.
+func (c *Cache[C]) compileBest(key Key, orQuick bool) (*Variant[C], error) {
+	best, err := c.compiler.Compile(key, false)
+	if err == nil || !orQuick {
+		return best, err
+	}
+	quickKey := key
+	quickKey.Quick = true
+	quick, quickErr := c.compiler.Compile(quickKey, false)
+	if quickErr != nil {
+		return nil, err
+	}
+	quick.Key = key
+	return quick, nil
+}
+
 // takeUpgrades replaces the quick variants whose best code has come. It needs mu.
 func (c *Cache[C]) takeUpgrades() {
 	for i, v := range c.general {

@@ -63,3 +63,13 @@ func TestQuickCodeServesUntilTheBestComes(t *testing.T) {
 		}
 	}
 }
+
+func TestALaunchThatWaitsForTheBestCodeGetsQuickCodeIfThatFails(t *testing.T) {
+	for mode, wantsCode := range map[Mode]bool{Off: true, Eager: false} {
+		cache := NewCache(nil, &tiered{failsWith: []bool{false}}, mode, NewBackground(1, 0))
+		v, final, err := cache.Choose(&Wanted{HasQuickCode: true}, new(bench).newLaunch(1, 0, 0))
+		if (err == nil) != wantsCode || wantsCode && (!v.Code || !final) {
+			t.Errorf("%s: got %+v, final: %v, %v", mode, v, final, err)
+		}
+	}
+}

@@ -40,6 +40,9 @@ var (
 // With tinyCache these small kernels get the prefetches and streaming stores of large ones.
 const tinyCache = " HEDDLE_CPU_CACHE_SIZE=1K"
 
+// noTiers keeps quick code from standing in for code that fails to compile.
+const noTiers = " HEDDLE_CPU_TIERS=off"
+
 // Each seed runs under one of its device's lists of settings.
 var devices = []struct {
 	name     string
@@ -47,7 +50,7 @@ var devices = []struct {
 	settings []string
 }{
 	{"cpu", cl.DeviceTypeCPU, []string{
-		"HEDDLE_CPU_WIDTH=auto", "HEDDLE_CPU_WIDTH=auto" + tinyCache, "HEDDLE_CPU_WIDTH=avx2", "HEDDLE_CPU_WIDTH=sse4" + tinyCache,
+		"HEDDLE_CPU_WIDTH=auto", "HEDDLE_CPU_WIDTH=auto" + noTiers + tinyCache, "HEDDLE_CPU_WIDTH=avx2" + noTiers, "HEDDLE_CPU_WIDTH=sse4" + noTiers + tinyCache,
 		"HEDDLE_CPU_WIDTH=scalar",
 		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=double-interleaving,other-arrangement,other-loop-form,other-gathers,more-prefetch" + tinyCache,
 		"HEDDLE_CPU_SPECIALISE=eager HEDDLE_SCHEDULE=half-interleaving,other-dimension,no-guards,no-prefetch,large-privatisation",

@@ -88,7 +88,7 @@ func (k *kernel) newPlan(r request, launch *device.Launch) (*plan, error) {
 	key := k.bestKey(&r, p.local)
 	wanted := variant.Wanted{
 		General: key, Special: k.specialKey(&r, key), MaySpecialise: true, FewMayBeLong: uses.Has(abi.UsesLoops),
-		MayStartQuickly: k.mayStartQuickly(&r, p.local),
+		MayStartQuickly: k.mayStartQuickly(&r, p.local), HasQuickCode: k.hasQuickCode(&r),
 	}
 	if tiers() == tiersQuick && wanted.MayStartQuickly {
 		key.Quick = true

@@ -50,7 +50,7 @@ var tiers = sync.OnceValue(func() string {
 // mayStartQuickly reports whether a launch can gain from quick code, and cannot lose much.
 func (k *kernel) mayStartQuickly(r *request, local [3]uint64) bool {
 	d, uses := k.program.device, k.description.Uses
-	if tiers() == tiersOff || r.concurrent || k.description.Debug || d.request.Checks != abi.CheckNothing || d.request.Schedule.Scalar {
+	if !k.hasQuickCode(r) {
 		return false
 	}
 	if tiers() == tiersQuick || tiers() == tiersSwitch {
@@ -64,6 +64,11 @@ func (k *kernel) mayStartQuickly(r *request, local [3]uint64) bool {
 		groups /= local[0] * local[1] * local[2]
 	}
 	return items <= mostQuickItems && (!uses.Has(abi.UsesLoops) || groups >= quickSlowdown*uint64(d.info.ComputeUnits))
+}
+
+func (k *kernel) hasQuickCode(r *request) bool {
+	general := &k.program.device.request
+	return tiers() != tiersOff && !r.concurrent && !k.description.Debug && general.Checks == abi.CheckNothing && !general.Schedule.Scalar
 }
 
 // handover takes the launches of one quick variant to the best code.
