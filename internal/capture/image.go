@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/heddle-cl/heddle/internal/cl"
-	"github.com/heddle-cl/heddle/internal/compare"
 	"github.com/heddle-cl/heddle/internal/image"
 )
 
@@ -91,7 +90,6 @@ func (i *Image) Layout() (layout *image.Layout, err error) {
 // comparedAs lets a channel that is rounded differ in its last place.
 func (i *Image) comparedAs() Buffer {
 	channel, _ := named(i.Type, image.Snorm8, image.Unorm101010x2) // ImageOf made it.
-	lastPlace := compare.Tolerance{Absolute: 1}
 	switch channel {
 	case image.Float:
 		return Buffer{Type: "float", Tolerance: nearFloat}

@@ -34,6 +34,9 @@ type Contents struct {
 
 var nearFloat, nearDouble = compare.Tolerance{Relative: 1e-4}, compare.Tolerance{Relative: 1e-11}
 
+// lastPlace is for rounded values that are compared as integers.
+var lastPlace = compare.Tolerance{Absolute: 1}
+
 // Save writes a case into a new folder, under one that is named after the process's program.
 func (s *Session) Save(name string, r *Recording) error {
 	folder, err := s.newFolder(name)
@@ -135,8 +138,8 @@ func comparedAs(c Contents) Buffer {
 		return Buffer{Type: element, Tolerance: nearFloat}
 	case element == "double" && len(c.Before)%8 == 0:
 		return Buffer{Type: element, Tolerance: nearDouble}
-	case element == "half" && len(c.Before)%2 == 0: // as in an image
-		return Buffer{Type: "ushort", Tolerance: compare.Tolerance{Absolute: 1}}
+	case element == "half" && len(c.Before)%2 == 0:
+		return Buffer{Type: "ushort", Tolerance: lastPlace}
 	case (element == "int" || element == "uint") && len(c.Before)%4 == 0:
 		return Buffer{Type: "int"}
 	}

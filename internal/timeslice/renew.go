@@ -6,7 +6,10 @@ package timeslice
 // #cgo LDFLAGS: -Wl,--wrap=pthread_create
 import "C"
 
-import _ "unsafe" // for go:linkname
+import (
+	"runtime"
+	_ "unsafe" // for go:linkname
+)
 
 // processor is the start of the runtime's type p.
 type processor struct {
@@ -24,6 +27,15 @@ func pin() int
 
 //go:linkname unpin runtime.procUnpin
 func unpin()
+
+// mostSpare bounds the processors that are left for goroutines while the application's threads keep theirs.
+const mostSpare = 8
+
+// Prepare precedes the first call of Renew. A small machine gets few, since the collector grows with their number.
+func Prepare() {
+	cores := runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(cores + min(cores, mostSpare))
+}
 
 // Renew starts a new time slice. runtime.Gosched would too, but from C it costs two switches of thread.
 //

@@ -5,14 +5,3 @@
 // in C, finds all of them idle, and goes to sleep. The next call, or the end of the next wait, must wake it: 10 µs
 // in a virtual machine, where a launch takes one.
 package timeslice
-
-import "runtime"
-
-// mostSpare bounds the processors that are left for goroutines while the application's threads keep theirs.
-const mostSpare = 8
-
-// Prepare precedes the first call of Renew. A small machine gets few, since the collector grows with their number.
-func Prepare() {
-	cores := runtime.GOMAXPROCS(0)
-	runtime.GOMAXPROCS(cores + min(cores, mostSpare))
-}

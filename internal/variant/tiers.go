@@ -52,20 +52,17 @@ func (c *Cache[C]) compileFirst(key Key) (*Variant[C], error) {
 	if v := c.compiler.Cached(key); v != nil {
 		return v, nil
 	}
-	quickKey := key
-	quickKey.Quick = true
-	if quick := c.compiler.Cached(quickKey); quick != nil {
+	if quick := c.compiler.Cached(quickOf(key)); quick != nil {
 		if best, err := c.compiler.Compile(key, false); err == nil {
 			return best, nil
 		}
 		quick.Key = key
 		return quick, nil
 	}
-	quick, err := c.compiler.Compile(quickKey, false)
+	quick, err := c.compileQuick(key)
 	if err != nil {
 		return c.compiler.Compile(key, false)
 	}
-	quick.Key = key
 	lasting := *quick
 	u := &Upgrade[C]{done: make(chan struct{}), best: &lasting}
 	quick.Upgrade = u
@@ -89,17 +86,26 @@ func (c *Cache[C]) compileFirst(key Key) (*Variant[C], error) {
 // compileBest may return quick code if the best fails, since a slow result is better than none.
 func (c *Cache[C]) compileBest(key Key, orQuick bool) (*Variant[C], error) {
 	best, err := c.compiler.Compile(key, false)
-	if err == nil || !orQuick {
-		return best, err
+	if err != nil && orQuick {
+		if quick, quickErr := c.compileQuick(key); quickErr == nil {
+			return quick, nil
+		}
 	}
-	quickKey := key
-	quickKey.Quick = true
-	quick, quickErr := c.compiler.Compile(quickKey, false)
-	if quickErr != nil {
-		return nil, err
+	return best, err
+}
+
+// compileQuick returns quick code that stands in for a key's best, and so has that key.
+func (c *Cache[C]) compileQuick(key Key) (*Variant[C], error) {
+	quick, err := c.compiler.Compile(quickOf(key), false)
+	if err == nil {
+		quick.Key = key
 	}
-	quick.Key = key
-	return quick, nil
+	return quick, err
+}
+
+func quickOf(key Key) Key {
+	key.Quick = true
+	return key
 }
 
 // takeUpgrades replaces the quick variants whose best code has come. It needs mu.

@@ -20,6 +20,11 @@ func (u *Unit) GroupSize() uint32 {
 	return size[0] * size[1] * size[2]
 }
 
+// PaddedGroupSize is GroupSize in whole sub-groups, which is what a compute unit holds.
+func (u *Unit) PaddedGroupSize() uint64 {
+	return round.Up(uint64(u.GroupSize()), uint64(u.Target.SubGroupSize))
+}
+
 // KnownGroups is the number of work-groups in one dimension, or 0 if that depends on the launch.
 func (u *Unit) KnownGroups(dim int) uint32 {
 	if u.lacks(dim) {
@@ -44,7 +49,7 @@ func (u *Unit) GroupsPerUnit() uint64 {
 
 // HasFewThreads reports whether the launch is known to have too few warps to hide each other's waits for memory.
 func (u *Unit) HasFewThreads() bool {
-	threads := u.GroupsPerUnit() * round.Up(uint64(u.GroupSize()), uint64(u.Target.SubGroupSize))
+	threads := u.GroupsPerUnit() * u.PaddedGroupSize()
 	return threads > 0 && threads <= u.Target.SIMTCosts.FewThreads
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/heddle-cl/heddle/internal/abi"
 	"github.com/heddle-cl/heddle/internal/compiler/llvm"
-	"github.com/heddle-cl/heddle/internal/round"
 )
 
 // launch is only measured.
@@ -36,7 +35,7 @@ func (u *Unit) declareOccupancy() {
 	case u.HasFewThreads():
 		blocks = u.GroupsPerUnit()
 	case u.Schedule.Deviations.Has(abi.HalfOccupancy):
-		blocks = halfOfMost / round.Up(uint64(u.GroupSize()), uint64(u.Target.SubGroupSize))
+		blocks = halfOfMost / u.PaddedGroupSize()
 	}
 	if blocks > 0 {
 		u.Entry().SetOption("nvvm.minctasm", strconv.Itoa(int(min(blocks, mostBlocks))))

@@ -29,11 +29,15 @@ func (b body) backEdge(phi llvm.Value) int {
 	return i
 }
 
-// readsFreely reports whether a trip reads global memory, and does not synchronise.
-func (b body) readsFreely(u *gpu.Unit) bool {
-	return !slices.ContainsFunc(b.rest, analysis.Synchronises) && slices.ContainsFunc(b.rest, func(v llvm.Value) bool {
+func (b body) readsGlobal(u *gpu.Unit) bool {
+	return slices.ContainsFunc(b.rest, func(v llvm.Value) bool {
 		return v.Opcode() == llvm.Load && v.Operand(0).Type().AddressSpace() == u.Target.Spaces.Global
 	})
+}
+
+// readsFreely reports whether a trip reads global memory, and does not synchronise.
+func (b body) readsFreely(u *gpu.Unit) bool {
+	return b.readsGlobal(u) && !slices.ContainsFunc(b.rest, analysis.Synchronises)
 }
 
 // onlyReads reports whether it also has no effect but on its own values.

@@ -28,7 +28,7 @@ func countStridedLoops(u *gpu.Unit) {
 	graph := analysis.NewCFG(u.Entry())
 	for _, l := range graph.Loops {
 		// A loop that has been nested still leaves from its own block, so the graph stays true of the others.
-		if strided, found := asStrided(l, graph); found && gainsFromCounting(u, l.Header) {
+		if strided, found := asStrided(l, graph); found && gainsFromCounting(u, bodyOf(l.Header)) {
 			strided.nest(u)
 		}
 	}
@@ -63,15 +63,13 @@ func asStrided(l *analysis.Loop, graph *analysis.CFG) (s stridedLoop, found bool
 }
 
 // gainsFromCounting leaves out loops that are too large to unroll, and those whose threads must stay together.
-func gainsFromCounting(u *gpu.Unit, body llvm.Block) bool {
-	loads := false
-	for _, v := range body.Instructions() {
+func gainsFromCounting(u *gpu.Unit, b body) bool {
+	for _, v := range b.rest {
 		if v.Opcode() == llvm.Call && (v.Callee().IntrinsicName() == "" || v.Callee().HasAttribute(llvm.OnFunction, "convergent")) {
 			return false
 		}
-		loads = loads || v.Opcode() == llvm.Load && v.Operand(0).Type().AddressSpace() == u.Target.Spaces.Global
 	}
-	return loads && !hasUnrollHint(body.Terminator()) && 2*SizeOf(body) <= u.Target.SIMTCosts.UnrolledSize
+	return b.readsGlobal(u) && !hasUnrollHint(b.block.Terminator()) && 2*SizeOf(b.block) <= u.Target.SIMTCosts.UnrolledSize
 }
 
 // nest leaves the loop's block only its branch, so that the phis beyond it stay as they are.

@@ -101,7 +101,8 @@ func countedLoops(u *gpu.Unit) (found []countedLoop) {
 			size += SizeOf(block)
 		}
 		counts := countedLoop{branch: branch, trips: counter.Trips(), size: max(size, 1), straight: len(l.Blocks) == 1}
-		if b := bodyOf(l.Header); counts.straight {
+		if counts.straight {
+			b := bodyOf(l.Header)
 			counts.waits = b.onlyReads(u) || counts.trips != 0 && b.readsFreely(u)
 		}
 		found = append(found, counts)
